@@ -1,0 +1,45 @@
+//! Compiles `glsl/` to SPIR-V, generates the host side of each shader's interface, and embeds `effects/`.
+
+#[path = "tools/build/blocks.rs"]
+mod blocks;
+#[path = "tools/build/shaders.rs"]
+mod shaders;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+fn main() {
+    println!("cargo::rerun-if-changed=glsl");
+    println!("cargo::rerun-if-changed=effects");
+    let out = PathBuf::from(env::var("OUT_DIR").unwrap());
+
+    let mut blocks = blocks::Blocks::default();
+    let mut statics = String::new();
+    for path in entries("glsl").iter().flat_map(entries) {
+        if let Some(shader) = shaders::Compiled::new(&path) {
+            statics += &shader.to_rust();
+            blocks.collect(&shader.declared);
+        }
+    }
+    fs::write(out.join("shaders.rs"), statics).unwrap();
+    fs::write(out.join("blocks.rs"), blocks.to_rust()).unwrap();
+    fs::write(out.join("effects.rs"), effects()).unwrap();
+}
+
+/// A Rust array of each built-in scene's name and source.
+fn effects() -> String {
+    let mut rows = String::new();
+    for path in entries("effects") {
+        if path.extension().is_some_and(|extension| extension == "ron") {
+            let (name, file) = (path.file_stem().unwrap(), path.canonicalize().unwrap());
+            rows += &format!("({name:?}, include_str!({file:?})),");
+        }
+    }
+    format!("&[{rows}]")
+}
+
+fn entries(folder: impl AsRef<Path>) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}

@@ -1,0 +1,57 @@
+// Set 0: the camera and the light of one frame. Positions are relative to the camera.
+#ifndef FRAME_GLSL
+#define FRAME_GLSL
+
+#include "lib/common.glsl"
+#include "lib/panorama.glsl"
+
+struct PointLight {
+    vec3 position;
+    float radius;
+    vec3 intensity;
+};
+
+struct Frame {
+    mat3 axes;  // right, up, forward
+    vec2 size;
+    vec2 tan_half_fov;
+    vec2 jitter;         // of this sample, in pixels
+    float pixel_angle;
+    float sample_angle;  // less than a pixel's, where several samples are summed
+    float near;
+    mat3 to_panorama;
+    float panorama_scale;
+    float panorama_texel_angle;
+    uint light_count;
+    PointLight lights[8];
+};
+
+layout(set = 0, binding = 0) uniform FrameBlock { Frame frame; };
+layout(set = 0, binding = 1) uniform sampler2D panorama;
+
+vec3 camera_ray(ivec2 pixel) {
+    vec2 ndc = 2.0 * (vec2(pixel) + 0.5 + frame.jitter) / frame.size - 1.0;
+    return normalize(frame.axes * vec3(vec2(ndc.x, -ndc.y) * frame.tan_half_fov, 1.0));
+}
+
+// Depth is reversed and has no far plane: 1 at the near plane, 0 at infinity. A float is as dense near
+// zero as the quotient needs, so relative precision is the same at every distance.
+float depth_of(vec3 position) { return frame.near / dot(position, frame.axes[2]); }
+
+// How far ahead of the camera, along its axis.
+float distance_at(float depth) { return frame.near / max(depth, 1e-30); }
+
+vec4 clip_position(vec3 position) {
+    vec3 view = position * frame.axes;
+    vec2 shift = 2.0 * frame.jitter / frame.size * view.z;
+    return vec4(vec2(view.x, -view.y) / frame.tan_half_fov - shift, frame.near, view.z);
+}
+
+// The radiance that arrives from afar within a cone `spread` radians wide. The level is explicit, since
+// derivatives mean nothing in compute or across a facet's edge.
+vec3 environment(vec3 direction, float spread) {
+    float level = log2(max(spread / frame.panorama_texel_angle, 1.0));
+    return frame.panorama_scale * textureLod(panorama, panorama_uv(frame.to_panorama * direction), level).rgb;
+}
+
+#endif

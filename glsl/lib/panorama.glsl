@@ -1,0 +1,26 @@
+#ifndef PANORAMA_GLSL
+#define PANORAMA_GLSL
+
+#include "lib/common.glsl"
+
+// atan(y, x) to 1e-5 radians, by the polynomial of Abramowitz and Stegun, "Handbook of Mathematical
+// Functions", 4.4.47. The built-in one has no bound that is useful for addressing texels, and none at (0, 0).
+float angle_of(float y, float x) {
+    float t = min(abs(x), abs(y)) / max(max(abs(x), abs(y)), 1e-20), t2 = t * t;
+    float angle = t * (0.9998660 + t2 * (-0.3302995 + t2 * (0.1801410 + t2 * (-0.0851330 + t2 * 0.0208351))));
+    angle = abs(y) > abs(x) ? 0.5 * PI - angle : angle;
+    angle = x < 0.0 ? PI - angle : angle;
+    return y < 0.0 ? -angle : angle;
+}
+
+// The top row is +Y and the middle column is +X. The direction need not have unit length.
+vec2 panorama_uv(vec3 direction) {
+    return vec2(0.5 + angle_of(direction.z, direction.x) / TAU, angle_of(length(direction.xz), direction.y) / PI);
+}
+
+vec3 panorama_direction(vec2 uv) {
+    float longitude = (uv.x - 0.5) * TAU, polar = uv.y * PI;
+    return vec3(cos(longitude) * sin(polar), cos(polar), sin(longitude) * sin(polar));
+}
+
+#endif

@@ -1,0 +1,56 @@
+// Blends this frame's jittered sample into the history. While nothing moves that is a plain running mean.
+// In motion the history is reprojected and clipped to the new neighbourhood
+// (Karis 2014, "High Quality Temporal Supersampling").
+#version 460
+#include "lib/frame.glsl"
+#include "post/motion_mark.glsl"
+
+layout(local_size_x = 8, local_size_y = 8) in;
+layout(constant_id = 0) const bool IN_MOTION = false;
+
+layout(set = 1, binding = 0) uniform sampler2D color;
+layout(set = 1, binding = 1) uniform sampler2D depth;
+layout(set = 1, binding = 2) uniform sampler2D old_history;
+layout(set = 1, binding = 3, rgba32f) uniform writeonly image2D new_history;
+
+layout(push_constant, scalar) uniform ResolvePush {
+    mat3 old_axes;
+    vec3 old_eye;
+    vec2 old_tan_half_fov;
+    float weight;  // of the new sample
+} blend;
+
+// Filtering happens in a compressed range, where one very bright sample cannot take over its neighbours.
+vec3 compress(vec3 radiance) { return radiance / (1.0 + max3(abs(radiance))); }
+vec3 expand(vec3 compressed) { return compressed / max(1.0 - max3(abs(compressed)), 1e-6); }
+
+vec3 blend_in_motion(ivec2 pixel, vec4 current) {
+    vec3 low = compress(current.rgb), high = low;
+    float motion = current.a;
+    [[unroll]] for (int i = 0; i < 9; i++) {
+        vec4 neighbour = texelFetch(color, clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), ivec2(frame.size) - 1), 0);
+        low = min(low, compress(neighbour.rgb));
+        high = max(high, compress(neighbour.rgb));
+        motion = max(motion, neighbour.a);
+    }
+    // Multiplied through by the depth, so that the sky at depth 0 needs no case of its own.
+    vec3 ray = camera_ray(pixel);
+    vec3 old_view = (ray * depth_of(ray) - blend.old_eye * texelFetch(depth, pixel, 0).r) * blend.old_axes;
+    vec2 uv = 0.5 + 0.5 * vec2(old_view.x, -old_view.y) / (old_view.z * blend.old_tan_half_fov) - frame.jitter / frame.size;
+    if (old_view.z <= 0.0 || uv != clamp(uv, 0.0, 1.0)) return current.rgb;
+
+    vec3 history = clamp(compress(textureLod(old_history, uv, 0.0).rgb), low, high);
+    return expand(mix(history, compress(current.rgb), max(blend.weight, motion_of(motion))));
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
+    vec4 current = texelFetch(color, pixel, 0);
+    vec3 blended = current.rgb;
+    // A history that has just been reset holds anything, not-a-numbers included.
+    if (blend.weight < 1.0) {
+        blended = IN_MOTION ? blend_in_motion(pixel, current) : mix(texelFetch(old_history, pixel, 0).rgb, blended, blend.weight);
+    }
+    imageStore(new_history, pixel, vec4(blended, 0.0));
+}

@@ -1,0 +1,119 @@
+//! A scene together with the meshes and the panorama that it names.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::{Context, Result};
+
+use super::{FileKind, MOST_TEXT_BYTES, PanoramaImage, load_mesh, read_text};
+use crate::geometry::{Mesh, Solid, Sphere, cuts, shapes};
+use crate::scene::{Environment, Material, MeshSource, Object, Override, Panorama, Pose, Scene, Time, built_in};
+use crate::usage::UsageError;
+
+/// A scene as the command line names it.
+#[derive(Clone, Debug, Default)]
+pub struct SceneSource {
+    /// A built-in name, a `.ron` file or a mesh file.
+    pub name: String,
+    /// Replaces the material of every object.
+    pub material: Option<Material>,
+    /// Replaces the environment. Relative to the working folder.
+    pub environment: Option<PathBuf>,
+    pub overrides: Vec<Override>,
+}
+
+impl SceneSource {
+    pub fn load(&self) -> Result<LoadedScene> {
+        let (mut scene, folder) = self.read()?;
+        if let Some(material) = &self.material {
+            scene.objects.iter_mut().for_each(|object| object.material = material.clone());
+        }
+        if let Some(path) = &self.environment {
+            scene.environment = Environment::Image(Panorama::new(std::path::absolute(path)?));
+        }
+        let scene = self.overrides.iter().try_fold(scene, |scene, change| change.apply(&scene))?;
+        LoadedScene::new(&self.name, scene, folder)
+    }
+
+    /// The scene, and the folder that its paths start from.
+    fn read(&self) -> Result<(Scene, &Path)> {
+        let (path, here) = (Path::new(&self.name), Path::new(""));
+        let usage = |problem: &str| Err(UsageError(format!("{} {problem}", self.name)).into());
+        match FileKind::of(path) {
+            Some(FileKind::Scene) => {
+                let source = read_text(path, MOST_TEXT_BYTES).with_context(|| format!("cannot read {}", self.name))?;
+                Ok((Scene::parse(&source, &self.name)?, path.parent().unwrap_or(here)))
+            }
+            Some(FileKind::Gltf | FileKind::Obj) => {
+                let object = Object { mesh: MeshSource::File(path.into()), ..Object::default() };
+                Ok((Scene { objects: vec![object], ..Scene::default() }, here))
+            }
+            Some(FileKind::Radiance | FileKind::OpenExr) => {
+                usage("is a panorama; name a scene, and pass it with --environment")
+            }
+            None if path.extension().is_some() => usage("is not a .ron scene, or a .glb, .gltf or .obj mesh"),
+            None => Ok((Scene::parse(built_in(&self.name)?, &self.name)?, here)),
+        }
+    }
+}
+
+pub struct LoadedMesh {
+    pub mesh: Mesh,
+    pub solid: Solid,
+}
+
+pub struct LoadedScene {
+    pub name: String,
+    pub scene: Scene,
+    /// One for each object. Objects with the same source share it.
+    pub meshes: Vec<Rc<LoadedMesh>>,
+    pub panorama: Option<PanoramaImage>,
+    /// What the camera frames where the scene does not place it.
+    pub subject: Sphere,
+}
+
+impl LoadedScene {
+    pub fn new(name: &str, scene: Scene, folder: &Path) -> Result<Self> {
+        let mut meshes: Vec<Rc<LoadedMesh>> = Vec::new();
+        for object in &scene.objects {
+            let earlier = scene.objects.iter().zip(&meshes).find(|(other, _)| other.mesh == object.mesh);
+            meshes.push(match earlier {
+                Some((_, mesh)) => mesh.clone(),
+                None => Rc::new(LoadedMesh::new(&object.mesh, folder)?),
+            });
+        }
+        let panorama = match &scene.environment {
+            Environment::Image(image) => Some(PanoramaImage::load(&folder.join(&image.path))?),
+            Environment::Studio(_) => None,
+        };
+
+        const SPELL_REACH_M: f64 = 2.0;
+        let bodies = scene
+            .objects
+            .iter()
+            .zip(&meshes)
+            .map(|(object, at)| at.mesh.sphere.transformed(object.transform(Time::default())));
+        let spell_ends = scene.spells.iter().flat_map(|spell| [spell.stage.cast, spell.stage.target]);
+        let spells = spell_ends.map(|end| Sphere { centre: end.0, radius: SPELL_REACH_M });
+        let subject = bodies.chain(spells).reduce(Sphere::union).unwrap_or(Sphere::UNIT);
+        Ok(Self { name: name.into(), scene, meshes, panorama, subject })
+    }
+
+    /// The scene's own camera, for a picture of this size.
+    pub fn pose(&self, time: Time, size: glam::UVec2) -> Pose {
+        self.scene.camera.pose(time, self.subject, f64::from(size.x) / f64::from(size.y))
+    }
+}
+
+impl LoadedMesh {
+    fn new(source: &MeshSource, folder: &Path) -> Result<Self> {
+        let mesh = match source {
+            MeshSource::File(path) => load_mesh(&folder.join(path))?,
+            MeshSource::Brilliant(cut) => cuts::brilliant(cut.table, cut.crown, cut.pavilion),
+            MeshSource::Cube => shapes::cube(),
+            MeshSource::Sphere => shapes::sphere(),
+        };
+        let solid = Solid::new(&mesh).with_context(|| format!("{source:?} cannot be a gem, which needs an inside"))?;
+        Ok(Self { mesh, solid })
+    }
+}

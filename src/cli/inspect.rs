@@ -1,0 +1,146 @@
+//! The commands that draw nothing: `check`, `list`, `devices` and `new`.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::report;
+use crate::assets::{FileKind, PanoramaImage, SceneSource, load_mesh};
+use crate::geometry::Solid;
+use crate::gpu::{Adapter, Instance};
+use crate::renderer::Renderer;
+use crate::scene::{BUILT_IN, Scene, built_in};
+
+#[derive(Args)]
+pub struct Check {
+    /// A scene, mesh or panorama
+    file: String,
+    /// Prints JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Check {
+    pub fn run(&self, out: &mut impl Write) -> Result<()> {
+        let path = Path::new(&self.file);
+        let facts = match FileKind::of(path) {
+            Some(FileKind::Gltf | FileKind::Obj) => {
+                let mesh = load_mesh(path)?;
+                let (bounds, solid) = (mesh.bounds.map(|corner| corner.to_array()), Solid::new(&mesh).ok());
+                let (closed, convex) = (solid.is_some(), solid.is_some_and(|solid| solid.convex));
+                json!({"kind": "mesh", "triangles": mesh.triangles.len(), "bounds": bounds, "closed": closed, "convex": convex})
+            }
+            Some(FileKind::Radiance | FileKind::OpenExr) => {
+                let PanoramaImage { size, texels, scale } = PanoramaImage::load(path)?;
+                let peak =
+                    texels.iter().flat_map(|texel| &texel[..3]).map(|channel| channel.to_f32()).fold(0.0, f32::max);
+                json!({"kind": "panorama", "size": size.to_array(), "peak": peak * scale})
+            }
+            Some(FileKind::Scene) | None => {
+                let loaded = SceneSource { name: self.file.clone(), ..SceneSource::default() }.load()?;
+                let scene = &loaded.scene;
+                json!({
+                    "kind": "scene",
+                    "objects": scene.objects.len(),
+                    "triangles": loaded.meshes.iter().map(|at| at.mesh.triangles.len()).sum::<usize>(),
+                    "spells": scene.spells.len(),
+                    "layers": scene.layers().count(),
+                    "particles": scene.layers().map(|(_, layer)| layer.count).sum::<u32>(),
+                    "views": view_names(scene),
+                })
+            }
+        };
+        if self.json {
+            return report::json(out, &facts);
+        }
+        let mut lines = facts.as_object().into_iter().flatten();
+        lines.try_for_each(|(name, value)| {
+            Ok(writeln!(out, "{name}: {}", value.to_string().replace('"', "").replace(',', ", "))?)
+        })
+    }
+}
+
+fn view_names(scene: &Scene) -> Vec<&'static str> {
+    Renderer::views(scene).iter().map(|view| view.name).collect()
+}
+
+#[derive(Args)]
+pub struct List {
+    /// Prints JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl List {
+    pub fn run(&self, out: &mut impl Write) -> Result<()> {
+        let scenes: Vec<_> =
+            BUILT_IN.iter().map(|(name, source)| Ok((*name, Scene::parse(source, name)?))).collect::<Result<_>>()?;
+        if self.json {
+            let entry = |(name, scene): &(_, Scene)| json!({"name": name, "kind": scene.kind(), "about": scene.about, "views": view_names(scene)});
+            return report::json(out, &json!({"scenes": scenes.iter().map(entry).collect::<Value>()}));
+        }
+        let rows =
+            scenes.iter().map(|(name, scene)| [name.to_string(), view_names(scene).join(", "), scene.about.clone()]);
+        report::table(out, &["scene", "views", ""], 3, rows)
+    }
+}
+
+#[derive(Args)]
+pub struct Devices {
+    /// Prints JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Devices {
+    pub fn run(&self, out: &mut impl Write) -> Result<()> {
+        let adapters = Adapter::all(&*Instance::new(None, None)?)?;
+        let default = Adapter::choose(adapters.clone(), None).ok().map(|adapter| adapter.index);
+        if self.json {
+            return report::json(out, &json!({"default": default, "devices": adapters}));
+        }
+        for Adapter { index, name, kind, driver, vulkan, families, missing, .. } in &adapters {
+            writeln!(out, "{index}: {name}{}", if default == Some(*index) { " (the default)" } else { "" })?;
+            writeln!(out, "   {kind}, Vulkan {vulkan}, {driver}")?;
+            for family in families {
+                let work = match (family.graphics, family.compute) {
+                    (true, true) => "graphics and compute",
+                    (true, false) => "graphics",
+                    (false, true) => "compute",
+                    (false, false) => "neither graphics nor compute",
+                };
+                let stamps =
+                    if family.timestamp_bits == 0 { "no".into() } else { format!("{}-bit", family.timestamp_bits) };
+                writeln!(
+                    out,
+                    "   queue family {}: {work}, {} in all, {stamps} timestamps",
+                    family.index, family.queues
+                )?;
+            }
+            if !missing.is_empty() {
+                writeln!(out, "   cannot be used: it lacks {}", missing.join(", "))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+pub struct New {
+    /// The built-in scene to start from
+    name: String,
+    /// The .ron file to make; it must not exist yet
+    file: PathBuf,
+}
+
+impl New {
+    pub fn run(&self) -> Result<()> {
+        let source = built_in(&self.name)?;
+        let written = File::create_new(&self.file).and_then(|mut file| file.write_all(source.as_bytes()));
+        written.with_context(|| format!("cannot make {}", self.file.display()))
+    }
+}

@@ -1,0 +1,131 @@
+//! `spellglass validate --prove`: shows that no barrier is spare, by running without each.
+
+use std::io::Write;
+use std::rc::Rc;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::json;
+
+use super::args::word;
+use super::validate::Verdict;
+use super::{Outcome, report};
+use crate::analysis::audit::{Audit, Finding};
+use crate::analysis::masks::Stage;
+use crate::analysis::proof::{Need, barrier_names, need};
+use crate::assets::LoadedScene;
+use crate::gpu::QueueMode;
+use crate::renderer::{Setup, exercise};
+use crate::scene::Time;
+
+/// The run in which a barrier's need shows best.
+struct Case {
+    name: &'static str,
+    scene: Rc<LoadedScene>,
+    queues: QueueMode,
+    need: Need,
+    /// The layer tracks neither ownership nor the host's reads.
+    layer_can_see: bool,
+}
+
+#[derive(Serialize)]
+struct Proof {
+    barrier: &'static str,
+    scene: String,
+    queues: String,
+    covered_by: Vec<&'static str>,
+    /// What broke when the frames were recorded without it; `None` for a spare barrier.
+    audit: Option<Finding>,
+    layer_messages: usize,
+    layer_can_see: bool,
+}
+
+pub fn run(
+    out: &mut impl Write,
+    setup: &Setup,
+    scenes: &[Rc<LoadedScene>],
+    start: Time,
+    as_json: bool,
+) -> Result<Outcome> {
+    let (verdict, cases) = find_cases(setup, scenes, start)?;
+    let bar = report::progress(cases.len() as u64, "barriers");
+    let proofs: Vec<_> = bar.wrap_iter(cases.iter()).map(|case| prove(setup, case, start)).collect::<Result<_>>()?;
+    bar.finish_and_clear();
+
+    let needed = proofs.iter().filter(|proof| proof.audit.is_some()).count();
+    let visible = proofs.iter().filter(|proof| proof.layer_can_see);
+    let (confirmed, visible) = (visible.clone().filter(|proof| proof.layer_messages > 0).count(), visible.count());
+    if as_json {
+        let mut report = json!(verdict);
+        report["proofs"] = json!(proofs);
+        report["layer_confirms"] = json!([confirmed, visible]);
+        report::json(out, &report)?;
+    } else {
+        report::table(out, &["dropped barrier", "in", "layer", "audit"], 4, proofs.iter().map(row))?;
+        writeln!(out, "\n{needed} of {} barriers are needed.", proofs.len())?;
+        writeln!(out, "The layer confirms {confirmed} of {visible}; it cannot see ownership transfers or host reads.")?;
+        write!(out, "With every barrier in place, ")?;
+        verdict.print(out)?;
+    }
+    Ok(Outcome::clean_if(verdict.is_clean() && needed == proofs.len()))
+}
+
+/// Runs every scene whole, in each queue mode, and replays its log without each barrier.
+fn find_cases(setup: &Setup, scenes: &[Rc<LoadedScene>], start: Time) -> Result<(Verdict, Vec<Case>)> {
+    let (mut verdict, mut cases) = (Verdict::default(), Vec::<Case>::new());
+    // Fewer covers make a clearer proof.
+    let weakness = |need: &Need| need.finding().map_or(usize::MAX, |_| need.covers().len());
+    for scene in scenes {
+        for queues in [setup.queues, QueueMode::Single] {
+            let run = exercise(&Setup { queues, ..setup.clone() }, scene, start)?;
+            verdict.add(setup, &run.logs, run.messages);
+            for name in barrier_names(&run.logs) {
+                let recordings = run.logs.iter().flat_map(|log| log.barriers()).filter(|barrier| barrier.name == name);
+                let mut scopes = recordings.flat_map(|barrier| &barrier.scopes);
+                let layer_can_see = scopes.all(|scope| scope.transfer.is_none() && scope.dst.stage != Stage::HOST);
+                let case = Case { name, scene: scene.clone(), queues, need: need(&run.logs, name), layer_can_see };
+                match cases.iter_mut().find(|known| known.name == name) {
+                    Some(known) if weakness(&case.need) < weakness(&known.need) => *known = case,
+                    Some(_) => {}
+                    None => cases.push(case),
+                }
+            }
+            if !run.used_compute_queue {
+                break;
+            }
+        }
+    }
+    cases.sort_by_key(|case| case.name);
+    Ok((verdict, cases))
+}
+
+/// Records the case again with the barrier really gone.
+fn prove(setup: &Setup, case: &Case, start: Time) -> Result<Proof> {
+    let dropped = case.need.covers().iter().chain([&case.name]).map(ToString::to_string).collect();
+    let run = exercise(&Setup { queues: case.queues, dropped, ..setup.clone() }, &case.scene, start)?;
+    let is_predicted = |finding: &Finding| case.need.finding().is_some_and(|predicted| predicted.repeats(finding));
+    Ok(Proof {
+        barrier: case.name,
+        scene: case.scene.name.clone(),
+        queues: word(case.queues),
+        covered_by: case.need.covers().to_vec(),
+        audit: Audit::run(&run.logs, &[]).into_iter().find(is_predicted),
+        layer_messages: run.messages.len(),
+        layer_can_see: case.layer_can_see,
+    })
+}
+
+fn row(proof: &Proof) -> [String; 4] {
+    let covers = proof.covered_by.iter().map(|cover| format!("\n  with {cover}"));
+    let layer = match (proof.layer_messages, proof.layer_can_see) {
+        (0, true) => "silent",
+        (0, false) => "blind",
+        _ => "objects",
+    };
+    [
+        proof.barrier.to_string() + &covers.collect::<String>(),
+        format!("{}, {}", proof.scene, proof.queues),
+        layer.into(),
+        proof.audit.as_ref().map_or("SPARE: nothing broke".into(), Finding::headline),
+    ]
+}

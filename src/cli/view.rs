@@ -1,0 +1,50 @@
+//! `spellglass view`.
+
+use std::io::Write;
+
+use anyhow::Result;
+use clap::Parser;
+
+use super::Outcome;
+use super::args::{Drawing, HD, SCENE_HELP};
+use super::validate::Verdict;
+use crate::gpu::{PresentMode, Validation};
+use crate::renderer::Setup;
+use crate::viewer;
+
+#[derive(Parser)]
+pub struct View {
+    #[arg(help = SCENE_HELP, default_value = "fireball")]
+    scene: String,
+    /// Runs under the barrier audit and the validation layer, and reports when the window closes
+    #[arg(long)]
+    validate: bool,
+    /// How frames reach the display
+    #[arg(long, default_value = "fifo")]
+    present_mode: PresentMode,
+    /// Closes the window after this many frames
+    #[arg(long, value_name = "N")]
+    frames: Option<u64>,
+    #[command(flatten)]
+    drawing: Drawing,
+}
+
+impl View {
+    pub fn run(&self, out: &mut impl Write) -> Result<Outcome> {
+        let setup = Setup { validation: self.validate.then(Validation::default), ..self.drawing.setup(HD) };
+        let record = viewer::run(viewer::Options {
+            scene: self.drawing.load(&self.scene)?,
+            setup: setup.clone(),
+            start: self.drawing.start(),
+            present_mode: self.present_mode,
+            most_frames: self.frames,
+        })?;
+        let Some(validation) = &setup.validation else { return Ok(Outcome::Clean) };
+        let mut verdict = Verdict::default();
+        verdict.add(&setup, &record.opening, validation.messages.take());
+        verdict.add_findings(record.audit.findings().to_vec());
+        verdict.frames = record.frames;
+        verdict.print(out)?;
+        Ok(Outcome::clean_if(verdict.is_clean()))
+    }
+}

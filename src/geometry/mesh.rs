@@ -1,0 +1,52 @@
+//! Triangle meshes.
+
+use anyhow::{Result, ensure};
+use glam::{DAffine3, DVec3, Vec3};
+
+use super::Sphere;
+
+/// Positions lie in the unit ball, so that 32-bit precision and every tolerance suit a mesh of any
+/// size at any place. `sphere` holds the real size and place.
+#[derive(Clone, Debug)]
+pub struct Mesh {
+    pub positions: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+    pub sphere: Sphere,
+    /// The lowest and highest corner of the triangles, in the mesh's own coordinates.
+    pub bounds: [DVec3; 2],
+}
+
+impl Mesh {
+    pub const MOST_TRIANGLES: usize = 4_000_000;
+
+    pub fn new(positions: &[DVec3], triangles: Vec<[u32; 3]>) -> Result<Self> {
+        ensure!(!triangles.is_empty(), "it has no triangles");
+        ensure!(triangles.len() <= Self::MOST_TRIANGLES, "it has more than {} triangles", Self::MOST_TRIANGLES);
+        let corners = || triangles.iter().flatten().map(|&index| index as usize);
+        ensure!(corners().all(|index| index < positions.len()), "a triangle names a vertex that is not there");
+        let used = || corners().map(|index| positions[index]);
+        ensure!(used().all(|position| position.as_vec3().is_finite()), "a vertex is infinite or not a number");
+
+        let bounds = used().fold([DVec3::MAX, DVec3::MIN], |[low, high], at| [low.min(at), high.max(at)]);
+        let centre = bounds[0].midpoint(bounds[1]);
+        let radius = used().map(|at| at.distance(centre)).fold(0.0, f64::max);
+        ensure!(radius > 0.0, "all its vertices are in one place");
+        let positions = positions.iter().map(|at| ((at - centre) / radius).as_vec3()).collect();
+        Ok(Self { positions, triangles, sphere: Sphere { centre, radius }, bounds })
+    }
+
+    /// From the unit ball to the mesh's own coordinates.
+    pub fn placement(&self) -> DAffine3 {
+        DAffine3::from_translation(self.sphere.centre) * DAffine3::from_scale(DVec3::splat(self.sphere.radius))
+    }
+
+    /// The box of the triangles, in the unit ball.
+    pub fn half_extent(&self) -> DVec3 {
+        (self.bounds[1] - self.bounds[0]) / (2.0 * self.sphere.radius)
+    }
+}
+
+/// Cuts a convex polygon into triangles round its first corner.
+pub(super) fn fan(corners: std::ops::Range<u32>) -> impl Iterator<Item = [u32; 3]> {
+    (corners.start + 2..corners.end).map(move |corner| [corners.start, corner - 1, corner])
+}

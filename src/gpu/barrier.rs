@@ -1,0 +1,153 @@
+//! How a barrier is written, and how it reaches the command buffer.
+
+use std::cell::Cell;
+use std::ops::Deref;
+use std::panic::Location;
+
+use ash::vk::{self, Handle};
+
+use super::image::subresources;
+use super::{Access, Commands, Image, Layout, Queue, Stage};
+use crate::analysis::log::{Barrier, Command, Region, Scope, Usage};
+use crate::analysis::masks::WRITES;
+
+/// One resource's share of a barrier. Masks that are not given are `NONE`.
+pub struct ScopeBuilder {
+    /// The `VkBuffer` or `VkImage`.
+    raw: u64,
+    scope: Scope,
+}
+
+impl ScopeBuilder {
+    pub(super) fn new(handle: impl Handle, region: &Region) -> Self {
+        let scope = Scope { region: region.clone(), src: Usage::default(), dst: Usage::default(), transfer: None };
+        Self { raw: handle.as_raw(), scope }
+    }
+
+    pub fn src(mut self, stage: Stage, access: Access) -> Self {
+        (self.scope.src.stage, self.scope.src.access) = (stage, access);
+        self
+    }
+
+    pub fn dst(mut self, stage: Stage, access: Access) -> Self {
+        (self.scope.dst.stage, self.scope.dst.access) = (stage, access);
+        self
+    }
+
+    pub fn layout(mut self, old: Layout, new: Layout) -> Self {
+        (self.scope.src.layout, self.scope.dst.layout) = (old, new);
+        self
+    }
+
+    /// Makes this the release or the acquire of an ownership transfer, by the queue that it is recorded on.
+    pub fn transfer(mut self, from: Queue, to: Queue) -> Self {
+        self.scope.transfer = Some([from, to]);
+        self
+    }
+}
+
+/// An image that optional passes share. The source scope of a barrier on it depends on what ran before,
+/// so each user states only its own scope, and the target hands that on to the next.
+pub struct Target {
+    image: Image,
+    last: Cell<Usage>,
+}
+
+impl Target {
+    pub fn new(image: Image) -> Self {
+        Self { image, last: Cell::default() }
+    }
+
+    /// From the last use to this one, keeping the contents.
+    pub fn next_use(&self, stage: Stage, access: Access, layout: Layout) -> ScopeBuilder {
+        let last = self.last.replace(Usage { stage, access, layout });
+        // Only writes need making available. After a read, waiting for its stage is enough.
+        self.image.barrier().src(last.stage, last.access & WRITES).dst(stage, access).layout(last.layout, layout)
+    }
+
+    /// From the last use to one that overwrites the contents.
+    pub fn discard_for(&self, stage: Stage, access: Access, layout: Layout) -> ScopeBuilder {
+        self.next_use(stage, access, layout).layout(Layout::UNDEFINED, layout)
+    }
+}
+
+impl Deref for Target {
+    type Target = Image;
+
+    fn deref(&self) -> &Image {
+        &self.image
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum BarrierMode {
+    /// The masks as they are written
+    #[default]
+    Precise,
+    /// Every barrier waits for everything, and flushes everything
+    Full,
+}
+
+/// Experiments on the hand-written barriers.
+#[derive(Clone, Debug, Default)]
+pub struct BarrierPolicy {
+    pub mode: BarrierMode,
+    /// Names of barriers to leave out, which is undefined behaviour.
+    pub dropped: Vec<String>,
+    /// Record command buffers, but submit none of them.
+    pub withhold: bool,
+}
+
+impl Commands<'_> {
+    /// Records one `vkCmdPipelineBarrier2`. `why` is the sentence that `explain` prints for it.
+    #[track_caller]
+    pub fn barrier(&mut self, name: &'static str, why: &'static str, scopes: impl IntoIterator<Item = ScopeBuilder>) {
+        let policy = &self.frames.barriers;
+        let dropped = policy.dropped.iter().any(|dropped| dropped == name);
+        let (handles, mut scopes): (Vec<_>, Vec<_>) = scopes.into_iter().map(|built| (built.raw, built.scope)).unzip();
+        if policy.mode == BarrierMode::Full {
+            scopes.iter_mut().flat_map(|scope| [&mut scope.src, &mut scope.dst]).for_each(widen);
+        }
+        if !dropped {
+            self.issue_barrier(&handles, &scopes);
+        }
+        self.batch.commands.push(Command::Barrier(Barrier { name, why, source: Location::caller(), scopes, dropped }));
+    }
+
+    fn issue_barrier(&self, handles: &[u64], scopes: &[Scope]) {
+        let (mut buffers, mut images) = (Vec::new(), Vec::new());
+        for (raw, Scope { region, src, dst, transfer }) in handles.iter().zip(scopes) {
+            let family = |queue| self.frames.device.queues[queue as usize].family.index;
+            let [from, to] = transfer.map_or([vk::QUEUE_FAMILY_IGNORED; 2], |queues| queues.map(family));
+            macro_rules! with_scopes {
+                ($barrier:ty) => {
+                    <$barrier>::default()
+                        .src_stage_mask(src.stage)
+                        .src_access_mask(src.access)
+                        .dst_stage_mask(dst.stage)
+                        .dst_access_mask(dst.access)
+                        .src_queue_family_index(from)
+                        .dst_queue_family_index(to)
+                };
+            }
+            if region.is_image() {
+                let barrier = with_scopes!(vk::ImageMemoryBarrier2).image(vk::Image::from_raw(*raw));
+                images.push(
+                    barrier.old_layout(src.layout).new_layout(dst.layout).subresource_range(subresources(region)),
+                );
+            } else {
+                let barrier = with_scopes!(vk::BufferMemoryBarrier2).buffer(vk::Buffer::from_raw(*raw));
+                buffers.push(barrier.offset(region.range.start).size(region.range.end - region.range.start));
+            }
+        }
+        let dependency = vk::DependencyInfo::default().buffer_memory_barriers(&buffers).image_memory_barriers(&images);
+        // SAFETY: the buffer is recording, outside a render pass, and the resources outlive the frame.
+        unsafe { self.device().cmd_pipeline_barrier2(self.raw, &dependency) };
+    }
+}
+
+/// The host is no part of `ALL_COMMANDS`, so it stays where it was named.
+fn widen(usage: &mut Usage) {
+    usage.stage = Stage::ALL_COMMANDS | (usage.stage & Stage::HOST);
+    usage.access = Access::MEMORY_READ | Access::MEMORY_WRITE;
+}

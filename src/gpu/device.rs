@@ -1,0 +1,156 @@
+//! The logical device, with its queues, allocator and caches.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::ffi::CString;
+use std::mem::ManuallyDrop;
+use std::rc::Rc;
+
+use anyhow::{Context, Result};
+use ash::{ext, khr, vk};
+use gpu_allocator::AllocationSizes;
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+
+use super::adapter::{Adapter, QueueFamily};
+use super::descriptors::Pools;
+use super::image::Sampler;
+use super::instance::Instance;
+use super::{Queue, pipeline_cache};
+
+/// Destroys one object, once the GPU is done with it.
+pub(super) type Destructor = Box<dyn FnOnce(&Device)>;
+
+pub(super) struct DeviceQueue {
+    pub raw: vk::Queue,
+    pub family: QueueFamily,
+}
+
+pub struct Device {
+    pub adapter: Adapter,
+    pub(super) raw: ash::Device,
+    pub(super) debug: ext::debug_utils::Device,
+    pub(super) calibration: Option<ext::calibrated_timestamps::Device>,
+    /// The graphics queue, and then the compute queue if the device has a family for it.
+    pub(super) queues: Vec<DeviceQueue>,
+    pub(super) allocator: ManuallyDrop<RefCell<Allocator>>,
+    pub(super) allocations_made: Cell<u64>,
+    pub(super) descriptor_pools: Pools,
+    pub(super) pipeline_cache: vk::PipelineCache,
+    pub(super) samplers: Vec<vk::Sampler>,
+    /// Objects dropped since the last frame ended. The next frame to end takes them, and outlives them.
+    pub(super) retired: RefCell<Vec<Destructor>>,
+    pub(super) instance: Rc<Instance>,
+}
+
+impl Device {
+    /// Opens the best device, or the one that `wanted` names.
+    pub fn new(instance: Rc<Instance>, wanted: Option<&str>) -> Result<Rc<Self>> {
+        let adapter = Adapter::choose(Adapter::all(&instance)?, wanted)?;
+        let families: Vec<_> = [adapter.graphics_family(), adapter.compute_family()].into_iter().flatten().collect();
+        let raw = create(&instance, &adapter, &families).with_context(|| format!("cannot open {}", adapter.name))?;
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.raw.clone(),
+            device: raw.clone(),
+            physical_device: adapter.raw,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: AllocationSizes::new(64 << 20, 32 << 20),
+        })?;
+        let queue = |family: &QueueFamily| {
+            // SAFETY: the device was created with one queue of each of these families.
+            DeviceQueue { raw: unsafe { raw.get_device_queue(family.index, 0) }, family: family.clone() }
+        };
+        let device = Self {
+            debug: ext::debug_utils::Device::new(&instance.raw, &raw),
+            calibration: adapter
+                .offers(ext::calibrated_timestamps::NAME)
+                .then(|| ext::calibrated_timestamps::Device::new(&instance.raw, &raw)),
+            queues: families.into_iter().map(queue).collect(),
+            allocator: ManuallyDrop::new(RefCell::new(allocator)),
+            allocations_made: Cell::new(0),
+            descriptor_pools: Pools::default(),
+            pipeline_cache: pipeline_cache::load(&raw, &adapter)?,
+            samplers: Sampler::create_all(&raw)?,
+            retired: RefCell::default(),
+            adapter,
+            raw,
+            instance,
+        };
+        device.name(device.pipeline_cache, "pipeline cache");
+        Queue::ALL.iter().zip(&device.queues).for_each(|(role, queue)| device.name(queue.raw, role.name()));
+        Sampler::ALL.iter().zip(&device.samplers).for_each(|(kind, raw)| device.name(*raw, &format!("{kind:?}")));
+        Ok(Rc::new(device))
+    }
+
+    /// Bytes of memory in use, by resource name.
+    pub fn memory_by_resource(&self) -> BTreeMap<String, u64> {
+        let mut bytes = BTreeMap::new();
+        for allocation in self.allocator.borrow().generate_report().allocations {
+            *bytes.entry(allocation.name).or_default() += allocation.size;
+        }
+        bytes
+    }
+
+    pub fn allocations_made(&self) -> u64 {
+        self.allocations_made.get()
+    }
+
+    pub fn has_calibrated_timestamps(&self) -> bool {
+        self.calibration.is_some()
+    }
+
+    /// Names an object for debuggers and validation messages.
+    pub(super) fn name(&self, handle: impl vk::Handle, name: &str) {
+        let name = CString::new(name).unwrap_or_default();
+        let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
+        // SAFETY: the handle is alive, and belongs to this device. A failure only costs the name.
+        let _ = unsafe { self.debug.set_debug_utils_object_name(&info) };
+    }
+
+    pub(super) fn retire(&self, destructor: impl FnOnce(&Self) + 'static) {
+        self.retired.borrow_mut().push(Box::new(destructor));
+    }
+}
+
+fn create(instance: &Instance, adapter: &Adapter, families: &[&QueueFamily]) -> Result<ash::Device> {
+    let queue = |family: &&QueueFamily| {
+        vk::DeviceQueueCreateInfo::default().queue_family_index(family.index).queue_priorities(&[1.0])
+    };
+    let queues: Vec<_> = families.iter().map(queue).collect();
+    let optional = [ext::calibrated_timestamps::NAME, khr::portability_subset::NAME];
+    let extensions: Vec<_> = (optional.into_iter().filter(|name| adapter.offers(name)))
+        .chain(instance.presents.then_some(khr::swapchain::NAME))
+        .map(|name| name.as_ptr())
+        .collect();
+    let features = vk::PhysicalDeviceFeatures::default().pipeline_statistics_query(adapter.has_statistics);
+    let mut v12 = vk::PhysicalDeviceVulkan12Features::default()
+        .timeline_semaphore(true)
+        .host_query_reset(true)
+        .scalar_block_layout(true);
+    let mut v13 = vk::PhysicalDeviceVulkan13Features::default().synchronization2(true).dynamic_rendering(true);
+    let info = vk::DeviceCreateInfo::default()
+        .queue_create_infos(&queues)
+        .enabled_extension_names(&extensions)
+        .enabled_features(&features)
+        .push_next(&mut v12)
+        .push_next(&mut v13);
+    // SAFETY: the adapter was checked for each feature and extension.
+    Ok(unsafe { instance.raw.create_device(adapter.raw, &info, None) }?)
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // SAFETY: every object holds an `Rc` of the device, so all are retired, and after the wait none is in use.
+        // The allocator frees its blocks through the device, so it goes first.
+        unsafe {
+            let _ = self.raw.device_wait_idle();
+            self.retired.take().into_iter().for_each(|destroy| destroy(self));
+            pipeline_cache::save(self);
+            self.raw.destroy_pipeline_cache(self.pipeline_cache, None);
+            self.samplers.iter().for_each(|sampler| self.raw.destroy_sampler(*sampler, None));
+            self.descriptor_pools.destroy(&self.raw);
+            ManuallyDrop::drop(&mut self.allocator);
+            self.raw.destroy_device(None);
+        }
+    }
+}

@@ -1,0 +1,315 @@
+//! Frames in flight: command buffers, submission, fences, and the host's side of the frame log.
+
+use std::ops::Range;
+use std::rc::Rc;
+use std::time::Instant;
+
+use anyhow::{Result, anyhow};
+use ash::prelude::VkResult;
+use ash::vk;
+use bytemuck::{NoUninit, Pod};
+
+use super::device::Destructor;
+use super::handle::Owned;
+use super::queries::Queries;
+use super::{BarrierPolicy, Buffer, BufferUsage, Commands, Device, Memory, Queue, Signal, Stage, Timing};
+use crate::analysis::log::{Batch, Command, Event, FrameLog, Semaphore};
+use crate::analysis::timing::FrameTimes;
+
+pub const FRAMES_IN_FLIGHT: usize = 2;
+
+/// One for each frame in flight, indexed by [`Frames::slot`].
+pub type PerFrame<T> = [T; FRAMES_IN_FLIGHT];
+
+pub fn per_frame<T>(mut make: impl FnMut(usize) -> Result<T>) -> Result<PerFrame<T>> {
+    Ok([make(0)?, make(1)?])
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum QueueMode {
+    /// Compute work goes to a queue of its own, where the device has one
+    #[default]
+    Auto,
+    /// All work goes to the graphics queue
+    Single,
+}
+
+/// A command buffer with a pool of its own, which is the cheapest to reset, and the fence of its batch.
+struct Recording {
+    queue: Queue,
+    raw: vk::CommandBuffer,
+    pool: Owned<vk::CommandPool>,
+    fence: Owned<vk::Fence>,
+    /// The signal that its batch gives, until the host has waited for it.
+    pending: Option<Signal>,
+}
+
+/// What one frame holds while it is in flight.
+struct Slot {
+    recordings: Vec<Recording>,
+    queries: Queries,
+    retired: Vec<Destructor>,
+    /// The host's times, until the GPU's can be added.
+    times: Option<FrameTimes>,
+}
+
+pub struct Frames {
+    pub device: Rc<Device>,
+    pub barriers: BarrierPolicy,
+    /// Effects settle their queue when they load, so they must be loaded again after this changes.
+    pub queue_mode: QueueMode,
+    pub timing: Timing,
+    /// Keep every frame's log for `take_logs`, and not only the last.
+    pub keep_logs: bool,
+    slots: PerFrame<Slot>,
+    timelines: Vec<(Owned<vk::Semaphore>, u64)>,
+    /// The last is the current frame's.
+    logs: Vec<FrameLog>,
+    number: u64,
+    finished: Vec<FrameTimes>,
+    epoch: Instant,
+    last_pass: &'static str,
+}
+
+impl Frames {
+    /// A device has one `Frames`, whose fences guard all that the device retires.
+    pub fn new(device: Rc<Device>) -> Result<Self> {
+        let timeline = |queue: Queue| {
+            let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+            let info = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
+            Ok((Owned::new(&device, &format!("{} timeline", queue.name()), &info)?, 0))
+        };
+        let slot =
+            |_| Ok(Slot { recordings: Vec::new(), queries: Queries::new(&device)?, retired: Vec::new(), times: None });
+        Ok(Self {
+            barriers: BarrierPolicy::default(),
+            queue_mode: QueueMode::default(),
+            timing: Timing::default(),
+            keep_logs: false,
+            slots: per_frame(slot)?,
+            timelines: Queue::ALL.into_iter().map(timeline).collect::<Result<_>>()?,
+            logs: vec![FrameLog::default()],
+            number: 0,
+            finished: Vec::new(),
+            epoch: Instant::now(),
+            last_pass: "none",
+            device,
+        })
+    }
+
+    /// Runs one frame: waits until the frame before last has finished, and lets `record` submit batches.
+    pub fn frame<T>(&mut self, record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.number += 1;
+        if !self.keep_logs {
+            self.logs.clear();
+        }
+        self.logs.push(FrameLog { number: self.number, events: Vec::new() });
+        let (slot, waiting) = (self.slot(), self.now_ms());
+        self.wait_for_slot(slot)?;
+        let recording = self.now_ms();
+        self.slots[slot].queries.reset(self.timing);
+        let (number, wait_ms) = (self.number, waiting..recording);
+        self.slots[slot].times = Some(FrameTimes { number, wait_ms, ..FrameTimes::default() });
+
+        let outcome = record(self);
+
+        self.slots[slot].retired.append(&mut self.device.retired.borrow_mut());
+        let host_ms = recording..self.now_ms();
+        self.slots[slot].times.iter_mut().for_each(|times| times.host_ms = host_ms.clone());
+        outcome
+    }
+
+    pub fn slot(&self) -> usize {
+        self.number as usize % FRAMES_IN_FLIGHT
+    }
+
+    pub fn has_compute_queue(&self) -> bool {
+        self.queue_mode == QueueMode::Auto && self.device.queues.len() > 1
+    }
+
+    /// Starts a batch. Work for the compute queue goes to the graphics queue where there is none.
+    pub fn commands(&mut self, name: &'static str, wanted: Queue) -> Result<Commands<'_>> {
+        let queue = if self.has_compute_queue() { wanted } else { Queue::Graphics };
+        let (device, slot) = (self.device.clone(), self.slot());
+        let recordings = &mut self.slots[slot].recordings;
+        let is_free = |recording: &Recording| recording.queue == queue && recording.pending.is_none();
+        if !recordings.iter().any(is_free) {
+            recordings.push(Recording::new(&device, queue)?);
+        }
+        let recording = recordings.iter().find(|recording| is_free(recording)).expect("one was just added");
+        let (raw, fence) = (recording.raw, *recording.fence);
+        let begin = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the host has waited for this recording's last batch.
+        unsafe {
+            device.raw.reset_command_pool(*recording.pool, vk::CommandPoolResetFlags::empty())?;
+            device.raw.begin_command_buffer(raw, &begin)?;
+        }
+        device.name(raw, name);
+        self.queries().begin_batch(raw, queue);
+
+        let batch = Batch { name, queue, waits: Vec::new(), commands: Vec::new(), signals: Vec::new() };
+        let (timeline, value) = (self.timeline(queue), self.timelines[queue as usize].1 + 1);
+        let mut commands = Commands { frames: self, raw, fence, batch, semaphores: Default::default() };
+        commands.add_signal(timeline, Signal { semaphore: Semaphore::Timeline(queue), value }, Stage::ALL_COMMANDS);
+        Ok(commands)
+    }
+
+    /// Writes the start of an upload buffer, which no frame in flight may be reading.
+    pub fn write(&mut self, buffer: &mut Buffer, data: &[impl NoUninit]) {
+        let bytes: &[u8] = bytemuck::cast_slice(data);
+        let mapping = buffer.memory.allocation.mapped_slice_mut().expect("upload buffers are mapped");
+        mapping[..bytes.len()].copy_from_slice(bytes);
+        self.note(Event::HostWrite(buffer.region.clone()));
+    }
+
+    /// A uniform buffer that holds `data` for good.
+    pub fn uniform(&mut self, name: &str, data: &[impl NoUninit]) -> Result<Buffer> {
+        let mut buffer =
+            Buffer::new(&self.device, name, size_of_val(data), BufferUsage::UNIFORM_BUFFER, Memory::Upload)?;
+        self.write(&mut buffer, data);
+        Ok(buffer)
+    }
+
+    /// Reads a readback buffer, after a wait for the frame that filled it.
+    pub fn read<T: Pod>(&mut self, buffer: &Buffer) -> Vec<T> {
+        self.note(Event::HostRead(buffer.region.clone()));
+        let mapping = buffer.memory.allocation.mapped_slice().expect("readback buffers are mapped");
+        bytemuck::pod_collect_to_vec(&mapping[..buffer.bytes()])
+    }
+
+    /// Waits for the batches that the current frame has submitted so far.
+    pub fn wait_for_submitted(&mut self) -> Result<()> {
+        self.wait_for_fences(self.slot())
+    }
+
+    fn wait_for_fences(&mut self, slot: usize) -> Result<()> {
+        for index in 0..self.slots[slot].recordings.len() {
+            let recording = &mut self.slots[slot].recordings[index];
+            let (Some(signal), fences) = (recording.pending.take(), [*recording.fence]) else { continue };
+            let device = &self.device.raw;
+            // SAFETY: the fence was submitted, and is reset only once it has signalled.
+            self.check(unsafe {
+                device.wait_for_fences(&fences, true, u64::MAX).and_then(|()| device.reset_fences(&fences))
+            })?;
+            self.note(Event::HostWait(signal));
+        }
+        Ok(())
+    }
+
+    /// Waits for the frame in flight in `slot`, reads its queries and destroys what it kept alive.
+    pub fn wait_for_slot(&mut self, slot: usize) -> Result<()> {
+        self.wait_for_fences(slot)?;
+        let Slot { queries, retired, times, .. } = &mut self.slots[slot];
+        retired.drain(..).for_each(|destroy| destroy(&self.device));
+        if let Some(mut times) = times.take().filter(|_| queries.is_on()) {
+            let read = queries.read(&mut times, self.epoch);
+            self.check(read)?;
+            self.finished.push(times);
+        }
+        Ok(())
+    }
+
+    /// Waits for every frame in flight, oldest first.
+    pub fn finish(&mut self) -> Result<()> {
+        (1..=FRAMES_IN_FLIGHT).try_for_each(|ahead| self.wait_for_slot((self.slot() + ahead) % FRAMES_IN_FLIGHT))
+    }
+
+    /// The log of the frame that ran last.
+    pub fn log(&self) -> &FrameLog {
+        self.logs.last().expect("there is always a current log")
+    }
+
+    /// The logs that have built up. What happens before the next frame goes into a new log of the same number.
+    pub fn take_logs(&mut self) -> Vec<FrameLog> {
+        std::mem::replace(&mut self.logs, vec![FrameLog { number: self.number, events: Vec::new() }])
+    }
+
+    /// The times of the frames that have finished since the last call, if `timing` was on for them.
+    pub fn take_times(&mut self) -> Vec<FrameTimes> {
+        std::mem::take(&mut self.finished)
+    }
+
+    pub(super) fn submit(
+        &mut self,
+        raw: vk::CommandBuffer,
+        fence: vk::Fence,
+        batch: Batch,
+        [waits, signals]: [Vec<vk::SemaphoreSubmitInfo>; 2],
+    ) -> Result<Signal> {
+        let (queue, (signal, _), slot) = (batch.queue, batch.signals[0], self.slot());
+        let buffer = (!self.barriers.withhold).then(|| vk::CommandBufferSubmitInfo::default().command_buffer(raw));
+        let info = vk::SubmitInfo2::default()
+            .wait_semaphore_infos(&waits)
+            .command_buffer_infos(buffer.as_slice())
+            .signal_semaphore_infos(&signals);
+        // SAFETY: the buffer is recording, with no render pass or label open.
+        unsafe { self.device.raw.end_command_buffer(raw) }?;
+        let start = self.now_ms();
+        // SAFETY: the fence is unsignalled, and each signal that the batch waits for has been submitted.
+        self.check(unsafe { self.device.raw.queue_submit2(self.device.queues[queue as usize].raw, &[info], fence) })?;
+        let span: Range<f64> = start..self.now_ms();
+
+        let Slot { recordings, times, .. } = &mut self.slots[slot];
+        recordings.iter_mut().filter(|recording| recording.raw == raw).for_each(|it| it.pending = Some(signal));
+        times.iter_mut().for_each(|times| times.submits_ms.push((batch.name, span.clone())));
+        self.timelines[queue as usize].1 = signal.value;
+        for command in &batch.commands {
+            if let Command::Pass(pass) = command {
+                self.last_pass = pass.name;
+            }
+        }
+        self.note(Event::Submit(batch));
+        Ok(signal)
+    }
+
+    /// Any call that waits on the GPU may be the one to find the device lost.
+    pub(super) fn check<T>(&self, result: VkResult<T>) -> Result<T> {
+        result.map_err(|error| match error {
+            vk::Result::ERROR_DEVICE_LOST => anyhow!(
+                "{} was lost; the last pass submitted was {}. A frame that runs for seconds trips the driver's \
+                 watchdog, so try a smaller --size or a lower --quality, and run `spellglass validate` on the scene",
+                self.device.adapter.name,
+                self.last_pass
+            ),
+            other => other.into(),
+        })
+    }
+
+    pub(super) fn note(&mut self, event: Event) {
+        self.logs.last_mut().expect("there is always a current log").events.push(event);
+    }
+
+    pub(super) fn timeline(&self, queue: Queue) -> vk::Semaphore {
+        *self.timelines[queue as usize].0
+    }
+
+    pub(super) fn queries(&mut self) -> &mut Queries {
+        &mut self.slots[self.slot()].queries
+    }
+
+    fn now_ms(&self) -> f64 {
+        self.epoch.elapsed().as_secs_f64() * 1e3
+    }
+}
+
+impl Drop for Frames {
+    fn drop(&mut self) {
+        // The device destroys these when it goes, after a wait of its own.
+        let retired = self.slots.iter_mut().flat_map(|slot| slot.retired.drain(..));
+        self.device.retired.borrow_mut().splice(0..0, retired);
+    }
+}
+
+impl Recording {
+    fn new(device: &Rc<Device>, queue: Queue) -> Result<Self> {
+        let info = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+            .queue_family_index(device.queues[queue as usize].family.index);
+        let pool = Owned::new(device, &format!("{} commands", queue.name()), &info)?;
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(*pool).command_buffer_count(1);
+        // SAFETY: the pool is new, and frees the buffer when it goes.
+        let raw = unsafe { device.raw.allocate_command_buffers(&info) }?[0];
+        let fence = Owned::new(device, &format!("{} batch", queue.name()), &vk::FenceCreateInfo::default())?;
+        Ok(Self { queue, raw, pool, fence, pending: None })
+    }
+}

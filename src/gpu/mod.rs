@@ -1,0 +1,44 @@
+//! Vulkan, wrapped thinly. Every `unsafe` block of the project is in this folder.
+//!
+//! A [`Device`] makes resources, [`Frames`] paces them two at a time, and [`Commands`] records both
+//! the Vulkan commands and the frame log.
+#![allow(unsafe_code)]
+
+mod adapter;
+mod barrier;
+mod buffer;
+mod commands;
+mod descriptors;
+mod device;
+mod frames;
+mod handle;
+mod image;
+mod instance;
+mod pipeline;
+mod pipeline_cache;
+mod queries;
+mod render_pass;
+mod shader;
+mod swapchain;
+mod transfer;
+mod validation;
+
+pub use adapter::{Adapter, QueueFamily};
+pub use ash::vk::{BufferUsageFlags as BufferUsage, Format, ImageUsageFlags as ImageUsage};
+pub use barrier::{BarrierMode, BarrierPolicy, ScopeBuilder, Target};
+pub use buffer::{Buffer, Memory, Slice, TexelBuffer};
+pub use commands::{Commands, ComputePass};
+pub use descriptors::{Descriptor, DescriptorSet};
+pub use device::Device;
+pub use frames::{FRAMES_IN_FLIGHT, Frames, PerFrame, QueueMode, per_frame};
+pub use image::{Image, Sampler, View};
+pub use instance::Instance;
+pub use pipeline::{Pipeline, Raster, Variants};
+pub use queries::Timing;
+pub use render_pass::{Load, RenderPass};
+pub use shader::{Shader, blocks, shaders};
+pub use swapchain::{PresentMode, Swapchain};
+pub use validation::{Messages, Validation};
+
+pub use crate::analysis::log::{Queue, Signal};
+pub use crate::analysis::masks::{Access, Layout, STORAGE_READ_WRITE, Stage};

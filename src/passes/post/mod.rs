@@ -1,0 +1,97 @@
+//! From the scene's radiance to the displayed picture: anti-aliasing, bloom and the tone map.
+
+mod bloom;
+mod resolve;
+mod tone_map;
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use bloom::Bloom;
+pub use resolve::Accumulation;
+use resolve::Resolve;
+use tone_map::ToneMapper;
+
+use super::{Shot, Targets};
+use crate::gpu::{Access, Commands, Descriptor, DescriptorSet, Device, Layout, Sampler, Stage, Target, shaders};
+use crate::scene::Picture;
+
+pub struct Post {
+    picture: Picture,
+    /// Made when samples are first accumulated.
+    resolve: Option<Resolve>,
+    /// Whether the last frame's radiance is in the history, and not in the colour target.
+    is_accumulated: bool,
+    color_set: DescriptorSet,
+    bloom: Bloom,
+    tone_mapper: ToneMapper,
+}
+
+impl Post {
+    pub fn new(device: &Rc<Device>, picture: &Picture, targets: &Targets) -> Result<Self> {
+        let bloom = Bloom::new(device, targets.color.extent())?;
+        Ok(Self {
+            picture: picture.clone(),
+            resolve: None,
+            is_accumulated: false,
+            color_set: source_set(device, &targets.color)?,
+            tone_mapper: ToneMapper::new(device, &bloom, targets.color.extent())?,
+            bloom,
+        })
+    }
+
+    pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
+        self.color_set = source_set(device, &targets.color)?;
+        self.resolve.iter_mut().try_for_each(|resolve| resolve.resize(device, targets))?;
+        self.bloom.resize(device, targets.color.extent())?;
+        self.tone_mapper.resize(device, &self.bloom, targets.color.extent())
+    }
+
+    pub fn accumulate(
+        &mut self,
+        commands: &mut Commands,
+        shot: &Shot,
+        accumulation: Option<Accumulation>,
+    ) -> Result<()> {
+        self.is_accumulated = accumulation.is_some();
+        let Some(accumulation) = accumulation else { return Ok(()) };
+        let resolve = match &mut self.resolve {
+            Some(resolve) => resolve,
+            empty => empty.insert(Resolve::new(&commands.gpu(), shot.targets)?),
+        };
+        resolve.blend(commands, shot, accumulation)
+    }
+
+    /// Leaves the picture in `display`.
+    pub fn develop(&mut self, commands: &mut Commands, shot: &Shot) -> Result<()> {
+        let history = self.resolve.as_ref().filter(|_| self.is_accumulated).map(Resolve::newest);
+        let (radiance, source) = history.unwrap_or((&shot.targets.color, &self.color_set));
+        commands.barrier(
+            "post.radiance-to-sample",
+            "The bloom and the tone map sample the finished radiance.",
+            [radiance.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL)],
+        );
+        self.bloom.scatter(commands, source, self.picture.exposure.exp2() as f32);
+        self.tone_mapper.map(commands, source, &self.picture, shot.view)
+    }
+
+    /// The last frame's linear picture.
+    pub fn radiance<'a>(&'a self, targets: &'a Targets) -> &'a Target {
+        self.resolve.as_ref().filter(|_| self.is_accumulated).map_or(&targets.color, |resolve| resolve.newest().0)
+    }
+
+    /// The last frame's displayed picture, encoded as sRGB.
+    pub fn display(&self) -> &Target {
+        &self.tone_mapper.display
+    }
+}
+
+/// Set 0 of the bloom and the tone map: the image that they read.
+fn source_set(device: &Rc<Device>, image: &Target) -> Result<DescriptorSet> {
+    DescriptorSet::new(
+        device,
+        &shaders::POST_BLOOM_DOWN_COMP,
+        0,
+        &[("source", Descriptor::Sampled(image.whole(), Sampler::Linear))],
+    )
+}

@@ -1,0 +1,85 @@
+//! What every effect is told about the frame that it draws.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use anyhow::Result;
+use glam::{DAffine3, DMat3, DVec2, DVec3, UVec2};
+
+use super::DiagnosticView;
+use crate::gpu::{DescriptorSet, Device, Format, Image, ImageUsage, Target};
+use crate::scene::{Pose, Time};
+
+pub struct Shot<'a> {
+    pub time: Time,
+    pub lens: Lens,
+    pub view: Option<DiagnosticView>,
+    /// Slides the spectral bands from sample to sample, as jitter slides the pixels.
+    pub spectral_shift: f64,
+    /// Set 0: `glsl/lib/frame.glsl`.
+    pub frame_set: &'a DescriptorSet,
+    pub targets: &'a Targets,
+}
+
+/// The images that effects draw the scene into.
+pub struct Targets {
+    /// Linear radiance. Half floats would clip a sun, and stop adding faint sprites to a bright pixel.
+    pub color: Target,
+    /// Reversed depth, in an image that compute shaders can write.
+    pub depth: Target,
+}
+
+impl Targets {
+    pub const COLOR_FORMAT: Format = Format::R32G32B32A32_SFLOAT;
+
+    pub fn new(device: &Rc<Device>, size: UVec2) -> Result<Self> {
+        let shaded = ImageUsage::STORAGE | ImageUsage::SAMPLED;
+        let color_usage = shaded | ImageUsage::COLOR_ATTACHMENT | ImageUsage::TRANSFER_SRC;
+        Ok(Self {
+            color: Target::new(Image::new(device, "color", size, Self::COLOR_FORMAT, color_usage)?),
+            depth: Target::new(Image::new(device, "depth", size, Format::R32_SFLOAT, shaded)?),
+        })
+    }
+}
+
+/// The camera's projection. The host subtracts `eye` in double precision, so shaders see only nearby numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lens {
+    pub eye: DVec3,
+    /// Right, up and forward.
+    pub axes: DMat3,
+    pub tan_half_fov: DVec2,
+    pub near: f64,
+    pub size: UVec2,
+}
+
+impl Lens {
+    pub fn new(pose: &Pose, size: UVec2) -> Self {
+        // Only rasterised geometry is clipped here, and reversed depth loses nothing by a close plane.
+        const NEAR_SHARE: f64 = 1e-4;
+        let tan_half_fov = (pose.fov_y.to_radians() / 2.0).tan() * size.as_dvec2() / f64::from(size.y);
+        Self { eye: pose.position, axes: pose.axes(), tan_half_fov, near: NEAR_SHARE * pose.distance().max(1e-6), size }
+    }
+
+    pub fn pixel_angle(&self) -> f64 {
+        2.0 * self.tan_half_fov.y / f64::from(self.size.y)
+    }
+
+    /// The pixels that a box round the origin can cover, under any jitter, once `to_world` has placed it.
+    pub fn cover(&self, to_world: DAffine3, half_extent: DVec3) -> Option<Range<UVec2>> {
+        let corner = |index: u32| {
+            let signs = DVec3::from_array([1, 2, 4].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 }));
+            self.axes.transpose() * (to_world.transform_point3(signs * half_extent) - self.eye)
+        };
+        let corners = [0, 1, 2, 3, 4, 5, 6, 7].map(corner);
+        if corners.iter().any(|corner| corner.z <= 0.0) {
+            return corners.iter().any(|corner| corner.z > 0.0).then_some(UVec2::ZERO..self.size);
+        }
+        let size = self.size.as_dvec2();
+        let pixels = corners.map(|at| (DVec2::new(at.x, -at.y) / (at.z * self.tan_half_fov) + 1.0) / 2.0 * size);
+        let low = pixels.into_iter().fold(DVec2::MAX, DVec2::min).floor() - 1.0;
+        let high = pixels.into_iter().fold(DVec2::MIN, DVec2::max).ceil() + 1.0;
+        let [start, end] = [low, high].map(|corner| corner.clamp(DVec2::ZERO, size).as_uvec2());
+        start.cmplt(end).all().then_some(start..end)
+    }
+}

@@ -1,0 +1,28 @@
+//! Diagnostic views, which show one channel of an effect in place of the picture.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DiagnosticView {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub palette: Palette,
+}
+
+/// How a view's raw values are displayed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Palette {
+    Colors,
+    /// Unit vectors.
+    Directions,
+    /// The red channel, from zero to this.
+    Heat(f32),
+}
+
+impl DiagnosticView {
+    /// What an effect with these views tells its shaders while `shown` is up. See `glsl/lib/common.glsl`.
+    pub fn code(shown: Option<Self>, own: &[Self]) -> u32 {
+        const PICTURE: u32 = 0;
+        const OF_ANOTHER_EFFECT: u32 = 255;
+        let Some(shown) = shown else { return PICTURE };
+        (1..).zip(own).find(|(_, view)| **view == shown).map_or(OF_ANOTHER_EFFECT, |(code, _)| code)
+    }
+}

@@ -1,0 +1,4 @@
+//! Physical constants and models that the host works out for the shaders.
+
+pub mod optics;
+pub mod spectrum;

@@ -1,0 +1,61 @@
+//! The refractive index and absorption of a clear medium.
+
+use glam::Vec3;
+
+/// The Fraunhofer lines at which catalogues quote an index.
+pub const F_LINE_NM: f64 = 486.13;
+pub const D_LINE_NM: f64 = 587.56;
+pub const C_LINE_NM: f64 = 656.27;
+
+/// Cauchy's two-term dispersion law, n = a + b / λ².
+#[derive(Clone, Copy, Debug)]
+pub struct Cauchy {
+    a: f64,
+    b_nm2: f64,
+}
+
+impl Cauchy {
+    /// Matches the index at the d line, and the Abbe number (n_d − 1) / (n_F − n_C).
+    pub fn fit(index: f64, abbe: Option<f64>) -> Self {
+        let b_nm2 = abbe.map_or(0.0, |abbe| (index - 1.0) / (abbe * (F_LINE_NM.powi(-2) - C_LINE_NM.powi(-2))));
+        Self { a: index - b_nm2 / D_LINE_NM.powi(2), b_nm2 }
+    }
+
+    pub fn index(self, wavelength_nm: f64) -> f64 {
+        self.a + self.b_nm2 / wavelength_nm.powi(2)
+    }
+}
+
+/// Beer-Lambert extinction per metre, for a medium that leaves `tint` of white light after `depth_m`.
+pub fn extinction(tint: Vec3, depth_m: f64) -> Vec3 {
+    // A channel of zero would take an infinite coefficient.
+    const DARKEST: f32 = 1e-4;
+    tint.map(|channel| -channel.max(DARKEST).ln()) / depth_m as f32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Indices at the F, d and C lines from the Sellmeier fits at refractiveindex.info, and Abbe numbers.
+    #[test]
+    fn the_fit_reproduces_catalogue_indices() {
+        let n_bk7 = ([1.52238, 1.51680, 1.51432], 64.17);
+        let f2 = ([1.63208, 1.62004, 1.61503], 36.37);
+        let sf11 = ([1.80645, 1.78472, 1.77599], 25.76);
+        let diamond = ([2.43554, 2.41749, 2.40991], 55.30);
+        for ([f, d, c], abbe) in [n_bk7, f2, sf11, diamond] {
+            let [fit_f, fit_d, fit_c] =
+                [F_LINE_NM, D_LINE_NM, C_LINE_NM].map(|nm| Cauchy::fit(d, Some(abbe)).index(nm));
+            assert!((fit_d - d).abs() < 1e-12);
+            assert!((fit_f - fit_c - (f - c)).abs() < 2e-5);
+            assert!((fit_f - f).abs() < 5e-4);
+        }
+    }
+
+    #[test]
+    fn a_tint_is_what_its_depth_leaves() {
+        let tint = Vec3::new(0.6308, 0.8469, 0.7011); // #d0edda
+        assert!(extinction(tint, 0.5).abs_diff_eq(Vec3::new(0.922, 0.332, 0.710), 1e-3));
+    }
+}

@@ -1,0 +1,104 @@
+//! Drawing without a window.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use super::{Readback, Renderer, Request, Sampling, Setup};
+use crate::assets::LoadedScene;
+use crate::assets::output::{Picture, PictureKind};
+use crate::gpu::Frames;
+use crate::gpu::blocks::Sprite;
+use crate::passes::gem;
+use crate::scene::Time;
+
+/// A scene on a device of its own.
+///
+/// ```
+/// use spellglass::assets::{SceneSource, output::{Picture, PictureKind}};
+/// use spellglass::renderer::{Offscreen, Request, Setup};
+///
+/// let scene = SceneSource { name: "diamond".into(), ..SceneSource::default() }.load()?;
+/// let mut offscreen = Offscreen::new(&Setup::new(glam::uvec2(64, 36)), scene.into())?;
+/// let picture = offscreen.still(Request::default(), 4, PictureKind::Display)?;
+/// assert!(matches!(picture, Picture::Display(_, pixels) if pixels.len() == 64 * 36));
+/// # anyhow::Ok(())
+/// ```
+pub struct Offscreen {
+    pub frames: Frames,
+    pub renderer: Renderer,
+    spare: Option<Readback>,
+}
+
+impl Offscreen {
+    pub fn new(setup: &Setup, loaded: Rc<LoadedScene>) -> Result<Self> {
+        Self::with_frames(setup.open(None)?, setup, loaded)
+    }
+
+    pub fn with_frames(mut frames: Frames, setup: &Setup, loaded: Rc<LoadedScene>) -> Result<Self> {
+        Ok(Self { renderer: setup.renderer(&mut frames, loaded)?, frames, spare: None })
+    }
+
+    /// Draws a frame that nobody looks at.
+    pub fn draw(&mut self, request: &Request) -> Result<()> {
+        self.frames.frame(|frames| self.renderer.draw(frames, request))
+    }
+
+    /// Submits a picture of `samples` samples a pixel. The next can be started before this one is collected.
+    pub fn start(
+        &mut self,
+        request: Request,
+        samples: u32,
+        kind: PictureKind,
+        on_sample: impl Fn(),
+    ) -> Result<Readback> {
+        let mut requests: Vec<_> = Sampling::still(samples).map(|sampling| Request { sampling, ..request }).collect();
+        let last = requests.pop().unwrap_or(request);
+        requests.iter().try_for_each(|request| self.draw(request).map(|()| on_sample()))?;
+        on_sample();
+        self.frames.frame(|frames| {
+            self.renderer.draw(frames, &last)?;
+            Readback::start(frames, &self.renderer, kind, self.spare.take())
+        })
+    }
+
+    pub fn collect(&mut self, readback: Readback) -> Result<Picture> {
+        self.spare.insert(readback).collect(&mut self.frames)
+    }
+
+    pub fn still(&mut self, request: Request, samples: u32, kind: PictureKind) -> Result<Picture> {
+        let readback = self.start(request, samples, kind, || {})?;
+        self.collect(readback)
+    }
+
+    /// The living particles of each layer at `time`.
+    pub fn particles(&mut self, time: Time) -> Result<Vec<Vec<Sprite>>> {
+        self.frames.frame(|frames| {
+            self.renderer.draw(frames, &Request::at(time))?;
+            self.renderer.particles.as_ref().map_or(Ok(Vec::new()), |particles| particles.read_back(frames, time))
+        })
+    }
+
+    /// Measures of the work at `time` that do not depend on the device. They come from frames of
+    /// their own, so counting costs the timed frames nothing.
+    pub fn counters(&mut self, time: Time) -> Result<BTreeMap<String, f64>> {
+        let alive: usize = self.particles(time)?.iter().map(Vec::len).sum();
+        let mut counters = BTreeMap::from([("particles_alive".to_string(), alive as f64)]);
+        if self.renderer.gems.is_some() {
+            let request = Request { view: Some(gem::NODES_VIEW), ..Request::at(time) };
+            let Picture::Linear(_, work) = self.still(request, 1, PictureKind::Linear)? else { unreachable!() };
+            let [nodes, triangles, rays] =
+                [0, 1, 2].map(|channel| work.iter().map(|pixel| f64::from(pixel[channel])).sum::<f64>());
+            let pixels = work.iter().filter(|pixel| pixel[2] > 0.0).count() as f64;
+            let ratios = [
+                ("nodes_per_ray", nodes, rays),
+                ("triangles_per_ray", triangles, rays),
+                ("rays_per_path", rays, pixels),
+            ];
+            counters.extend(ratios.map(|(name, total, among)| (name.into(), total / among.max(1.0))));
+            counters.insert("gem_pixels".into(), pixels);
+        }
+        Ok(counters)
+    }
+}

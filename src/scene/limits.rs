@@ -1,0 +1,69 @@
+//! The range of every number in a scene. Each is checked as it is read, so that an error points at it.
+
+use serde::de::{Deserialize, Deserializer, Error};
+
+use super::FORMAT_VERSION;
+use super::values::Numbers;
+
+pub const OBJECTS: usize = 256;
+pub const LAYERS: usize = 256;
+pub const PARTICLES: usize = 4_000_000;
+pub const LIGHTS: usize = 8;
+pub const LAMPS: usize = 128;
+/// A day. Particle clocks are 32-bit, and tick in 8 ms by then.
+pub const SECONDS: f64 = 86_400.0;
+
+macro_rules! ranges {
+    ($($name:ident: $least:expr, $most:expr;)*) => {$(
+        pub(super) fn $name<'de, D: Deserializer<'de>, T: Deserialize<'de> + Numbers>(from: D) -> Result<T, D::Error> {
+            within(from, $least, $most)
+        }
+    )*};
+}
+
+ranges! {
+    share: 0.0, 1.0;
+    stops: -30.0, 30.0;
+    intensity: 0.0, 1e6;
+    seconds: 0.0, SECONDS;
+    duration: 0.01, SECONDS;
+    coordinate: -1e9, 1e9;
+    length: 1e-6, 1e9;
+    angle: -1e6, 1e6;
+    half_turn: 0.0, 180.0;
+    elevation: -90.0, 90.0;
+    fov_y: 0.1, 170.0;
+    lamp_size: 0.5, 160.0;
+    ior: 1.0, 4.0;
+    abbe: 5.0, 200.0;
+    bounces: 1.0, 64.0;
+    wavelengths: 1.0, 32.0;
+    wavelengths_per_path: 1.0, 4.0;
+    table: 0.3, 0.8;
+    crown: 15.0, 50.0;
+    pavilion: 30.0, 55.0;
+    count: 1.0, PARTICLES as f64;
+    life: 0.02, 60.0;
+    spell_signed: -1e4, 1e4;
+    spell_positive: 0.0, 1e4;
+}
+
+fn within<'de, D: Deserializer<'de>, T: Deserialize<'de> + Numbers>(
+    from: D,
+    least: f64,
+    most: f64,
+) -> Result<T, D::Error> {
+    let value = T::deserialize(from)?;
+    match value.numbers().into_iter().find(|number| !(least..=most).contains(number)) {
+        Some(number) => Err(Error::custom(format!("{number} is outside the range from {least} to {most}"))),
+        None => Ok(value),
+    }
+}
+
+pub(super) fn version<'de, D: Deserializer<'de>>(from: D) -> Result<u32, D::Error> {
+    match u32::deserialize(from)? {
+        version @ 1..=FORMAT_VERSION => Ok(version),
+        0 => Err(Error::custom("format versions start at 1")),
+        version => Err(Error::custom(format!("format version {version} needs a newer spellglass"))),
+    }
+}

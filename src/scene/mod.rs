@@ -1,0 +1,145 @@
+//! The scene file: its model, defaults and limits. `docs/scenes.md` is the reference.
+
+/// Gives a `#[serde(remote = "Self")]` type its serde traits, and runs its `check` while the parser
+/// still knows where in the file it is.
+macro_rules! checked {
+    ($type:ty) => {
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                <$type>::serialize(self, serializer)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let value = <$type>::deserialize(deserializer)?;
+                value.check().map_err(serde::de::Error::custom)?;
+                Ok(value)
+            }
+        }
+    };
+}
+
+mod camera;
+mod environment;
+mod keyframes;
+pub mod limits;
+mod object;
+mod overrides;
+mod parse;
+mod spell;
+mod time;
+mod values;
+
+use anyhow::{Result, ensure};
+pub use camera::{Camera, Pose};
+pub use environment::{Environment, Flagstones, Floor, Lamp, LampShape, Panorama, Studio};
+pub use object::{Gem, Material, MeshSource, Object};
+pub use overrides::Override;
+use serde::{Deserialize, Serialize};
+pub use spell::{Anchor, Blend, Emitter, EmitterShape, Layer, Light, Spell, SpriteShape, Staging};
+pub use time::Time;
+pub use values::{Color, Curve, Span, Vector};
+
+use crate::usage::UsageError;
+
+pub const FORMAT_VERSION: u32 = 1;
+
+/// The name and source of each scene in `effects/`.
+pub const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/effects.rs"));
+
+/// The source of a built-in scene.
+pub fn built_in(name: &str) -> Result<&'static str, UsageError> {
+    let found = BUILT_IN.iter().find(|scene| scene.0 == name).map(|scene| scene.1);
+    found.ok_or_else(|| UsageError::unknown("built-in scene", name, BUILT_IN.iter().map(|scene| scene.0)))
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", default, deny_unknown_fields)]
+pub struct Scene {
+    #[serde(deserialize_with = "limits::version")]
+    pub version: u32,
+    /// One line for `list`.
+    pub about: String,
+    /// The viewer starts again after this many seconds.
+    #[serde(deserialize_with = "limits::duration")]
+    pub duration: Option<f64>,
+    pub camera: Camera,
+    pub environment: Environment,
+    pub floor: Floor,
+    pub objects: Vec<Object>,
+    pub spells: Vec<Spell>,
+    pub picture: Picture,
+}
+
+checked!(Scene);
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self {
+            version: FORMAT_VERSION,
+            about: String::new(),
+            duration: None,
+            camera: Camera::default(),
+            environment: Environment::Studio(Studio::default()),
+            floor: Floor::None,
+            objects: Vec::new(),
+            spells: Vec::new(),
+            picture: Picture::default(),
+        }
+    }
+}
+
+impl Scene {
+    pub fn layers(&self) -> impl Iterator<Item = (&Spell, &Layer)> {
+        self.spells.iter().flat_map(|spell| spell.layers.iter().map(move |layer| (spell, layer)))
+    }
+
+    pub fn kind(&self) -> &'static str {
+        match (self.objects.is_empty(), self.spells.is_empty()) {
+            (true, false) => "spell",
+            (false, true) => "objects",
+            _ => "scene",
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        let totals = [
+            ("objects", self.objects.len(), limits::OBJECTS),
+            ("layers", self.layers().count(), limits::LAYERS),
+            ("particles", self.layers().map(|(_, layer)| layer.count as usize).sum(), limits::PARTICLES),
+            ("lights", self.spells.iter().map(|spell| spell.lights.len()).sum(), limits::LIGHTS),
+        ];
+        for (what, total, limit) in totals {
+            ensure!(total <= limit, "the scene has {total} {what}, and the limit is {limit}");
+        }
+        Ok(())
+    }
+}
+
+/// How radiance becomes the displayed picture.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Picture {
+    /// In stops.
+    #[serde(deserialize_with = "limits::stops")]
+    pub exposure: f64,
+    /// The share of light that the lens scatters.
+    #[serde(deserialize_with = "limits::share")]
+    pub bloom: f64,
+    pub tone_map: ToneMap,
+}
+
+impl Default for Picture {
+    fn default() -> Self {
+        Self { exposure: 0.0, bloom: 0.04, tone_map: ToneMap::Aces }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ToneMap {
+    #[serde(alias = "ACES")]
+    Aces,
+    #[serde(alias = "AgX")]
+    Agx,
+}

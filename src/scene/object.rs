@@ -1,0 +1,144 @@
+//! Objects: a mesh, a material and a place.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use glam::{DAffine3, DMat3, DVec3};
+use serde::{Deserialize, Serialize};
+
+use super::keyframes::{check_order, interpolate};
+use super::values::{Rotation, Scale};
+use super::{Color, Time, Vector, limits};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", default, deny_unknown_fields)]
+pub struct Object {
+    pub mesh: MeshSource,
+    pub material: Material,
+    #[serde(deserialize_with = "limits::coordinate")]
+    pub position: Vector,
+    #[serde(deserialize_with = "limits::angle")]
+    pub rotation: Rotation,
+    #[serde(deserialize_with = "limits::length")]
+    pub scale: Scale,
+    /// Degrees a second round the vertical through `position`.
+    #[serde(deserialize_with = "limits::angle")]
+    pub spin: f64,
+    pub keys: Vec<ObjectKey>,
+}
+
+checked!(Object);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ObjectKey {
+    #[serde(deserialize_with = "limits::seconds")]
+    pub time: f64,
+    #[serde(deserialize_with = "limits::coordinate")]
+    pub position: Option<Vector>,
+    #[serde(deserialize_with = "limits::angle")]
+    pub rotation: Option<Rotation>,
+    #[serde(deserialize_with = "limits::length")]
+    pub scale: Option<Scale>,
+}
+
+impl Default for Object {
+    fn default() -> Self {
+        Self {
+            mesh: MeshSource::Brilliant(Brilliant::default()),
+            material: Material::Gem(Gem::default()),
+            position: Vector::default(),
+            rotation: Rotation::default(),
+            scale: Scale(DVec3::ONE),
+            spin: 0.0,
+            keys: Vec::new(),
+        }
+    }
+}
+
+impl Object {
+    /// From the mesh's coordinates to the world's.
+    pub fn transform(&self, time: Time) -> DAffine3 {
+        let seconds = time.seconds();
+        let keyed = |value: fn(&ObjectKey) -> Option<DVec3>| {
+            interpolate(self.keys.iter().map(|key| (key.time, value(key))), seconds)
+        };
+        let rotation = keyed(|key| Some(key.rotation?.0)).map_or(self.rotation, Rotation);
+        let scale = keyed(|key| Some(key.scale?.0)).unwrap_or(self.scale.0);
+        let position = keyed(|key| Some(key.position?.0)).unwrap_or(self.position.0);
+        DAffine3::from_mat3_translation(rotation.spun(self.spin * seconds) * DMat3::from_diagonal(scale), position)
+    }
+
+    fn check(&self) -> Result<()> {
+        check_order(self.keys.iter().map(|key| key.time))
+    }
+}
+
+/// Generated shapes are centred on the origin, and reach one metre from it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum MeshSource {
+    File(PathBuf),
+    Brilliant(Brilliant),
+    Cube,
+    Sphere,
+}
+
+/// The defaults are the proportions of Tolkowsky 1919, "Diamond Design".
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Brilliant {
+    /// Corner to corner, as a share of the diameter.
+    #[serde(deserialize_with = "limits::table")]
+    pub table: f64,
+    #[serde(deserialize_with = "limits::crown")]
+    pub crown: f64,
+    #[serde(deserialize_with = "limits::pavilion")]
+    pub pavilion: f64,
+}
+
+impl Default for Brilliant {
+    fn default() -> Self {
+        Self { table: 0.53, crown: 34.5, pavilion: 40.75 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Material {
+    Gem(Gem),
+}
+
+/// A closed, faceted stone; diamond by default. The quality sets the budgets that are left out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Gem {
+    /// The index at 587.56 nm.
+    #[serde(deserialize_with = "limits::ior")]
+    pub ior: f64,
+    #[serde(deserialize_with = "limits::abbe")]
+    pub abbe: Option<f64>,
+    /// The colour that is left of white light after `tint_depth` metres.
+    pub tint: Color,
+    #[serde(deserialize_with = "limits::length")]
+    pub tint_depth: f64,
+    #[serde(deserialize_with = "limits::bounces")]
+    pub bounces: Option<u32>,
+    #[serde(deserialize_with = "limits::wavelengths")]
+    pub wavelengths: Option<u32>,
+    /// How many neighbouring wavelengths share one sequence of facets.
+    #[serde(deserialize_with = "limits::wavelengths_per_path")]
+    pub wavelengths_per_path: Option<u32>,
+}
+
+impl Default for Gem {
+    fn default() -> Self {
+        Self {
+            ior: 2.417,
+            abbe: Some(55.3),
+            tint: Color::WHITE,
+            tint_depth: 1.0,
+            bounces: None,
+            wavelengths: None,
+            wavelengths_per_path: None,
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Reading RON, with errors that show the place.
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use anyhow::{Result, anyhow};
+use ron::error::{Position, SpannedError};
+use ron::extensions::Extensions;
+
+use super::Scene;
+
+pub(super) fn options() -> ron::Options {
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+}
+
+/// What is wrong, led by the path to the field; and where.
+pub(super) fn read(source: &str) -> Result<Scene, (String, SpannedError)> {
+    let unplaced = |error: SpannedError| (error.code.to_string(), error);
+    let mut parser = ron::Deserializer::from_str_with_options(source, &options()).map_err(unplaced)?;
+    match serde_path_to_error::deserialize(&mut parser) {
+        Ok(scene) => parser.end().map(|()| scene).map_err(|error| unplaced(parser.span_error(error))),
+        Err(error) => {
+            let path = error.path().to_string();
+            let (message, error) = unplaced(parser.span_error(error.into_inner()));
+            Err((if path == "." { message } else { format!("{}: {message}", path.trim_end_matches(".?")) }, error))
+        }
+    }
+}
+
+impl Scene {
+    /// `origin` names the source in errors.
+    pub fn parse(source: &str, origin: &str) -> Result<Self> {
+        read(source).map_err(|(message, SpannedError { span, .. })| {
+            let mark = AnnotationKind::Primary.span(offset(source, span.start)..offset(source, span.end));
+            let report = Level::ERROR
+                .no_name()
+                .primary_title(message)
+                .element(Snippet::source(source).path(origin).annotation(mark));
+            anyhow!(Renderer::plain().render(&[report]))
+        })
+    }
+}
+
+fn offset(source: &str, Position { line, col }: Position) -> usize {
+    let line_start: usize = source.split_inclusive('\n').take(line - 1).map(str::len).sum();
+    source[line_start..].char_indices().nth(col - 1).map_or(source.len(), |(index, _)| line_start + index)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::BUILT_IN;
+
+    fn error(source: &str) -> String {
+        Scene::parse(source, "typed.ron").unwrap_err().to_string()
+    }
+
+    #[test]
+    fn every_built_in_scene_parses_and_says_what_it_is() {
+        assert!(BUILT_IN.len() >= 2);
+        for (name, source) in BUILT_IN {
+            assert!(!Scene::parse(source, name).unwrap().about.is_empty());
+        }
+    }
+
+    #[test]
+    fn a_file_of_format_version_1_opens() {
+        let scene = Scene::parse(include_str!("../../tests/data/scene-v1.ron"), "scene-v1.ron").unwrap();
+        assert_eq!((scene.objects.len(), scene.layers().count(), scene.camera.keys.len()), (3, 2, 2));
+    }
+
+    #[test]
+    fn spellings_agree() {
+        let plain =
+            "Scene(camera: (position: (0.0, 2.0, 3.0)), objects: [(material: Gem(abbe: 30.0, tint: \"#d0edda\"))])";
+        let spellings = [
+            ("(0.0, 2.0, 3.0)", "[0, 2, 3]"),
+            ("(0.0, 2.0, 3.0)", "Some((0, 2, 3))"),
+            ("(0.0, 2.0, 3.0)", "Some([0, 2, 3])"),
+            ("30.0", "Some(30)"),
+            ("d0edda", "D0EDDA"),
+            ("Scene(", "// café\r\n("),
+        ];
+        for (from, to) in spellings {
+            assert_eq!(Scene::parse(&plain.replace(from, to), to).unwrap(), Scene::parse(plain, "plain").unwrap());
+        }
+    }
+
+    #[test]
+    fn an_error_shows_the_file_the_place_and_the_field() {
+        let text = error("Scene(\n    // 宝石\n    objects: [(material: Gem(ior: 9))],\n)");
+        assert!(text.starts_with("objects[0].material.Gem.ior: 9 is outside the range from 1 to 4"), "{text}");
+        assert!(text.contains("typed.ron:3:") && text.contains("Gem(ior: 9)"), "{text}");
+    }
+
+    #[test]
+    fn bad_values_are_refused_by_name() {
+        let layer = |fields: &str| format!("Scene(spells: [(layers: [({fields})])])");
+        let cases = [
+            ("Scene(camera: (fov_yy: 3))".into(), "fov_yy"),
+            ("Scene(camera: (position: (1, 2)))".into(), "three numbers"),
+            ("Scene(camera: (position: (1, 2, 3), target: (1, 2, 3)))".into(), "stands on its target"),
+            ("Scene(camera: (keys: [(time: 2), (time: 1)]))".into(), "rising order"),
+            ("Scene(objects: [(material: Gem(ior: NaN))])".into(), "ior: NaN"),
+            ("Scene(objects: [(scale: (1, 0, 1))])".into(), "scale: 0"),
+            ("Scene(objects: [(material: Gem(tint: \"green\"))])".into(), "a colour such as"),
+            ("Scene(version: 2)".into(), "newer spellglass"),
+            ("Scene(spells: [(stage: (travel: 1))])".into(), "`travel`"),
+            ("Scene() Scene()".into(), "trailing"),
+            ("Scene(camera: (".into(), "typed.ron:1:"),
+            (String::new(), "typed.ron"),
+            (layer("life: -1"), "layers[0].life"),
+            (layer("alpha: []"), "at least one key"),
+            (layer("alpha: [(0.5, 1), (0.2, 0)]"), "rising order"),
+            (layer("growth: [(2, 1)]"), "from 0 to 1"),
+            (layer("count: 3000000), (count: 3000000"), "6000000 particles"),
+        ];
+        for (source, expected) in cases {
+            assert!(error(&source).contains(expected), "{source} gave {}", error(&source));
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Chooses how each of the viewer's frames is anti-aliased.
+
+use crate::passes::DiagnosticView;
+use crate::passes::post::Accumulation;
+use crate::renderer::Sampling;
+use crate::scene::{Pose, Time};
+
+/// How long the history lasts while things move.
+const MEMORY_SECONDS: f64 = 0.075;
+/// The jitter repeats after this many frames, and a still picture has converged.
+const LONGEST_RUN: u32 = 1024;
+
+#[derive(Default)]
+pub struct Smoothing {
+    /// The last picture's moment and camera.
+    last: Option<(Time, Pose)>,
+    index: u32,
+    /// How many samples of that very picture the history is worth.
+    samples: u32,
+}
+
+impl Smoothing {
+    /// A diagnostic view is shown raw. `elapsed` is the real time since the last frame.
+    pub fn next(&mut self, time: Time, pose: Pose, view: Option<DiagnosticView>, elapsed: f64) -> Sampling {
+        let last = std::mem::replace(&mut self.last, view.is_none().then_some((time, pose)));
+        let (accumulation, samples) = match last {
+            _ if view.is_some() => return Sampling::Centre,
+            None => (Accumulation::Still(0), 1),
+            Some(last) if last == (time, pose) => {
+                (Accumulation::Still(self.samples), (self.samples + 1).min(LONGEST_RUN))
+            }
+            // On a slow device the picture changes much between frames, so it leans less on the history.
+            Some(_) => (Accumulation::Moving((1.0 - (-elapsed / MEMORY_SECONDS).exp()).clamp(0.1, 0.5) as f32), 1),
+        };
+        (self.index, self.samples) = ((self.index + 1) % LONGEST_RUN, samples);
+        Sampling::Running { index: self.index, accumulation }
+    }
+}
