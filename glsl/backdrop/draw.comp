@@ -28,10 +28,10 @@ vec3 shade_floor(vec3 ray, float distance) {
     vec3 albedo = min(floor_.albedo * surface.tone, 1.0), normal = surface.normal;
     float roughness = saturate(floor_.roughness * surface.roughness_gain);
 
-    // Wide cones of the panorama stand in for the two integrals over the sky. Roughness blunts the grazing sheen.
+    // A cone of the panorama stands in for the specular lobe. Roughness blunts the grazing sheen.
     float sheen = mix(schlick(abs(dot(normal, ray))), DIELECTRIC_F0, roughness);
     vec3 mirrored = reflect(ray, normal);
-    vec3 radiance = (1.0 - sheen) * albedo * environment(normal, 0.5 * PI);
+    vec3 radiance = (1.0 - sheen) * albedo * ambient(normal);
     radiance += sheen * environment(vec3(mirrored.x, abs(mirrored.y), mirrored.z), frame.sample_angle + 2.0 * square(roughness));
     for (uint i = 0; i < frame.light_count; i++) {
         PointLight light = frame.lights[i];

@@ -22,7 +22,8 @@ struct Hit {
 // Nodes visited, triangles tested and rays traced by this invocation.
 ivec3 work = ivec3(0);
 
-// `crossing` is one of the three constants above.
+// `crossing` is one of the three constants above. Every loop tests at its top, since Mesa 22.3's lavapipe
+// corrupts a value that is computed in a loop's last pass and used after it, when lanes leave at different times.
 Hit trace(vec3 origin, vec3 direction, float crossing) {
     Hit hit = Hit(MISS, vec3(0.0));
     vec3 inverse_direction = 1.0 / mix(direction, vec3(1e-20), equal(direction, vec3(0.0)));
@@ -32,7 +33,7 @@ Hit trace(vec3 origin, vec3 direction, float crossing) {
         // Lanes walk until each has a leaf, and then test triangles together
         // (Aila and Laine 2009, "Understanding the Efficiency of Ray Traversal on GPUs").
         int triangle = 0, end = 0;
-        do {
+        while (triangle == end && node < node_count) {
             vec4 low = texelFetch(nodes, 2 * node), high = texelFetch(nodes, 2 * node + 1);
             vec3 a = (low.xyz - origin) * inverse_direction, b = (high.xyz - origin) * inverse_direction;
             bool crossed = max(max3(min(a, b)), 0.0) <= min(min3(max(a, b)), hit.distance);
@@ -40,7 +41,7 @@ Hit trace(vec3 origin, vec3 direction, float crossing) {
             end = crossed ? triangle + int(high.w) : triangle;
             node = crossed || high.w > 0.0 ? node + 1 : triangle;
             work.x++;
-        } while (triangle == end && node < node_count);
+        }
 
         for (; triangle < end; triangle++) {
             vec4 plane = texelFetch(triangles, 4 * triangle);
@@ -55,7 +56,7 @@ Hit trace(vec3 origin, vec3 direction, float crossing) {
             work.y++;
         }
         // A line crosses a convex surface once each way, so the first such hit is the nearest.
-        if (CONVEX && crossing != EITHER_WAY && hit.distance < MISS) break;
+        if (CONVEX && crossing != EITHER_WAY && hit.distance < MISS) node = node_count;
     }
     return hit;
 }

@@ -65,14 +65,16 @@ void escape(Beam beam, vec3 point) {
 
 // Bounces a beam inside the stone, letting its share out at each facet.
 void wander(Beam beam, vec3 point) {
-    for (uint bounce = 0; bounce < stone.bounces && strength(beam) > LEAST_STRENGTH; bounce++) {
+    for (uint left = stone.bounces; left > 0 && strength(beam) > LEAST_STRENGTH;) {
         vec3 direction = stone.to_mesh * mean_direction(beam);
         Hit hit = trace(point, direction, LEAVING);
-        if (hit.distance == MISS) break;
-        point += hit.distance * direction;
-        beam.transmittance *= exp(-stone.extinction * max(hit.distance, 0.0));
-        escape(split(beam, -world_normal(hit), path.bands.ior), point);
-        bounces++;
+        left = hit.distance < MISS ? left - 1 : 0;
+        if (hit.distance < MISS) {
+            point += hit.distance * direction;
+            beam.transmittance *= exp(-stone.extinction * max(hit.distance, 0.0));
+            escape(split(beam, -world_normal(hit), path.bands.ior), point);
+            bounces++;
+        }
     }
     radiance += residual(beam, path.bands);
 }

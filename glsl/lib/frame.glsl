@@ -28,6 +28,7 @@ struct Frame {
 
 layout(set = 0, binding = 0) uniform FrameBlock { Frame frame; };
 layout(set = 0, binding = 1) uniform sampler2D panorama;
+layout(set = 0, binding = 2) uniform sampler2D irradiance;
 
 vec3 camera_ray(ivec2 pixel) {
     vec2 ndc = 2.0 * (vec2(pixel) + 0.5 + frame.jitter) / frame.size - 1.0;
@@ -52,6 +53,13 @@ vec4 clip_position(vec3 position) {
 vec3 environment(vec3 direction, float spread) {
     float level = log2(max(spread / frame.panorama_texel_angle, 1.0));
     return frame.panorama_scale * textureLod(panorama, panorama_uv(frame.to_panorama * direction), level).rgb;
+}
+
+// What a white matte surface with this normal reflects of the environment.
+vec3 ambient(vec3 normal) {
+    const float ROWS = 32.0;
+    vec2 uv = panorama_uv(frame.to_panorama * normal);
+    return frame.panorama_scale * textureLod(irradiance, vec2(uv.x, (uv.y * (ROWS - 1.0) + 0.5) / ROWS), 0.0).rgb;
 }
 
 #endif

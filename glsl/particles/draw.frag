@@ -18,30 +18,37 @@ vec4 capsule(float half_length) {
     return vec4(tint.rgb, tint.a * body * body * (1.0 - tail * tail));
 }
 
-vec4 puff(float age, float turn) {
+vec4 puff(float age, float half_length, float turn) {
+    vec2 disc = at / vec2(1.0 + half_length, 1.0);
     mat2 rotation = mat2(cos(turn), sin(turn), -sin(turn), cos(turn));
-    vec4 noise = textureLod(billows, noise_offset + rotation * at * mix(0.17, 0.14, age), 0.0);
-    float dome = 1.0 - dot(at, at);
+    vec2 uv = noise_offset + rotation * disc * mix(0.19, 0.15, age);
+    // A second, drifting look at the texture curls the first, more and more with age.
+    vec4 swirl = textureLod(billows, 0.6 * uv.yx + 0.09 * age, 0.0);
+    vec4 noise = textureLod(billows, uv + (0.012 + 0.03 * age) * vec2(swirl.z, -swirl.y), 0.0);
+
     // The rim is eaten first, and with age the rest.
-    float body = dome * (0.25 + noise.x) - 0.2 - 0.55 * age * (1.0 - noise.w);
-    float hollow = saturate(1.0 - 1.05 * body);
-    vec3 radiance = curve(0, saturate(age * (1.0 + 0.5 * hollow) + 0.22 * hollow * hollow)).rgb;
+    float r2 = dot(disc, disc), billow = 2.0 * noise.x - 1.2, wisp = 2.0 * noise.w - 1.0;
+    float body = 0.55 + 0.55 * billow + (0.25 + 0.6 * age) * wisp - 0.2 * age - r2;
+    float coverage = smoothstep(0.0, mix(0.28, 0.6, age), body) * saturate(5.0 * (1.0 - r2));
+    // Creases and the rim are cooler: they run ahead on the ramp.
+    float lead = saturate(0.35 - 0.85 * billow - 0.4 * wisp + 0.4 * r2);
+    vec3 radiance = curve(0, saturate(age + lead * (0.3 + 0.7 * age))).rgb;
     // Each billow is lighter on the side that faces up.
-    float facing_up = 0.6 * at.y - (noise.yz * rotation).y;
-    return vec4(radiance * (1.0 + 0.55 * clamp(facing_up, -1.0, 1.0)), tint.a * smoothstep(0.0, mix(0.3, 0.6, age), body));
+    float facing_up = 0.5 * disc.y - 1.3 * (noise.yz * rotation).y;
+    return vec4(radiance * (1.0 + 0.6 * clamp(facing_up, -1.0, 1.0)), tint.a * coverage);
 }
 
 vec4 glow() {
-    float r2 = dot(at, at);
-    return vec4(tint.rgb, tint.a * square(saturate(1.0 - r2)) / (1.0 + 24.0 * r2));
+    float r = length(at);
+    return vec4(tint.rgb, tint.a * exp(-7.0 * r) * saturate(1.0 - r * r));
 }
 
 vec4 shockwave(float age) {
     float r = length(at);
-    vec4 noise = textureLod(billows, noise_offset + at / max(r, 1e-3) * (0.42 + 0.1 * r), 0.0);
+    vec4 noise = textureLod(billows, noise_offset + at / max(r, 1e-3) * (0.9 + 0.12 * r), 0.0);
     // A sharp, ragged front with streaks trailing inwards.
     float behind = 0.98 - 0.1 * noise.w - r;
-    float wake = exp(-behind * mix(26.0, 7.0, noise.x * noise.x));
+    float wake = exp(-behind * mix(45.0, 6.0, smoothstep(0.45, 0.85, noise.x)));
     return vec4(tint.rgb, tint.a * smoothstep(0.0, 0.025, behind) * min(wake, 1.0) * smoothstep(0.15 + 0.4 * age, 0.75, noise.w + 0.15));
 }
 
@@ -52,7 +59,7 @@ vec3 layer_color() {
 
 void main() {
     float age = traits.x, radius = traits.y;
-    vec4 shaded = SHAPE == CAPSULE ? capsule(traits.z) : SHAPE == PUFF ? puff(age, traits.w) : SHAPE == GLOW ? glow() : shockwave(age);
+    vec4 shaded = SHAPE == CAPSULE ? capsule(traits.z) : SHAPE == PUFF ? puff(age, traits.z, traits.w) : SHAPE == GLOW ? glow() : shockwave(age);
 
     // A sprite stands for a volume, so it thins out towards a surface and is not cut by it.
     float clearance = distance_at(texelFetch(depth, ivec2(gl_FragCoord.xy), 0).r) - distance_ahead;

@@ -23,7 +23,7 @@ void main() {
 
     vec3 along = frame.axes[0], across = frame.axes[1];
     float half_length = 0.0;
-    if (SHAPE == CAPSULE) {
+    if (style.stretch > 0.0) {
         // The motion as the camera sees it: what runs along the line of sight draws no streak.
         vec3 velocity = sprite.velocity * frame.axes, view = centre * frame.axes;
         vec2 streak = style.stretch * (velocity.xy - view.xy * velocity.z / max(ahead, frame.near));

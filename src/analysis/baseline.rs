@@ -39,7 +39,8 @@ pub fn parse(text: &str) -> Result<Profile> {
 
 /// How two runs differ, as a list of what makes their times incomparable and a list of the rest.
 pub fn differences(before: &Subject, after: &Subject) -> [Vec<String>; 2] {
-    let differing = |facts: &[(&str, fn(&Subject) -> String)]| {
+    type Fact = (&'static str, fn(&Subject) -> String);
+    let differing = |facts: &[Fact]| {
         let pairs = facts.iter().map(|(fact, of)| (fact, of(before), of(after)));
         pairs.filter(|(_, a, b)| a != b).map(|(fact, a, b)| format!("its {fact} is {a}, not {b}")).collect()
     };

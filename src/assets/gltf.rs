@@ -6,13 +6,19 @@ use anyhow::{Context, Result, ensure};
 use glam::{DMat4, DVec3, Mat4, Vec3};
 use gltf::accessor::{DataType, Dimensions};
 use gltf::mesh::Mode;
-use gltf::{Accessor, Gltf, Primitive, Semantic, buffer};
+use gltf::{Accessor, Document, Gltf, Primitive, Semantic, buffer};
 
 use super::{MOST_ASSET_BYTES, read_bytes};
 use crate::geometry::Mesh;
 
 pub(super) fn load(path: &Path) -> Result<Mesh> {
-    let Gltf { document, blob } = Gltf::from_slice(&read_bytes(path, MOST_ASSET_BYTES)?)?;
+    let Gltf { document, blob } = Gltf::from_slice_without_validation(&read_bytes(path, MOST_ASSET_BYTES)?)?;
+    // The crate's validation follows these indices before it checks them.
+    let json = document.into_json();
+    let mut attributes =
+        json.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
+    ensure!(attributes.all(|index| index.value() < json.accessors.len()), "a mesh names an accessor that is not there");
+    let document = Document::from_json(json)?;
     let buffers = gltf::import_buffers(&document, path.parent(), blob).context("cannot read its buffers")?;
     let scene = document.default_scene().or(document.scenes().next()).context("it has no scene")?;
 
@@ -55,11 +61,12 @@ fn append(
         None => (0..count).collect(),
     };
     ensure!(indices.iter().all(|index| *index < count), "a triangle names a vertex that is not there");
-    let windows = indices.windows(3).enumerate();
     let faces: Vec<[u32; 3]> = match primitive.mode() {
         Mode::Triangles => indices.as_chunks().0.to_vec(),
-        Mode::TriangleStrip => windows.map(|(n, at)| [at[0], at[1 + n % 2], at[2 - n % 2]]).collect(),
-        Mode::TriangleFan => windows.map(|(_, at)| [indices[0], at[1], at[2]]).collect(),
+        Mode::TriangleStrip => {
+            indices.windows(3).enumerate().map(|(n, at)| [at[0], at[1 + n % 2], at[2 - n % 2]]).collect()
+        }
+        Mode::TriangleFan => indices.windows(3).map(|at| [indices[0], at[1], at[2]]).collect(),
         _ => Vec::new(),
     };
     let order = if transform.determinant() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };

@@ -20,7 +20,8 @@ pub struct Solid {
 }
 
 /// The triangle across an edge, and whether the two disagree about which side is out.
-type Neighbours = Vec<[Option<(u32, bool)>; 3]>;
+type Neighbour = Option<(u32, bool)>;
+type Neighbours = Vec<[Neighbour; 3]>;
 
 impl Solid {
     pub fn new(mesh: &Mesh) -> Result<Self> {
@@ -28,7 +29,7 @@ impl Solid {
         let (neighbours, manifold) = connect(&faces)?;
         let mut triangles: Vec<_> = faces.iter().map(|face| face.map(|index| mesh.positions[index as usize])).collect();
         let shells = orient(&mut triangles, &neighbours);
-        let is_convex_at = |(triangle, neighbours): (&[Vec3; 3], &[Option<(u32, bool)>; 3])| {
+        let is_convex_at = |(triangle, neighbours): (&[Vec3; 3], &[Neighbour; 3])| {
             let normal = area_vector(triangle).normalize_or_zero();
             let mut corners = neighbours.iter().flatten().flat_map(|(other, _)| triangles[*other as usize]);
             corners.all(|corner| {

@@ -8,7 +8,7 @@ use ash::vk;
 use bytemuck::NoUninit;
 use glam::UVec2;
 
-use super::descriptors::STAGES;
+use super::pipeline::push_stages;
 use super::{DescriptorSet, Device, Frames, Pipeline, Queue, Signal, Stage};
 use crate::analysis::log::{Batch, Command, Pass, Semaphore, Touch};
 
@@ -103,7 +103,7 @@ impl Commands<'_> {
                 );
             }
             if !push.is_empty() {
-                device.cmd_push_constants(self.raw, layout, STAGES, 0, push);
+                device.cmd_push_constants(self.raw, layout, push_stages(pipeline.bind_point), 0, push);
             }
         }
         pipeline.touches(sets).collect()

@@ -15,7 +15,7 @@ use super::{Device, Layout, Sampler, Slice, TexelBuffer, View};
 use crate::analysis::log::Region;
 
 /// Every binding is open to every stage, so that a set fits any pipeline that declares the same bindings.
-pub(super) const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
+const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
     vk::ShaderStageFlags::COMPUTE.as_raw()
         | vk::ShaderStageFlags::VERTEX.as_raw()
         | vk::ShaderStageFlags::FRAGMENT.as_raw(),

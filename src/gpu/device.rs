@@ -15,7 +15,7 @@ use super::adapter::{Adapter, QueueFamily};
 use super::descriptors::Pools;
 use super::image::Sampler;
 use super::instance::Instance;
-use super::{Queue, pipeline_cache};
+use super::pipeline_cache;
 
 /// Destroys one object, once the GPU is done with it.
 pub(super) type Destructor = Box<dyn FnOnce(&Device)>;
@@ -77,7 +77,6 @@ impl Device {
             instance,
         };
         device.name(device.pipeline_cache, "pipeline cache");
-        Queue::ALL.iter().zip(&device.queues).for_each(|(role, queue)| device.name(queue.raw, role.name()));
         Sampler::ALL.iter().zip(&device.samplers).for_each(|(kind, raw)| device.name(*raw, &format!("{kind:?}")));
         Ok(Rc::new(device))
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 use ash::vk;
 
-use super::descriptors::{STAGES, SetLayout};
+use super::descriptors::SetLayout;
 use super::handle::Owned;
 use super::{Descriptor, DescriptorSet, Device, Format, Shader};
 use crate::analysis::log::{Touch, Usage};
@@ -128,8 +128,8 @@ impl Pipeline {
             (0..sets).map(|set| SetLayout::new(device, &shaders, set).map(Rc::new)).collect::<Result<Vec<_>>>()?;
         let raw_layouts: Vec<_> = set_layouts.iter().map(|layout| *layout.raw).collect();
         let push_bytes = shaders.iter().map(|shader| shader.push_bytes).max().unwrap_or(0);
-        let push =
-            (push_bytes > 0).then(|| vk::PushConstantRange::default().stage_flags(STAGES).size(push_bytes as u32));
+        let push = (push_bytes > 0)
+            .then(|| vk::PushConstantRange::default().stage_flags(push_stages(bind_point)).size(push_bytes as u32));
         let info =
             vk::PipelineLayoutCreateInfo::default().set_layouts(&raw_layouts).push_constant_ranges(push.as_slice());
         let layout = Owned::new(device, shaders[0].name, &info)?;
@@ -161,6 +161,13 @@ impl Variants {
             self.compiled.insert(constants.into(), Pipeline::specialized(&self.device, self.shader, constants)?);
         }
         Ok(&self.compiled[constants])
+    }
+}
+
+pub(super) fn push_stages(bind_point: vk::PipelineBindPoint) -> vk::ShaderStageFlags {
+    match bind_point {
+        vk::PipelineBindPoint::COMPUTE => vk::ShaderStageFlags::COMPUTE,
+        _ => vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT,
     }
 }
 

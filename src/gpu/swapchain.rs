@@ -28,6 +28,10 @@ impl PresentMode {
         (Self::Mailbox, vk::PresentModeKHR::MAILBOX),
         (Self::Immediate, vk::PresentModeKHR::IMMEDIATE),
     ];
+
+    pub fn name(self) -> &'static str {
+        ["fifo", "mailbox", "immediate"][self as usize]
+    }
 }
 
 pub struct Swapchain {
@@ -110,12 +114,12 @@ impl Swapchain {
     }
 
     /// Acquires an image, submits what `draw` records for it, and presents it. The batch waits for the
-    /// image at `COLOR_ATTACHMENT_OUTPUT`. Returns false if the images went out of date first.
+    /// image, and signals that it is drawn, at `COLOR_ATTACHMENT_OUTPUT`. If the images are out of date, it does nothing.
     pub fn present(
         &mut self,
         frames: &mut Frames,
         draw: impl FnOnce(&mut Commands, &View) -> Result<()>,
-    ) -> Result<bool> {
+    ) -> Result<()> {
         let (slot, value) = (frames.slot(), frames.log().number);
         let acquire = *self.acquire_semaphores[slot];
         // SAFETY: the batch that last waited on this slot's semaphore has finished.
@@ -123,7 +127,7 @@ impl Swapchain {
         {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {
                 self.made_for = None;
-                return Ok(false);
+                return Ok(());
             }
             acquired => frames.check(acquired)?.0,
         };
@@ -134,8 +138,7 @@ impl Swapchain {
 
         let mut commands = frames.commands("present", Queue::Graphics)?;
         commands.add_wait(acquire, free, Stage::COLOR_ATTACHMENT_OUTPUT);
-        // The transition to PRESENT_SRC belongs to no stage, so only ALL_COMMANDS waits for it.
-        commands.add_signal(**drawn_semaphore, drawn, Stage::ALL_COMMANDS);
+        commands.add_signal(**drawn_semaphore, drawn, Stage::COLOR_ATTACHMENT_OUTPUT);
         draw(&mut commands, image.whole())?;
         commands.submit()?;
 
@@ -148,7 +151,7 @@ impl Swapchain {
             Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.made_for = None,
             presented => _ = frames.check(presented)?,
         }
-        Ok(true)
+        Ok(())
     }
 
     fn recreate(&mut self, limits: &vk::SurfaceCapabilitiesKHR, extent: UVec2, mode: PresentMode) -> Result<()> {

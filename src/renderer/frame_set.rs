@@ -22,8 +22,11 @@ impl FrameSet {
     pub fn new(device: &Rc<Device>, environment: EnvironmentMap) -> Result<Self> {
         let slots = per_frame(|slot| {
             let buffer = Buffer::uniform::<Frame>(device, &format!("frame[{slot}]"))?;
-            let panorama = Descriptor::Sampled(environment.image.whole(), Sampler::Panorama);
-            let descriptors = [("frame", Descriptor::Buffer(buffer.whole())), ("panorama", panorama)];
+            let descriptors = [
+                ("frame", Descriptor::Buffer(buffer.whole())),
+                ("panorama", Descriptor::Sampled(environment.panorama.whole(), Sampler::Panorama)),
+                ("irradiance", Descriptor::Sampled(environment.irradiance.whole(), Sampler::Panorama)),
+            ];
             let set = DescriptorSet::new(device, &shaders::BACKDROP_DRAW_COMP, 0, &descriptors)?;
             Ok((buffer, set))
         })?;
@@ -50,7 +53,7 @@ impl FrameSet {
             near: lens.near as f32,
             to_panorama: rotation.transpose().as_mat3(),
             panorama_scale: self.environment.scale * intensity as f32,
-            panorama_texel_angle: PI / self.environment.image.extent().y as f32,
+            panorama_texel_angle: PI / self.environment.panorama.extent().y as f32,
             light_count: 0,
             lights: Zeroable::zeroed(),
         };

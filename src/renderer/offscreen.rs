@@ -53,7 +53,7 @@ impl Offscreen {
         kind: PictureKind,
         on_sample: impl Fn(),
     ) -> Result<Readback> {
-        let mut requests: Vec<_> = Sampling::still(samples).map(|sampling| Request { sampling, ..request }).collect();
+        let mut requests: Vec<_> = Sampling::summed(samples).map(|sampling| Request { sampling, ..request }).collect();
         let last = requests.pop().unwrap_or(request);
         requests.iter().try_for_each(|request| self.draw(request).map(|()| on_sample()))?;
         on_sample();

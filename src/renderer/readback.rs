@@ -45,6 +45,11 @@ impl Readback {
         Ok(Self { buffer, kind, size, slot })
     }
 
+    /// The slot of the frame that makes the copy.
+    pub fn slot(&self) -> usize {
+        self.slot
+    }
+
     /// Waits for the copy. Call it outside [`Frames::frame`].
     pub fn collect(&self, frames: &mut Frames) -> Result<Picture> {
         frames.wait_for_slot(self.slot)?;

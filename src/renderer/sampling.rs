@@ -16,9 +16,9 @@ pub enum Sampling {
 }
 
 impl Sampling {
-    /// The samples of a still.
-    pub fn still(count: u32) -> impl Iterator<Item = Self> {
-        (0..count).map(move |index| if count == 1 { Self::Centre } else { Self::Summed { index, count } })
+    /// The samples of a still; none if one is enough, since that needs no sum.
+    pub fn summed(count: u32) -> impl Iterator<Item = Self> {
+        (0..count).filter(move |_| count > 1).map(move |index| Self::Summed { index, count })
     }
 
     /// From the pixel's centre. A known count takes a centred Hammersley set, and an endless run the Halton sequence.

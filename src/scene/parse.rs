@@ -2,7 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Result, anyhow};
-use ron::error::{Position, SpannedError};
+use ron::error::{Position, Span, SpannedError};
 use ron::extensions::Extensions;
 
 use super::Scene;
@@ -12,15 +12,18 @@ pub(super) fn options() -> ron::Options {
 }
 
 /// What is wrong, led by the path to the field; and where.
-pub(super) fn read(source: &str) -> Result<Scene, (String, SpannedError)> {
-    let unplaced = |error: SpannedError| (error.code.to_string(), error);
-    let mut parser = ron::Deserializer::from_str_with_options(source, &options()).map_err(unplaced)?;
+pub(super) fn read(source: &str) -> Result<Scene, (String, Span)> {
+    let describe = |error: SpannedError| (error.code.to_string(), error.span);
+    let mut parser = ron::Deserializer::from_str_with_options(source, &options()).map_err(describe)?;
     match serde_path_to_error::deserialize(&mut parser) {
-        Ok(scene) => parser.end().map(|()| scene).map_err(|error| unplaced(parser.span_error(error))),
+        Ok(scene) => parser.end().map(|()| scene).map_err(|error| describe(parser.span_error(error))),
         Err(error) => {
             let path = error.path().to_string();
-            let (message, error) = unplaced(parser.span_error(error.into_inner()));
-            Err((if path == "." { message } else { format!("{}: {message}", path.trim_end_matches(".?")) }, error))
+            let (message, span) = describe(parser.span_error(error.into_inner()));
+            match path.trim_end_matches(['.', '?']) {
+                "" => Err((message, span)),
+                path => Err((format!("{path}: {message}"), span)),
+            }
         }
     }
 }
@@ -28,7 +31,7 @@ pub(super) fn read(source: &str) -> Result<Scene, (String, SpannedError)> {
 impl Scene {
     /// `origin` names the source in errors.
     pub fn parse(source: &str, origin: &str) -> Result<Self> {
-        read(source).map_err(|(message, SpannedError { span, .. })| {
+        read(source).map_err(|(message, span)| {
             let mark = AnnotationKind::Primary.span(offset(source, span.start)..offset(source, span.end));
             let report = Level::ERROR
                 .no_name()

@@ -96,7 +96,7 @@ pub struct Layer {
     pub size: Span,
     #[serde(deserialize_with = "limits::spell_positive")]
     pub growth: Curve<f64>,
-    /// A capsule is as long as the distance that it covers in this many seconds.
+    /// A sprite is drawn out by the distance that it covers in this many seconds.
     #[serde(deserialize_with = "limits::share")]
     pub stretch: f64,
     pub color: Curve<Color>,
@@ -142,7 +142,8 @@ impl Layer {
             fits(field, curve.0.iter().map(|key| key.0).collect())?;
         }
         ensure!(self.emitter.direction != Some(Vector::default()), "the emitter's `direction` has no length");
-        ensure!(self.stretch == 0.0 || self.sprite == SpriteShape::Capsule, "only a Capsule can `stretch`");
+        let can_stretch = matches!(self.sprite, SpriteShape::Capsule | SpriteShape::Puff);
+        ensure!(self.stretch == 0.0 || can_stretch, "only a Capsule or a Puff can `stretch`");
         Ok(())
     }
 }

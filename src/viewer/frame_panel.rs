@@ -39,6 +39,9 @@ impl FramePanel {
             egui::Window::new("frame").anchor(Align2::RIGHT_BOTTOM, [-12.0, -12.0]).default_size([780.0, 300.0]);
         window.open(&mut open).collapsible(false).show(context, |ui| {
             ui.horizontal_wrapped(|ui| switches(ui, controls, choices));
+            if !choices.has_compute_family {
+                ui.weak("This device has no compute family, so both queue modes use one queue.");
+            }
             let steps = frame.map(steps).unwrap_or_default();
             self.timeline(ui, &steps);
             ui.separator();
@@ -137,16 +140,12 @@ fn switches(ui: &mut Ui, controls: &mut Controls, choices: &Choices) {
     ui.selectable_value(&mut controls.barriers, BarrierMode::Full, "full");
     ui.separator();
     ui.weak("queues");
-    ui.selectable_value(
-        &mut controls.queues,
-        QueueMode::Auto,
-        if choices.has_compute_family { "two" } else { "auto (one here)" },
-    );
+    ui.selectable_value(&mut controls.queues, QueueMode::Auto, "auto");
     ui.selectable_value(&mut controls.queues, QueueMode::Single, "single");
     ui.separator();
     ui.weak("present");
     for mode in choices.present_modes {
-        ui.selectable_value(&mut controls.present_mode, *mode, format!("{mode:?}").to_lowercase());
+        ui.selectable_value(&mut controls.present_mode, *mode, mode.name());
     }
 }
 

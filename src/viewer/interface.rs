@@ -10,7 +10,7 @@ use super::frame_panel::{Choices, FramePanel};
 use super::status_panel;
 use super::timings::Timings;
 use crate::assets::LoadedScene;
-use crate::gpu::{Adapter, PresentMode};
+use crate::gpu::{Adapter, BarrierMode, PresentMode, QueueMode};
 use crate::passes::overlay::Panels;
 use crate::scene::{Pose, Time};
 
@@ -86,7 +86,14 @@ impl Interface {
     }
 
     pub fn entitle(&mut self, window: &Window, scene: &str, controls: &Controls) {
-        let parts = [Some(scene), controls.view.map(|view| view.name), controls.paused.then_some("paused")];
+        let parts = [
+            Some(scene),
+            controls.view.map(|view| view.name),
+            controls.paused.then_some("paused"),
+            (controls.barriers == BarrierMode::Full).then_some("full barriers"),
+            (controls.queues == QueueMode::Single).then_some("one queue"),
+            (controls.present_mode != PresentMode::Fifo).then_some(controls.present_mode.name()),
+        ];
         let title = format!("{} - spellglass", parts.into_iter().flatten().collect::<Vec<_>>().join(", "));
         if title != self.title {
             window.set_title(&title);

@@ -35,6 +35,7 @@ pub struct Session {
     controls: Controls,
     smoothing: Smoothing,
     record: Record,
+    screenshot: Option<Readback>,
     frames_drawn: u64,
     last_frame: Option<Instant>,
     window: Rc<Window>,
@@ -68,6 +69,7 @@ impl Session {
             interface: Interface::new(&window),
             smoothing: Smoothing::default(),
             record: Record::default(),
+            screenshot: None,
             frames_drawn: 0,
             last_frame: None,
             setup,
@@ -102,6 +104,7 @@ impl Session {
     }
 
     pub fn close(mut self) -> Result<Record> {
+        self.save_screenshot()?;
         self.frames.finish()?;
         Ok(self.record)
     }
@@ -130,21 +133,28 @@ impl Session {
         let request =
             Request { time, pose: Some(pose), view, sampling: self.smoothing.next(time, pose, view, elapsed) };
 
-        let wants_screenshot = std::mem::take(&mut self.controls.wants_screenshot);
-        let readback = self.frames.frame(|frames| {
+        // A screenshot is collected when its slot comes round again, which costs no stall.
+        if self.screenshot.as_ref().is_some_and(|readback| readback.slot() != self.frames.slot()) {
+            self.save_screenshot()?;
+        }
+        let drawn = self.frames.frame(|frames| {
             self.renderer.draw(frames, &request)?;
-            self.swapchain.present(frames, |commands, image| {
-                self.overlay.paint(commands, self.renderer.display(), &mut panels, image)
-            })?;
-            wants_screenshot.then(|| Readback::start(frames, &self.renderer, PictureKind::Display, None)).transpose()
+            self.swapchain.present(frames, |commands, image| self.overlay.paint(commands, self.renderer.display(), &mut panels, image))?;
+            if self.screenshot.is_none() && std::mem::take(&mut self.controls.wants_screenshot) {
+                self.screenshot = Some(Readback::start(frames, &self.renderer, PictureKind::Display, None)?);
+            }
+            Ok(())
         });
         self.interface.keep_unpainted(panels);
-        if let Some(readback) = readback? {
-            let saved = screenshot::save(&readback.collect(&mut self.frames)?, &loaded.name);
-            self.interface
-                .notify(saved.map_or_else(|error| format!("{error:#}"), |path| format!("saved {}", path.display())));
+        drawn.and_then(|()| self.take_stock())
+    }
+
+    fn save_screenshot(&mut self) -> Result<()> {
+        if let Some(readback) = self.screenshot.take() {
+            let saved = screenshot::save(&readback.collect(&mut self.frames)?, &self.renderer.loaded.name);
+            self.interface.notify(saved.map_or_else(|error| format!("{error:#}"), |path| format!("saved {}", path.display())));
         }
-        self.take_stock()
+        Ok(())
     }
 
     /// Rebuilds whatever the window's size and the switches no longer fit.

@@ -31,7 +31,6 @@ pub struct Gems {
     stones: Vec<Stone>,
     pipelines: Variants,
     set: DescriptorSet,
-    _hierarchies: Vec<Rc<Hierarchy>>,
 }
 
 impl Gems {
@@ -43,20 +42,18 @@ impl Gems {
         targets: &Targets,
     ) -> Result<Option<Self>> {
         let device = commands.gpu();
-        let (mut stones, mut hierarchies) = (Vec::<Stone>::new(), Vec::<Rc<Hierarchy>>::new());
+        let mut stones = Vec::<Stone>::new();
         for (object, mesh) in loaded.scene.objects.iter().zip(&loaded.meshes) {
             let Material::Gem(gem) = &object.material;
-            let hierarchy = match stones.iter().position(|other| Rc::ptr_eq(&other.mesh, mesh)) {
-                Some(twin) => hierarchies[twin].clone(),
+            let hierarchy = match stones.iter().find(|other| Rc::ptr_eq(&other.mesh, mesh)) {
+                Some(twin) => twin.hierarchy.clone(),
                 None => Rc::new(Hierarchy::upload(commands, &mesh.solid)?),
             };
-            let stone = Stone::new(&device, object, gem, mesh, &hierarchy, quality)?;
-            stones.push(stone);
-            hierarchies.push(hierarchy);
+            stones.push(Stone::new(&device, object, gem, mesh, hierarchy, quality)?);
         }
         let pipelines = Variants::new(&device, &shaders::GEM_TRACE_COMP);
         let set = (!stones.is_empty()).then(|| bind(&device, targets)).transpose()?;
-        Ok(set.map(|set| Self { stones, pipelines, set, _hierarchies: hierarchies }))
+        Ok(set.map(|set| Self { stones, pipelines, set }))
     }
 
     pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {

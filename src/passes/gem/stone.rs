@@ -15,6 +15,7 @@ use crate::scene::{Gem, Object};
 
 pub struct Stone {
     pub mesh: Rc<LoadedMesh>,
+    pub hierarchy: Rc<Hierarchy>,
     pub spectrum: Spectrum,
     object: Object,
     extinction: glam::Vec3,
@@ -28,7 +29,7 @@ impl Stone {
         object: &Object,
         gem: &Gem,
         mesh: &Rc<LoadedMesh>,
-        hierarchy: &Hierarchy,
+        hierarchy: Rc<Hierarchy>,
         quality: Quality,
     ) -> Result<Self> {
         let uniforms = per_frame(|slot| {
@@ -45,6 +46,7 @@ impl Stone {
         let per_path = gem.wavelengths_per_path.unwrap_or(quality.pick([4, 4, 4, 2]));
         Ok(Self {
             mesh: mesh.clone(),
+            hierarchy,
             spectrum: Spectrum::new(gem.ior, gem.abbe, wavelengths, per_path),
             object: object.clone(),
             extinction: extinction(gem.tint.linear(), gem.tint_depth),

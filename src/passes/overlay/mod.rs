@@ -108,10 +108,11 @@ impl Overlay {
         });
         commands.barrier(
             "overlay.draw-to-present",
-            "Presenting needs its own layout. The semaphore does the waiting, so there is no destination scope.",
+            "Presenting needs its own layout. The destination is the stage that signals the semaphore, so the signal follows the transition.",
             [window
                 .barrier()
                 .src(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE)
+                .dst(Stage::COLOR_ATTACHMENT_OUTPUT, Access::NONE)
                 .layout(Layout::COLOR_ATTACHMENT_OPTIMAL, Layout::PRESENT_SRC_KHR)],
         );
         self.textures.free(&mut panels.textures);

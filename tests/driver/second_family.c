@@ -1,0 +1,150 @@
+// A Vulkan driver for the tests. It stands in front of lavapipe, which has one queue, and offers a second,
+// compute-only family. Both run on the real queue in submission order, so the validation layer sees two
+// families and their rules, but nothing overlaps.
+//
+// TEST_DRIVER_REAL names lavapipe's library. TEST_DRIVER_QUIRK may hold one of:
+//   discrete         claim to be a discrete GPU
+//   no-timestamps    give the compute family no timestamps
+//   no-sync2         lack synchronization2
+//   lose-device      lose the device at the ninth submission
+
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <vulkan/vk_icd.h>
+
+enum { GRAPHICS_FAMILY, COMPUTE_FAMILY, FAMILIES, SUBMISSIONS_BEFORE_LOSS = 8 };
+
+// The loader keeps its dispatch table in the first word of every dispatchable object.
+typedef struct {
+    VK_LOADER_DATA loader;
+    VkQueue real;
+} Queue;
+
+static void *lavapipe;
+
+#define INTERCEPTED(X)                         \
+    X(GetDeviceProcAddr)                       \
+    X(GetPhysicalDeviceProperties)             \
+    X(GetPhysicalDeviceFeatures2)              \
+    X(GetPhysicalDeviceQueueFamilyProperties)  \
+    X(GetPhysicalDeviceQueueFamilyProperties2) \
+    X(CreateDevice)                            \
+    X(GetDeviceQueue)                          \
+    X(CreateCommandPool)                       \
+    X(QueueSubmit2)                            \
+    X(QueuePresentKHR)
+
+#define MEMBER(name) PFN_vk##name name;
+static struct { INTERCEPTED(MEMBER) } real;
+
+static PFN_vkVoidFunction intercept(const char *name, PFN_vkVoidFunction function);
+
+static bool has_quirk(const char *name) {
+    const char *quirk = getenv("TEST_DRIVER_QUIRK");
+    return quirk && strcmp(quirk, name) == 0;
+}
+
+static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name) {
+    return intercept(name, real.GetDeviceProcAddr(device, name));
+}
+
+static void GetPhysicalDeviceProperties(VkPhysicalDevice device, VkPhysicalDeviceProperties *properties) {
+    real.GetPhysicalDeviceProperties(device, properties);
+    if (has_quirk("discrete")) properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+}
+
+static void GetPhysicalDeviceFeatures2(VkPhysicalDevice device, VkPhysicalDeviceFeatures2 *features) {
+    real.GetPhysicalDeviceFeatures2(device, features);
+    for (VkBaseOutStructure *link = features->pNext; link; link = link->pNext) {
+        if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES && has_quirk("no-sync2")) {
+            ((VkPhysicalDeviceVulkan13Features *)link)->synchronization2 = VK_FALSE;
+        }
+    }
+}
+
+static VkQueueFamilyProperties family(VkPhysicalDevice device, uint32_t index) {
+    VkQueueFamilyProperties properties;
+    real.GetPhysicalDeviceQueueFamilyProperties(device, &(uint32_t){1}, &properties);
+    if (index == COMPUTE_FAMILY) {
+        properties.queueFlags &= ~(VkQueueFlags)VK_QUEUE_GRAPHICS_BIT;
+        if (has_quirk("no-timestamps")) properties.timestampValidBits = 0;
+    }
+    return properties;
+}
+
+static void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice device, uint32_t *count,
+                                                   VkQueueFamilyProperties *families) {
+    if (!families || *count > FAMILIES) *count = FAMILIES;
+    for (uint32_t index = 0; families && index < *count; index++) families[index] = family(device, index);
+}
+
+static void GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice device, uint32_t *count,
+                                                    VkQueueFamilyProperties2 *families) {
+    if (!families || *count > FAMILIES) *count = FAMILIES;
+    for (uint32_t index = 0; families && index < *count; index++) {
+        families[index].queueFamilyProperties = family(device, index);
+    }
+}
+
+// The program asks for its graphics queue first.
+static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkDevice *device) {
+    VkDeviceCreateInfo one_queue = *info;
+    one_queue.queueCreateInfoCount = 1;
+    return real.CreateDevice(physical, &one_queue, allocator, device);
+}
+
+// The program asks once for each queue. The handle is never freed, since a test's process is short-lived.
+static void GetDeviceQueue(VkDevice device, uint32_t family_index, uint32_t index, VkQueue *queue) {
+    (void)family_index;
+    Queue *stand_in = calloc(1, sizeof *stand_in);
+    set_loader_magic_value(stand_in);
+    real.GetDeviceQueue(device, GRAPHICS_FAMILY, index, &stand_in->real);
+    *queue = (VkQueue)stand_in;
+}
+
+static VkResult CreateCommandPool(VkDevice device, const VkCommandPoolCreateInfo *info,
+                                  const VkAllocationCallbacks *allocator, VkCommandPool *pool) {
+    VkCommandPoolCreateInfo on_the_real_family = *info;
+    on_the_real_family.queueFamilyIndex = GRAPHICS_FAMILY;
+    return real.CreateCommandPool(device, &on_the_real_family, allocator, pool);
+}
+
+static VkResult QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *batches, VkFence fence) {
+    static int submissions;
+    if (has_quirk("lose-device") && ++submissions > SUBMISSIONS_BEFORE_LOSS) return VK_ERROR_DEVICE_LOST;
+    return real.QueueSubmit2(((Queue *)queue)->real, count, batches, fence);
+}
+
+static VkResult QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info) {
+    return real.QueuePresentKHR(((Queue *)queue)->real, info);
+}
+
+static PFN_vkVoidFunction intercept(const char *name, PFN_vkVoidFunction function) {
+#define SWAP(command)                                 \
+    if (function && strcmp(name, "vk" #command) == 0) { \
+        real.command = (PFN_vk##command)function;     \
+        return (PFN_vkVoidFunction)command;           \
+    }
+    INTERCEPTED(SWAP)
+    return function;
+}
+
+VkResult vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t *version) {
+    lavapipe = dlopen(getenv("TEST_DRIVER_REAL"), RTLD_NOW);
+    if (!lavapipe) return VK_ERROR_INCOMPATIBLE_DRIVER;
+    PFN_vkNegotiateLoaderICDInterfaceVersion negotiate = dlsym(lavapipe, __func__);
+    return negotiate(version);
+}
+
+PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, const char *name) {
+    PFN_vkGetInstanceProcAddr look_up = dlsym(lavapipe, __func__);
+    return intercept(name, look_up(instance, name));
+}
+
+PFN_vkVoidFunction vk_icdGetPhysicalDeviceProcAddr(VkInstance instance, const char *name) {
+    PFN_vkGetInstanceProcAddr look_up = dlsym(lavapipe, __func__);
+    return intercept(name, look_up(instance, name));
+}

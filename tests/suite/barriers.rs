@@ -1,0 +1,148 @@
+//! The hand-written barriers are sufficient, precise, and none is spare.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use glam::{UVec2, Vec3};
+use serde_json::Value;
+use spellglass::scene::BUILT_IN;
+
+use crate::support::{Program, write_panorama};
+
+/// The name of every barrier in the source below `folder`.
+pub fn barriers_in(folder: impl AsRef<Path>) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            names.extend(barriers_in(path));
+        } else {
+            let source = std::fs::read_to_string(path).unwrap();
+            names.extend(
+                source.split("commands.barrier(").skip(1).map(|call| call.split('"').nth(1).unwrap().to_string()),
+            );
+        }
+    }
+    names
+}
+
+fn strings<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
+    list.as_array().unwrap().iter().map(|entry| entry[key].as_str().unwrap()).collect()
+}
+
+#[test]
+fn every_built_in_scene_is_clean_at_every_quality() {
+    let verdict = Program::on_two_families("").json("validate --size 61x37");
+    assert!(verdict["frames"].as_u64().unwrap() > 4 * 10 * BUILT_IN.len() as u64);
+}
+
+#[test]
+fn full_barriers_and_gpu_assisted_validation_are_clean() {
+    let program = Program::new();
+    program.succeed("validate --size 32x18 --quality low --barriers full --time 1");
+    program.succeed("validate --size 32x18 --quality low --gpu-assisted --time 1");
+}
+
+#[test]
+fn every_barrier_is_needed_and_the_layer_confirms_most() {
+    let program = Program::on_two_families("");
+    // No built-in scene reads a panorama from a file.
+    write_panorama(&program.path("sky.exr"), UVec2::new(8, 4), |_, _| Vec3::ONE);
+    program.write("sky.ron", r#"Scene(environment: Image(path: "sky.exr"))"#);
+    let scenes: Vec<_> = BUILT_IN.iter().map(|scene| scene.0).collect();
+    let report = program.json(&format!("validate --prove --size 48x27 {} sky.ron", scenes.join(" ")));
+
+    let proven: BTreeSet<_> = strings(&report["proofs"], "barrier").into_iter().map(String::from).collect();
+    assert_eq!(
+        proven,
+        &barriers_in("src") - &barriers_in("src/passes/overlay"),
+        "the viewer's tests prove the overlay's"
+    );
+    assert!(report["proofs"].as_array().unwrap().iter().all(|proof| proof["audit"].is_object()));
+    let [confirmed, visible] = [0, 1].map(|index| report["layer_confirms"][index].as_f64().unwrap());
+    assert!(confirmed >= 0.6 * visible, "{confirmed} of {visible}");
+}
+
+#[test]
+fn the_layer_and_the_audit_both_object_to_a_dropped_barrier() {
+    let run = Program::new()
+        .run("validate fireball --size 32x18 --quality low --drop-barrier particles.simulate-to-read --json");
+    let verdict = run.json();
+    assert_eq!(run.status, 1);
+    assert!(verdict["layer"].to_string().contains("SYNC-HAZARD"), "{verdict:#}");
+    let finding = &verdict["audit"][0];
+    assert_eq!([&finding["fault"], &finding["earlier"]], ["read-after-write", "particles.simulate"]);
+}
+
+#[test]
+fn a_covered_barrier_names_its_cover() {
+    let (program, drop) =
+        (Program::new(), "validate fireball --size 32x18 --quality low --queues single --drop-barrier");
+    let covered = program.run(&format!("{drop} particles.reuse-state --json")).json();
+    assert_eq!(covered["audit"], serde_json::json!([]));
+    let covers = covered["covered_by"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|name| format!(" --drop-barrier {}", name.as_str().unwrap()));
+    let uncovered = program.run(&format!("{drop} particles.reuse-state{} --json", covers.collect::<String>())).json();
+    assert!(strings(&uncovered["audit"], "resource").contains(&"particles.position-age[0]"), "{uncovered:#}");
+}
+
+#[test]
+fn queue_and_barrier_modes_give_the_same_pixels() {
+    let program = Program::on_two_families("");
+    for (scene, _) in BUILT_IN {
+        let pictures = ["", "--queues single", "--barriers full"].map(|flags| {
+            program.succeed(&format!("render {scene} --size 64x36 --time 1.2 --samples 2 -o out.exr {flags}"));
+            program.read("out.exr")
+        });
+        assert!(pictures[0] == pictures[1] && pictures[0] == pictures[2], "{scene}");
+    }
+}
+
+#[test]
+fn explain_tells_of_both_queues_and_the_transfer_between_them() {
+    let program = Program::on_two_families("");
+    let steps = program.json("explain fireball --time 0.8 --size 96x54")["steps"].clone();
+    let step = |name: &str| steps.as_array().unwrap().iter().find(|step| step["name"] == name).unwrap();
+    assert_eq!([&step("particles.simulate")["queue"], &step("particles.draw")["queue"]], ["compute", "graphics"]);
+    assert_eq!(step("backdrop.draw")["extent"], serde_json::json!([96, 54]));
+    assert!(step("particles.release")["ownership"] == true && step("particles.acquire")["ownership"] == true);
+    assert_eq!(step("particles.acquire")["scopes"][0]["dst_stage"], "VERTEX_SHADER");
+    assert!(step("picture")["waits"][0]["semaphore"].as_str().unwrap().starts_with("compute timeline"));
+    // The vertex shader declares the panorama and never reads it.
+    assert!(!strings(&step("particles.draw")["accesses"], "resource").contains(&"panorama"));
+
+    let (file, line) = step("particles.release")["source"].as_str().unwrap().split_once(':').unwrap();
+    let source = std::fs::read_to_string(file).unwrap();
+    assert!(source.lines().nth(line.parse().unwrap()).unwrap().contains("\"particles.release\""));
+
+    let graph = program.succeed("explain fireball --time 0.8 --dot");
+    assert!(
+        graph.starts_with("digraph") && graph.contains("style=dashed") && graph.contains("label=\"particles.sprites[")
+    );
+    assert!(program.succeed("explain diamond --load").contains("barrier gem.upload-to-trace"));
+}
+
+#[test]
+fn a_gpu_runs_a_frame_with_a_dropped_barrier_only_on_request() {
+    let (program, flags) =
+        (Program::on_two_families("discrete"), "diamond --size 32x18 --quality low --drop-barrier gem.before-trace");
+    let verdict = program.run(&format!("validate {flags} --json")).json();
+    assert!(verdict["withheld"] == true && verdict["audit"][0]["later"] == "gem.trace");
+    program.refuse(&format!("render {flags} -o out.png"), 2, "--submit-dropped");
+    program.succeed(&format!("render {flags} -o out.png --submit-dropped"));
+}
+
+#[test]
+fn an_unknown_barrier_lists_the_nearest() {
+    for command in ["validate", "explain", "profile", "render -o out.png"] {
+        let program = Program::new();
+        program.refuse(
+            &format!("{command} diamond --size 16x9 --quality low --drop-barrier gem.before-tarce"),
+            2,
+            "nearest are gem.before-trace",
+        );
+        assert_eq!(program.files(), [""; 0]);
+    }
+}

@@ -1,0 +1,115 @@
+//! The command line: what it writes, and how it refuses.
+
+use serde_json::json;
+use spellglass::scene::BUILT_IN;
+
+use crate::support::Program;
+
+#[test]
+fn a_frame_of_a_range_equals_the_still_at_its_time() {
+    let program = Program::new();
+    program.succeed("render fireball --size 48x27 --frames 29..32 --fps 24 -o f###.png");
+    program.succeed("render fireball --size 48x27 --time 1.25 -o still.png");
+    assert_eq!(program.files(), ["f029.png", "f030.png", "f031.png", "still.png"]);
+    assert!(
+        program.read("f030.png") == program.read("still.png") && program.read("f029.png") != program.read("still.png")
+    );
+    assert_eq!(image::open(program.path("still.png")).unwrap().into_rgb8().dimensions(), (48, 27));
+}
+
+#[test]
+fn every_listed_view_shows_something_of_its_own() {
+    let program = Program::new();
+    let listed = program.json("list");
+    assert_eq!(listed["scenes"].as_array().unwrap().len(), BUILT_IN.len());
+    for scene in listed["scenes"].as_array().unwrap() {
+        let views = scene["views"].as_array().unwrap().iter().map(|view| view.as_str().unwrap()).chain(["final"]);
+        let mut pictures = std::collections::BTreeSet::new();
+        for view in views {
+            program.succeed(&format!(
+                "render {} --size 48x27 --time 0.8 --view {view} -o out.png",
+                scene["name"].as_str().unwrap()
+            ));
+            let pixels = image::open(program.path("out.png")).unwrap().into_bytes();
+            assert!(pixels.iter().any(|byte| *byte > 40) && pictures.insert(pixels), "{view} of {scene}");
+        }
+    }
+}
+
+#[test]
+fn new_writes_a_scene_that_checks_and_never_replaces_a_file() {
+    let program = Program::new();
+    program.succeed("new fireball mine.ron");
+    assert_eq!(program.json("check mine.ron"), program.json("check fireball"));
+    program.refuse("new diamond mine.ron", 1, "exists");
+    assert_eq!(program.json("check mine.ron")["spells"], 1);
+}
+
+#[test]
+fn devices_lists_each_queue_family() {
+    let program = Program::on_two_families("");
+    let families = &program.json("devices")["devices"][0]["families"];
+    assert_eq!(
+        json!([families[0]["graphics"], families[1]["graphics"], families[1]["compute"]]),
+        json!([true, false, true])
+    );
+    assert!(program.succeed("devices").contains("queue family 1: compute"));
+}
+
+#[test]
+fn wrong_usage_ends_with_status_2_and_a_remedy() {
+    let program = Program::new();
+    let cases = [
+        ("render firebal -o out.png", "nearest are fireball"),
+        ("render fireball -o out.jpg", ".png or .exr"),
+        ("render fireball -o out.png --size 0x5", "from 1 to 8192"),
+        ("render fireball -o out.png --size 100000x100000", "from 1 to 8192"),
+        ("render fireball -o out.png --time nan", "expected seconds"),
+        ("render fireball -o out.png --frames 0..3", "####"),
+        ("render fireball -o out.png --frames 3..3", "past its start"),
+        ("render fireball -o out.png --view layers", "nearest are layer"),
+        ("render fireball -o out.png --set camera.fov=20", "nearest are camera.fov_y"),
+        ("render sky.hdr -o out.png", "--environment"),
+    ];
+    cases.iter().for_each(|(arguments, words)| program.refuse(arguments, 2, words));
+    assert_eq!(program.files(), [""; 0]);
+}
+
+#[test]
+fn a_failure_leaves_an_earlier_file_whole() {
+    let program = Program::on_two_families("lose-device");
+    program.write("kept.png", "earlier work");
+    program.write("bad.ron", "Scene(\n    camera: (fov_yy: 3),\n)");
+    program.refuse("render bad.ron -o kept.png", 1, "bad.ron:2:14");
+    program.refuse("render absent.ron -o kept.png", 1, "absent.ron");
+    program.refuse("render diamond -o absent/out.png", 1, "cannot write absent/out.png");
+    program.refuse(
+        "render fireball --size 16x9 --samples 9 -o kept.png",
+        1,
+        "was lost; the last pass submitted was particles.interpolate",
+    );
+    assert_eq!(
+        (program.read("kept.png"), program.files()),
+        (b"earlier work".to_vec(), vec!["bad.ron".into(), "kept.png".into()])
+    );
+}
+
+#[test]
+fn what_the_machine_lacks_is_named_with_its_remedy() {
+    let without_driver = Program::new().with("VK_ICD_FILENAMES", "absent.json");
+    without_driver.refuse("render diamond -o out.png", 1, "apt install mesa-vulkan-drivers");
+    without_driver.succeed("check diamond");
+    Program::new().with("VK_LAYER_PATH", "absent").refuse("validate", 1, "apt install vulkan-validationlayers");
+    Program::on_two_families("no-sync2").refuse("profile diamond", 1, "lacks synchronization2");
+    Program::new().refuse("render diamond -o out.png --device voodoo", 1, "the devices are 0 (");
+    Program::new().refuse("", 1, "no display");
+}
+
+#[test]
+fn pipelines_are_cached_on_disk() {
+    let program = Program::new();
+    let cache = program.path("cache");
+    let program = program.with("XDG_CACHE_HOME", &cache);
+    (0..2).for_each(|_| _ = program.succeed("render fireball --size 16x9 -o out.png"));
+    assert_eq!(std::fs::read_dir(cache.join("spellglass")).unwrap().count(), 1);
+}

@@ -1,0 +1,103 @@
+//! Gems against closed forms and invariants.
+
+use glam::Vec3;
+
+use crate::support::{FURNACE, Pixels, open};
+
+const CAMERA: &str = "camera: (position: (1.1, 2.2, 2.3), target: (0, -0.15, 0))";
+
+#[test]
+fn a_clear_stone_vanishes_in_a_white_furnace() {
+    for material in ["Gem()", "Gem(abbe: 20, wavelengths: 7, bounces: 2)", "Gem(ior: 1.3, abbe: None)"] {
+        let mut scene =
+            open(&format!("Scene({CAMERA}, environment: {FURNACE}, objects: [(material: {material})])"), (64, 48));
+        assert!(scene.view("normal", 0.0).count(|normal| normal != Vec3::ZERO) > 500);
+        assert_eq!(scene.radiance(0.0, 2).count(|pixel| !pixel.abs_diff_eq(Vec3::ONE, 2e-3)), 0, "{material}");
+    }
+}
+
+#[test]
+fn a_slab_absorbs_by_beers_law_over_every_internal_reflection() {
+    let source = format!(
+        r##"Scene(camera: (position: (0, 0, 9), target: (0, 0, 0), fov_y: 2), environment: {FURNACE},
+            objects: [(mesh: Cube, scale: (1, 1, 0.5), material: Gem(ior: 2, abbe: None, tint: "#d0edda", tint_depth: 0.5))])"##
+    );
+    let (reflected, passed) = (1.0 / 9.0, (-Vec3::new(0.922, 0.332, 0.710)).exp());
+    let expected = reflected + (1.0f32 - reflected).powi(2) * passed / (1.0 - reflected * passed);
+    let found = open(&source, (9, 9)).radiance(0.0, 1).centre();
+    assert!(found.abs_diff_eq(expected, 2e-3), "{found} is not {expected}");
+}
+
+#[test]
+fn size_place_and_mirroring_do_not_change_the_picture() {
+    let draw = |scale: f64, mirror: f64, offset: f64| {
+        let at = |x: f64, y: f64, z: f64| format!("({}, {}, {})", x * scale + offset, y * scale, z * scale + offset);
+        let (eye, centre, depth, width) = (at(1.1, 2.2, 2.3), at(0.0, 0.0, 0.0), 2.0 * scale, scale * mirror);
+        let source = format!(
+            r##"Scene(camera: (position: {eye}, target: {centre}),
+                objects: [(position: {centre}, scale: ({width}, {scale}, {scale}), material: Gem(tint: "#d0edda", tint_depth: {depth}))])"##
+        );
+        open(&source, (64, 48)).radiance(0.0, 1)
+    };
+    let plain = draw(1.0, 1.0, 0.0);
+    assert!(plain.mean().y > 0.05);
+    for (scale, mirror, offset) in [(0.004, 1.0, 2000.0), (500.0, 1.0, 0.0), (1.0, -1.0, 0.0)] {
+        assert!(draw(scale, mirror, offset).distance(&plain) < 2e-3, "{scale} {mirror} {offset}");
+    }
+}
+
+#[test]
+fn only_dispersion_colours_a_clear_stone_under_white_lamps() {
+    let lamps = r##"Studio(zenith: "#000000", horizon: "#000000", nadir: "#000000", lamps: [(width: 40, height: 8), (azimuth: 120, width: 8, height: 50)])"##;
+    let coloured = |abbe| {
+        let picture =
+            open(&format!("Scene({CAMERA}, environment: {lamps}, objects: [(material: Gem(abbe: {abbe}))])"), (96, 72))
+                .radiance(0.0, 1);
+        picture.count(|pixel| pixel.max_element() - pixel.min_element() > 0.1)
+    };
+    assert_eq!(coloured("None"), 0);
+    assert!(coloured("55.3") > 50);
+}
+
+#[test]
+fn the_views_show_facets_bounces_and_work() {
+    let source = "Scene(camera: (position: (0, 6, 0), target: (0, 0, 0)), objects: [(material: Gem(bounces: 3), rotation: (0, 0, 5))])";
+    let mut scene = open(source, (33, 33));
+    let (sin, cos) = 5f32.to_radians().sin_cos();
+    assert!(scene.view("normal", 0.0).centre().abs_diff_eq(Vec3::new(-sin, cos, 0.0), 1e-5));
+    let (bounces, work) = (scene.view("bounces", 0.0), scene.view("nodes", 0.0));
+    assert_eq!((bounces.centre().x, work.centre().z, work.at(0, 0)), (3.0, 4.0, Vec3::ZERO));
+    // Four rays against some two hundred triangles: the hierarchy must spare most of them.
+    assert!(work.centre().x > 4.0 && work.centre().y < 200.0);
+}
+
+#[test]
+fn the_nearer_stone_hides_the_farther_in_either_order() {
+    let (near, far) = ("(mesh: Cube, position: (0, 0, 2), scale: 0.5)", "(mesh: Cube, rotation: 40)");
+    let normals = |objects: String| {
+        open(&format!("Scene(camera: (position: (0, 0, 8), target: (0, 0, 0)), objects: [{objects}])"), (33, 33))
+            .view("normal", 0.0)
+    };
+    let (a, b): (Pixels, _) = (normals(format!("{near}, {far}")), normals(format!("{far}, {near}")));
+    assert!(a == b && a.centre().abs_diff_eq(Vec3::Z, 1e-5));
+}
+
+#[test]
+fn a_camera_inside_a_stone_sees_through_it() {
+    let source = format!(
+        "Scene(camera: (position: (0.1, -0.1, 0), target: (1, 1, 1), fov_y: 90), environment: {FURNACE}, objects: [()])"
+    );
+    let mut scene = open(&source, (32, 24));
+    assert_eq!(scene.view("bounces", 0.0).count(|bounces| bounces.x == 0.0), 0);
+    assert!(scene.radiance(0.0, 1).mean().abs_diff_eq(Vec3::ONE, 2e-3));
+}
+
+#[test]
+fn keys_and_spin_move_a_stone() {
+    let draw =
+        |object: &str, time| open(&format!("Scene({CAMERA}, objects: [({object})])"), (48, 36)).view("normal", time);
+    let moving =
+        draw("spin: 10, keys: [(time: 0, position: (0, 0, 0)), (time: 4, position: (1, 0, 0), scale: 0.5)]", 2.0);
+    assert!(moving == draw("rotation: 20, position: (0.5, 0, 0), scale: 0.5", 0.0));
+    assert!(moving != draw("position: (0.5, 0, 0), scale: 0.5", 0.0));
+}

@@ -1,0 +1,14 @@
+//! Tests that need a driver. They run under the validation layer, and fail where either is missing.
+
+mod support;
+
+mod barriers;
+mod commands;
+mod docs;
+mod files;
+mod gems;
+mod particles;
+mod picture;
+mod profiling;
+mod shaders;
+mod viewer;
