@@ -106,6 +106,16 @@ impl Device {
         let _ = unsafe { self.debug.set_debug_utils_object_name(&info) };
     }
 
+    /// Waits until no queue has work left, and destroys all that was retired. Debian 12's validation layer
+    /// crashes in `vkDeviceWaitIdle` after a present from one of two queues, so each queue is waited for by itself.
+    pub(super) fn drain(&self) {
+        for queue in &self.queues {
+            // SAFETY: only this thread uses the queue. If the wait fails the device is lost, and has no work either.
+            let _ = unsafe { self.raw.queue_wait_idle(queue.raw) };
+        }
+        self.retired.take().into_iter().for_each(|destroy| destroy(self));
+    }
+
     pub(super) fn retire(&self, destructor: impl FnOnce(&Self) + 'static) {
         self.retired.borrow_mut().push(Box::new(destructor));
     }
@@ -139,11 +149,10 @@ fn create(instance: &Instance, adapter: &Adapter, families: &[&QueueFamily]) -> 
 
 impl Drop for Device {
     fn drop(&mut self) {
-        // SAFETY: every object holds an `Rc` of the device, so all are retired, and after the wait none is in use.
+        self.drain();
+        // SAFETY: every object held an `Rc` of the device, so all were retired, and are gone now.
         // The allocator frees its blocks through the device, so it goes first.
         unsafe {
-            let _ = self.raw.device_wait_idle();
-            self.retired.take().into_iter().for_each(|destroy| destroy(self));
             pipeline_cache::save(self);
             self.raw.destroy_pipeline_cache(self.pipeline_cache, None);
             self.samplers.iter().for_each(|sampler| self.raw.destroy_sampler(*sampler, None));

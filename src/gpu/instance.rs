@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char};
 use std::rc::Rc;
 use std::sync::Mutex;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use ash::{ext, khr, vk};
 use raw_window_handle::RawDisplayHandle;
 
@@ -49,7 +49,7 @@ impl Instance {
             messenger_info = validation.messenger();
             info = info.enabled_layer_names(&layers).push_next(&mut messenger_info);
             if offers(&entry, Some(LAYER), ext::layer_settings::NAME) {
-                extensions.push(ext::layer_settings::NAME.as_ptr());
+                extensions.extend(knows_layer_settings(&entry).then_some(ext::layer_settings::NAME.as_ptr()));
                 settings = validation.settings();
                 settings_info = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
                 info = info.push_next(&mut settings_info);
@@ -65,7 +65,10 @@ impl Instance {
             vk::ApplicationInfo::default().application_name(c"spellglass").api_version(vk::API_VERSION_1_3);
         let info = info.application_info(&application).enabled_extension_names(&extensions);
         // SAFETY: all that `info` points to is alive, and the instance will hold the messenger's messages.
-        let raw = unsafe { entry.create_instance(&info, None) }.context(NO_DRIVER)?;
+        let raw = match unsafe { entry.create_instance(&info, None) } {
+            Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => bail!(NO_DRIVER),
+            created => created.context("the Vulkan loader refused to start; VK_LOADER_DEBUG=error makes it say why")?,
+        };
         let mut instance = Self { entry, raw, presents: display.is_some(), validation: None };
         if let Some(validation) = validation {
             // SAFETY: as above.
@@ -84,6 +87,13 @@ fn offers(entry: &ash::Entry, layer: Option<&CStr>, extension: &CStr) -> bool {
     // SAFETY: a query with no preconditions. It fails for a layer that is not installed.
     let offered = unsafe { entry.enumerate_instance_extension_properties(layer) }.unwrap_or_default();
     offered.iter().any(|offer| offer.extension_name_as_c_str() == Ok(extension))
+}
+
+/// An older loader refuses the extension's name, though it passes the settings on to the layer.
+fn knows_layer_settings(entry: &ash::Entry) -> bool {
+    // SAFETY: a query with no preconditions.
+    let version = unsafe { entry.try_enumerate_instance_version() };
+    version.is_ok_and(|version| version >= Some(vk::make_api_version(0, 1, 3, 272)))
 }
 
 impl Drop for Instance {

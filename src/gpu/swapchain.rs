@@ -187,12 +187,9 @@ impl Swapchain {
 
     fn destroy_images(&mut self) {
         self.images.clear();
-        // SAFETY: once the device is idle nothing uses the swapchain, or what was retired, such as its views.
-        unsafe {
-            let _ = self.device.raw.device_wait_idle();
-            self.device.retired.take().into_iter().for_each(|destroy| destroy(&self.device));
-            self.swapchains.destroy_swapchain(self.raw, None);
-        }
+        self.device.drain();
+        // SAFETY: no queue uses the swapchain any more, and its views are gone.
+        unsafe { self.swapchains.destroy_swapchain(self.raw, None) };
     }
 }
 

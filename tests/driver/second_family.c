@@ -34,6 +34,7 @@ static void *lavapipe;
     X(GetDeviceQueue)                          \
     X(CreateCommandPool)                       \
     X(QueueSubmit2)                            \
+    X(QueueWaitIdle)                           \
     X(QueuePresentKHR)
 
 #define MEMBER(name) PFN_vk##name name;
@@ -117,6 +118,8 @@ static VkResult QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 
     if (has_quirk("lose-device") && ++submissions > SUBMISSIONS_BEFORE_LOSS) return VK_ERROR_DEVICE_LOST;
     return real.QueueSubmit2(((Queue *)queue)->real, count, batches, fence);
 }
+
+static VkResult QueueWaitIdle(VkQueue queue) { return real.QueueWaitIdle(((Queue *)queue)->real); }
 
 static VkResult QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info) {
     return real.QueuePresentKHR(((Queue *)queue)->real, info);
