@@ -28,13 +28,15 @@ impl Messages {
 }
 
 impl Validation {
-    /// For layers with `VK_EXT_layer_settings`. Without the heuristic they see no shader access at all.
+    /// For layers with `VK_EXT_layer_settings`.
     pub(super) fn settings(&self) -> Vec<vk::LayerSettingEXT<'static>> {
         static ON: vk::Bool32 = vk::TRUE;
+        // Without the heuristic the layer sees no shader access at all. Releases differ in which of these
+        // they accept as a setting, and warn of the rest, but all take them as variables.
+        set_variable("VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC", "true");
+        set_variable("VK_KHRONOS_VALIDATION_SYNCVAL_LOAD_OP_AFTER_STORE_OP_VALIDATION", "true");
         let switches = [
             (c"validate_sync", true),
-            (c"syncval_shader_accesses_heuristic", true),
-            (c"syncval_load_op_after_store_op_validation", true),
             (c"gpuav_enable", self.gpu_assisted),
             (c"validate_best_practices", self.best_practices),
         ];
@@ -48,12 +50,7 @@ impl Validation {
 
     /// For older layers, such as Debian 12's. Their check across submissions has no switch but a variable.
     pub(super) fn legacy_features(&self) -> Vec<vk::ValidationFeatureEnableEXT> {
-        const ACROSS_SUBMISSIONS: &str = "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT";
-        if std::env::var_os("VK_LAYER_ENABLES").is_none_or(|value| value != ACROSS_SUBMISSIONS) {
-            // SAFETY: this runs once, under the lock that instance creation takes, so no driver or layer is
-            // reading the environment; Rust's own readers take the standard library's lock.
-            unsafe { std::env::set_var("VK_LAYER_ENABLES", ACROSS_SUBMISSIONS) };
-        }
+        set_variable("VK_LAYER_ENABLES", "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT");
         let features = [
             (vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION, true),
             (vk::ValidationFeatureEnableEXT::GPU_ASSISTED, self.gpu_assisted),
@@ -70,6 +67,14 @@ impl Validation {
             .message_type(Kind::VALIDATION | Kind::PERFORMANCE)
             .pfn_user_callback(Some(collect))
             .user_data(Arc::as_ptr(&self.messages.0).cast_mut().cast())
+    }
+}
+
+fn set_variable(name: &str, value: &str) {
+    if std::env::var_os(name).is_none_or(|old| old != value) {
+        // SAFETY: this runs once, under the lock that instance creation takes, so no driver or layer is
+        // reading the environment; Rust's own readers take the standard library's lock.
+        unsafe { std::env::set_var(name, value) };
     }
 }
 

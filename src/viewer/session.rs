@@ -139,7 +139,9 @@ impl Session {
         }
         let drawn = self.frames.frame(|frames| {
             self.renderer.draw(frames, &request)?;
-            self.swapchain.present(frames, |commands, image| self.overlay.paint(commands, self.renderer.display(), &mut panels, image))?;
+            self.swapchain.present(frames, |commands, image| {
+                self.overlay.paint(commands, self.renderer.display(), &mut panels, image)
+            })?;
             if self.screenshot.is_none() && std::mem::take(&mut self.controls.wants_screenshot) {
                 self.screenshot = Some(Readback::start(frames, &self.renderer, PictureKind::Display, None)?);
             }
@@ -152,7 +154,8 @@ impl Session {
     fn save_screenshot(&mut self) -> Result<()> {
         if let Some(readback) = self.screenshot.take() {
             let saved = screenshot::save(&readback.collect(&mut self.frames)?, &self.renderer.loaded.name);
-            self.interface.notify(saved.map_or_else(|error| format!("{error:#}"), |path| format!("saved {}", path.display())));
+            self.interface
+                .notify(saved.map_or_else(|error| format!("{error:#}"), |path| format!("saved {}", path.display())));
         }
         Ok(())
     }
