@@ -1,59 +1,42 @@
-// Starts the frame: writes the environment, or the floor, to every pixel of colour and depth.
+// Starts the frame: writes the environment, or the paving, to every pixel of colour and depth.
 #version 460
-#include "lib/brdf.glsl"
-#include "lib/frame.glsl"
+#include "lib/floor.glsl"
+#include "lib/lighting.glsl"
 #include "backdrop/flagstones.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
-layout(constant_id = 0) const bool HAS_FLOOR = false;
 
 layout(set = 1, binding = 0, rgba32f) uniform writeonly image2D color;
 layout(set = 1, binding = 1, r32f) uniform writeonly image2D depth;
 
 layout(push_constant, scalar) uniform BackdropPush {
-    vec3 albedo;
-    float roughness;
-    vec2 eye;     // where on the paving the camera stands, in stones
-    float below;  // how far the floor is below the camera
+    vec2 eye;  // where on the paving the camera stands, in stones
     float stone_size;
-    float fade;
+    float roughness;
     uint view;
-} floor_;
+} paving;
 
-vec3 shade_floor(vec3 ray, float distance) {
+vec3 shade_paving(vec3 ray, float distance) {
     vec3 position = distance * ray;
     // A pixel's footprint is long at grazing angles. The geometric mean of its sides keeps some detail.
-    float footprint = frame.sample_angle * distance * inversesqrt(abs(ray.y)) / floor_.stone_size;
-    Surface surface = flagstones(floor_.eye + position.xz / floor_.stone_size, footprint);
-    vec3 albedo = min(floor_.albedo * surface.tone, 1.0), normal = surface.normal;
-    float roughness = saturate(floor_.roughness * surface.roughness_gain);
-
-    // A cone of the panorama stands in for the specular lobe. Roughness blunts the grazing sheen.
-    float sheen = mix(schlick(abs(dot(normal, ray))), DIELECTRIC_F0, roughness);
-    vec3 mirrored = reflect(ray, normal);
-    vec3 radiance = (1.0 - sheen) * albedo * ambient(normal);
-    radiance += sheen * environment(vec3(mirrored.x, abs(mirrored.y), mirrored.z), frame.sample_angle + 2.0 * square(roughness));
-    for (uint i = 0; i < frame.light_count; i++) {
-        PointLight light = frame.lights[i];
-        vec3 to_light = light.position - position;
-        float falloff = 1.0 / (dot(to_light, to_light) + square(light.radius));
-        radiance += light.intensity * falloff * dielectric_brdf(albedo, roughness, normal, -ray, normalize(to_light));
-    }
-    return radiance;
+    float footprint = frame.sample_angle * distance * inversesqrt(abs(ray.y)) / paving.stone_size;
+    Surface surface = flagstones(paving.eye + position.xz / paving.stone_size, footprint);
+    float roughness = saturate(paving.roughness * surface.roughness_gain);
+    vec3 mirrored = reflect(ray, surface.normal);
+    mirrored = environment(vec3(mirrored.x, abs(mirrored.y), mirrored.z), lobe_level(roughness));
+    return lit(position, surface.normal, min(frame.floor_color * surface.tone, 1.0), roughness, mirrored);
 }
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
     vec3 ray = camera_ray(pixel);
-    vec3 radiance = environment(ray, frame.sample_angle);
-    float nearness = 0.0;
-    // Within a millionth of a radian of the horizon the floor has long faded.
-    if (HAS_FLOOR && floor_.below > 0.0 && ray.y < -1e-6) {
-        float distance = -floor_.below / ray.y;
-        radiance = mix(radiance, shade_floor(ray, distance), exp(-square(length(distance * ray.xz) / floor_.fade)));
+    vec3 radiance = environment(ray, level_for(frame.sample_angle));
+    float nearness = 0.0, distance = distance_to_floor(vec3(0.0), ray);
+    if (FLOOR == PAVED && distance > 0.0 && distance < NEVER) {
+        radiance = mix(radiance, shade_paving(ray, distance), paving_clarity(distance * ray));
         nearness = depth_of(distance * ray);
     }
-    imageStore(color, pixel, vec4(floor_.view == VIEW_PICTURE ? radiance : vec3(0.0), 0.0));
+    imageStore(color, pixel, vec4(paving.view == VIEW_PICTURE ? radiance : vec3(0.0), 0.0));
     imageStore(depth, pixel, vec4(nearness));
 }

@@ -1,10 +1,10 @@
-// Set 2: a solid in its own unit ball, and the stackless walk through its hierarchy (src/geometry/bvh.rs).
+// Set 3: a solid in its own unit ball, and the stackless walk through its hierarchy (src/geometry/bvh.rs).
 #include "lib/common.glsl"
 
-layout(constant_id = 0) const bool CONVEX = false;
+layout(constant_id = 2) const bool CONVEX = false;
 
-layout(set = 2, binding = 0) uniform samplerBuffer nodes;
-layout(set = 2, binding = 1) uniform samplerBuffer triangles;
+layout(set = 3, binding = 0) uniform samplerBuffer nodes;
+layout(set = 3, binding = 1) uniform samplerBuffer triangles;
 
 // Which way a ray must cross the surface. A ray never meets the side that it has just left, so
 // it needs no offset from the surface, at any scale.
@@ -26,7 +26,7 @@ ivec3 work = ivec3(0);
 // corrupts a value that is computed in a loop's last pass and used after it, when lanes leave at different times.
 Hit trace(vec3 origin, vec3 direction, float crossing) {
     Hit hit = Hit(MISS, vec3(0.0));
-    vec3 inverse_direction = 1.0 / mix(direction, vec3(1e-20), equal(direction, vec3(0.0)));
+    vec3 inverse_direction = reciprocal(direction);
     int node = 0, node_count = textureSize(nodes) / 2;
     work.z++;
     while (node < node_count) {

@@ -1,32 +1,21 @@
 // Follows one beam from each pixel through a faceted stone, splitting it by Fresnel's law at every facet.
-// A stone takes one dispatch for each group of wavelengths, and they add up in the colour target.
+// A stone takes one dispatch for each group of wavelengths, and they add up in the canvas.
+// Directions stay in the world, where angles are true under any scaling. Points are in the mesh's unit ball.
 #version 460
-#include "lib/beam.glsl"
+#include "gem/beam.glsl"
 #include "gem/bvh.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-// Directions stay in the world, where angles are true under any scaling. Points are in the mesh's unit ball.
-struct Stone {
-    mat3 to_mesh;     // for a direction whose length is `size`
-    vec3 eye;         // in the mesh
-    float size;       // in metres: the unit of distance along rays
-    vec3 extinction;  // per `size`
-    uint bounces;
-    uint view;
-};
-
-layout(set = 1, binding = 0, rgba32f) uniform image2D color;
-layout(set = 1, binding = 1, r32f) uniform image2D depth;
-layout(set = 2, binding = 2) uniform StoneBlock { Stone stone; };
+layout(set = 1, binding = 2, rgba32f) uniform image2D canvas;
 
 layout(push_constant, scalar) uniform GemPush {
-    Bands bands;
-    ivec2 corner;
-    ivec2 end;
-    uint is_first;
-    uint is_last;
-} path;
+    mat3 to_world;  // from the mesh's unit ball
+    vec3 centre;
+    uint first_band;
+    uint bounces;
+    uint view;
+} stone;
 
 const uint VIEW_NORMAL = 1, VIEW_BOUNCES = 2, VIEW_NODES = 3;
 
@@ -42,17 +31,19 @@ struct Arrival {
     vec3 normal;  // in the world, outwards
 };
 
+Bands bands;
 vec3 radiance = vec3(0.0);
 int bounces = 0;
 // The strongest beam that has left the stone and met it again.
 Arrival returning;
 
-vec3 world_normal(Hit hit) { return normalize(hit.normal * stone.to_mesh); }
+vec3 world_point(vec3 point) { return stone.centre + stone.to_world * point; }
+vec3 world_normal(Hit hit) { return normalize(hit.normal * body.to_mesh); }
 
-// Takes a beam outside the stone to the environment, or keeps it for another passage.
+// Takes a beam outside the stone to the surroundings, or keeps it for another passage.
 void escape(Beam beam, vec3 point) {
     if (!CONVEX && strength(beam) > max(LEAST_STRENGTH, strength(returning.beam))) {
-        vec3 direction = stone.to_mesh * mean_direction(beam);
+        vec3 direction = body.to_mesh * mean_direction(beam);
         Hit hit = trace(point, direction, ENTERING);
         if (hit.distance < MISS) {
             Beam weaker = returning.beam;
@@ -60,64 +51,68 @@ void escape(Beam beam, vec3 point) {
             beam = weaker;
         }
     }
-    if (strength(beam) > 0.0) radiance += gather(beam, path.bands);
+    if (strength(beam) > 0.0) radiance += gather(beam, world_point(point), bands);
 }
+
+// The longer a beam has been trapped, the finer the pattern that it makes, and the stronger it must be to go on.
+float least_strength_after(uint bounces) { return LEAST_STRENGTH * (1.0 + square(float(bounces) / 10.0)); }
 
 // Bounces a beam inside the stone, letting its share out at each facet.
 void wander(Beam beam, vec3 point) {
-    for (uint left = stone.bounces; left > 0 && strength(beam) > LEAST_STRENGTH;) {
-        vec3 direction = stone.to_mesh * mean_direction(beam);
+    for (uint left = stone.bounces; left > 0 && strength(beam) > least_strength_after(stone.bounces - left);) {
+        vec3 direction = body.to_mesh * mean_direction(beam);
         Hit hit = trace(point, direction, LEAVING);
         left = hit.distance < MISS ? left - 1 : 0;
         if (hit.distance < MISS) {
             point += hit.distance * direction;
-            beam.transmittance *= exp(-stone.extinction * max(hit.distance, 0.0));
-            escape(split(beam, -world_normal(hit), path.bands.ior), point);
+            beam.transmittance *= exp(-body.extinction * body.size * max(hit.distance, 0.0));
+            escape(split(beam, -world_normal(hit), bands.ior), point);
             bounces++;
         }
     }
-    radiance += residual(beam, path.bands);
+    radiance += residual(beam, world_point(point), bands);
 }
 
-void shade(Arrival arrival, vec3 eye, bool starts_inside) {
+void follow(Arrival arrival, vec3 eye, bool starts_inside) {
     for (int passage = 0; passage < PASSAGES && strength(arrival.beam) > 0.0; passage++) {
         returning = arrival;
         returning.beam.power = vec4(0.0);
         Beam inner = arrival.beam;
         if (!starts_inside) {
-            inner = split(arrival.beam, arrival.normal, 1.0 / path.bands.ior);
+            inner = split(arrival.beam, arrival.normal, 1.0 / bands.ior);
             escape(arrival.beam, arrival.point);
         }
         wander(inner, starts_inside ? eye : arrival.point);
         arrival = returning;
         starts_inside = false;
     }
-    if (!CONVEX) radiance += gather(arrival.beam, path.bands);
+    if (!CONVEX) radiance += residual(arrival.beam, world_point(arrival.point), bands);
 }
 
-void main() {
-    ivec2 pixel = path.corner + ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(pixel, path.end))) return;
-
+vec4 shade(ivec2 pixel) {
     // A distant eye would cost the hit its precision, so the ray starts just short of the unit ball.
-    vec3 ray = camera_ray(pixel), direction = stone.to_mesh * ray;
-    float skipped = max((-dot(stone.eye, normalize(direction)) - 1.5) / length(direction), 0.0);
-    vec3 start = stone.eye + skipped * direction;
-    Hit hit = trace(start, direction, dot(stone.eye, stone.eye) > 1.0 ? ENTERING : EITHER_WAY);
-    float nearness = depth_of((skipped + hit.distance) * stone.size * ray);
-    if (hit.distance == MISS || nearness < imageLoad(depth, pixel).r) return;
+    vec3 ray = camera_ray(pixel), direction = body.to_mesh * ray;
+    float skipped = max((-dot(body.eye, normalize(direction)) - 1.5) / length(direction), 0.0);
+    vec3 start = body.eye + skipped * direction;
+    Hit hit = trace(start, direction, dot(body.eye, body.eye) > 1.0 ? ENTERING : EITHER_WAY);
+    vec3 position = (skipped + hit.distance) * body.size * ray;
+    if (hit.distance == MISS || !is_seen(pixel, position)) return NOTHING;
 
     vec3 normal = world_normal(hit);
-    shade(Arrival(beam_from_eye(ray), start + hit.distance * direction, normal), start, dot(normal, ray) > 0.0);
+    bands = bands_from(stone.first_band);
+    follow(Arrival(beam_from_eye(ray), start + hit.distance * direction, normal), start, dot(normal, ray) > 0.0);
 
-    if (path.is_first == 0) radiance += imageLoad(color, pixel).rgb;
+    if (stone.first_band > 0) radiance += imageLoad(canvas, pixel).rgb;
     // A pure colour lies outside sRGB. Only the sum over all bands may be clipped, or white would not stay white.
-    if (path.is_last != 0) radiance = max(radiance, 0.0);
+    if (stone.first_band + BANDS == body.band_count) radiance = max(radiance, 0.0);
     if (stone.view == VIEW_NORMAL) radiance = normal;
     if (stone.view == VIEW_BOUNCES) radiance = vec3(bounces);
     if (stone.view == VIEW_NODES) radiance = vec3(work);
     if (stone.view == VIEW_OF_ANOTHER_EFFECT) radiance = vec3(0.0);
-    imageStore(color, pixel, vec4(radiance, 0.0));
-    // Depth is written last, so that every group of wavelengths meets the same test.
-    if (path.is_last != 0) imageStore(depth, pixel, vec4(nearness));
+    return vec4(radiance, depth_of(position));
+}
+
+void main() {
+    ivec2 pixel = body_pixel();
+    if (all(lessThan(pixel, body.end))) imageStore(canvas, pixel, shade(pixel));
 }

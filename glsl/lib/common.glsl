@@ -19,6 +19,9 @@ float square(float x) { return x * x; }
 float max3(vec3 v) { return max(v.x, max(v.y, v.z)); }
 float min3(vec3 v) { return min(v.x, min(v.y, v.z)); }
 
+// For slab tests: huge, and not infinite, along an axis that a ray does not move on.
+vec3 reciprocal(vec3 v) { return 1.0 / mix(v, vec3(1e-20), equal(v, vec3(0.0))); }
+
 // ITU-R BT.709.
 float luminance(vec3 color) { return dot(color, vec3(0.2126, 0.7152, 0.0722)); }
 

@@ -22,6 +22,10 @@ struct Frame {
     mat3 to_panorama;
     float panorama_scale;
     float panorama_texel_angle;
+    float floor_y;
+    vec3 floor_color;
+    float floor_fade;
+    float lowest_seen;  // a reflection in the floor shows nothing that is under it
     uint light_count;
     PointLight lights[8];
 };
@@ -30,10 +34,19 @@ layout(set = 0, binding = 0) uniform FrameBlock { Frame frame; };
 layout(set = 0, binding = 1) uniform sampler2D panorama;
 layout(set = 0, binding = 2) uniform sampler2D irradiance;
 
-vec3 camera_ray(ivec2 pixel) {
+// The point that this sample of a pixel sees at a distance `ahead`, in the camera's axes.
+vec3 view_point(ivec2 pixel, float ahead) {
     vec2 ndc = 2.0 * (vec2(pixel) + 0.5 + frame.jitter) / frame.size - 1.0;
-    return normalize(frame.axes * vec3(vec2(ndc.x, -ndc.y) * frame.tan_half_fov, 1.0));
+    return ahead * vec3(vec2(ndc.x, -ndc.y) * frame.tan_half_fov, 1.0);
 }
+
+// Its inverse, in pixels, whose centres are at the halves. What is behind the camera lands far off the screen.
+vec2 screen_position(vec3 view) {
+    return 0.5 * frame.size + vec2(view.x, -view.y) / (frame.pixel_angle * max(view.z, frame.near)) - frame.jitter;
+}
+
+vec3 camera_point(ivec2 pixel, float ahead) { return frame.axes * view_point(pixel, ahead); }
+vec3 camera_ray(ivec2 pixel) { return normalize(camera_point(pixel, 1.0)); }
 
 // Depth is reversed and has no far plane: 1 at the near plane, 0 at infinity. A float is as dense near
 // zero as the quotient needs, so relative precision is the same at every distance.
@@ -48,10 +61,12 @@ vec4 clip_position(vec3 position) {
     return vec4(vec2(view.x, -view.y) / frame.tan_half_fov - shift, frame.near, view.z);
 }
 
-// The radiance that arrives from afar within a cone `spread` radians wide. The level is explicit, since
+// The mip level of the panorama that averages a cone `spread` radians wide. Levels are explicit, since
 // derivatives mean nothing in compute or across a facet's edge.
-vec3 environment(vec3 direction, float spread) {
-    float level = log2(max(spread / frame.panorama_texel_angle, 1.0));
+float level_for(float spread) { return log2(max(spread / frame.panorama_texel_angle, 1.0)); }
+
+// The radiance that arrives from afar.
+vec3 environment(vec3 direction, float level) {
     return frame.panorama_scale * textureLod(panorama, panorama_uv(frame.to_panorama * direction), level).rgb;
 }
 

@@ -1,11 +1,16 @@
 #ifndef FRESNEL_GLSL
 #define FRESNEL_GLSL
 
-// Each function takes four wavelengths at once. `eta` is the index before the interface over the one after.
+// Four rays are taken at once where they can be. `eta` is the index before the interface over the one after.
 
 // Snell's law. Zero past the critical angle.
 vec4 refracted_cosine(vec4 cos_in, vec4 eta) {
     return sqrt(max(1.0 - eta * eta * (1.0 - cos_in * cos_in), 0.0));
+}
+
+// The refracted direction. `normal` faces the ray, and `along` is their dot product.
+vec3 bend(vec3 direction, vec3 normal, float eta, float along, float cos_out) {
+    return eta * direction - (eta * along + cos_out) * normal;
 }
 
 // The exact reflectance of unpolarised light (Born and Wolf, "Principles of Optics", section 1.5).

@@ -8,6 +8,9 @@ macro_rules! union {
 
 pub const STORAGE_READ_WRITE: Access = union!(Access: SHADER_STORAGE_READ | SHADER_STORAGE_WRITE);
 
+/// A depth attachment is touched in either stage, as the driver sees fit.
+pub const FRAGMENT_TESTS: Stage = union!(Stage: EARLY_FRAGMENT_TESTS | LATE_FRAGMENT_TESTS);
+
 pub const WRITES: Access = union!(Access: SHADER_STORAGE_WRITE | SHADER_WRITE | COLOR_ATTACHMENT_WRITE
     | DEPTH_STENCIL_ATTACHMENT_WRITE | TRANSFER_WRITE | HOST_WRITE | MEMORY_WRITE);
 

@@ -22,27 +22,37 @@ pub(super) fn load(path: &Path) -> Result<Mesh> {
     let buffers = gltf::import_buffers(&document, path.parent(), blob).context("cannot read its buffers")?;
     let scene = document.default_scene().or(document.scenes().next()).context("it has no scene")?;
 
-    let (mut positions, mut triangles) = (Vec::new(), Vec::new());
+    let mut soup = Soup::default();
     let mut pending: Vec<_> = scene.nodes().map(|node| (node, DMat4::IDENTITY)).collect();
     let mut visited = vec![false; document.nodes().len()];
     while let Some((node, parent)) = pending.pop() {
         ensure!(!std::mem::replace(&mut visited[node.index()], true), "node {} has two parents", node.index());
         let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
         for primitive in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
-            append(&primitive, &buffers, transform, &mut positions, &mut triangles)?;
-            ensure!(triangles.len() <= Mesh::MOST_TRIANGLES, "it has more than {} triangles", Mesh::MOST_TRIANGLES);
+            append(&primitive, &buffers, transform, &mut soup)?;
+            ensure!(
+                soup.triangles.len() <= Mesh::MOST_TRIANGLES,
+                "it has more than {} triangles",
+                Mesh::MOST_TRIANGLES
+            );
         }
         pending.extend(node.children().map(|child| (child, transform)));
     }
-    Mesh::new(&positions, triangles)
+    Ok(Mesh::new(&soup.positions, soup.triangles)?.with_normals(soup.normals))
+}
+
+#[derive(Default)]
+struct Soup {
+    positions: Vec<DVec3>,
+    normals: Vec<Vec3>,
+    triangles: Vec<[u32; 3]>,
 }
 
 fn append(
     primitive: &Primitive,
     buffers: &[buffer::Data],
     transform: DMat4,
-    positions: &mut Vec<DVec3>,
-    triangles: &mut Vec<[u32; 3]>,
+    Soup { positions, normals, triangles }: &mut Soup,
 ) -> Result<()> {
     let Some(accessor) = primitive.get(&Semantic::Positions) else { return Ok(()) };
     check(&accessor, Dimensions::Vec3, &[DataType::F32]).context("its positions are not three floats each")?;
@@ -50,6 +60,11 @@ fn append(
     let first = positions.len() as u32;
     let stored = reader.read_positions().context("its positions lie outside their buffer")?;
     positions.extend(stored.map(|at| transform.transform_point3(Vec3::from(at).as_dvec3())));
+    if primitive.get(&Semantic::Normals).and_then(|at| check(&at, Dimensions::Vec3, &[DataType::F32])).is_some() {
+        let (to_world, stored) = (transform.inverse().transpose(), reader.read_normals().into_iter().flatten());
+        normals.extend(stored.map(|at| to_world.transform_vector3(Vec3::from(at).into()).normalize().as_vec3()));
+    }
+    normals.resize(positions.len(), Vec3::ZERO);
 
     let count = positions.len() as u32 - first;
     let indices: Vec<u32> = match primitive.indices() {

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::{FileKind, MOST_TEXT_BYTES, PanoramaImage, load_mesh, read_text};
-use crate::geometry::{Mesh, Solid, Sphere, cuts, shapes};
-use crate::scene::{Environment, Material, MeshSource, Object, Override, Panorama, Pose, Scene, Time, built_in};
+use crate::geometry::{Mesh, Sphere, Surface, cuts, shapes};
+use crate::scene::{Environment, Lathe, Material, MeshSource, Object, Override, Panorama, Pose, Scene, Time, built_in};
 use crate::usage::UsageError;
 
 /// A scene as the command line names it.
@@ -59,7 +59,7 @@ impl SceneSource {
 
 pub struct LoadedMesh {
     pub mesh: Mesh,
-    pub solid: Solid,
+    pub surface: Surface,
 }
 
 pub struct LoadedScene {
@@ -77,10 +77,18 @@ impl LoadedScene {
         let mut meshes: Vec<Rc<LoadedMesh>> = Vec::new();
         for object in &scene.objects {
             let earlier = scene.objects.iter().zip(&meshes).find(|(other, _)| other.mesh == object.mesh);
-            meshes.push(match earlier {
+            let mesh = match earlier {
                 Some((_, mesh)) => mesh.clone(),
                 None => Rc::new(LoadedMesh::new(&object.mesh, folder)?),
-            });
+            };
+            let open_edges = mesh.surface.open_edges;
+            ensure!(
+                open_edges == 0 || !matches!(object.material, Material::Gem(_)),
+                "{} is not closed: {open_edges} edges have a triangle on one side only. A gem needs an inside, \
+                 but glass takes any mesh: use --material glass, or `material: Glass()`",
+                object.mesh
+            );
+            meshes.push(mesh);
         }
         let panorama = match &scene.environment {
             Environment::Image(image) => Some(PanoramaImage::load(&folder.join(&image.path))?),
@@ -110,10 +118,18 @@ impl LoadedMesh {
         let mesh = match source {
             MeshSource::File(path) => load_mesh(&folder.join(path))?,
             MeshSource::Brilliant(cut) => cuts::brilliant(cut.table, cut.crown, cut.pavilion),
+            MeshSource::Emerald => cuts::emerald(),
+            MeshSource::Princess => cuts::princess(),
+            MeshSource::Star => cuts::star(),
             MeshSource::Cube => shapes::cube(),
             MeshSource::Sphere => shapes::sphere(),
+            MeshSource::Prism => shapes::prism(),
+            MeshSource::Lathe(Lathe { profile, flutes, flute_depth, twist }) => {
+                let phase = |azimuth: f64, height: f64| f64::from(*flutes) * (azimuth - twist.to_radians() * height);
+                let swell = |azimuth, height| 1.0 - flute_depth * (phase(azimuth, height) / 2.0).sin().powi(2);
+                shapes::lathe(profile, (16 * flutes).max(96), swell).with_context(|| format!("cannot draw {source}"))?
+            }
         };
-        let solid = Solid::new(&mesh).with_context(|| format!("{source:?} cannot be a gem, which needs an inside"))?;
-        Ok(Self { mesh, solid })
+        Ok(Self { surface: Surface::new(&mesh).with_context(|| format!("cannot draw {source}"))?, mesh })
     }
 }

@@ -11,7 +11,7 @@ use crate::assets::{LoadedScene, SceneSource};
 use crate::gpu::{BarrierMode, QueueMode};
 use crate::passes::Quality;
 use crate::renderer::Setup;
-use crate::scene::{Gem, Material, Override, Time, limits};
+use crate::scene::{Material, Override, Time, limits};
 
 pub const SCENE_HELP: &str = "A built-in name, a .ron file, or a mesh file";
 pub const HD: UVec2 = UVec2::new(1280, 720);
@@ -20,6 +20,18 @@ const LONGEST_SIDE: u32 = 8192;
 #[derive(Clone, Copy, ValueEnum)]
 enum MaterialName {
     Gem,
+    Glass,
+    Lit,
+}
+
+impl MaterialName {
+    fn material(self) -> Material {
+        match self {
+            Self::Gem => Material::Gem(Default::default()),
+            Self::Glass => Material::Glass(Default::default()),
+            Self::Lit => Material::Lit(Default::default()),
+        }
+    }
 }
 
 #[derive(Args, Clone)]
@@ -64,7 +76,7 @@ impl Drawing {
     pub fn source(&self, scene: &str) -> SceneSource {
         SceneSource {
             name: scene.into(),
-            material: self.material.map(|MaterialName::Gem| Material::Gem(Gem::default())),
+            material: self.material.map(MaterialName::material),
             environment: self.environment.clone(),
             overrides: self.overrides.clone(),
         }

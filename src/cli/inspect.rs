@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::report;
 use crate::assets::{FileKind, PanoramaImage, SceneSource, load_mesh};
-use crate::geometry::Solid;
+use crate::geometry::Surface;
 use crate::gpu::{Adapter, Instance};
 use crate::renderer::Renderer;
 use crate::scene::{BUILT_IN, Scene, built_in};
@@ -30,8 +30,8 @@ impl Check {
         let facts = match FileKind::of(path) {
             Some(FileKind::Gltf | FileKind::Obj) => {
                 let mesh = load_mesh(path)?;
-                let (bounds, solid) = (mesh.bounds.map(|corner| corner.to_array()), Solid::new(&mesh).ok());
-                let (closed, convex) = (solid.is_some(), solid.is_some_and(|solid| solid.convex));
+                let (bounds, surface) = (mesh.bounds.map(|corner| corner.to_array()), Surface::new(&mesh));
+                let (closed, convex) = surface.map_or((false, false), |at| (at.open_edges == 0, at.convex));
                 json!({"kind": "mesh", "triangles": mesh.triangles.len(), "bounds": bounds, "closed": closed, "convex": convex})
             }
             Some(FileKind::Radiance | FileKind::OpenExr) => {

@@ -1,11 +1,10 @@
 //! Gem cuts, made as a cutter makes them: by grinding flat facets off a block.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 
 use super::Mesh;
-use super::mesh::fan;
 
 /// The stone lies where `normal · point <= distance`.
 #[derive(Clone, Copy, Debug)]
@@ -73,18 +72,75 @@ pub fn brilliant(table: f64, crown_degrees: f64, pavilion_degrees: f64) -> Mesh 
     grind(&eightfold.chain(girdle.repeated(GIRDLE_FACETS)).chain([table]).collect::<Vec<_>>())
 }
 
+/// A step cut: a rectangle with its corners off, with three steps above the girdle and three below.
+pub fn emerald() -> Mesh {
+    const HALF_GIRDLE: f64 = 0.02;
+    /// Each step's slope in degrees, and how far it runs inwards. The last of the pavilion runs to the keel.
+    const CROWN: [(f64, f64); 3] = [(45.0, 0.09), (35.0, 0.07), (24.0, 0.06)];
+    const PAVILION: [(f64, f64); 3] = [(56.0, 0.16), (47.0, 0.17), (39.0, 0.0)];
+    let (mut facets, mut table_height) = (Vec::new(), 0.0);
+    for (side, reach) in (0..8).zip([0.88, 0.88, 0.62, 0.88].into_iter().cycle()) {
+        let turn = DMat3::from_rotation_y(TAU * f64::from(side) / 8.0);
+        let mut grind_at = |facet: Facet| facets.push(Facet { normal: turn * facet.normal, ..facet });
+        grind_at(Facet { normal: DVec3::X, distance: reach });
+        for (steps, sign) in [(PAVILION, -1.0), (CROWN, 1.0)] {
+            let (mut radius, mut height) = (reach, HALF_GIRDLE);
+            for (degrees, run) in steps {
+                grind_at(Facet::sloped(radius, sign * height, degrees));
+                (radius, height) = (radius - run, height + run * degrees.to_radians().tan());
+            }
+            table_height = height;
+        }
+    }
+    facets.push(Facet { normal: DVec3::Y, distance: table_height });
+    grind(&facets)
+}
+
+/// A square brilliant. Chevrons run from each corner of the girdle to the middle of the pavilion's sides.
+pub fn princess() -> Mesh {
+    const HALF_SIDE: f64 = FRAC_1_SQRT_2;
+    const HALF_GIRDLE: f64 = 0.02;
+    /// The ridge down the middle of a side, as radius and depth, ending in the culet.
+    const RIDGE: [(f64, f64); 4] = [(0.44, 0.46), (0.29, 0.66), (0.15, 0.82), (0.0, 0.95)];
+    let corner = |height| DVec3::new(HALF_SIDE, height, HALF_SIDE);
+    let (ridge, below) = (RIDGE.map(|(radius, depth)| DVec3::new(radius, -depth, 0.0)), corner(-HALF_GIRDLE));
+    let chevrons = ridge.windows(2).flat_map(|ends| Facet::through([below, ends[0], ends[1]]).with_mirror_image());
+    let side = Facet::through([below, below.with_z(-HALF_SIDE), ridge[0]]);
+
+    let (above, shoulder) = (corner(HALF_GIRDLE), DVec3::new(0.59, 0.125, 0.0));
+    let table_corner = DVec3::new(0.48, 0.18, 0.48);
+    let bezel = Facet::through([above, above.with_z(-HALF_SIDE), shoulder]);
+    let halves = Facet::through([above, shoulder, table_corner]).with_mirror_image();
+    let star = Facet::through([table_corner, table_corner.with_z(-table_corner.z), shoulder]);
+    let girdle = Facet { normal: DVec3::X, distance: HALF_SIDE };
+    let fourfold = chevrons.chain([side, girdle, bezel, star]).chain(halves).flat_map(|facet| facet.repeated(4));
+    grind(&fourfold.chain([Facet { normal: DVec3::Y, distance: table_corner.y }]).collect::<Vec<_>>())
+}
+
+/// A five-pointed star, which is concave and so cannot be ground from planes.
+pub fn star() -> Mesh {
+    /// The outline's scale and height at each break of the facets, from the table down to the culet.
+    const RINGS: [(f64, f64); 6] = [(0.5, 0.24), (0.78, 0.15), (1.0, 0.02), (1.0, -0.02), (0.55, -0.36), (0.0, -0.6)];
+    let point = |index: usize, (scale, height): (f64, f64)| {
+        let outline = DVec2::from_angle(TAU * index as f64 / 10.0) * [1.0, 0.58][index % 2] * scale;
+        DVec3::new(outline.y, height, -outline.x)
+    };
+    let band = |rings: &'static [(f64, f64)]| {
+        (0..10)
+            .map(|at| vec![point(at, rings[0]), point(at + 1, rings[0]), point(at + 1, rings[1]), point(at, rings[1])])
+    };
+    let table = (0..10).map(|at| vec![DVec3::Y * RINGS[0].1, point(at + 1, RINGS[0]), point(at, RINGS[0])]);
+    Mesh::from_facets(RINGS.windows(2).flat_map(band).chain(table))
+}
+
 /// What is left inside all the facets. Each face is its own plane, clipped by the others.
 pub(super) fn grind(facets: &[Facet]) -> Mesh {
-    let (mut positions, mut triangles) = (Vec::new(), Vec::new());
-    for facet in facets {
+    Mesh::from_facets(facets.iter().map(|facet| {
         let across = facet.normal.any_orthonormal_vector() * 10.0;
         let along = facet.normal.cross(across);
         let sheet = [across, along, -across, -along].map(|corner| facet.normal * facet.distance + corner);
-        let first = positions.len() as u32;
-        positions.extend(facets.iter().fold(sheet.to_vec(), clip));
-        triangles.extend(fan(first..positions.len() as u32));
-    }
-    Mesh::new(&positions, triangles).expect("the facets enclose a stone")
+        facets.iter().fold(sheet.to_vec(), clip)
+    }))
 }
 
 /// Sutherland and Hodgman 1974, "Reentrant Polygon Clipping". Corners on the plane are kept once.
@@ -105,12 +161,14 @@ mod tests {
     use glam::Vec3;
 
     use super::*;
-    use crate::geometry::Solid;
+    use crate::geometry::Surface;
 
     /// The slope of each distinct facet, in degrees from the horizontal.
-    fn slopes(solid: &Solid) -> Vec<f32> {
+    fn slopes(mesh: &Mesh) -> Vec<f32> {
         let mut normals: Vec<Vec3> = Vec::new();
-        for normal in solid.triangles.iter().map(|[a, b, c]| (b - a).cross(c - a).normalize()) {
+        for normal in
+            Surface::new(mesh).unwrap().triangles(mesh).iter().map(|[a, b, c]| (b - a).cross(c - a).normalize())
+        {
             if !normals.iter().any(|known| known.abs_diff_eq(normal, 1e-3)) {
                 normals.push(normal);
             }
@@ -120,16 +178,24 @@ mod tests {
 
     #[test]
     fn the_brilliant_has_57_facets_at_tolkowskys_angles() {
-        let slopes = slopes(&Solid::new(&brilliant(0.53, 34.5, 40.75)).unwrap());
+        let slopes = slopes(&brilliant(0.53, 34.5, 40.75));
         let count = |degrees: f32| slopes.iter().filter(|slope| (*slope - degrees).abs() < 0.05).count();
         assert_eq!((slopes.len() - count(90.0), count(0.0), count(34.5), count(40.75)), (57, 1, 8, 8));
+    }
+
+    #[test]
+    fn the_fancy_cuts_are_closed_and_keep_all_their_facets() {
+        for (mesh, facets, convex) in [(emerald(), 57, true), (princess(), 49, true), (star(), 51, false)] {
+            let surface = Surface::new(&mesh).unwrap();
+            assert_eq!((surface.open_edges, slopes(&mesh).len(), surface.convex), (0, facets, convex));
+        }
     }
 
     #[test]
     fn every_allowed_proportion_gives_a_closed_convex_stone() {
         for table in [0.3, 0.53, 0.8] {
             for (crown, pavilion) in [(15.0, 30.0), (15.0, 55.0), (50.0, 30.0), (50.0, 55.0)] {
-                assert!(Solid::new(&brilliant(table, crown, pavilion)).unwrap().convex, "{table} {crown} {pavilion}");
+                assert!(Surface::new(&brilliant(table, crown, pavilion)).unwrap().convex, "{table} {crown} {pavilion}");
             }
         }
     }

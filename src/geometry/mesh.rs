@@ -10,6 +10,8 @@ use super::Sphere;
 #[derive(Clone, Debug)]
 pub struct Mesh {
     pub positions: Vec<Vec3>,
+    /// One for each position, or none. Those that are zero or not finite are missing.
+    pub normals: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
     pub sphere: Sphere,
     /// The lowest and highest corner of the triangles, in the mesh's own coordinates.
@@ -32,7 +34,24 @@ impl Mesh {
         let radius = used().map(|at| at.distance(centre)).fold(0.0, f64::max);
         ensure!(radius > 0.0, "all its vertices are in one place");
         let positions = positions.iter().map(|at| ((at - centre) / radius).as_vec3()).collect();
-        Ok(Self { positions, triangles, sphere: Sphere { centre, radius }, bounds })
+        Ok(Self { positions, normals: Vec::new(), triangles, sphere: Sphere { centre, radius }, bounds })
+    }
+
+    pub fn with_normals(self, normals: Vec<Vec3>) -> Self {
+        Self { normals, ..self }
+    }
+
+    /// Flat faces, each of which can be cut into triangles round its first corner.
+    pub(super) fn from_facets(facets: impl IntoIterator<Item = Vec<DVec3>>) -> Self {
+        let (mut positions, mut normals, mut triangles) = (Vec::new(), Vec::new(), Vec::new());
+        for corners in facets.into_iter().filter(|corners| corners.len() >= 3) {
+            let first = positions.len() as u32;
+            let area: DVec3 = corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0])).sum();
+            positions.extend(corners);
+            normals.resize(positions.len(), area.normalize_or_zero().as_vec3());
+            triangles.extend((first + 2..positions.len() as u32).map(|corner| [first, corner - 1, corner]));
+        }
+        Self::new(&positions, triangles).expect("the facets enclose a body").with_normals(normals)
     }
 
     /// From the unit ball to the mesh's own coordinates.
@@ -44,9 +63,4 @@ impl Mesh {
     pub fn half_extent(&self) -> DVec3 {
         (self.bounds[1] - self.bounds[0]) / (2.0 * self.sphere.radius)
     }
-}
-
-/// Cuts a convex polygon into triangles round its first corner.
-pub(super) fn fan(corners: std::ops::Range<u32>) -> impl Iterator<Item = [u32; 3]> {
-    (corners.start + 2..corners.end).map(move |corner| [corners.start, corner - 1, corner])
 }

@@ -4,11 +4,13 @@ pub mod bvh;
 pub mod cuts;
 mod mesh;
 pub mod shapes;
-mod solid;
+mod skin;
+mod surface;
 
 use glam::{DAffine3, DVec3};
 pub use mesh::Mesh;
-pub use solid::Solid;
+pub use skin::{Skin, Vertex};
+pub use surface::Surface;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sphere {

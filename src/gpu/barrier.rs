@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Deref;
 use std::panic::Location;
 
-use ash::vk::{self, Handle};
+use ash::vk;
 
 use super::image::subresources;
 use super::{Access, Commands, Image, Layout, Queue, Stage};
@@ -13,15 +13,20 @@ use crate::analysis::masks::WRITES;
 
 /// One resource's share of a barrier. Masks that are not given are `NONE`.
 pub struct ScopeBuilder {
-    /// The `VkBuffer` or `VkImage`.
-    raw: u64,
+    subject: Subject,
     scope: Scope,
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Subject {
+    Buffer(vk::Buffer),
+    Image(vk::Image, vk::ImageAspectFlags),
+}
+
 impl ScopeBuilder {
-    pub(super) fn new(handle: impl Handle, region: &Region) -> Self {
+    pub(super) fn new(subject: Subject, region: &Region) -> Self {
         let scope = Scope { region: region.clone(), src: Usage::default(), dst: Usage::default(), transfer: None };
-        Self { raw: handle.as_raw(), scope }
+        Self { subject, scope }
     }
 
     pub fn src(mut self, stage: Stage, access: Access) -> Self {
@@ -65,6 +70,11 @@ impl Target {
         self.image.barrier().src(last.stage, last.access & WRITES).dst(stage, access).layout(last.layout, layout)
     }
 
+    /// The commonest next use.
+    pub fn sampled_in_compute(&self) -> ScopeBuilder {
+        self.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL)
+    }
+
     /// From the last use to one that overwrites the contents.
     pub fn discard_for(&self, stage: Stage, access: Access, layout: Layout) -> ScopeBuilder {
         self.next_use(stage, access, layout).layout(Layout::UNDEFINED, layout)
@@ -104,19 +114,20 @@ impl Commands<'_> {
     pub fn barrier(&mut self, name: &'static str, why: &'static str, scopes: impl IntoIterator<Item = ScopeBuilder>) {
         let policy = &self.frames.barriers;
         let dropped = policy.dropped.iter().any(|dropped| dropped == name);
-        let (handles, mut scopes): (Vec<_>, Vec<_>) = scopes.into_iter().map(|built| (built.raw, built.scope)).unzip();
+        let (subjects, mut scopes): (Vec<_>, Vec<_>) =
+            scopes.into_iter().map(|built| (built.subject, built.scope)).unzip();
         if policy.mode == BarrierMode::Full {
             scopes.iter_mut().flat_map(|scope| [&mut scope.src, &mut scope.dst]).for_each(widen);
         }
         if !dropped {
-            self.issue_barrier(&handles, &scopes);
+            self.issue_barrier(&subjects, &scopes);
         }
         self.batch.commands.push(Command::Barrier(Barrier { name, why, source: Location::caller(), scopes, dropped }));
     }
 
-    fn issue_barrier(&self, handles: &[u64], scopes: &[Scope]) {
+    fn issue_barrier(&self, subjects: &[Subject], scopes: &[Scope]) {
         let (mut buffers, mut images) = (Vec::new(), Vec::new());
-        for (raw, Scope { region, src, dst, transfer }) in handles.iter().zip(scopes) {
+        for (subject, Scope { region, src, dst, transfer }) in subjects.iter().zip(scopes) {
             let family = |queue| self.frames.device.queues[queue as usize].family.index;
             let [from, to] = transfer.map_or([vk::QUEUE_FAMILY_IGNORED; 2], |queues| queues.map(family));
             macro_rules! with_scopes {
@@ -130,14 +141,15 @@ impl Commands<'_> {
                         .dst_queue_family_index(to)
                 };
             }
-            if region.is_image() {
-                let barrier = with_scopes!(vk::ImageMemoryBarrier2).image(vk::Image::from_raw(*raw));
-                images.push(
-                    barrier.old_layout(src.layout).new_layout(dst.layout).subresource_range(subresources(region)),
-                );
-            } else {
-                let barrier = with_scopes!(vk::BufferMemoryBarrier2).buffer(vk::Buffer::from_raw(*raw));
-                buffers.push(barrier.offset(region.range.start).size(region.range.end - region.range.start));
+            match *subject {
+                Subject::Image(image, aspect) => {
+                    let barrier = with_scopes!(vk::ImageMemoryBarrier2).old_layout(src.layout).new_layout(dst.layout);
+                    images.push(barrier.image(image).subresource_range(subresources(region, aspect)));
+                }
+                Subject::Buffer(buffer) => {
+                    let barrier = with_scopes!(vk::BufferMemoryBarrier2).buffer(buffer);
+                    buffers.push(barrier.offset(region.range.start).size(region.range.end - region.range.start));
+                }
             }
         }
         let dependency = vk::DependencyInfo::default().buffer_memory_barriers(&buffers).image_memory_barriers(&images);

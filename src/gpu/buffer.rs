@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
+use super::barrier::Subject;
 use super::handle::{Owned, OwnedMemory};
 use super::{BufferUsage, Device, ScopeBuilder};
 use crate::analysis::log::{Region, ResourceKind};
@@ -74,7 +75,7 @@ impl Buffer {
     }
 
     pub fn barrier(&self) -> ScopeBuilder {
-        ScopeBuilder::new(*self.raw, &self.region)
+        ScopeBuilder::new(Subject::Buffer(*self.raw), &self.region)
     }
 }
 

@@ -7,11 +7,15 @@ use ash::vk;
 use glam::UVec2;
 use gpu_allocator::MemoryLocation;
 
+use super::barrier::Subject;
 use super::handle::{Owned, OwnedMemory};
 use super::{Device, Format, ImageUsage, ScopeBuilder};
 use crate::analysis::log::{Region, ResourceKind};
 
-/// A two-dimensional colour image. Fields drop in order: views, image, memory.
+/// The format of every depth attachment.
+pub const DEPTH_FORMAT: Format = Format::D32_SFLOAT;
+
+/// A two-dimensional image. Fields drop in order: views, image, memory.
 pub struct Image {
     /// The whole image, and then each mip level if there are several.
     views: Vec<(View, Owned<vk::ImageView>)>,
@@ -25,6 +29,7 @@ pub struct View {
     pub(super) raw: vk::ImageView,
     pub(super) image: vk::Image,
     pub(super) region: Region,
+    pub(super) aspect: vk::ImageAspectFlags,
     pub extent: UVec2,
 }
 
@@ -76,15 +81,16 @@ impl Image {
     ) -> Result<Self> {
         let whole = Region::new(name, ResourceKind::Image, mips.into());
         let levels = (0..u64::from(mips)).filter(|_| mips > 1).map(|mip| whole.part(mip..mip + 1));
+        let aspect = if format == DEPTH_FORMAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
         let view = |region: Region| {
             let info = vk::ImageViewCreateInfo::default()
                 .image(image)
                 .view_type(vk::ImageViewType::TYPE_2D)
                 .format(format)
-                .subresource_range(subresources(&region));
+                .subresource_range(subresources(&region, aspect));
             let raw = Owned::new(device, &region.to_string(), &info)?;
             let extent = (extent >> region.range.start).max(UVec2::ONE);
-            Ok((View { raw: *raw, image, region, extent }, raw))
+            Ok((View { raw: *raw, image, region, aspect, extent }, raw))
         };
         let views = [whole.clone()].into_iter().chain(levels).map(view).collect::<Result<_>>()?;
         Ok(Self { views, _storage: None, format })
@@ -113,13 +119,13 @@ impl Image {
 
 impl View {
     pub fn barrier(&self) -> ScopeBuilder {
-        ScopeBuilder::new(self.image, &self.region)
+        ScopeBuilder::new(Subject::Image(self.image, self.aspect), &self.region)
     }
 }
 
-pub(super) fn subresources(region: &Region) -> vk::ImageSubresourceRange {
+pub(super) fn subresources(region: &Region, aspect: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
     vk::ImageSubresourceRange::default()
-        .aspect_mask(vk::ImageAspectFlags::COLOR)
+        .aspect_mask(aspect)
         .base_mip_level(region.range.start as u32)
         .level_count((region.range.end - region.range.start) as u32)
         .layer_count(1)

@@ -17,6 +17,7 @@ mod instance;
 mod pipeline;
 mod pipeline_cache;
 mod queries;
+mod raster;
 mod render_pass;
 mod shader;
 mod swapchain;
@@ -24,21 +25,24 @@ mod transfer;
 mod validation;
 
 pub use adapter::{Adapter, QueueFamily};
-pub use ash::vk::{BufferUsageFlags as BufferUsage, Format, ImageUsageFlags as ImageUsage};
+pub use ash::vk::{
+    BufferUsageFlags as BufferUsage, CompareOp as Compare, CullModeFlags as Cull, Format, ImageUsageFlags as ImageUsage,
+};
 pub use barrier::{BarrierMode, BarrierPolicy, ScopeBuilder, Target};
 pub use buffer::{Buffer, Memory, Slice, TexelBuffer};
 pub use commands::{Commands, ComputePass};
 pub use descriptors::{Descriptor, DescriptorSet};
 pub use device::Device;
 pub use frames::{FRAMES_IN_FLIGHT, Frames, PerFrame, QueueMode, per_frame};
-pub use image::{Image, Sampler, View};
+pub use image::{DEPTH_FORMAT, Image, Sampler, View};
 pub use instance::Instance;
-pub use pipeline::{Pipeline, Raster, Variants};
+pub use pipeline::{Pipeline, Variants};
 pub use queries::Timing;
-pub use render_pass::{Load, RenderPass};
+pub use raster::{Merge, Raster};
+pub use render_pass::{Attachments, Load, RenderPass};
 pub use shader::{Shader, blocks, shaders};
 pub use swapchain::{PresentMode, Swapchain};
 pub use validation::{Messages, Validation};
 
 pub use crate::analysis::log::{Queue, Signal};
-pub use crate::analysis::masks::{Access, Layout, STORAGE_READ_WRITE, Stage};
+pub use crate::analysis::masks::{Access, FRAGMENT_TESTS, Layout, STORAGE_READ_WRITE, Stage};

@@ -1,4 +1,4 @@
-//! Compute and graphics pipelines, with layouts taken from their shaders.
+//! Pipelines, with layouts taken from their shaders. `raster.rs` has the fixed state of those that draw.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -8,19 +8,8 @@ use ash::vk;
 
 use super::descriptors::SetLayout;
 use super::handle::Owned;
-use super::{Descriptor, DescriptorSet, Device, Format, Shader};
+use super::{Descriptor, DescriptorSet, Device, Shader};
 use crate::analysis::log::{Touch, Usage};
-
-/// Draws triangles into one colour attachment, blending premultiplied colour over it and adding up alpha.
-pub struct Raster<'a> {
-    pub vertex: &'static Shader,
-    pub fragment: &'static Shader,
-    pub target: Format,
-    /// The format and size of each attribute of an interleaved vertex. Empty if the shader fetches its own.
-    pub attributes: &'a [(Format, u32)],
-    /// Specialization constants, for both shaders.
-    pub constants: &'a [u32],
-}
 
 pub struct Pipeline {
     pub(super) raw: vk::Pipeline,
@@ -47,56 +36,6 @@ impl Pipeline {
         pipeline.adopt(unsafe { device.raw.create_compute_pipelines(device.pipeline_cache, &[info], None) })
     }
 
-    pub fn raster(device: &Rc<Device>, raster: &Raster) -> Result<Self> {
-        let pipeline =
-            Self::with_layout(device, vec![raster.vertex, raster.fragment], vk::PipelineBindPoint::GRAPHICS)?;
-        let (vertex, fragment) = (module(device, raster.vertex)?, module(device, raster.fragment)?);
-        let stages = [stage(&vertex, vk::ShaderStageFlags::VERTEX), stage(&fragment, vk::ShaderStageFlags::FRAGMENT)];
-        let values = specialization(raster.constants);
-        let stages = stages.map(|stage| stage.specialization_info(&values));
-
-        let (mut attributes, mut stride) = (Vec::new(), 0);
-        for (location, &(format, bytes)) in (0..).zip(raster.attributes) {
-            attributes.push(vk::VertexInputAttributeDescription { location, binding: 0, format, offset: stride });
-            stride += bytes;
-        }
-        let buffer = (stride > 0).then(|| vk::VertexInputBindingDescription::default().stride(stride));
-        let input = vk::PipelineVertexInputStateCreateInfo::default()
-            .vertex_binding_descriptions(buffer.as_slice())
-            .vertex_attribute_descriptions(&attributes);
-        let assembly =
-            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
-        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        let rasterization = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
-        let samples =
-            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        let over = [vk::PipelineColorBlendAttachmentState::default()
-            .blend_enable(true)
-            .src_color_blend_factor(vk::BlendFactor::ONE)
-            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-            .src_alpha_blend_factor(vk::BlendFactor::ONE)
-            .dst_alpha_blend_factor(vk::BlendFactor::ONE)
-            .color_write_mask(vk::ColorComponentFlags::RGBA)];
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&over);
-        let dynamic = vk::PipelineDynamicStateCreateInfo::default()
-            .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
-        let formats = [raster.target];
-        let mut rendering = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&formats);
-        let info = vk::GraphicsPipelineCreateInfo::default()
-            .stages(&stages)
-            .vertex_input_state(&input)
-            .input_assembly_state(&assembly)
-            .viewport_state(&viewport)
-            .rasterization_state(&rasterization)
-            .multisample_state(&samples)
-            .color_blend_state(&blend)
-            .dynamic_state(&dynamic)
-            .layout(*pipeline.layout)
-            .push_next(&mut rendering);
-        // SAFETY: the layout was made from these shaders' own declarations, and all state outlives the call.
-        pipeline.adopt(unsafe { device.raw.create_graphics_pipelines(device.pipeline_cache, &[info], None) })
-    }
-
     /// Allocates and writes set `number`. `descriptors` names each of its bindings as the GLSL does, in order.
     pub fn set(&self, number: usize, descriptors: &[(&str, Descriptor)]) -> Result<DescriptorSet> {
         DescriptorSet::with_layout(self.set_layouts[number].clone(), number, descriptors)
@@ -118,7 +57,7 @@ impl Pipeline {
         })
     }
 
-    fn with_layout(
+    pub(super) fn with_layout(
         device: &Rc<Device>,
         shaders: Vec<&'static Shader>,
         bind_point: vk::PipelineBindPoint,
@@ -136,7 +75,7 @@ impl Pipeline {
         Ok(Self { raw: vk::Pipeline::null(), bind_point, layout, shaders, push_bytes, set_layouts })
     }
 
-    fn adopt(mut self, created: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>) -> Result<Self> {
+    pub(super) fn adopt(mut self, created: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>) -> Result<Self> {
         let name = self.shaders[0].name;
         self.raw = created.map_err(|(_, error)| error).with_context(|| format!("the driver cannot compile {name}"))?[0];
         self.layout.device.name(self.raw, name);
@@ -171,11 +110,11 @@ pub(super) fn push_stages(bind_point: vk::PipelineBindPoint) -> vk::ShaderStageF
     }
 }
 
-fn module(device: &Rc<Device>, shader: &Shader) -> Result<Owned<vk::ShaderModule>> {
+pub(super) fn module(device: &Rc<Device>, shader: &Shader) -> Result<Owned<vk::ShaderModule>> {
     Owned::new(device, shader.name, &vk::ShaderModuleCreateInfo::default().code(shader.words))
 }
 
-fn specialization(constants: &[u32]) -> vk::SpecializationInfo<'_> {
+pub(super) fn specialization(constants: &[u32]) -> vk::SpecializationInfo<'_> {
     const fn entry(id: u32) -> vk::SpecializationMapEntry {
         vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 }
     }
@@ -183,7 +122,10 @@ fn specialization(constants: &[u32]) -> vk::SpecializationInfo<'_> {
     vk::SpecializationInfo::default().map_entries(&ENTRIES[..constants.len()]).data(bytemuck::cast_slice(constants))
 }
 
-fn stage(module: &vk::ShaderModule, stage: vk::ShaderStageFlags) -> vk::PipelineShaderStageCreateInfo<'static> {
+pub(super) fn stage(
+    module: &vk::ShaderModule,
+    stage: vk::ShaderStageFlags,
+) -> vk::PipelineShaderStageCreateInfo<'static> {
     vk::PipelineShaderStageCreateInfo::default().stage(stage).module(*module).name(c"main")
 }
 

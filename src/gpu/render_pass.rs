@@ -6,7 +6,7 @@ use ash::vk;
 use bytemuck::NoUninit;
 use glam::UVec2;
 
-use super::{Access, Buffer, Commands, DescriptorSet, Layout, Pipeline, Stage, View};
+use super::{Access, Buffer, Commands, Cull, DescriptorSet, FRAGMENT_TESTS, Layout, Pipeline, Stage, View};
 use crate::analysis::log::{Touch, Usage};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,36 +15,57 @@ pub enum Load {
     Clear,
 }
 
+pub struct Attachments<'a> {
+    /// In the layout `COLOR_ATTACHMENT_OPTIMAL`.
+    pub colors: &'a [&'a View],
+    pub load: Load,
+    /// In the layout `DEPTH_ATTACHMENT_OPTIMAL`. It starts at zero, and is not kept.
+    pub depth: Option<&'a View>,
+    /// Pixels outside it are left as they are.
+    pub area: Range<UVec2>,
+}
+
+impl<'a> Attachments<'a> {
+    /// All of these images, without depth.
+    pub fn whole(colors: &'a [&'a View], load: Load) -> Self {
+        Self { colors, load, depth: None, area: UVec2::ZERO..colors[0].extent }
+    }
+}
+
 pub struct RenderPass<'a> {
     commands: &'a Commands<'a>,
+    area: vk::Rect2D,
     touches: Vec<Touch>,
 }
 
 impl Commands<'_> {
-    /// Draws into `target`, which must be in the layout `COLOR_ATTACHMENT_OPTIMAL`.
-    pub fn render_pass(&mut self, name: &'static str, target: &View, load: Load, record: impl FnOnce(&mut RenderPass)) {
-        let layout = Layout::COLOR_ATTACHMENT_OPTIMAL;
-        let (load_op, access) = match load {
+    pub fn render_pass(&mut self, name: &'static str, into: Attachments, record: impl FnOnce(&mut RenderPass)) {
+        let mut touches = Vec::new();
+        let mut attach = |view: &View, load_op, usage: Usage| {
+            touches.push(Touch { role: "attachment", region: view.region.clone(), usage });
+            vk::RenderingAttachmentInfo::default().image_view(view.raw).image_layout(usage.layout).load_op(load_op)
+        };
+        // After a clear, blending and depth tests read only what the same pass wrote, and rasterisation orders that.
+        let (load_op, access) = match into.load {
             Load::Keep => (vk::AttachmentLoadOp::LOAD, Access::COLOR_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_WRITE),
-            // Blending reads only what the same pass wrote, and rasterisation orders that.
             Load::Clear => (vk::AttachmentLoadOp::CLEAR, Access::COLOR_ATTACHMENT_WRITE),
         };
-        let usage = Usage { stage: Stage::COLOR_ATTACHMENT_OUTPUT, access, layout };
-        let attachments = [vk::RenderingAttachmentInfo::default()
-            .image_view(target.raw)
-            .image_layout(layout)
-            .load_op(load_op)
-            .store_op(vk::AttachmentStoreOp::STORE)];
-        let area = rectangle(UVec2::ZERO..target.extent);
-        let info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(&attachments);
-        let viewport =
-            vk::Viewport::default().width(target.extent.x as f32).height(target.extent.y as f32).max_depth(1.0);
+        let usage = Usage { stage: Stage::COLOR_ATTACHMENT_OUTPUT, access, layout: Layout::COLOR_ATTACHMENT_OPTIMAL };
+        let colors: Vec<_> = into.colors.iter().map(|view| attach(view, load_op, usage)).collect();
+        let (access, layout) = (Access::DEPTH_STENCIL_ATTACHMENT_WRITE, Layout::DEPTH_ATTACHMENT_OPTIMAL);
+        let depth = into.depth.map(|view| {
+            attach(view, vk::AttachmentLoadOp::CLEAR, Usage { stage: FRAGMENT_TESTS, access, layout })
+                .store_op(vk::AttachmentStoreOp::DONT_CARE)
+        });
+        let (area, size) = (rectangle(into.area.clone()), into.colors[0].extent.as_vec2());
+        let info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(&colors);
+        let info = depth.as_ref().map_or(info, |depth| info.depth_attachment(depth));
+        let viewport = vk::Viewport::default().width(size.x).height(size.y).max_depth(1.0);
 
-        self.pass(name, Some(target.extent), |commands| {
+        self.pass(name, Some(into.area.end - into.area.start), |commands| {
             let (device, raw) = (commands.device(), commands.raw);
-            let touches = vec![Touch { role: "attachment", region: target.region.clone(), usage }];
-            let mut pass = RenderPass { commands, touches };
-            // SAFETY: the buffer is recording, and the render area is the target's own extent.
+            let mut pass = RenderPass { commands, area, touches };
+            // SAFETY: the buffer is recording, and the render area lies within the attachments.
             unsafe {
                 device.cmd_begin_rendering(raw, &info);
                 device.cmd_set_viewport(raw, 0, &[viewport]);
@@ -84,6 +105,24 @@ impl RenderPass<'_> {
     pub fn clip(&mut self, pixels: Range<UVec2>) {
         // SAFETY: the buffer is recording, and every pipeline takes its scissor dynamically.
         unsafe { self.commands.device().cmd_set_scissor(self.commands.raw, 0, &[rectangle(pixels)]) };
+    }
+
+    /// Front faces are anticlockwise on the screen, or clockwise for a mesh that is seen mirrored.
+    pub fn cull(&mut self, faces: Cull, is_mirrored: bool) {
+        let front = if is_mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
+        // SAFETY: the buffer is recording.
+        unsafe {
+            self.commands.device().cmd_set_front_face(self.commands.raw, front);
+            self.commands.device().cmd_set_cull_mode(self.commands.raw, faces);
+        }
+    }
+
+    pub fn clear_depth(&mut self, depth: f32) {
+        let clear_value = vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth, stencil: 0 } };
+        let clear = vk::ClearAttachment { aspect_mask: vk::ImageAspectFlags::DEPTH, color_attachment: 0, clear_value };
+        let area = vk::ClearRect { rect: self.area, base_array_layer: 0, layer_count: 1 };
+        // SAFETY: the buffer is recording, and the rectangle is the render area.
+        unsafe { self.commands.device().cmd_clear_attachments(self.commands.raw, &[clear], &[area]) };
     }
 
     pub fn draw(&mut self, vertices: u32) {

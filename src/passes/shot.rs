@@ -1,4 +1,4 @@
-//! What every effect is told about the frame that it draws.
+//! What every effect is told about the shot that it draws. A frame is one shot, after another for a mirror in the floor.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -7,10 +7,28 @@ use anyhow::Result;
 use glam::{DAffine3, DMat3, DVec2, DVec3, UVec2};
 
 use super::DiagnosticView;
-use crate::gpu::{DescriptorSet, Device, Format, Image, ImageUsage, Target};
-use crate::scene::{Pose, Time};
+use crate::gpu::{DescriptorSet, Device, FRAMES_IN_FLIGHT, Format, Image, ImageUsage, Target};
+use crate::scene::{Floor, Pose, Time};
+
+/// What the host writes for a shot exists once for each that can be in flight.
+pub type PerShot<T> = [T; 2 * FRAMES_IN_FLIGHT];
+
+pub fn per_shot<T>(mut make: impl FnMut(usize) -> Result<T>) -> Result<PerShot<T>> {
+    Ok([make(0)?, make(1)?, make(2)?, make(3)?])
+}
+
+/// The specialization constant of `glsl/lib/floor.glsl`.
+pub fn floor_constant(floor: &Floor) -> u32 {
+    match floor {
+        Floor::None => 0,
+        Floor::Flagstones(_) => 1,
+        Floor::Mirror(_) => 2,
+    }
+}
 
 pub struct Shot<'a> {
+    /// Its place in a [`PerShot`].
+    pub slot: usize,
     pub time: Time,
     pub lens: Lens,
     pub view: Option<DiagnosticView>,
@@ -61,15 +79,21 @@ impl Lens {
         Self { eye: pose.position, axes: pose.axes(), tan_half_fov, near: NEAR_SHARE * pose.distance().max(1e-6), size }
     }
 
+    /// The camera whose rays are this one's after a level mirror at `height`.
+    pub fn mirrored(self, height: f64) -> Self {
+        let flip = DMat3::from_diagonal(DVec3::new(1.0, -1.0, 1.0));
+        Self { eye: self.eye.with_y(2.0 * height - self.eye.y), axes: flip * self.axes, ..self }
+    }
+
     pub fn pixel_angle(&self) -> f64 {
         2.0 * self.tan_half_fov.y / f64::from(self.size.y)
     }
 
-    /// The pixels that a box round the origin can cover, under any jitter, once `to_world` has placed it.
-    pub fn cover(&self, to_world: DAffine3, half_extent: DVec3) -> Option<Range<UVec2>> {
+    /// The pixels that a box round the origin can cover, under any jitter, once `from_eye` has placed it.
+    pub fn cover(&self, from_eye: DAffine3, half_extent: DVec3) -> Option<Range<UVec2>> {
         let corner = |index: u32| {
             let signs = DVec3::from_array([1, 2, 4].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 }));
-            self.axes.transpose() * (to_world.transform_point3(signs * half_extent) - self.eye)
+            self.axes.transpose() * from_eye.transform_point3(signs * half_extent)
         };
         let corners = [0, 1, 2, 3, 4, 5, 6, 7].map(corner);
         if corners.iter().any(|corner| corner.z <= 0.0) {

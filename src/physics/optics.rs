@@ -7,6 +7,33 @@ pub const F_LINE_NM: f64 = 486.13;
 pub const D_LINE_NM: f64 = 587.56;
 pub const C_LINE_NM: f64 = 656.27;
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Substance {
+    pub name: &'static str,
+    /// At the d line.
+    pub index: f64,
+    pub abbe: f64,
+}
+
+/// The glasses are Schott's. Sapphire and moissanite are birefringent, and these are their ordinary rays.
+/// Moissanite's Abbe number follows by Cauchy's law from the dispersion that gemmologists quote, 0.104 from B to G.
+pub const CATALOGUE: [Substance; 7] = [
+    Substance { name: "N-BK7", index: 1.51680, abbe: 64.17 },
+    Substance { name: "F2", index: 1.62004, abbe: 36.37 },
+    Substance { name: "SF11", index: 1.78472, abbe: 25.76 },
+    Substance { name: "water", index: 1.333, abbe: 55.7 },
+    Substance { name: "sapphire", index: 1.7682, abbe: 72.2 },
+    Substance { name: "moissanite", index: 2.65, abbe: 27.1 },
+    Substance { name: "diamond", index: 2.41749, abbe: 55.3 },
+];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Medium {
+    pub law: Cauchy,
+    /// Per metre.
+    pub extinction: Vec3,
+}
+
 /// Cauchy's two-term dispersion law, n = a + b / λ².
 #[derive(Clone, Copy, Debug)]
 pub struct Cauchy {
@@ -19,6 +46,10 @@ impl Cauchy {
     pub fn fit(index: f64, abbe: Option<f64>) -> Self {
         let b_nm2 = abbe.map_or(0.0, |abbe| (index - 1.0) / (abbe * (F_LINE_NM.powi(-2) - C_LINE_NM.powi(-2))));
         Self { a: index - b_nm2 / D_LINE_NM.powi(2), b_nm2 }
+    }
+
+    pub fn disperses(self) -> bool {
+        self.b_nm2 != 0.0
     }
 
     pub fn index(self, wavelength_nm: f64) -> f64 {

@@ -5,22 +5,23 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use bytemuck::Zeroable;
+use glam::Vec3;
 
-use super::Sampling;
+use super::Request;
 use crate::gpu::blocks::{Frame, PointLight};
-use crate::gpu::{Buffer, Descriptor, DescriptorSet, Device, Frames, PerFrame, Sampler, per_frame, shaders};
-use crate::passes::Lens;
+use crate::gpu::{Buffer, Descriptor, DescriptorSet, Device, FRAMES_IN_FLIGHT, Frames, Sampler, shaders};
 use crate::passes::environment::EnvironmentMap;
-use crate::scene::{Scene, Time};
+use crate::passes::{Lens, PerShot, per_shot};
+use crate::scene::{Flagstones, Floor, Mirror, Scene};
 
 pub struct FrameSet {
     environment: EnvironmentMap,
-    slots: PerFrame<(Buffer, DescriptorSet)>,
+    slots: PerShot<(Buffer, DescriptorSet)>,
 }
 
 impl FrameSet {
     pub fn new(device: &Rc<Device>, environment: EnvironmentMap) -> Result<Self> {
-        let slots = per_frame(|slot| {
+        let slots = per_shot(|slot| {
             let buffer = Buffer::uniform::<Frame>(device, &format!("frame[{slot}]"))?;
             let descriptors = [
                 ("frame", Descriptor::Buffer(buffer.whole())),
@@ -33,15 +34,22 @@ impl FrameSet {
         Ok(Self { environment, slots })
     }
 
-    /// Writes this frame's uniforms, and returns the set that holds them.
+    /// Writes the uniforms of a shot, and returns its slot.
     pub fn update(
         &mut self,
         frames: &mut Frames,
         scene: &Scene,
-        time: Time,
+        request: &Request,
         lens: &Lens,
-        sampling: Sampling,
-    ) -> &DescriptorSet {
+        is_reflection: bool,
+    ) -> usize {
+        let &Request { time, sampling, .. } = request;
+        let (floor_y, floor_color, floor_fade) = match scene.floor {
+            Floor::None => (0.0, Vec3::ZERO, 0.0),
+            Floor::Flagstones(Flagstones { height, color, fade, .. }) => (height, color.linear(), fade as f32),
+            Floor::Mirror(Mirror { height, color }) => (height, color.linear(), 0.0),
+        };
+        let floor_y = (floor_y - lens.eye.y) as f32;
         let (rotation, intensity) = scene.environment.placement(time);
         let mut frame = Frame {
             axes: lens.axes.as_mat3(),
@@ -54,6 +62,10 @@ impl FrameSet {
             to_panorama: rotation.transpose().as_mat3(),
             panorama_scale: self.environment.scale * intensity as f32,
             panorama_texel_angle: PI / self.environment.panorama.extent().y as f32,
+            floor_y,
+            floor_color,
+            floor_fade,
+            lowest_seen: if is_reflection { floor_y } else { f32::MIN },
             light_count: 0,
             lights: Zeroable::zeroed(),
         };
@@ -68,8 +80,12 @@ impl FrameSet {
                 frame.light_count += 1;
             }
         }
-        let (buffer, set) = &mut self.slots[frames.slot()];
-        frames.write(buffer, &[frame]);
-        set
+        let slot = frames.slot() + FRAMES_IN_FLIGHT * usize::from(is_reflection);
+        frames.write(&mut self.slots[slot].0, &[frame]);
+        slot
+    }
+
+    pub fn set(&self, slot: usize) -> &DescriptorSet {
+        &self.slots[slot].1
     }
 }

@@ -2,6 +2,7 @@
 
 mod exercise;
 mod frame_set;
+mod objects;
 mod offscreen;
 mod profiler;
 mod readback;
@@ -14,6 +15,7 @@ use anyhow::Result;
 pub use exercise::{Exercise, exercise};
 use frame_set::FrameSet;
 use glam::UVec2;
+use objects::Objects;
 pub use offscreen::Offscreen;
 pub use profiler::{Profiler, Versus};
 pub use readback::Readback;
@@ -21,14 +23,13 @@ pub use sampling::Sampling;
 pub use setup::Setup;
 
 use crate::assets::LoadedScene;
-use crate::gpu::{Frames, Queue, Target};
+use crate::gpu::{Commands, Frames, Queue, Target};
 use crate::passes::backdrop::Backdrop;
 use crate::passes::environment::EnvironmentMap;
-use crate::passes::gem::{self, Gems};
 use crate::passes::particles::{self, Particles};
 use crate::passes::post::Post;
-use crate::passes::{DiagnosticView, Lens, Quality, Shot, Targets};
-use crate::scene::{Pose, Scene, Time};
+use crate::passes::{DiagnosticView, Lens, Quality, Shot, Targets, gem, glass};
+use crate::scene::{Floor, Material, Pose, Scene, Time};
 use crate::usage::UsageError;
 
 /// What to draw in one frame.
@@ -53,7 +54,7 @@ pub struct Renderer {
     targets: Targets,
     frame_set: FrameSet,
     backdrop: Backdrop,
-    gems: Option<Gems>,
+    objects: Option<Objects>,
     particles: Option<Particles>,
     post: Post,
 }
@@ -66,12 +67,12 @@ impl Renderer {
             let targets = Targets::new(&device, size)?;
             let mut commands = frames.commands("load", Queue::Graphics)?;
             let frame_set = FrameSet::new(&device, EnvironmentMap::new(&mut commands, &loaded)?)?;
-            let gems = Gems::new(&mut commands, &loaded, quality, &targets)?;
+            let objects = Objects::new(&mut commands, &loaded, quality, &targets)?;
             let particles = Particles::new(&mut commands, scene, &targets)?;
             commands.submit()?;
             let (backdrop, post) =
                 (Backdrop::new(&device, &scene.floor, &targets)?, Post::new(&device, &scene.picture, &targets)?);
-            Ok(Self { loaded, targets, frame_set, backdrop, gems, particles, post })
+            Ok(Self { loaded, targets, frame_set, backdrop, objects, particles, post })
         })
     }
 
@@ -79,30 +80,56 @@ impl Renderer {
     pub fn draw(&mut self, frames: &mut Frames, request: &Request) -> Result<()> {
         let &Request { time, pose, view, sampling } = request;
         let lens = Lens::new(&pose.unwrap_or_else(|| self.loaded.pose(time, self.size())), self.size());
-        let frame_set = self.frame_set.update(frames, &self.loaded.scene, time, &lens, sampling);
-        let shot =
-            &Shot { time, lens, view, spectral_shift: sampling.spectral_shift(), frame_set, targets: &self.targets };
+        let (loaded, scene) = (&*self.loaded, &self.loaded.scene);
+        let mirrored = match &scene.floor {
+            Floor::Mirror(floor) if view.is_none() && lens.eye.y > floor.height => Some(lens.mirrored(floor.height)),
+            _ => None,
+        };
+        let reflection = mirrored.map(|lens| (self.frame_set.update(frames, scene, request, &lens, true), lens));
+        let direct = (self.frame_set.update(frames, scene, request, &lens, false), lens);
+        let (spectral_shift, targets) = (sampling.spectral_shift(), &self.targets);
+        let shoot = |(slot, lens)| Shot {
+            slot,
+            time,
+            lens,
+            view,
+            spectral_shift,
+            frame_set: self.frame_set.set(slot),
+            targets,
+        };
+        let shot = &shoot(direct);
 
         // The simulation depends on nothing that is drawn, so it overlaps the last frame and the start of this one.
         let mut simulated = None;
         if let Some(particles) = &mut self.particles {
             let mut commands = frames.commands("simulation", Queue::Compute)?;
             particles.simulate(&mut commands, time);
-            simulated = Some((particles, commands.submit()?));
+            simulated = Some(commands.submit()?);
         }
+        let mut draw_objects = |commands: &mut Commands, shot: &Shot| {
+            self.objects.iter_mut().try_for_each(|objects| objects.draw(commands, shot, loaded))
+        };
+        let mut draw_particles = |commands: &mut Commands, shot: &Shot| {
+            let Some(particles) = &self.particles else { return };
+            simulated.take().into_iter().for_each(|signal| particles.receive(commands, signal));
+            particles.draw(commands, shot);
+        };
 
         // A semaphore wait holds back its whole batch, so what need not wait goes in a batch of its own.
         let mut commands = frames.commands("solids", Queue::Graphics)?;
-        self.backdrop.draw(&mut commands, shot);
-        if let Some(gems) = &mut self.gems {
-            gems.draw(&mut commands, shot)?;
+        if let Some(reflection) = &reflection.map(shoot) {
+            self.backdrop.draw(&mut commands, reflection);
+            draw_objects(&mut commands, reflection)?;
+            draw_particles(&mut commands, reflection);
+            self.backdrop.draw_over_reflection(&mut commands, shot);
+        } else {
+            self.backdrop.draw(&mut commands, shot);
         }
+        draw_objects(&mut commands, shot)?;
         commands.submit()?;
 
         let mut commands = frames.commands("picture", Queue::Graphics)?;
-        if let Some((particles, signal)) = simulated {
-            particles.draw(&mut commands, shot, signal);
-        }
+        draw_particles(&mut commands, shot);
         self.post.accumulate(&mut commands, shot, sampling.accumulation())?;
         if sampling.is_shown() {
             self.post.develop(&mut commands, shot)?;
@@ -115,7 +142,7 @@ impl Renderer {
         let device = &frames.device;
         self.targets = Targets::new(device, size)?;
         self.backdrop.resize(&self.targets)?;
-        self.gems.iter_mut().try_for_each(|gems| gems.resize(device, &self.targets))?;
+        self.objects.iter_mut().try_for_each(|objects| objects.resize(device, &self.targets))?;
         self.particles.iter_mut().try_for_each(|particles| particles.resize(device, &self.targets))?;
         self.post.resize(device, &self.targets)
     }
@@ -131,7 +158,11 @@ impl Renderer {
 
     /// The diagnostic views that show something in `scene`.
     pub fn views(scene: &Scene) -> Vec<DiagnosticView> {
-        let effects = [(!scene.objects.is_empty(), gem::VIEWS), (scene.layers().next().is_some(), particles::VIEWS)];
+        let effects = [
+            (scene.uses(|material| matches!(material, Material::Gem(_))), gem::VIEWS),
+            (scene.uses(|material| matches!(material, Material::Glass(_))), glass::VIEWS),
+            (scene.layers().next().is_some(), particles::VIEWS),
+        ];
         effects.into_iter().filter(|(is_used, _)| *is_used).flat_map(|(_, views)| views).copied().collect()
     }
 

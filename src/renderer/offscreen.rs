@@ -10,7 +10,7 @@ use crate::assets::LoadedScene;
 use crate::assets::output::{Picture, PictureKind};
 use crate::gpu::Frames;
 use crate::gpu::blocks::Sprite;
-use crate::passes::gem;
+use crate::passes::{DiagnosticView, gem, glass};
 use crate::scene::Time;
 
 /// A scene on a device of its own.
@@ -85,9 +85,7 @@ impl Offscreen {
     pub fn counters(&mut self, time: Time) -> Result<BTreeMap<String, f64>> {
         let alive: usize = self.particles(time)?.iter().map(Vec::len).sum();
         let mut counters = BTreeMap::from([("particles_alive".to_string(), alive as f64)]);
-        if self.renderer.gems.is_some() {
-            let request = Request { view: Some(gem::NODES_VIEW), ..Request::at(time) };
-            let Picture::Linear(_, work) = self.still(request, 1, PictureKind::Linear)? else { unreachable!() };
+        if let Some(work) = self.raw_view(gem::NODES_VIEW, time)? {
             let [nodes, triangles, rays] =
                 [0, 1, 2].map(|channel| work.iter().map(|pixel| f64::from(pixel[channel])).sum::<f64>());
             let pixels = work.iter().filter(|pixel| pixel[2] > 0.0).count() as f64;
@@ -99,6 +97,22 @@ impl Offscreen {
             counters.extend(ratios.map(|(name, total, among)| (name.into(), total / among.max(1.0))));
             counters.insert("gem_pixels".into(), pixels);
         }
+        if let Some(work) = self.raw_view(glass::SEGMENTS_VIEW, time)? {
+            let pixels = work.iter().filter(|pixel| pixel[0] > 0.0).count() as f64;
+            let segments: f64 = work.iter().map(|pixel| f64::from(pixel[0])).sum();
+            counters
+                .extend([("glass_pixels".into(), pixels), ("segments_per_path".into(), segments / pixels.max(1.0))]);
+        }
         Ok(counters)
+    }
+
+    /// `None` if the scene has no such view.
+    fn raw_view(&mut self, view: DiagnosticView, time: Time) -> Result<Option<Vec<[f32; 4]>>> {
+        if !Renderer::views(&self.renderer.loaded.scene).contains(&view) {
+            return Ok(None);
+        }
+        let request = Request { view: Some(view), ..Request::at(time) };
+        let Picture::Linear(_, pixels) = self.still(request, 1, PictureKind::Linear)? else { unreachable!() };
+        Ok(Some(pixels))
     }
 }

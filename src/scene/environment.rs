@@ -157,6 +157,23 @@ fn jewellers_lamps() -> Vec<Lamp> {
 pub enum Floor {
     None,
     Flagstones(Flagstones),
+    Mirror(Mirror),
+}
+
+/// An endless polished plane. By default it is black acrylic, as under a product photograph.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Mirror {
+    #[serde(deserialize_with = "limits::coordinate")]
+    pub height: f64,
+    /// What it reflects from straight above.
+    pub color: Color,
+}
+
+impl Default for Mirror {
+    fn default() -> Self {
+        Self { height: 0.0, color: Color(0x383838) }
+    }
 }
 
 /// An endless paved plane, lit by the environment and by spells.

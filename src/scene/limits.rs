@@ -10,6 +10,7 @@ pub const LAYERS: usize = 256;
 pub const PARTICLES: usize = 4_000_000;
 pub const LIGHTS: usize = 8;
 pub const LAMPS: usize = 128;
+pub const PROFILE_POINTS: usize = 64;
 /// A day. Particle clocks are 32-bit, and tick in 8 ms by then.
 pub const SECONDS: f64 = 86_400.0;
 
@@ -37,11 +38,15 @@ ranges! {
     ior: 1.0, 4.0;
     abbe: 5.0, 200.0;
     bounces: 1.0, 64.0;
+    segments: 1.0, 32.0;
     wavelengths: 1.0, 32.0;
     wavelengths_per_path: 1.0, 4.0;
     table: 0.3, 0.8;
     crown: 15.0, 50.0;
     pavilion: 30.0, 55.0;
+    flutes: 0.0, 32.0;
+    flute_depth: 0.0, 0.5;
+    twist: -720.0, 720.0;
     count: 1.0, PARTICLES as f64;
     life: 0.02, 60.0;
     spell_signed: -1e4, 1e4;

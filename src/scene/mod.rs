@@ -24,19 +24,23 @@ mod camera;
 mod environment;
 mod keyframes;
 pub mod limits;
+mod material;
 mod object;
 mod overrides;
 mod parse;
+mod shape;
 mod spell;
 mod time;
 mod values;
 
 use anyhow::{Result, ensure};
 pub use camera::{Camera, Pose};
-pub use environment::{Environment, Flagstones, Floor, Lamp, LampShape, Panorama, Studio};
-pub use object::{Gem, Material, MeshSource, Object};
+pub use environment::{Environment, Flagstones, Floor, Lamp, LampShape, Mirror, Panorama, Studio};
+pub use material::{Gem, Glass, Lit, Material};
+pub use object::Object;
 pub use overrides::Override;
 use serde::{Deserialize, Serialize};
+pub use shape::{Brilliant, Lathe, MeshSource};
 pub use spell::{Anchor, Blend, Emitter, EmitterShape, Layer, Light, Spell, SpriteShape, Staging};
 pub use time::Time;
 pub use values::{Color, Curve, Span, Vector};
@@ -93,6 +97,10 @@ impl Default for Scene {
 impl Scene {
     pub fn layers(&self) -> impl Iterator<Item = (&Spell, &Layer)> {
         self.spells.iter().flat_map(|spell| spell.layers.iter().map(move |layer| (spell, layer)))
+    }
+
+    pub fn uses(&self, material: impl Fn(&Material) -> bool) -> bool {
+        self.objects.iter().any(|object| material(&object.material))
     }
 
     pub fn kind(&self) -> &'static str {

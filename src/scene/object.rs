@@ -1,14 +1,12 @@
 //! Objects: a mesh, a material and a place.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use glam::{DAffine3, DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::keyframes::{check_order, interpolate};
 use super::values::{Rotation, Scale};
-use super::{Color, Time, Vector, limits};
+use super::{Brilliant, Gem, Material, MeshSource, Time, Vector, limits};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self", default, deny_unknown_fields)]
@@ -71,74 +69,5 @@ impl Object {
 
     fn check(&self) -> Result<()> {
         check_order(self.keys.iter().map(|key| key.time))
-    }
-}
-
-/// Generated shapes are centred on the origin, and reach one metre from it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum MeshSource {
-    File(PathBuf),
-    Brilliant(Brilliant),
-    Cube,
-    Sphere,
-}
-
-/// The defaults are the proportions of Tolkowsky 1919, "Diamond Design".
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Brilliant {
-    /// Corner to corner, as a share of the diameter.
-    #[serde(deserialize_with = "limits::table")]
-    pub table: f64,
-    #[serde(deserialize_with = "limits::crown")]
-    pub crown: f64,
-    #[serde(deserialize_with = "limits::pavilion")]
-    pub pavilion: f64,
-}
-
-impl Default for Brilliant {
-    fn default() -> Self {
-        Self { table: 0.53, crown: 34.5, pavilion: 40.75 }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Material {
-    Gem(Gem),
-}
-
-/// A closed, faceted stone; diamond by default. The quality sets the budgets that are left out.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Gem {
-    /// The index at 587.56 nm.
-    #[serde(deserialize_with = "limits::ior")]
-    pub ior: f64,
-    #[serde(deserialize_with = "limits::abbe")]
-    pub abbe: Option<f64>,
-    /// The colour that is left of white light after `tint_depth` metres.
-    pub tint: Color,
-    #[serde(deserialize_with = "limits::length")]
-    pub tint_depth: f64,
-    #[serde(deserialize_with = "limits::bounces")]
-    pub bounces: Option<u32>,
-    #[serde(deserialize_with = "limits::wavelengths")]
-    pub wavelengths: Option<u32>,
-    /// How many neighbouring wavelengths share one sequence of facets.
-    #[serde(deserialize_with = "limits::wavelengths_per_path")]
-    pub wavelengths_per_path: Option<u32>,
-}
-
-impl Default for Gem {
-    fn default() -> Self {
-        Self {
-            ior: 2.417,
-            abbe: Some(55.3),
-            tint: Color::WHITE,
-            tint_depth: 1.0,
-            bounces: None,
-            wavelengths: None,
-            wavelengths_per_path: None,
-        }
     }
 }

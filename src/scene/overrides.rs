@@ -99,6 +99,8 @@ mod tests {
             ("picture.tone_map=Agx", "picture: (tone_map: Agx), objects: [(), ()]"),
             ("objects[1].material.abbe=None", "objects: [(), (material: Gem(abbe: None))]"),
             ("objects.0.material.tint=#ff0000", "objects: [(material: Gem(tint: \"#ff0000\")), ()]"),
+            ("objects.0.material.abbe=30", "objects: [(material: Gem(abbe: 30)), ()]"),
+            ("objects.0.material.preset=sapphire", "objects: [(material: Gem(preset: \"sapphire\")), ()]"),
             ("objects.0=(mesh: Cube)", "objects: [(mesh: Cube), ()]"),
             ("about=a: (b", "about: \"a: (b\", objects: [(), ()]"),
         ];

@@ -67,7 +67,7 @@ mod tests {
     #[test]
     fn a_file_of_format_version_1_opens() {
         let scene = Scene::parse(include_str!("../../tests/data/scene-v1.ron"), "scene-v1.ron").unwrap();
-        assert_eq!((scene.objects.len(), scene.layers().count(), scene.camera.keys.len()), (3, 2, 2));
+        assert_eq!((scene.objects.len(), scene.layers().count(), scene.camera.keys.len()), (4, 2, 2));
     }
 
     #[test]
@@ -105,6 +105,9 @@ mod tests {
             ("Scene(objects: [(material: Gem(ior: NaN))])".into(), "ior: NaN"),
             ("Scene(objects: [(scale: (1, 0, 1))])".into(), "scale: 0"),
             ("Scene(objects: [(material: Gem(tint: \"green\"))])".into(), "a colour such as"),
+            ("Scene(objects: [(material: Glass(preset: \"BK7\"))])".into(), "the presets are N-BK7"),
+            ("Scene(objects: [(material: Glass(abbe: 1))])".into(), "abbe: 1 is outside"),
+            ("Scene(objects: [(mesh: Lathe(profile: [(1, 0)]))])".into(), "from 2 to 64 points"),
             ("Scene(version: 2)".into(), "newer spellglass"),
             ("Scene(spells: [(stage: (travel: 1))])".into(), "`travel`"),
             ("Scene() Scene()".into(), "trailing"),

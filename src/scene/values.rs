@@ -31,6 +31,7 @@ numbers! {
     Vector: |vector| vector.0.to_array().into();
     Rotation: |rotation| rotation.0.to_array().into();
     Scale: |scale| scale.0.abs().to_array().into();
+    Vec<(f64, f64)>: |points| points.iter().flat_map(|point| [point.0, point.1]).collect();
     Curve<f64>: |curve| curve.0.iter().map(|key| key.1).collect();
 }
 

@@ -39,7 +39,10 @@ fn every_built_in_scene_is_clean_at_every_quality() {
 fn full_barriers_and_gpu_assisted_validation_are_clean() {
     let program = Program::new();
     program.succeed("validate --size 32x18 --quality low --barriers full --time 1");
-    program.succeed("validate --size 32x18 --quality low --gpu-assisted --time 1");
+    // Instrumented shaders are slow to compile, so this scene takes only one variant of each.
+    let objects = "(material: Gem(abbe: None)), (mesh: Cube, material: Glass()), (mesh: Prism, material: Lit())";
+    program.write("objects.ron", format!("Scene(floor: Mirror(height: -1), objects: [{objects}])"));
+    program.succeed("validate fireball objects.ron --size 32x18 --quality low --gpu-assisted --time 1");
 }
 
 #[test]
@@ -127,7 +130,7 @@ fn explain_tells_of_both_queues_and_the_transfer_between_them() {
 #[test]
 fn a_gpu_runs_a_frame_with_a_dropped_barrier_only_on_request() {
     let (program, flags) =
-        (Program::on_two_families("discrete"), "diamond --size 32x18 --quality low --drop-barrier gem.before-trace");
+        (Program::on_two_families("discrete"), "diamond --size 32x18 --quality low --drop-barrier body.before-shading");
     let verdict = program.run(&format!("validate {flags} --json")).json();
     assert!(verdict["withheld"] == true && verdict["audit"][0]["later"] == "gem.trace");
     program.refuse(&format!("render {flags} -o out.png"), 2, "--submit-dropped");
@@ -139,9 +142,9 @@ fn an_unknown_barrier_lists_the_nearest() {
     for command in ["validate", "explain", "profile", "render -o out.png"] {
         let program = Program::new();
         program.refuse(
-            &format!("{command} diamond --size 16x9 --quality low --drop-barrier gem.before-tarce"),
+            &format!("{command} diamond --size 16x9 --quality low --drop-barrier body.before-shadign"),
             2,
-            "nearest are gem.before-trace",
+            "nearest are body.before-shading",
         );
         assert_eq!(program.files(), [""; 0]);
     }

@@ -71,7 +71,12 @@ fn a_mesh_file_is_framed_and_drawn_as_the_same_generated_shape_is() {
 fn bad_meshes_and_panoramas_are_refused_with_their_cause() {
     let program = Program::new();
     let cases = [
-        ("open.obj", CUBE.replace("f 5 6 7 8\n", ""), "render open.obj --material gem -o out.png", "not closed"),
+        (
+            "open.obj",
+            CUBE.replace("f 5 6 7 8\n", ""),
+            "render open.obj --material gem -o out.png",
+            "use --material glass",
+        ),
         ("nan.obj", CUBE.replace("v 1 1 1", "v 1 nan 1"), "check nan.obj", "not a number"),
         ("empty.obj", String::new(), "check empty.obj", "no triangles"),
         ("text.glb", "hello".into(), "check text.glb", "text.glb"),

@@ -5,22 +5,15 @@ use std::f32::consts::TAU;
 use bytemuck::Pod;
 use glam::{DVec3, UVec2, Vec2, Vec3};
 use spellglass::geometry::bvh::Bvh;
-use spellglass::geometry::{Mesh, Solid, cuts, shapes};
+use spellglass::geometry::{Mesh, Surface, cuts, shapes};
 use spellglass::gpu::blocks::{LibraryProbe, RayProbe};
-use spellglass::gpu::{
-    Access, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Memory, Pipeline, Queue, Shader, Stage, shaders,
-};
+use spellglass::gpu::{Access, Buffer, BufferUsage, Descriptor, Memory, Pipeline, Queue, Shader, Stage, shaders};
 use spellglass::passes::gem::Hierarchy;
 
 use crate::support::{Random, device};
 
-/// Runs a probe shader with an invocation for each question. `prepare` may make set 2.
-fn ask<Q: Pod, A: Pod, Held>(
-    shader: &'static Shader,
-    constants: &[u32],
-    questions: &[Q],
-    prepare: impl FnOnce(&mut Commands, &Pipeline) -> (Option<DescriptorSet>, Held),
-) -> Vec<A> {
+/// Runs a probe shader with an invocation for each question. A `solid` gives it set 3.
+fn ask<Q: Pod, A: Pod>(shader: &'static Shader, constants: &[u32], questions: &[Q], solid: Option<&Solid>) -> Vec<A> {
     let (mut frames, padded) = (device(), questions.len().next_multiple_of(64));
     let gpu = frames.device.clone();
     let buffer =
@@ -33,8 +26,8 @@ fn ask<Q: Pod, A: Pod, Held>(
     let run = frames.frame(|frames| {
         frames.write(&mut input, &questions.iter().copied().cycle().take(padded).collect::<Vec<_>>());
         let mut commands = frames.commands("probe", Queue::Graphics)?;
-        let (extra, _held) = prepare(&mut commands, &pipeline);
-        let sets: Vec<_> = [&set].into_iter().chain(&extra).collect();
+        let hierarchy = solid.map(|solid| Hierarchy::upload(&mut commands, &solid.triangles)).transpose()?;
+        let sets: Vec<_> = [&set].into_iter().chain(hierarchy.as_ref().map(|at| &at.set)).collect();
         commands.dispatch("probe", &pipeline, &sets, &(), UVec2::new(padded as u32, 1));
         let to_host = output
             .barrier()
@@ -48,7 +41,7 @@ fn ask<Q: Pod, A: Pod, Held>(
 }
 
 fn library(points: &[Vec3]) -> Vec<LibraryProbe> {
-    ask(&shaders::PROBES_LIBRARY_COMP, &[], points, |_, _| (None, ()))
+    ask(&shaders::PROBES_LIBRARY_COMP, &[], points, None)
 }
 
 #[test]
@@ -93,6 +86,18 @@ fn curl_noise_swirls_and_has_no_divergence() {
     assert!(found.iter().map(|probe| probe.curl.length()).sum::<f32>() / found.len() as f32 > 0.5);
 }
 
+struct Solid {
+    triangles: Vec<[Vec3; 3]>,
+    convex: bool,
+}
+
+impl Solid {
+    fn new(mesh: &Mesh) -> Self {
+        let surface = Surface::new(mesh).unwrap();
+        Self { triangles: surface.triangles(mesh), convex: surface.convex }
+    }
+}
+
 fn trace(solid: &Solid, rays: &[(Vec3, Vec3, f32)]) -> Vec<RayProbe> {
     let probe = |&(origin, direction, crossing): &(Vec3, Vec3, f32)| RayProbe {
         origin,
@@ -103,16 +108,9 @@ fn trace(solid: &Solid, rays: &[(Vec3, Vec3, f32)]) -> Vec<RayProbe> {
     };
     ask(
         &shaders::PROBES_RAYS_COMP,
-        &[solid.convex.into()],
+        &[0, 0, solid.convex.into()],
         &rays.iter().map(probe).collect::<Vec<_>>(),
-        |commands, pipeline| {
-            let hierarchy = Hierarchy::upload(commands, solid).unwrap();
-            let texels = [
-                ("nodes", Descriptor::Texels(&hierarchy.nodes)),
-                ("triangles", Descriptor::Texels(&hierarchy.triangles)),
-            ];
-            (Some(pipeline.set(2, &texels).unwrap()), hierarchy)
-        },
+        Some(solid),
     )
 }
 
@@ -131,18 +129,19 @@ fn brute_force(solid: &Solid, origin: DVec3, direction: DVec3, crossing: f64) ->
 }
 
 fn lumpy_ring() -> Mesh {
-    shapes::surface([60, 24], |u, v| {
+    shapes::patch([60, 24], |u, v| {
         let (around, tube) = (u * std::f64::consts::TAU, v * std::f64::consts::TAU);
         let radius = 0.35 + 0.1 * (5.0 * around).sin() * (3.0 * tube).cos();
         let out = 1.0 + radius * tube.cos();
         DVec3::new(out * around.cos(), radius * tube.sin(), out * around.sin())
     })
+    .unwrap()
 }
 
 #[test]
 fn traversal_agrees_with_brute_force() {
     for (mesh, convex) in [(cuts::brilliant(0.53, 34.5, 40.75), true), (shapes::cube(), true), (lumpy_ring(), false)] {
-        let (solid, mut random) = (Solid::new(&mesh).unwrap(), Random(3));
+        let (solid, mut random) = (Solid::new(&mesh), Random(3));
         assert_eq!(solid.convex, convex);
         let ray = |index: usize| {
             let origin = random.vector() * 1.2;
@@ -178,7 +177,7 @@ fn traversal_agrees_with_brute_force() {
 
 #[test]
 fn no_ray_slips_out_through_an_edge_or_a_corner() {
-    let (solid, mut random) = (Solid::new(&cuts::brilliant(0.53, 34.5, 40.75)).unwrap(), Random(4));
+    let (solid, mut random) = (Solid::new(&cuts::brilliant(0.53, 34.5, 40.75)), Random(4));
     let seams = solid.triangles.iter().flat_map(|&[a, b, c]| [a, b, c, a.midpoint(b), b.lerp(c, 0.3), c.lerp(a, 0.9)]);
     let aim = |seam: Vec3| {
         let origin = random.vector() * 0.15;
@@ -191,7 +190,7 @@ fn no_ray_slips_out_through_an_edge_or_a_corner() {
 
 #[test]
 fn the_hierarchy_holds_every_triangle_once() {
-    let solid = Solid::new(&lumpy_ring()).unwrap();
+    let solid = Solid::new(&lumpy_ring());
     let mut next = 0.0;
     for leaf in Bvh::new(&solid.triangles).nodes.iter().filter(|node| node.triangles > 0.0) {
         assert_eq!(leaf.link, next);

@@ -1,29 +1,32 @@
-//! The first pass of a frame: the environment behind everything, and the floor.
+//! The first pass of a shot: the environment behind everything, and the floor.
 
 use std::rc::Rc;
 
 use anyhow::Result;
 use glam::{DVec2, Vec3Swizzles};
 
-use super::{DiagnosticView, Shot, Targets};
+use super::{DiagnosticView, Shot, Targets, floor_constant};
 use crate::gpu::blocks::BackdropPush;
-use crate::gpu::{Access, Commands, Descriptor, DescriptorSet, Device, Layout, Pipeline, Stage, shaders};
+use crate::gpu::{
+    Access, Commands, Descriptor, DescriptorSet, Device, Layout, Pipeline, STORAGE_READ_WRITE, Stage, shaders,
+};
 use crate::scene::{Flagstones, Floor};
 
 pub struct Backdrop {
-    floor: Flagstones,
+    paving: Flagstones,
     pipeline: Pipeline,
+    mirror: Option<Pipeline>,
     set: DescriptorSet,
 }
 
 impl Backdrop {
     pub fn new(device: &Rc<Device>, floor: &Floor, targets: &Targets) -> Result<Self> {
-        let (floor, has_floor) = match floor {
-            Floor::None => (Flagstones::default(), false),
-            Floor::Flagstones(floor) => (floor.clone(), true),
-        };
-        let pipeline = Pipeline::specialized(device, &shaders::BACKDROP_DRAW_COMP, &[has_floor.into()])?;
-        Ok(Self { floor, set: bind(&pipeline, targets)?, pipeline })
+        let specialize = |shader| Pipeline::specialized(device, shader, &[floor_constant(floor)]);
+        let pipeline = specialize(&shaders::BACKDROP_DRAW_COMP)?;
+        let mirror =
+            matches!(floor, Floor::Mirror(_)).then(|| specialize(&shaders::BACKDROP_MIRROR_COMP)).transpose()?;
+        let paving = if let Floor::Flagstones(paving) = floor { paving.clone() } else { Flagstones::default() };
+        Ok(Self { paving, set: bind(&pipeline, targets)?, pipeline, mirror })
     }
 
     pub fn resize(&mut self, targets: &Targets) -> Result<()> {
@@ -34,16 +37,13 @@ impl Backdrop {
     pub fn draw(&self, commands: &mut Commands, shot: &Shot) {
         // The paving repeats after this many stones, which keeps its coordinates small.
         const PERIOD: f64 = 1024.0;
-        let (floor, Targets { color, depth }) = (&self.floor, shot.targets);
+        let (paving, Targets { color, depth }) = (&self.paving, shot.targets);
         let eye =
-            (shot.lens.eye.xz() / floor.stone_size + PERIOD / 2.0).rem_euclid(DVec2::splat(PERIOD)) - PERIOD / 2.0;
+            (shot.lens.eye.xz() / paving.stone_size + PERIOD / 2.0).rem_euclid(DVec2::splat(PERIOD)) - PERIOD / 2.0;
         let push = BackdropPush {
-            albedo: floor.color.linear(),
-            roughness: floor.roughness as f32,
             eye: eye.as_vec2(),
-            below: (shot.lens.eye.y - floor.height) as f32,
-            stone_size: floor.stone_size as f32,
-            fade: floor.fade as f32,
+            stone_size: paving.stone_size as f32,
+            roughness: paving.roughness as f32,
             view: DiagnosticView::code(shot.view, &[]),
         };
         commands.barrier(
@@ -53,6 +53,20 @@ impl Backdrop {
                 .map(|target| target.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL)),
         );
         commands.dispatch("backdrop.draw", &self.pipeline, &[shot.frame_set, &self.set], &push, shot.lens.size);
+    }
+
+    /// In place of `draw`, once the targets hold the scene as it is reflected in the floor.
+    pub fn draw_over_reflection(&self, commands: &mut Commands, shot: &Shot) {
+        let (mirror, Targets { color, depth }) = (self.mirror.as_ref().expect("the floor is a mirror"), shot.targets);
+        commands.barrier(
+            "backdrop.reflection-to-floor",
+            "The floor dims the finished reflection in place, and replaces its depth with its own.",
+            [
+                color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),
+                depth.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL),
+            ],
+        );
+        commands.dispatch("backdrop.mirror", mirror, &[shot.frame_set, &self.set], &(), shot.lens.size);
     }
 }
 

@@ -2,18 +2,20 @@
 
 use anyhow::Result;
 
-use crate::geometry::Solid;
+use glam::Vec3;
+
 use crate::geometry::bvh::Bvh;
-use crate::gpu::{Access, Commands, Stage, TexelBuffer};
+use crate::gpu::{Access, Commands, Descriptor, DescriptorSet, Stage, TexelBuffer, shaders};
 
 pub struct Hierarchy {
-    pub nodes: TexelBuffer,
-    pub triangles: TexelBuffer,
+    /// Set 3 of `glsl/gem/bvh.glsl`.
+    pub set: DescriptorSet,
+    _buffers: [TexelBuffer; 2],
 }
 
 impl Hierarchy {
-    pub fn upload(commands: &mut Commands, solid: &Solid) -> Result<Self> {
-        let (device, bvh) = (commands.gpu(), Bvh::new(&solid.triangles));
+    pub fn upload(commands: &mut Commands, triangles: &[[Vec3; 3]]) -> Result<Self> {
+        let (device, bvh) = (commands.gpu(), Bvh::new(triangles));
         let nodes = TexelBuffer::new(&device, "gem.nodes", size_of_val(&bvh.nodes[..]))?;
         let triangles = TexelBuffer::new(&device, "gem.triangles", size_of_val(&bvh.triangles[..]))?;
         commands.upload_buffer("gem.upload", &bvh.nodes, &nodes.buffer)?;
@@ -29,6 +31,8 @@ impl Hierarchy {
                     .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
             }),
         );
-        Ok(Self { nodes, triangles })
+        let texels = [("nodes", Descriptor::Texels(&nodes)), ("triangles", Descriptor::Texels(&triangles))];
+        let set = DescriptorSet::new(&device, &shaders::GEM_TRACE_COMP, 3, &texels)?;
+        Ok(Self { set, _buffers: [nodes, triangles] })
     }
 }

@@ -1,19 +1,18 @@
 //! Gems: closed, faceted stones, ray traced through a BVH in compute.
 
 mod hierarchy;
-mod stone;
 
 use std::rc::Rc;
 
 use anyhow::Result;
 pub use hierarchy::Hierarchy;
-use stone::Stone;
 
-use super::{DiagnosticView, Palette, Quality, Shot, Targets};
-use crate::assets::LoadedScene;
+use super::body::{Canvas, Placement, Spectrum, per_mesh};
+use super::{DiagnosticView, Palette, Quality, Shot};
+use crate::assets::{LoadedMesh, LoadedScene};
 use crate::gpu::blocks::GemPush;
-use crate::gpu::{Commands, Descriptor, DescriptorSet, Device, Layout, STORAGE_READ_WRITE, Stage, Variants, shaders};
-use crate::scene::Material;
+use crate::gpu::{Commands, Layout, STORAGE_READ_WRITE, Stage, Variants, shaders};
+use crate::scene::{Gem, Material};
 
 pub const NODES_VIEW: DiagnosticView = DiagnosticView {
     name: "nodes",
@@ -27,68 +26,53 @@ pub const VIEWS: &[DiagnosticView] = &[
     NODES_VIEW,
 ];
 
-pub struct Gems {
-    stones: Vec<Stone>,
+pub struct GemTracer {
+    /// For each object that is a gem.
+    hierarchies: Vec<Option<Rc<Hierarchy>>>,
     pipelines: Variants,
-    set: DescriptorSet,
+    quality: Quality,
 }
 
-impl Gems {
-    /// `None` for a scene without gems.
-    pub fn new(
+impl GemTracer {
+    pub fn new(commands: &mut Commands, loaded: &LoadedScene, quality: Quality) -> Result<Self> {
+        let upload = |at: &LoadedMesh| Hierarchy::upload(commands, &at.surface.triangles(&at.mesh));
+        let hierarchies = per_mesh(loaded, |material| matches!(material, Material::Gem(_)), upload)?;
+        Ok(Self { hierarchies, pipelines: Variants::new(&commands.gpu(), &shaders::GEM_TRACE_COMP), quality })
+    }
+
+    pub fn draw(
+        &mut self,
         commands: &mut Commands,
-        loaded: &LoadedScene,
-        quality: Quality,
-        targets: &Targets,
-    ) -> Result<Option<Self>> {
-        let device = commands.gpu();
-        let mut stones = Vec::<Stone>::new();
-        for (object, mesh) in loaded.scene.objects.iter().zip(&loaded.meshes) {
-            let Material::Gem(gem) = &object.material;
-            let hierarchy = match stones.iter().find(|other| Rc::ptr_eq(&other.mesh, mesh)) {
-                Some(twin) => twin.hierarchy.clone(),
-                None => Rc::new(Hierarchy::upload(commands, &mesh.solid)?),
-            };
-            stones.push(Stone::new(&device, object, gem, mesh, hierarchy, quality)?);
-        }
-        let pipelines = Variants::new(&device, &shaders::GEM_TRACE_COMP);
-        let set = (!stones.is_empty()).then(|| bind(&device, targets)).transpose()?;
-        Ok(set.map(|set| Self { stones, pipelines, set }))
-    }
+        shot: &Shot,
+        canvas: &mut Canvas,
+        at: &Placement,
+        gem: &Gem,
+    ) -> Result<()> {
+        let spectrum = Spectrum::new(gem.medium(), gem.wavelengths.unwrap_or(self.quality.pick([3, 4, 8, 16])));
+        let per_path = gem.wavelengths_per_path.unwrap_or(self.quality.pick([4, 4, 4, 2]));
+        let hierarchy = self.hierarchies[at.index].as_ref().expect("it is a gem");
+        canvas.begin(commands, shot, at, Some(spectrum), STORAGE_READ_WRITE);
 
-    pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
-        self.set = bind(device, targets)?;
-        Ok(())
-    }
-
-    pub fn draw(&mut self, commands: &mut Commands, shot: &Shot) -> Result<()> {
-        let Targets { color, depth } = shot.targets;
-        for stone in &mut self.stones {
-            let Some(pixels) = stone.place(commands.frames, shot) else { continue };
-            let sets = [shot.frame_set, &self.set, stone.set(commands.frames)];
-            let mut groups = stone.spectrum.groups(shot.spectral_shift);
-            if shot.view.is_some() {
-                groups.truncate(1);
-            }
-            for (index, &(bands, count)) in groups.iter().enumerate() {
-                let (is_first, is_last) = ((index == 0).into(), (index + 1 == groups.len()).into());
-                let push =
-                    GemPush { bands, corner: pixels.start.as_ivec2(), end: pixels.end.as_ivec2(), is_first, is_last };
+        let traced = if shot.view.is_some() { 1 } else { spectrum.wavelengths };
+        for first_band in (0..traced).step_by(per_path as usize) {
+            if first_band > 0 {
                 commands.barrier(
-                    "gem.before-trace",
-                    "The trace tests against the depth drawn so far, and replaces or adds to the colour.",
-                    [color, depth]
-                        .map(|target| target.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL)),
+                    "gem.between-wavelengths",
+                    "This group of wavelengths adds its light to what the last group stored.",
+                    [canvas.image.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL)],
                 );
-                let pipeline = self.pipelines.get(&[stone.mesh.solid.convex.into(), count as u32])?;
-                commands.dispatch("gem.trace", pipeline, &sets, &push, pixels.end - pixels.start);
             }
+            let push = GemPush {
+                to_world: at.transform.matrix3.as_mat3(),
+                centre: at.transform.translation.as_vec3(),
+                first_band,
+                bounces: gem.bounces.unwrap_or(self.quality.pick([6, 12, 40, 64])),
+                view: DiagnosticView::code(shot.view, VIEWS),
+            };
+            let ([floor, neighbours], bands) = (canvas.constants, per_path.min(spectrum.wavelengths - first_band));
+            let pipeline = self.pipelines.get(&[floor, neighbours, at.mesh.surface.convex.into(), bands])?;
+            commands.dispatch("gem.trace", pipeline, &canvas.sets(shot, at, &hierarchy.set), &push, at.extent());
         }
         Ok(())
     }
-}
-
-fn bind(device: &Rc<Device>, Targets { color, depth }: &Targets) -> Result<DescriptorSet> {
-    let images = [("color", Descriptor::Storage(color.whole())), ("depth", Descriptor::Storage(depth.whole()))];
-    DescriptorSet::new(device, &shaders::GEM_TRACE_COMP, 1, &images)
 }

@@ -12,8 +12,8 @@ use textures::Textures;
 
 use crate::gpu::blocks::OverlayPush;
 use crate::gpu::{
-    Access, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Device, Format, Frames, Layout, Load, Memory,
-    PerFrame, Pipeline, Raster, Sampler, Stage, Target, View, shaders,
+    Access, Attachments, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Device, Format, Frames, Layout,
+    Load, Memory, Merge, PerFrame, Pipeline, Raster, Sampler, Stage, Target, View, shaders,
 };
 
 /// The picture is painted like any other texture of egui's.
@@ -38,7 +38,8 @@ impl Overlay {
     pub fn new(device: &Rc<Device>, target: Format) -> Result<Self> {
         let attributes = &[(Format::R32G32_SFLOAT, 8), (Format::R32G32_SFLOAT, 8), (Format::R8G8B8A8_UNORM, 4)];
         let (vertex, fragment) = (&shaders::OVERLAY_PAINT_VERT, &shaders::OVERLAY_PAINT_FRAG);
-        let pipeline = Pipeline::raster(device, &Raster { vertex, fragment, target, attributes, constants: &[] })?;
+        let raster = Raster { vertex, fragment, targets: &[target], merge: Merge::Over, attributes, constants: &[] };
+        let pipeline = Pipeline::raster(device, &raster)?;
         Ok(Self { pipeline, textures: Textures::default(), picture_set: None, meshes: PerFrame::default() })
     }
 
@@ -96,7 +97,7 @@ impl Overlay {
                 .dst(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE)
                 .layout(Layout::UNDEFINED, Layout::COLOR_ATTACHMENT_OPTIMAL)],
         );
-        commands.render_pass("overlay.paint", window, Load::Clear, |pass| {
+        commands.render_pass("overlay.paint", Attachments::whole(&[window], Load::Clear), |pass| {
             pass.bind_mesh(vertices, indices);
             for (texture, clip, indices) in draws {
                 let set = if texture == PICTURE { self.picture_set.as_ref() } else { self.textures.set(texture) };

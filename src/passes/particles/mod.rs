@@ -79,9 +79,9 @@ impl Particles {
         }
     }
 
-    /// `simulated` is the signal of the batch that `simulate` went into.
-    pub fn draw(&self, commands: &mut Commands, shot: &Shot, simulated: Signal) {
-        let Sprites { buffer, sets } = &self.sprites[commands.frames.slot()];
+    /// Takes over the sprites. `simulated` is the signal of the batch that `simulate` went into.
+    pub fn receive(&self, commands: &mut Commands, simulated: Signal) {
+        let buffer = &self.sprites[commands.frames.slot()].buffer;
         let to_vertices = buffer.barrier().dst(Stage::VERTEX_SHADER, Access::SHADER_STORAGE_READ);
         if commands.frames.has_compute_queue() {
             // An acquire belongs to no stage, so nothing narrower would order it after the release.
@@ -98,7 +98,10 @@ impl Particles {
                 [to_vertices.src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)],
             );
         }
-        self.painter.draw(commands, shot, &self.layers, sets);
+    }
+
+    pub fn draw(&self, commands: &mut Commands, shot: &Shot) {
+        self.painter.draw(commands, shot, &self.layers, &self.sprites[commands.frames.slot()].sets);
     }
 
     /// Reads back the sprites that this frame has drawn at `time`, layer by layer, with positions in the world.

@@ -10,8 +10,8 @@ use super::VIEWS;
 use super::layers::{CURVE_LENGTH, PlacedLayer};
 use crate::gpu::blocks::SpritePush;
 use crate::gpu::{
-    Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Load, Pipeline, Raster,
-    Sampler, Stage, shaders,
+    Access, Attachments, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Load, Merge,
+    Pipeline, Raster, Sampler, Stage, shaders,
 };
 use crate::passes::{DiagnosticView, Shot, Targets};
 use crate::scene::{Blend, SpriteShape};
@@ -29,8 +29,14 @@ impl Painter {
             (commands.gpu(), layers.iter().map(|placed| placed.layer.sprite).collect());
         let pipeline = |shape: SpriteShape| {
             let (vertex, fragment) = (&shaders::PARTICLES_DRAW_VERT, &shaders::PARTICLES_DRAW_FRAG);
-            let raster =
-                Raster { vertex, fragment, target: Targets::COLOR_FORMAT, attributes: &[], constants: &[shape as u32] };
+            let raster = Raster {
+                vertex,
+                fragment,
+                targets: &[Targets::COLOR_FORMAT],
+                merge: Merge::Over,
+                attributes: &[],
+                constants: &[shape as u32],
+            };
             Ok((shape, Pipeline::raster(&device, &raster)?))
         };
         let pipelines = shapes.into_iter().map(pipeline).collect::<Result<_>>()?;
@@ -56,7 +62,7 @@ impl Painter {
             ],
         );
         let is_hidden = shot.view.is_some_and(|view| !VIEWS.contains(&view));
-        commands.render_pass("particles.draw", color.whole(), Load::Keep, |pass| {
+        commands.render_pass("particles.draw", Attachments::whole(&[color.whole()], Load::Keep), |pass| {
             let alive = layers.iter().enumerate().filter(|(_, placed)| placed.is_alive_during(shot.time, shot.time));
             for (index, placed @ PlacedLayer { layer, .. }) in alive.filter(|_| !is_hidden) {
                 let push = SpritePush {

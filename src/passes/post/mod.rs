@@ -13,7 +13,7 @@ use resolve::Resolve;
 use tone_map::ToneMapper;
 
 use super::{Shot, Targets};
-use crate::gpu::{Access, Commands, Descriptor, DescriptorSet, Device, Layout, Sampler, Stage, Target, shaders};
+use crate::gpu::{Commands, Descriptor, DescriptorSet, Device, Sampler, Target, shaders};
 use crate::scene::Picture;
 
 pub struct Post {
@@ -69,7 +69,7 @@ impl Post {
         commands.barrier(
             "post.radiance-to-sample",
             "The bloom and the tone map sample the finished radiance.",
-            [radiance.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL)],
+            [radiance.sampled_in_compute()],
         );
         self.bloom.scatter(commands, source, self.picture.exposure.exp2() as f32);
         self.tone_mapper.map(commands, source, &self.picture, shot.view)

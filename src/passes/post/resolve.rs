@@ -69,16 +69,13 @@ impl Resolve {
             old_tan_half_fov: old_lens.tan_half_fov.as_vec2(),
             weight,
         };
-        let sample = |target: &Target| {
-            target.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL)
-        };
         commands.barrier(
             "post.before-resolve",
             "The resolve samples this frame and the last history, and overwrites the history before that.",
             [
-                sample(color),
-                sample(depth),
-                sample(&old.image),
+                color.sampled_in_compute(),
+                depth.sampled_in_compute(),
+                old.image.sampled_in_compute(),
                 new.image.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL),
             ],
         );

@@ -1,4 +1,4 @@
-//! Turns a mesh as files hold it into a closed surface whose triangles all face outwards.
+//! Turns a mesh as files hold it into a surface of joined triangles that all face outwards.
 
 use std::collections::{HashMap, HashSet};
 
@@ -12,34 +12,64 @@ const WELD: f32 = 4e-6;
 /// How far a neighbour may rise above a triangle's plane in a convex solid.
 const FLATNESS: f32 = 2e-5;
 
-pub struct Solid {
-    /// Anticlockwise from outside, in the mesh's unit ball. None is without area.
-    pub triangles: Vec<[Vec3; 3]>,
+pub struct Surface {
+    /// Vertices of the mesh, anticlockwise from outside. No face repeats or is without area.
+    pub faces: Vec<[u32; 3]>,
+    /// Edges with a triangle on one side only. A surface with none has an inside.
+    pub open_edges: usize,
+    /// One closed shell, which leaves no doubt about which side is out.
+    pub simple: bool,
     /// A ray that leaves a convex solid never meets it again.
     pub convex: bool,
+    /// For each vertex of the mesh, the first one in the same place.
+    welded: Vec<u32>,
 }
 
 /// The triangle across an edge, and whether the two disagree about which side is out.
 type Neighbour = Option<(u32, bool)>;
 type Neighbours = Vec<[Neighbour; 3]>;
 
-impl Solid {
+impl Surface {
     pub fn new(mesh: &Mesh) -> Result<Self> {
-        let faces = weld(mesh);
-        let (neighbours, manifold) = connect(&faces)?;
-        let mut triangles: Vec<_> = faces.iter().map(|face| face.map(|index| mesh.positions[index as usize])).collect();
-        let shells = orient(&mut triangles, &neighbours);
-        let is_convex_at = |(triangle, neighbours): (&[Vec3; 3], &[Neighbour; 3])| {
-            let normal = area_vector(triangle).normalize_or_zero();
-            let mut corners = neighbours.iter().flatten().flat_map(|(other, _)| triangles[*other as usize]);
-            corners.all(|corner| {
+        let welded = weld(mesh);
+        let joined = |face: &[u32; 3]| face.map(|index| welded[index as usize]);
+        let corners = |face: &[u32; 3]| joined(face).map(|index| mesh.positions[index as usize]);
+        let mut seen = HashSet::new();
+        let is_new = |face: &[u32; 3]| {
+            let mut sorted = joined(face);
+            sorted.sort_unstable();
+            sorted[0] != sorted[1] && sorted[1] != sorted[2] && seen.insert(sorted)
+        };
+        let mut faces: Vec<_> = mesh.triangles.iter().copied().filter(is_new).collect();
+        let (neighbours, open_edges, manifold) = connect(faces.iter().map(joined));
+        let shells = orient(&mut faces, &neighbours, corners);
+
+        let is_convex_at = |(face, neighbours): (&[u32; 3], &[Neighbour; 3])| {
+            let triangle = corners(face);
+            let normal = area_vector(&triangle).normalize_or_zero();
+            let mut around = neighbours.iter().flatten().flat_map(|(other, _)| corners(&faces[*other as usize]));
+            around.all(|corner| {
                 normal.dot(corner - triangle[0]) <= FLATNESS * corner.distance(triangle[0]).min(1.0) + WELD / 8.0
             })
         };
-        let convex = manifold && shells == 1 && triangles.iter().zip(&neighbours).all(is_convex_at);
-        triangles.retain(|triangle| area_vector(triangle).length() > WELD * WELD);
-        ensure!(!triangles.is_empty(), "its triangles have no area");
-        Ok(Self { triangles, convex })
+        let simple = open_edges == 0 && manifold && shells == 1;
+        let convex = simple && faces.iter().zip(&neighbours).all(is_convex_at);
+        faces.retain(|face| area_vector(&corners(face)).length() > WELD * WELD);
+        ensure!(!faces.is_empty(), "its triangles have no area");
+        Ok(Self { faces, open_edges, simple, convex, welded })
+    }
+
+    pub(super) fn welded(&self, vertex: u32) -> u32 {
+        self.welded[vertex as usize]
+    }
+
+    /// In the mesh's unit ball. Triangles that share a corner agree on it to the last bit.
+    pub(super) fn position(&self, mesh: &Mesh, vertex: u32) -> Vec3 {
+        mesh.positions[self.welded(vertex) as usize]
+    }
+
+    pub fn triangles(&self, mesh: &Mesh) -> Vec<[Vec3; 3]> {
+        self.faces.iter().map(|face| face.map(|vertex| self.position(mesh, vertex))).collect()
     }
 }
 
@@ -47,8 +77,7 @@ fn area_vector([a, b, c]: &[Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a) / 2.0
 }
 
-/// The triangles over merged vertices, without those that collapse or repeat.
-fn weld(mesh: &Mesh) -> Vec<[u32; 3]> {
+fn weld(mesh: &Mesh) -> Vec<u32> {
     let cell = |position: Vec3| (position / (4.0 * WELD)).round().as_ivec3();
     let mut kept: HashMap<IVec3, u32> = HashMap::new();
     let merge = |(index, &position): (u32, &Vec3)| {
@@ -58,19 +87,12 @@ fn weld(mesh: &Mesh) -> Vec<[u32; 3]> {
         let found = nearby.into_iter().find_map(|key| kept.get(&key).copied());
         found.unwrap_or_else(|| *kept.entry(cell(position)).or_insert(index))
     };
-    let merged: Vec<u32> = (0..).zip(&mesh.positions).map(merge).collect();
-    let mut seen = HashSet::new();
-    let is_new = |face: &[u32; 3]| {
-        let mut sorted = *face;
-        sorted.sort_unstable();
-        sorted[0] != sorted[1] && sorted[1] != sorted[2] && seen.insert(sorted)
-    };
-    mesh.triangles.iter().map(|face| face.map(|index| merged[index as usize])).filter(is_new).collect()
+    (0..).zip(&mesh.positions).map(merge).collect()
 }
 
-/// Also says whether every edge joins exactly two triangles. Where solids touch, more may meet.
-fn connect(faces: &[[u32; 3]]) -> Result<(Neighbours, bool)> {
-    let mut edges = Vec::with_capacity(3 * faces.len());
+/// Also counts the open edges, and says whether no edge joins more than two triangles, as where solids touch.
+fn connect(faces: impl ExactSizeIterator<Item = [u32; 3]>) -> (Neighbours, usize, bool) {
+    let (mut edges, mut neighbours) = (Vec::with_capacity(3 * faces.len()), vec![[None; 3]; faces.len()]);
     for (face, corners) in (0..).zip(faces) {
         for side in 0..3 {
             let (from, to) = (corners[side], corners[(side + 1) % 3]);
@@ -78,7 +100,7 @@ fn connect(faces: &[[u32; 3]]) -> Result<(Neighbours, bool)> {
         }
     }
     edges.sort_unstable();
-    let (mut neighbours, mut open, mut manifold) = (vec![[None; 3]; faces.len()], 0, true);
+    let (mut open, mut manifold) = (0, true);
     for sharing in edges.chunk_by(|a, b| a.0 == b.0) {
         match *sharing {
             [_] => open += 1,
@@ -89,8 +111,7 @@ fn connect(faces: &[[u32; 3]]) -> Result<(Neighbours, bool)> {
             _ => manifold = false,
         }
     }
-    ensure!(open == 0, "it is not closed: {open} edges have a triangle on one side only");
-    Ok((neighbours, manifold))
+    (neighbours, open, manifold)
 }
 
 struct Shell {
@@ -101,12 +122,12 @@ struct Shell {
 }
 
 /// Turns every triangle outwards, and returns the number of shells.
-fn orient(triangles: &mut [[Vec3; 3]], neighbours: &Neighbours) -> usize {
+fn orient(triangles: &mut [[u32; 3]], neighbours: &Neighbours, corners: impl Fn(&[u32; 3]) -> [Vec3; 3]) -> usize {
     let mut flipped = vec![None; triangles.len()];
     let mut shells = Vec::new();
     for seed in 0..triangles.len() {
         if flipped[seed].is_none() {
-            shells.push(wind_alike(triangles, neighbours, seed, &mut flipped));
+            shells.push(wind_alike(triangles, neighbours, seed, &mut flipped, &corners));
         }
     }
     let Some(largest) = shells.iter().max_by(|a, b| a.volume.abs().total_cmp(&b.volume.abs())) else { return 0 };
@@ -123,10 +144,11 @@ fn orient(triangles: &mut [[Vec3; 3]], neighbours: &Neighbours) -> usize {
 
 /// Winds all the triangles that are joined to `seed` as the greater part of them are.
 fn wind_alike(
-    triangles: &mut [[Vec3; 3]],
+    triangles: &mut [[u32; 3]],
     neighbours: &Neighbours,
     seed: usize,
     flipped: &mut [Option<bool>],
+    corners: impl Fn(&[u32; 3]) -> [Vec3; 3],
 ) -> Shell {
     let (mut faces, mut next) = (vec![seed], 0);
     flipped[seed] = Some(false);
@@ -142,11 +164,11 @@ fn wind_alike(
     let majority = 2 * faces.iter().filter(|face| flipped[**face] == Some(true)).count() > faces.len();
     let (mut volume, mut bounds) = (0.0, [Vec3::MAX, Vec3::MIN]);
     for &face in &faces {
-        let triangle = &mut triangles[face];
         if flipped[face] != Some(majority) {
-            triangle.swap(1, 2);
+            triangles[face].swap(1, 2);
         }
-        volume += area_vector(triangle).dot(triangle[0]) / 3.0;
+        let triangle = corners(&triangles[face]);
+        volume += area_vector(&triangle).dot(triangle[0]) / 3.0;
         bounds = triangle.iter().fold(bounds, |[low, high], at| [low.min(*at), high.max(*at)]);
     }
     Shell { faces, volume, bounds }
@@ -157,8 +179,13 @@ mod tests {
     use super::*;
     use crate::geometry::shapes::cube;
 
-    fn volume(solid: &Solid) -> f32 {
-        solid.triangles.iter().map(|triangle| area_vector(triangle).dot(triangle[0]) / 3.0).sum()
+    fn volume(mesh: &Mesh) -> f32 {
+        Surface::new(mesh)
+            .unwrap()
+            .triangles(mesh)
+            .iter()
+            .map(|triangle| area_vector(triangle).dot(triangle[0]) / 3.0)
+            .sum()
     }
 
     /// The volume of the cube whose corners touch the unit ball.
@@ -169,9 +196,9 @@ mod tests {
         let mut mesh = cube();
         mesh.triangles.iter_mut().step_by(2).for_each(|face| face.swap(0, 1));
         mesh.triangles.extend([mesh.triangles[3], [0, 0, 1]]);
-        let solid = Solid::new(&mesh).unwrap();
-        assert_eq!((solid.triangles.len(), solid.convex), (12, true));
-        assert!((volume(&solid) - CUBE).abs() < 1e-5);
+        let surface = Surface::new(&mesh).unwrap();
+        assert_eq!((surface.faces.len(), surface.convex), (12, true));
+        assert!((volume(&mesh) - CUBE).abs() < 1e-5);
     }
 
     #[test]
@@ -180,14 +207,13 @@ mod tests {
         let offset = mesh.positions.len() as u32;
         mesh.positions.extend(inner.positions.iter().map(|at| at / 2.0));
         mesh.triangles.extend(inner.triangles.iter().map(|[a, b, c]| [a + offset, c + offset, b + offset]));
-        let solid = Solid::new(&mesh).unwrap();
-        assert!(!solid.convex && (volume(&solid) - CUBE * 7.0 / 8.0).abs() < 1e-5);
+        assert!(!Surface::new(&mesh).unwrap().convex && (volume(&mesh) - CUBE * 7.0 / 8.0).abs() < 1e-5);
     }
 
     #[test]
-    fn a_hole_is_refused() {
+    fn a_hole_is_counted() {
         let mut mesh = cube();
         mesh.triangles.pop();
-        assert!(Solid::new(&mesh).is_err_and(|error| error.to_string().contains("3 edges")));
+        assert!(Surface::new(&mesh).is_ok_and(|surface| surface.open_edges == 3 && !surface.convex));
     }
 }

@@ -3,18 +3,24 @@
 // The wavelengths meet the same surfaces, which are found once for their mean direction. Each keeps its
 // own direction and Fresnel terms, so where each leaves for is exact, and only the place where a beam
 // changes facet is shared.
-#ifndef BEAM_GLSL
-#define BEAM_GLSL
-
-#include "lib/frame.glsl"
+#include "body/sight.glsl"
 #include "lib/fresnel.glsl"
 
-layout(constant_id = 1) const int BANDS = 1;
+layout(constant_id = 3) const int BANDS = 1;
 
 struct Bands {
     vec4 ior;
-    vec3 weights[4];  // each band's share of white
+    mat4x3 weights;  // each band's share of white
 };
+
+Bands bands_from(uint first) {
+    Bands bands = Bands(vec4(1.0), mat4x3(0.0));
+    [[unroll]] for (int band = 0; band < BANDS; band++) {
+        bands.ior[band] = body.bands[first + band].ior;
+        bands.weights[band] = body.bands[first + band].weight;
+    }
+    return bands;
+}
 
 struct Beam {
     mat4x3 directions;
@@ -52,28 +58,25 @@ Beam split(inout Beam beam, vec3 normal, vec4 eta) {
     refracted.spread *= eta[BANDS / 2] * sqrt(cos_in[BANDS / 2] / max(cos_out[BANDS / 2], 0.05));
     beam.power *= reflectance;
     [[unroll]] for (int band = 0; band < BANDS; band++) {
-        refracted.directions[band] = eta[band] * beam.directions[band] - (eta[band] * along[band] + cos_out[band]) * normal;
+        refracted.directions[band] = bend(beam.directions[band], normal, eta[band], along[band], cos_out[band]);
         beam.directions[band] -= 2.0 * along[band] * normal;
     }
     return refracted;
 }
 
-// What the environment sends down a beam that has left for good.
-vec3 gather(Beam beam, Bands bands) {
+// What the surroundings send down a beam that has left for good.
+vec3 gather(Beam beam, vec3 origin, Bands bands) {
+    Sight sight = look(origin, mean_direction(beam));
+    float level = level_for(beam.spread);
     vec3 radiance = vec3(0.0);
     [[unroll]] for (int band = 0; band < BANDS; band++) {
-        radiance += beam.power[band] * bands.weights[band] * environment(beam.directions[band], beam.spread);
+        radiance += beam.power[band] * bands.weights[band] * see(sight, origin, beam.directions[band], level);
     }
     return radiance * beam.transmittance;
 }
 
-// The light of a beam whose budget has run out. It will leave sooner or later, nobody knows where to, so it
-// takes a wide average of the environment. Without it the deepest parts of a body would go dark.
-vec3 residual(Beam beam, Bands bands) {
-    const float SPREAD = 1.0;
+vec3 residual(Beam beam, vec3 origin, Bands bands) {
     vec3 weight = vec3(0.0);
     [[unroll]] for (int band = 0; band < BANDS; band++) weight += beam.power[band] * bands.weights[band];
-    return weight * beam.transmittance * environment(beam.directions[BANDS / 2], SPREAD);
+    return weight * beam.transmittance * residual(origin, beam.directions[BANDS / 2]);
 }
-
-#endif

@@ -1,0 +1,52 @@
+// Sets 1 and 2 of every shader that shades an object: what has been drawn so far, and the object itself.
+// The shader adds the canvas as binding 2 of set 1, and stores radiance and depth to each pixel of `body`'s rectangle.
+#ifndef BODY_GLSL
+#define BODY_GLSL
+
+#include "lib/floor.glsl"
+
+struct Band {
+    vec3 weight;  // its share of white
+    float ior;
+};
+
+struct Body {
+    mat3 to_mesh;      // into the mesh's unit ball, for a direction whose length is `size`
+    vec3 eye;          // in that ball
+    float size;        // the ball's mean radius, in metres
+    ivec2 corner;      // of the pixels that it can cover
+    ivec2 end;
+    uint rank;         // how many objects were drawn before it
+    vec3 extinction;   // per metre
+    uint band_count;
+    Band bands[32];    // from violet to red
+};
+
+// Round an object.
+struct Box {
+    mat3 to_unit;  // from its centre, so that it spans -1 to 1
+    vec3 centre;
+    float thickness;  // how far the object is taken to reach behind what the camera sees of it
+};
+
+layout(set = 1, binding = 0) uniform sampler2D color;
+layout(set = 1, binding = 1) uniform sampler2D depth;
+layout(set = 2, binding = 0) uniform BodyBlock { Body body; };
+// In the order of drawing.
+layout(set = 2, binding = 1) uniform BoxesBlock { Box boxes[256]; };
+
+// What a shader stores where the object does not show.
+const vec4 NOTHING = vec4(0.0);
+
+// Each row of an 8 x 8 workgroup takes a block of 4 x 2 pixels, whose paths are more alike than a row's.
+ivec2 body_pixel() {
+    uvec2 lane = gl_LocalInvocationID.xy;
+    return body.corner + ivec2(8 * gl_WorkGroupID.xy + uvec2(lane.x % 4 + lane.y % 2 * 4, lane.x / 4 + lane.y / 2 * 2));
+}
+
+// The allowance is for a face that lies in the floor.
+bool is_seen(ivec2 pixel, vec3 position) {
+    return depth_of(position) >= texelFetch(depth, pixel, 0).r && position.y + 1e-3 * body.size >= frame.lowest_seen;
+}
+
+#endif

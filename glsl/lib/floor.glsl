@@ -1,0 +1,36 @@
+// The floor, as far as it can be known without the screen.
+#ifndef FLOOR_GLSL
+#define FLOOR_GLSL
+
+#include "lib/brdf.glsl"
+#include "lib/frame.glsl"
+
+const uint NO_FLOOR = 0, PAVED = 1, MIRROR = 2;
+layout(constant_id = 0) const uint FLOOR = NO_FLOOR;
+
+const float NEVER = 1e30;
+
+float distance_to_floor(vec3 origin, vec3 direction) {
+    // Within a millionth of a radian of the horizon, any floor has long merged with it.
+    bool meets = FLOOR != NO_FLOOR && direction.y < -1e-6 && origin.y > frame.floor_y - frame.near;
+    return meets ? max(origin.y - frame.floor_y, 0.0) / -direction.y : NEVER;
+}
+
+vec3 mirror_reflectance(vec3 direction) { return schlick(frame.floor_color, abs(direction.y)); }
+
+// How much of the paving at a point is left by the haze.
+float paving_clarity(vec3 position) { return exp(-dot(position.xz, position.xz) / square(frame.floor_fade)); }
+
+// What a ray sees that meets no object. Paving counts by its mean colour.
+vec3 afar(vec3 origin, vec3 direction, float level) {
+    float distance = distance_to_floor(origin, direction);
+    bool is_mirrored = FLOOR == MIRROR && distance < NEVER;
+    vec3 radiance = environment(is_mirrored ? direction * vec3(1.0, -1.0, 1.0) : direction, level);
+    if (is_mirrored) radiance *= mirror_reflectance(direction);
+    if (FLOOR == PAVED && distance < NEVER) {
+        radiance = mix(radiance, frame.floor_color * ambient(vec3(0.0, 1.0, 0.0)), paving_clarity(origin + distance * direction));
+    }
+    return radiance;
+}
+
+#endif

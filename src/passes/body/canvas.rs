@@ -1,0 +1,158 @@
+//! The image that one object is shaded into, and descriptor sets 1 and 2 of `glsl/body/body.glsl`.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use bytemuck::Zeroable;
+use glam::{DMat3, DVec3};
+
+use super::Placement;
+use crate::gpu::blocks::{self, Band, Body, CompositePush};
+use crate::gpu::{
+    Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Frames, Image, ImageUsage, Layout, Pipeline, Sampler,
+    Stage, Target, shaders,
+};
+use crate::passes::{PerShot, Shot, Targets, floor_constant, per_shot};
+use crate::physics::optics::Medium;
+use crate::physics::spectrum::bands;
+use crate::scene::{Scene, limits};
+
+/// A clear medium, and the number of wavelengths to follow through it.
+#[derive(Clone, Copy)]
+pub struct Spectrum {
+    pub medium: Medium,
+    pub wavelengths: u32,
+}
+
+impl Spectrum {
+    /// Without dispersion every wavelength goes the same way, so one is enough.
+    pub fn new(medium: Medium, wavelengths: u32) -> Self {
+        Self { medium, wavelengths: if medium.law.disperses() { wavelengths } else { 1 } }
+    }
+}
+
+pub struct Canvas {
+    /// Radiance, and depth where the object shows.
+    pub image: Target,
+    /// Specialization constants 0 and 1: the kind of floor, and whether there are other objects to see.
+    pub constants: [u32; 2],
+    shading_set: DescriptorSet,
+    boxes: PerShot<Buffer>,
+    /// For each object.
+    bodies: Vec<PerShot<(Buffer, DescriptorSet)>>,
+    composite: Pipeline,
+    composite_set: DescriptorSet,
+}
+
+impl Canvas {
+    pub fn new(device: &Rc<Device>, scene: &Scene, targets: &Targets) -> Result<Self> {
+        let boxes =
+            per_shot(|slot| Buffer::uniform::<[blocks::Box; limits::OBJECTS]>(device, &format!("body.boxes[{slot}]")))?;
+        let body = |slot: usize| {
+            let buffer = Buffer::uniform::<Body>(device, &format!("body[{slot}]"))?;
+            let blocks =
+                [("body", Descriptor::Buffer(buffer.whole())), ("boxes", Descriptor::Buffer(boxes[slot].whole()))];
+            let set = DescriptorSet::new(device, &shaders::LIT_SHADE_COMP, 2, &blocks)?;
+            Ok((buffer, set))
+        };
+        let bodies = scene.objects.iter().map(|_| per_shot(body)).collect::<Result<_>>()?;
+        let (image, shading_set, composite_set) = bind(device, targets)?;
+        let composite = Pipeline::compute(device, &shaders::BODY_COMPOSITE_COMP)?;
+        let constants = [floor_constant(&scene.floor), (scene.objects.len() > 1).into()];
+        Ok(Self { image, constants, shading_set, boxes, bodies, composite, composite_set })
+    }
+
+    pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
+        (self.image, self.shading_set, self.composite_set) = bind(device, targets)?;
+        Ok(())
+    }
+
+    /// Tells the shaders where the objects of this shot are.
+    pub fn arrange(&mut self, frames: &mut Frames, shot: &Shot, placements: &[Placement]) {
+        let enclose = |at: &Placement| {
+            let lengths = DVec3::from_array([0, 1, 2].map(|axis| at.half_edges().col(axis).length()));
+            // The padding gives a flat object a box, and a ray room to pass behind it.
+            let padded = lengths + 0.02 * lengths.max_element();
+            let axes = DVec3::AXES.map(|axis| (at.transform.matrix3 * axis).normalize());
+            let edges = DMat3::from_cols(axes[0], axes[1], axes[2]) * DMat3::from_diagonal(padded);
+            let (centre, thickness) = (at.transform.translation.as_vec3(), 0.5 * padded.min_element() as f32);
+            blocks::Box { to_unit: edges.inverse().as_mat3(), centre, thickness }
+        };
+        frames.write(&mut self.boxes[shot.slot], &placements.iter().map(enclose).collect::<Vec<_>>());
+    }
+
+    /// Readies the canvas for shaders that make `access` to it.
+    pub fn begin(
+        &mut self,
+        commands: &mut Commands,
+        shot: &Shot,
+        at: &Placement,
+        spectrum: Option<Spectrum>,
+        access: Access,
+    ) {
+        let mut body = Body {
+            to_mesh: (at.transform.matrix3.inverse() * at.size()).as_mat3(),
+            eye: at.eye().as_vec3(),
+            size: at.size() as f32,
+            corner: at.pixels.start.as_ivec2(),
+            end: at.pixels.end.as_ivec2(),
+            rank: at.rank as u32,
+            ..Body::zeroed()
+        };
+        if let Some(Spectrum { medium, wavelengths }) = spectrum {
+            (body.extinction, body.band_count) = (medium.extinction, wavelengths);
+            for (slot, band) in body.bands.iter_mut().zip(bands(wavelengths, shot.spectral_shift)) {
+                *slot = Band { weight: band.weight, ior: medium.law.index(band.wavelength_nm) as f32 };
+            }
+        }
+        commands.frames.write(&mut self.bodies[at.index][shot.slot].0, &[body]);
+
+        let Targets { color, depth } = shot.targets;
+        commands.barrier(
+            "body.before-shading",
+            "The object samples the scene drawn so far, and overwrites the canvas that the last one was copied from.",
+            [
+                color.sampled_in_compute(),
+                depth.sampled_in_compute(),
+                self.image.discard_for(Stage::COMPUTE_SHADER, access, Layout::GENERAL),
+            ],
+        );
+    }
+
+    /// All that a shader of this object binds, ending with its effect's `own` set.
+    pub fn sets<'a>(&'a self, shot: &Shot<'a>, at: &Placement, own: &'a DescriptorSet) -> [&'a DescriptorSet; 4] {
+        [shot.frame_set, &self.shading_set, &self.bodies[at.index][shot.slot].1, own]
+    }
+
+    /// Copies the shaded object into the scene.
+    pub fn finish(&self, commands: &mut Commands, shot: &Shot, at: &Placement) {
+        let Targets { color, depth } = shot.targets;
+        let stored =
+            |target: &Target| target.next_use(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL);
+        commands.barrier(
+            "body.shading-to-composite",
+            "The copy samples the finished canvas, and stores to the scene once no pixel of the object still reads it.",
+            [self.image.sampled_in_compute(), stored(color), stored(depth)],
+        );
+        let area = CompositePush { corner: at.pixels.start.as_ivec2(), end: at.pixels.end.as_ivec2() };
+        commands.dispatch("body.composite", &self.composite, &[&self.composite_set], &area, at.extent());
+    }
+}
+
+fn bind(device: &Rc<Device>, Targets { color, depth }: &Targets) -> Result<(Target, DescriptorSet, DescriptorSet)> {
+    let usage = ImageUsage::STORAGE | ImageUsage::SAMPLED;
+    let canvas = Target::new(Image::new(device, "body.canvas", color.extent(), Targets::COLOR_FORMAT, usage)?);
+    let shading = [
+        ("color", Descriptor::Sampled(color.whole(), Sampler::Linear)),
+        ("depth", Descriptor::Sampled(depth.whole(), Sampler::Nearest)),
+        ("canvas", Descriptor::Storage(canvas.whole())),
+    ];
+    let composite = [
+        ("canvas", Descriptor::Sampled(canvas.whole(), Sampler::Nearest)),
+        ("color", Descriptor::Storage(color.whole())),
+        ("depth", Descriptor::Storage(depth.whole())),
+    ];
+    let shading = DescriptorSet::new(device, &shaders::LIT_SHADE_COMP, 1, &shading)?;
+    let composite = DescriptorSet::new(device, &shaders::BODY_COMPOSITE_COMP, 1, &composite)?;
+    Ok((canvas, shading, composite))
+}

@@ -1,0 +1,176 @@
+//! Rasterises an object's surfaces into the images of `glsl/body/layers.glsl`.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use glam::UVec2;
+
+use super::{Placement, per_mesh};
+use crate::assets::{LoadedMesh, LoadedScene};
+use crate::geometry::Skin;
+use crate::gpu::blocks::LayerPush;
+use crate::gpu::{
+    Access, Attachments, Buffer, BufferUsage, Commands, Compare, Cull, DEPTH_FORMAT, Descriptor, DescriptorSet, Device,
+    FRAGMENT_TESTS, Format, Image, ImageUsage, Layout, Load, Memory, Merge, Pipeline, Raster, Sampler, Stage, Target,
+    shaders,
+};
+use crate::passes::Shot;
+use crate::scene::Material;
+
+const FORMATS: [Format; 2] = [Format::R32G32B32A32_SFLOAT, Format::R32G32B32A32_UINT];
+
+/// Each channel's depth test, and the faces that cannot be its surface, in the order of drawing.
+/// Depth is reversed, so the greater is the nearer.
+const LAYERS: [(u32, Compare, Cull); 4] = [
+    (0, Compare::GREATER, Cull::BACK),
+    (3, Compare::LESS, Cull::FRONT),
+    (1, Compare::GREATER, Cull::FRONT),
+    (2, Compare::LESS, Cull::BACK),
+];
+
+/// How much of an object is wanted. The number is that of the layers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    Nearest = 1,
+    Hull = 2,
+    HullAndGap = 4,
+}
+
+struct Triangles {
+    vertices: Buffer,
+    indices: Buffer,
+    corners: u32,
+}
+
+struct Images {
+    distances: Target,
+    normals: Target,
+    depth: Target,
+    set: DescriptorSet,
+}
+
+pub struct Layers {
+    /// For each object that is rasterised.
+    meshes: Vec<Option<Rc<Triangles>>>,
+    pipelines: Vec<Pipeline>,
+    images: Images,
+}
+
+impl Layers {
+    pub fn new(commands: &mut Commands, loaded: &LoadedScene, size: UVec2) -> Result<Self> {
+        let device = commands.gpu();
+        let pipeline = |(channel, compare, _)| {
+            let raster = Raster {
+                vertex: &shaders::BODY_LAYERS_VERT,
+                fragment: &shaders::BODY_LAYERS_FRAG,
+                targets: &FORMATS,
+                merge: Merge::Tested { compare, channel },
+                attributes: &[(Format::R32G32B32_SFLOAT, 12); 2],
+                constants: &[],
+            };
+            Pipeline::raster(&device, &raster)
+        };
+        Ok(Self {
+            meshes: per_mesh(loaded, |material| !matches!(material, Material::Gem(_)), |mesh| upload(commands, mesh))?,
+            pipelines: LAYERS.into_iter().map(pipeline).collect::<Result<_>>()?,
+            images: Images::new(&device, size)?,
+        })
+    }
+
+    pub fn resize(&mut self, device: &Rc<Device>, size: UVec2) -> Result<()> {
+        self.images = Images::new(device, size)?;
+        Ok(())
+    }
+
+    /// Draws the layers as this shot sees the object, and returns set 3, through which compute shaders read them.
+    pub fn draw(&self, commands: &mut Commands, shot: &Shot, at: &Placement, wanted: Depth) -> &DescriptorSet {
+        let Images { distances, normals, depth, set } = &self.images;
+        let attached = |target: &Target| {
+            let layout = Layout::COLOR_ATTACHMENT_OPTIMAL;
+            target.discard_for(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE, layout)
+        };
+        commands.barrier(
+            "body.reuse-layers",
+            "The layers are cleared once the last object's shading has read them, and its depth tests are over.",
+            [
+                attached(distances),
+                attached(normals),
+                depth.discard_for(
+                    FRAGMENT_TESTS,
+                    Access::DEPTH_STENCIL_ATTACHMENT_WRITE,
+                    Layout::DEPTH_ATTACHMENT_OPTIMAL,
+                ),
+            ],
+        );
+
+        let to_view = shot.lens.axes.transpose() * at.transform.matrix3;
+        let is_around_eye = at.mesh.surface.open_edges == 0 && at.eye().abs().cmplt(at.mesh.mesh.half_extent()).all();
+        // The hull takes both sides of every triangle, unless it is certain which side can be seen.
+        let is_two_sided = !at.mesh.surface.simple || is_around_eye;
+        let push = |channel| LayerPush {
+            to_view: to_view.as_mat3(),
+            normal_to_view: (to_view.inverse().transpose() * at.size()).as_mat3(),
+            centre: (shot.lens.axes.transpose() * at.transform.translation).as_vec3(),
+            may_enclose_eye: (channel == 0 && wanted != Depth::Nearest && is_around_eye).into(),
+        };
+        let mesh = self.meshes[at.index].as_ref().expect("its material is rasterised");
+        let colors = &[distances.whole(), normals.whole()];
+        let into = Attachments { colors, load: Load::Clear, depth: Some(depth.whole()), area: at.pixels.clone() };
+        commands.render_pass("body.layers", into, |pass| {
+            pass.bind_mesh(&mesh.vertices, &mesh.indices);
+            for (&(channel, compare, unseen), pipeline) in LAYERS.iter().zip(&self.pipelines).take(wanted as usize) {
+                if channel > 0 {
+                    pass.clear_depth(if compare == Compare::LESS { 1.0 } else { 0.0 });
+                }
+                pass.bind(pipeline, &[shot.frame_set], &push(channel));
+                let is_hull = channel == 0 || channel == 3;
+                // The camera's own axes are left-handed.
+                pass.cull(if is_hull && is_two_sided { Cull::NONE } else { unseen }, to_view.determinant() > 0.0);
+                pass.draw_indexed(0..mesh.corners);
+            }
+        });
+
+        commands.barrier(
+            "body.layers-to-shading",
+            "The shading fetches the layers that were just drawn, at any pixel of the object.",
+            [distances, normals].map(Target::sampled_in_compute),
+        );
+        set
+    }
+}
+
+impl Images {
+    fn new(device: &Rc<Device>, size: UVec2) -> Result<Self> {
+        let image = |name, format, usage| Image::new(device, name, size, format, usage).map(Target::new);
+        let drawn = ImageUsage::COLOR_ATTACHMENT | ImageUsage::SAMPLED;
+        let (distances, normals) =
+            (image("body.distances", FORMATS[0], drawn)?, image("body.normals", FORMATS[1], drawn)?);
+        let layers = [
+            ("distances", Descriptor::Sampled(distances.whole(), Sampler::Nearest)),
+            ("normals", Descriptor::Sampled(normals.whole(), Sampler::Nearest)),
+        ];
+        let set = DescriptorSet::new(device, &shaders::LIT_SHADE_COMP, 3, &layers)?;
+        let depth = image("body.layer-depth", DEPTH_FORMAT, ImageUsage::DEPTH_STENCIL_ATTACHMENT)?;
+        Ok(Self { distances, normals, depth, set })
+    }
+}
+
+fn upload(commands: &mut Commands, loaded: &LoadedMesh) -> Result<Triangles> {
+    let (device, skin) = (commands.gpu(), Skin::new(&loaded.mesh, &loaded.surface));
+    let buffer =
+        |name, bytes, usage| Buffer::new(&device, name, bytes, usage | BufferUsage::TRANSFER_DST, Memory::Device);
+    let vertices = buffer("body.vertices", size_of_val(&skin.vertices[..]), BufferUsage::VERTEX_BUFFER)?;
+    let indices = buffer("body.indices", size_of_val(&skin.triangles[..]), BufferUsage::INDEX_BUFFER)?;
+    commands.upload_buffer("body.upload", &skin.vertices, &vertices)?;
+    commands.upload_buffer("body.upload", &skin.triangles, &indices)?;
+    let copied = |buffer: &Buffer| buffer.barrier().src(Stage::COPY, Access::TRANSFER_WRITE);
+    commands.barrier(
+        "body.upload-to-draw",
+        "The first frame follows the upload without a fence, and assembles triangles from what the copies wrote.",
+        [
+            copied(&vertices).dst(Stage::VERTEX_ATTRIBUTE_INPUT, Access::VERTEX_ATTRIBUTE_READ),
+            copied(&indices).dst(Stage::INDEX_INPUT, Access::INDEX_READ),
+        ],
+    );
+    Ok(Triangles { vertices, indices, corners: 3 * skin.triangles.len() as u32 })
+}

@@ -1,0 +1,97 @@
+//! Where the objects are in one shot, and the order in which they are drawn.
+
+use std::ops::Range;
+
+use glam::{DAffine3, DMat3, DVec3, UVec2};
+
+use crate::assets::{LoadedMesh, LoadedScene};
+use crate::passes::Shot;
+use crate::scene::Material;
+
+pub struct Placement<'a> {
+    /// Its place among the scene's objects.
+    pub index: usize,
+    /// Its place in the order of drawing.
+    pub rank: usize,
+    pub mesh: &'a LoadedMesh,
+    pub material: &'a Material,
+    /// From the mesh's unit ball to the world, with the eye as the origin.
+    pub transform: DAffine3,
+    /// The pixels that it can cover.
+    pub pixels: Range<UVec2>,
+}
+
+impl Placement<'_> {
+    /// The mean radius of the unit ball, in metres.
+    pub fn size(&self) -> f64 {
+        self.transform.matrix3.determinant().abs().cbrt()
+    }
+
+    pub fn extent(&self) -> UVec2 {
+        self.pixels.end - self.pixels.start
+    }
+
+    /// In the unit ball.
+    pub fn eye(&self) -> DVec3 {
+        self.transform.inverse().translation
+    }
+
+    /// The columns run from the centre of its box to the middles of three faces.
+    pub fn half_edges(&self) -> DMat3 {
+        self.transform.matrix3 * DMat3::from_diagonal(self.mesh.mesh.half_extent())
+    }
+
+    /// How far its box starts and ends along a unit vector.
+    fn extent_along(&self, axis: DVec3) -> [f64; 2] {
+        let (centre, reach) = (self.transform.translation.dot(axis), (self.half_edges().transpose() * axis).abs());
+        [centre - reach.element_sum(), centre + reach.element_sum()]
+    }
+
+    /// Whether the two overlap on the screen, and a face of either's box has the eye and `other` on one side and
+    /// `self` on the other.
+    fn is_behind(&self, other: &Self) -> bool {
+        let slack = 0.02 * self.size().min(other.size());
+        let parts_them = |axis: DVec3| {
+            let ([start, _], [_, end]) = (self.extent_along(axis), other.extent_along(axis));
+            start + slack > end && start > 0.0
+        };
+        let faces = [self, other].into_iter().flat_map(|at| DVec3::AXES.map(|axis| at.transform.matrix3 * axis));
+        let overlap = self.pixels.start.max(other.pixels.start).cmplt(self.pixels.end.min(other.pixels.end)).all();
+        overlap && faces.map(DVec3::normalize).any(|axis| parts_them(axis) || parts_them(-axis))
+    }
+}
+
+/// The objects in view. Each comes after those that it can show through itself, and before those that would hide them.
+pub fn back_to_front<'a>(loaded: &'a LoadedScene, shot: &Shot) -> Vec<Placement<'a>> {
+    let place = |index: usize| {
+        let (object, mesh) = (&loaded.scene.objects[index], &*loaded.meshes[index]);
+        let transform =
+            DAffine3::from_translation(-shot.lens.eye) * object.transform(shot.time) * mesh.mesh.placement();
+        let pixels = shot.lens.cover(transform, mesh.mesh.half_extent())?;
+        // A keyframed scale may pass through zero.
+        Some(Placement { index, rank: 0, mesh, material: &object.material, transform, pixels })
+            .filter(|at| at.size() > 0.0)
+    };
+    // An opaque object goes before a clear one unless it is wholly nearer, and a body goes after what it encloses.
+    let distance = |at: &Placement| {
+        let [start, end] = at.extent_along(shot.lens.axes.z_axis);
+        if matches!(at.material, Material::Lit(_)) { end } else { start }
+    };
+    let mut pending: Vec<_> = (0..loaded.meshes.len()).filter_map(place).collect();
+    pending.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
+
+    let (mut pending, mut ordered): (Vec<_>, _) = (pending.into_iter().map(Some).collect(), Vec::new());
+    (0..pending.len()).for_each(|index| take(index, &mut pending, &mut ordered));
+    ordered
+}
+
+/// Moves an object to `ordered`, after all that are behind it. Distance alone misjudges a small one on a large one.
+fn take<'a>(index: usize, pending: &mut [Option<Placement<'a>>], ordered: &mut Vec<Placement<'a>>) {
+    let Some(taken) = pending[index].take() else { return };
+    for other in 0..pending.len() {
+        if pending[other].as_ref().is_some_and(|other| other.is_behind(&taken)) {
+            take(other, pending, ordered);
+        }
+    }
+    ordered.push(Placement { rank: ordered.len(), ..taken });
+}

@@ -1,0 +1,202 @@
+//! What objects are made of.
+
+use std::fmt;
+
+use serde::de::{Error, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::values::Numbers;
+use super::{Color, limits};
+use crate::physics::optics::{CATALOGUE, Cauchy, Medium, Substance, extinction};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Material {
+    Gem(Gem),
+    Glass(Glass),
+    Lit(Lit),
+}
+
+/// A clear material: the fields that all have, its default preset, and its own fields.
+/// The quality sets the budgets that are left out.
+macro_rules! dielectric {
+    ($(#[$about:meta])* $name:ident, $preset:literal, $($(#[$note:meta])* $field:ident: $type:ty,)*) => {
+        $(#[$about])*
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name {
+            pub preset: Preset,
+            /// The index at 587.56 nm, in place of the preset's.
+            #[serde(deserialize_with = "limits::ior")]
+            pub ior: Option<f64>,
+            #[serde(deserialize_with = "limits::abbe")]
+            pub abbe: Abbe,
+            /// The colour that is left of white light after `tint_depth` metres.
+            pub tint: Color,
+            #[serde(deserialize_with = "limits::length")]
+            pub tint_depth: f64,
+            #[serde(deserialize_with = "limits::wavelengths")]
+            pub wavelengths: Option<u32>,
+            $($(#[$note])* pub $field: $type,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self {
+                    preset: Preset::try_from($preset.to_string()).expect("the catalogue has it"),
+                    ior: None,
+                    abbe: Abbe::OfPreset,
+                    tint: Color::WHITE,
+                    tint_depth: 1.0,
+                    wavelengths: None,
+                    $($field: Default::default(),)*
+                }
+            }
+        }
+
+        impl $name {
+            pub fn medium(&self) -> Medium {
+                let Preset(substance) = self.preset;
+                let abbe = if let Abbe::Given(abbe) = self.abbe { abbe } else { Some(substance.abbe) };
+                Medium {
+                    law: Cauchy::fit(self.ior.unwrap_or(substance.index), abbe),
+                    extinction: extinction(self.tint.linear(), self.tint_depth),
+                }
+            }
+        }
+    };
+}
+
+dielectric! {
+    /// A closed, faceted stone.
+    Gem, "diamond",
+    #[serde(deserialize_with = "limits::bounces")]
+    bounces: Option<u32>,
+    /// How many neighbouring wavelengths share one sequence of facets.
+    #[serde(deserialize_with = "limits::wavelengths_per_path")]
+    wavelengths_per_path: Option<u32>,
+}
+
+dielectric! {
+    /// A body of any shape, closed or not.
+    Glass, "N-BK7",
+    #[serde(deserialize_with = "limits::share")]
+    roughness: f64,
+    /// Stretches of path that are followed inside the body.
+    #[serde(deserialize_with = "limits::segments")]
+    segments: Option<u32>,
+}
+
+/// An opaque dielectric, such as paint or plastic.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Lit {
+    pub color: Color,
+    #[serde(deserialize_with = "limits::share")]
+    pub roughness: f64,
+}
+
+impl Default for Lit {
+    fn default() -> Self {
+        Self { color: Color(0xcccccc), roughness: 0.5 }
+    }
+}
+
+/// An entry of the catalogue, by its name in any letter case.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "&str")]
+pub struct Preset(Substance);
+
+impl TryFrom<String> for Preset {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let found = CATALOGUE.into_iter().find(|entry| entry.name.eq_ignore_ascii_case(&name));
+        let names = CATALOGUE.map(|entry| entry.name).join(", ");
+        found.map(Self).ok_or_else(|| format!("there is no preset {name:?}; the presets are {names}"))
+    }
+}
+
+impl From<Preset> for &str {
+    fn from(preset: Preset) -> Self {
+        preset.0.name
+    }
+}
+
+/// A number, `None` for no dispersion, or `()` for the preset's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Abbe {
+    OfPreset,
+    Given(Option<f64>),
+}
+
+impl Numbers for Abbe {
+    fn numbers(&self) -> Vec<f64> {
+        if let Self::Given(abbe) = self { abbe.numbers() } else { Vec::new() }
+    }
+}
+
+impl Serialize for Abbe {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if let Self::Given(abbe) = self { abbe.serialize(serializer) } else { serializer.serialize_unit() }
+    }
+}
+
+impl<'de> Deserialize<'de> for Abbe {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_option(AbbeVisitor)
+    }
+}
+
+struct AbbeVisitor;
+
+impl<'de> Visitor<'de> for AbbeVisitor {
+    type Value = Abbe;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an Abbe number, or None")
+    }
+
+    fn visit_none<E: Error>(self) -> Result<Abbe, E> {
+        Ok(Abbe::Given(None))
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Abbe, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<Abbe, E> {
+        Ok(Abbe::OfPreset)
+    }
+
+    fn visit_f64<E: Error>(self, abbe: f64) -> Result<Abbe, E> {
+        Ok(Abbe::Given(Some(abbe)))
+    }
+
+    fn visit_u64<E: Error>(self, abbe: u64) -> Result<Abbe, E> {
+        self.visit_f64(abbe as f64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::physics::optics::{C_LINE_NM, D_LINE_NM, F_LINE_NM};
+    use crate::scene::Scene;
+
+    /// The index and the Abbe number.
+    fn optics(fields: &str) -> [f64; 2] {
+        let scene = Scene::parse(&format!("Scene(objects: [(material: Glass({fields}))])"), "test").unwrap();
+        let Material::Glass(glass) = &scene.objects[0].material else { panic!() };
+        let [f, d, c] = [F_LINE_NM, D_LINE_NM, C_LINE_NM].map(|nm| glass.medium().law.index(nm));
+        [(d * 1e5).round() / 1e5, ((d - 1.0) / (f - c) * 100.0).round() / 100.0]
+    }
+
+    #[test]
+    fn a_preset_fills_in_what_is_not_given() {
+        assert_eq!(optics(""), [1.5168, 64.17]);
+        assert_eq!(optics(r#"preset: "sf11""#), [1.78472, 25.76]);
+        assert_eq!(optics(r#"ior: 1.7, preset: "SF11""#), [1.7, 25.76]);
+        assert_eq!(optics(r#"preset: "F2", abbe: 20"#), [1.62004, 20.0]);
+        assert_eq!(optics(r#"preset: "F2", abbe: None"#), [1.62004, f64::INFINITY]);
+    }
+}

@@ -1,0 +1,87 @@
+//! Where an object's triangles come from.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::limits;
+
+/// Generated shapes reach about one metre from the origin.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum MeshSource {
+    File(PathBuf),
+    Brilliant(Brilliant),
+    Emerald,
+    Princess,
+    Star,
+    Cube,
+    Sphere,
+    Prism,
+    Lathe(Lathe),
+}
+
+impl fmt::Display for MeshSource {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::File(path) => write!(f, "the mesh {}", path.display()),
+            Self::Lathe(_) => f.write_str("the lathed shape"),
+            shape => write!(f, "{shape:?}"),
+        }
+    }
+}
+
+/// The defaults are the proportions of Tolkowsky 1919, "Diamond Design".
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Brilliant {
+    /// Corner to corner, as a share of the diameter.
+    #[serde(deserialize_with = "limits::table")]
+    pub table: f64,
+    #[serde(deserialize_with = "limits::crown")]
+    pub crown: f64,
+    #[serde(deserialize_with = "limits::pavilion")]
+    pub pavilion: f64,
+}
+
+impl Default for Brilliant {
+    fn default() -> Self {
+        Self { table: 0.53, crown: 34.5, pavilion: 40.75 }
+    }
+}
+
+/// A profile turned round the vertical.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", default, deny_unknown_fields)]
+pub struct Lathe {
+    /// Pairs of radius and height, whose corners are rounded off.
+    #[serde(deserialize_with = "limits::coordinate")]
+    pub profile: Vec<(f64, f64)>,
+    #[serde(deserialize_with = "limits::flutes")]
+    pub flutes: u32,
+    /// As a share of the radius.
+    #[serde(deserialize_with = "limits::flute_depth")]
+    pub flute_depth: f64,
+    /// Degrees that the flutes turn by, from the lowest point to the highest.
+    #[serde(deserialize_with = "limits::twist")]
+    pub twist: f64,
+}
+
+checked!(Lathe);
+
+impl Default for Lathe {
+    fn default() -> Self {
+        let profile = vec![(0.0, -1.0), (0.75, -1.0), (0.75, 0.0), (0.3, 1.0), (0.0, 1.0)];
+        Self { profile, flutes: 0, flute_depth: 0.1, twist: 0.0 }
+    }
+}
+
+impl Lathe {
+    fn check(&self) -> Result<()> {
+        const MOST: usize = limits::PROFILE_POINTS;
+        ensure!((2..=MOST).contains(&self.profile.len()), "a profile takes from 2 to {MOST} points");
+        ensure!(self.profile.iter().all(|point| point.0 >= 0.0), "a profile's radii cannot be negative");
+        Ok(())
+    }
+}
