@@ -21,7 +21,8 @@ const uint VIEW_NORMAL = 1, VIEW_BOUNCES = 2, VIEW_NODES = 3;
 
 // A weaker beam is left to the residual.
 const float LEAST_STRENGTH = 0.004;
-// How often light may enter a concave stone.
+// How strong light must be to enter a concave stone again, and how often it may.
+const float LEAST_RETURNING = 0.02;
 const int PASSAGES = CONVEX ? 1 : 3;
 
 // A beam that has arrived at a facet.
@@ -42,7 +43,7 @@ vec3 world_normal(Hit hit) { return normalize(hit.normal * body.to_mesh); }
 
 // Takes a beam outside the stone to the surroundings, or keeps it for another passage.
 void escape(Beam beam, vec3 point) {
-    if (!CONVEX && strength(beam) > max(LEAST_STRENGTH, strength(returning.beam))) {
+    if (!CONVEX && strength(beam) > max(LEAST_RETURNING, strength(returning.beam))) {
         vec3 direction = body.to_mesh * mean_direction(beam);
         Hit hit = trace(point, direction, ENTERING);
         if (hit.distance < MISS) {

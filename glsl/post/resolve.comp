@@ -21,7 +21,7 @@ layout(push_constant, scalar) uniform ResolvePush {
 } blend;
 
 // Filtering happens in a compressed range, where one very bright sample cannot take over its neighbours.
-const float KNEE = 4.0;
+const float KNEE = 1.5;
 vec3 compress(vec3 radiance) { return radiance / (KNEE + max3(abs(radiance))); }
 vec3 expand(vec3 compressed) { return KNEE * compressed / max(1.0 - max3(abs(compressed)), 1e-6); }
 
@@ -45,6 +45,7 @@ vec3 blend_in_motion(ivec2 pixel, vec4 current) {
     vec3 low = compress(current.rgb), high = low;
     // An edge moves with the nearer of its two sides.
     float motion = current.a, nearest = 0.0;
+    vec4 filtered = vec4(0.0);
     [[unroll]] for (int i = 0; i < 9; i++) {
         ivec2 at = clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), ivec2(frame.size) - 1);
         vec4 neighbour = texelFetch(color, at, 0);
@@ -52,6 +53,9 @@ vec3 blend_in_motion(ivec2 pixel, vec4 current) {
         low = min(low, compress(neighbour.rgb));
         high = max(high, compress(neighbour.rgb));
         motion = max(motion, neighbour.a);
+        // Samples count by how near the pixel's centre they fell, so the jitter itself barely shows.
+        vec2 offset = vec2(i % 3, i / 3) - 1.0 + frame.jitter;
+        filtered += exp(-2.29 * dot(offset, offset)) * vec4(compress(neighbour.rgb), 1.0);
     }
     // Multiplied through by the depth, so that the sky at depth 0 needs no case of its own.
     vec3 ray = camera_ray(pixel);
@@ -60,7 +64,8 @@ vec3 blend_in_motion(ivec2 pixel, vec4 current) {
     if (old_view.z <= 0.0 || uv != clamp(uv, 0.0, 1.0)) return current.rgb;
 
     vec3 history = clamp(compress(history_at(uv)), low, high);
-    return expand(mix(history, compress(current.rgb), max(blend.weight, motion_of(motion))));
+    vec3 newest = mix(filtered.rgb / filtered.a, compress(current.rgb), motion_of(motion));
+    return expand(mix(history, newest, max(blend.weight, motion_of(motion))));
 }
 
 void main() {

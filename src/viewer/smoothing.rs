@@ -5,8 +5,6 @@ use crate::passes::post::Accumulation;
 use crate::renderer::Sampling;
 use crate::scene::{Pose, Time};
 
-/// How long the history lasts while things move.
-const MEMORY_SECONDS: f64 = 0.075;
 /// The jitter repeats after this many frames, and a still picture has converged.
 const LONGEST_RUN: u32 = 1024;
 
@@ -29,8 +27,7 @@ impl Smoothing {
             Some(last) if last == (time, pose) => {
                 (Accumulation::Still(self.samples), (self.samples + 1).min(LONGEST_RUN))
             }
-            // On a slow device the picture changes much between frames, so it leans less on the history.
-            Some(_) => (Accumulation::Moving((1.0 - (-elapsed / MEMORY_SECONDS).exp()).clamp(0.1, 0.5) as f32), 1),
+            Some(_) => (Accumulation::moving(elapsed), 1),
         };
         (self.index, self.samples) = ((self.index + 1) % LONGEST_RUN, samples);
         Sampling::Running { index: self.index, accumulation }

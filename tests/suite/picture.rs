@@ -1,12 +1,13 @@
 //! From the panorama to the displayed picture.
 
 use glam::{DVec3, UVec2, Vec3};
+use spellglass::assets::output::PictureKind;
 use spellglass::passes::post::Accumulation;
 use spellglass::renderer::{Request, Sampling};
 use spellglass::scene::{Pose, built_in};
 use tempfile::TempDir;
 
-use crate::support::{FURNACE, open, write_panorama};
+use crate::support::{FURNACE, Pixels, open, seconds, write_panorama};
 
 fn panorama(folder: &TempDir, size: UVec2, texel: impl Fn(u32, u32) -> Vec3) -> String {
     let path = folder.path().join("panorama.exr");
@@ -133,5 +134,34 @@ fn the_viewers_history_follows_a_moving_camera_and_smooths_its_edges() {
 fn any_size_gives_a_finite_picture() {
     for size in [(1, 1), (2, 301), (301, 2), (7, 5)] {
         assert!(open(built_in("fireball").unwrap(), size).displayed(1.3).mean().max_element() > 0.0, "{size:?}");
+    }
+}
+
+/// Motion changes a pixel steadily, and shimmer changes it and changes it back.
+#[test]
+fn gems_and_glass_do_not_shimmer_while_the_camera_orbits() {
+    for name in ["diamond", "glass"] {
+        let mut scene = open(built_in(name).unwrap(), (160, 90));
+        let mut shimmer = |frames: std::ops::Range<u32>, sampling: fn(u32) -> Sampling| {
+            let frame = |index| {
+                let time = seconds(12.0 + f64::from(index) / 60.0);
+                let request = Request { sampling: sampling(index), ..Request::at(time) };
+                Pixels::of(scene.still(request, 1, PictureKind::Display).unwrap()).all
+            };
+            let film: Vec<_> = frames.map(frame).collect();
+            let jerks = film
+                .windows(3)
+                .rev()
+                .take(4)
+                .flat_map(|f| (0..160 * 90).map(|at| f[0][at] - 2.0 * f[1][at] + f[2][at]));
+            jerks.filter(|jerk| jerk.abs().max_element() > 32.0).count() as f32 / (4.0 * 160.0 * 90.0)
+        };
+        let smoothed =
+            shimmer(0..24, |index| Sampling::Running { index, accumulation: Accumulation::moving(1.0 / 60.0) });
+        let raw = shimmer(18..24, |_| Sampling::Centre);
+        assert!(
+            smoothed < 0.005 && smoothed < raw / 8.0,
+            "{name}: {smoothed} of the pixels jump, and {raw} unsmoothed"
+        );
     }
 }

@@ -66,7 +66,7 @@ impl GemTracer {
                 to_world: at.transform.matrix3.as_mat3(),
                 centre: at.transform.translation.as_vec3(),
                 first_band,
-                bounces: gem.bounces.unwrap_or(self.quality.pick([6, 12, 40, 64])),
+                bounces: gem.bounces.unwrap_or_else(|| default_bounces(self.quality, at.mesh.surface.faces.len())),
                 view: DiagnosticView::code(shot.view, VIEWS),
             };
             let ([floor, neighbours], bands) = (canvas.constants, per_path.min(spectrum.wavelengths - first_band));
@@ -75,4 +75,12 @@ impl GemTracer {
         }
         Ok(())
     }
+}
+
+/// The smaller the facets, the sooner the pattern of bounces is finer than a pixel. From there on, following it
+/// gives only noise round the average that the residual takes.
+fn default_bounces(quality: Quality, triangles: usize) -> u32 {
+    const CUT_STONE: f64 = 2000.0;
+    let bounces = quality.pick([6.0, 12.0, 40.0, 64.0]) * (CUT_STONE / triangles as f64).cbrt().min(1.0);
+    bounces.max(4.0) as u32
 }

@@ -21,6 +21,15 @@ pub enum Accumulation {
     Moving(f32),
 }
 
+impl Accumulation {
+    /// For a frame that comes this long after the last. On a slow device the picture changes much between
+    /// frames, so it leans less on the history.
+    pub fn moving(elapsed_seconds: f64) -> Self {
+        const MEMORY_SECONDS: f64 = 0.15;
+        Self::Moving((1.0 - (-elapsed_seconds / MEMORY_SECONDS).exp()).clamp(0.06, 0.5) as f32)
+    }
+}
+
 /// One side of the ping-pong.
 struct History {
     image: Target,
