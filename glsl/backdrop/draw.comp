@@ -1,7 +1,6 @@
 // Starts the frame: writes the environment, or the paving, to every pixel of colour and depth.
 #version 460
-#include "lib/floor.glsl"
-#include "lib/lighting.glsl"
+#include "backdrop/background.glsl"
 #include "backdrop/flagstones.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
@@ -31,8 +30,9 @@ void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
     vec3 ray = camera_ray(pixel);
-    vec3 radiance = environment(ray, level_for(frame.sample_angle));
-    float nearness = 0.0, distance = distance_to_floor(vec3(0.0), ray);
+    vec4 behind = background(ray);
+    vec3 radiance = behind.rgb;
+    float nearness = behind.a, distance = distance_to_floor(vec3(0.0), ray);
     if (FLOOR == PAVED && distance > 0.0 && distance < NEVER) {
         radiance = mix(radiance, shade_paving(ray, distance), paving_clarity(distance * ray));
         nearness = depth_of(distance * ray);

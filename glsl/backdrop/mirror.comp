@@ -1,7 +1,7 @@
 // Starts the frame on a polished floor. The colour target holds the scene as a camera under the floor saw it,
 // so each pixel's reflection is already in that pixel.
 #version 460
-#include "lib/floor.glsl"
+#include "backdrop/background.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
@@ -16,7 +16,7 @@ void main() {
     if (distance < NEVER) {
         imageStore(color, pixel, imageLoad(color, pixel) * vec4(mirror_reflectance(ray), 1.0));
     } else {
-        imageStore(color, pixel, vec4(environment(ray, level_for(frame.sample_angle)), 0.0));
+        imageStore(color, pixel, vec4(background(ray).rgb, 0.0));
     }
     imageStore(depth, pixel, vec4(distance < NEVER ? depth_of(distance * ray) : 0.0));
 }

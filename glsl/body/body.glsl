@@ -4,6 +4,7 @@
 #define BODY_GLSL
 
 #include "lib/floor.glsl"
+#include "lib/invocation.glsl"
 
 struct Band {
     vec3 weight;  // its share of white
@@ -38,11 +39,7 @@ layout(set = 2, binding = 1) uniform BoxesBlock { Box boxes[256]; };
 // What a shader stores where the object does not show.
 const vec4 NOTHING = vec4(0.0);
 
-// Each row of an 8 x 8 workgroup takes a block of 4 x 2 pixels, whose paths are more alike than a row's.
-ivec2 body_pixel() {
-    uvec2 lane = gl_LocalInvocationID.xy;
-    return body.corner + ivec2(8 * gl_WorkGroupID.xy + uvec2(lane.x % 4 + lane.y % 2 * 4, lane.x / 4 + lane.y / 2 * 2));
-}
+ivec2 body_pixel() { return body.corner + blocked_invocation(); }
 
 // The allowance is for a face that lies in the floor.
 bool is_seen(ivec2 pixel, vec3 position) {

@@ -1,6 +1,6 @@
-// Copies a shaded object from the canvas into the scene.
+// Copies a shaded object from the canvas into the scene, behind the air that lies before it.
 #version 460
-#include "lib/common.glsl"
+#include "lib/lighting.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
@@ -11,6 +11,7 @@ layout(set = 1, binding = 2, r32f) uniform writeonly image2D depth;
 layout(push_constant, scalar) uniform CompositePush {
     ivec2 corner;
     ivec2 end;
+    uint view;
 } area;
 
 void main() {
@@ -18,6 +19,10 @@ void main() {
     if (any(greaterThanEqual(pixel, area.end))) return;
     vec4 shaded = texelFetch(canvas, pixel, 0);
     if (shaded.a == 0.0) return;
+    if (HAS_SKY && area.view == VIEW_PICTURE) {
+        vec4 air = air_before(camera_ray(pixel), length(camera_point(pixel, distance_at(shaded.a))));
+        shaded.rgb = through(air, shaded.rgb);
+    }
     imageStore(color, pixel, vec4(shaded.rgb, 0.0));
     imageStore(depth, pixel, shaded.aaaa);
 }

@@ -7,7 +7,7 @@
 
 #include "body/body.glsl"
 
-layout(constant_id = 1) const bool HAS_NEIGHBOURS = false;
+layout(constant_id = 2) const bool HAS_NEIGHBOURS = false;
 
 struct Sight {
     float distance;

@@ -6,10 +6,10 @@
 layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(set = 1, binding = 0) uniform sampler2D finer;
-layout(set = 1, binding = 1, rgba16f) uniform writeonly image2D level;
+layout(set = 1, binding = 1, rgba16f) uniform writeonly image2D baked;
 
 void main() {
-    ivec2 texel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(level), finer_size = textureSize(finer, 0);
+    ivec2 texel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(baked), finer_size = textureSize(finer, 0);
     if (any(greaterThanEqual(texel, size))) return;
     vec2 ratio = vec2(finer_size) / vec2(size), from = vec2(texel) * ratio, to = from + ratio;
     vec4 sum = vec4(0.0);
@@ -20,5 +20,5 @@ void main() {
         float weight = shared_size.x * shared_size.y * sin(PI * (float(source.y) + 0.5) / float(finer_size.y));
         sum += weight * vec4(texelFetch(finer, source, 0).rgb, 1.0);
     }
-    imageStore(level, texel, sum / sum.w);
+    imageStore(baked, texel, sum / sum.w);
 }

@@ -20,7 +20,7 @@ struct StudioRig {
 };
 
 layout(set = 1, binding = 0) uniform RigBlock { StudioRig rig; };
-layout(set = 1, binding = 1, rgba16f) uniform writeonly image2D level;
+layout(set = 1, binding = 1, rgba16f) uniform writeonly image2D baked;
 
 float brightness(StudioLamp lamp, vec3 direction) {
     vec3 local = direction * lamp.axes;
@@ -33,7 +33,7 @@ float brightness(StudioLamp lamp, vec3 direction) {
 }
 
 void main() {
-    ivec2 texel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(level);
+    ivec2 texel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(baked);
     if (any(greaterThanEqual(texel, size))) return;
     vec3 direction = panorama_direction((vec2(texel) + 0.5) / vec2(size));
     vec3 radiance = mix(rig.horizon, direction.y > 0.0 ? rig.zenith : rig.nadir, 1.0 - pow(1.0 - min(abs(direction.y), 0.999), 3.0));
@@ -41,5 +41,5 @@ void main() {
         radiance += rig.lamps[i].radiance * brightness(rig.lamps[i], direction);
     }
     const float LARGEST_HALF = 65504.0;
-    imageStore(level, texel, vec4(min(radiance, LARGEST_HALF), 1.0));
+    imageStore(baked, texel, vec4(min(radiance, LARGEST_HALF), 1.0));
 }

@@ -6,7 +6,7 @@
 #include "body/sight.glsl"
 #include "lib/fresnel.glsl"
 
-layout(constant_id = 3) const int BANDS = 1;
+layout(constant_id = 4) const int BANDS = 1;
 
 struct Bands {
     vec4 ior;

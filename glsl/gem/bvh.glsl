@@ -1,7 +1,7 @@
 // Set 3: a solid in its own unit ball, and the stackless walk through its hierarchy (src/geometry/bvh.rs).
 #include "lib/common.glsl"
 
-layout(constant_id = 2) const bool CONVEX = false;
+layout(constant_id = 3) const bool CONVEX = false;
 
 layout(set = 3, binding = 0) uniform samplerBuffer nodes;
 layout(set = 3, binding = 1) uniform samplerBuffer triangles;
@@ -12,7 +12,6 @@ const float ENTERING = -1.0, EITHER_WAY = 0.0, LEAVING = 1.0;
 
 // Triangles overlap by a few roundings, so that no ray slips between two.
 const float EDGE_SLACK = 4e-6;
-const float MISS = 1e30;
 
 struct Hit {
     float distance;  // in lengths of the ray's direction
@@ -25,7 +24,7 @@ ivec3 work = ivec3(0);
 // `crossing` is one of the three constants above. Every loop tests at its top, since Mesa 22.3's lavapipe
 // corrupts a value that is computed in a loop's last pass and used after it, when lanes leave at different times.
 Hit trace(vec3 origin, vec3 direction, float crossing) {
-    Hit hit = Hit(MISS, vec3(0.0));
+    Hit hit = Hit(NEVER, vec3(0.0));
     vec3 inverse_direction = reciprocal(direction);
     int node = 0, node_count = textureSize(nodes) / 2;
     work.z++;
@@ -56,7 +55,7 @@ Hit trace(vec3 origin, vec3 direction, float crossing) {
             work.y++;
         }
         // A line crosses a convex surface once each way, so the first such hit is the nearest.
-        if (CONVEX && crossing != EITHER_WAY && hit.distance < MISS) node = node_count;
+        if (CONVEX && crossing != EITHER_WAY && hit.distance < NEVER) node = node_count;
     }
     return hit;
 }

@@ -46,7 +46,7 @@ void escape(Beam beam, vec3 point) {
     if (!CONVEX && strength(beam) > max(LEAST_RETURNING, strength(returning.beam))) {
         vec3 direction = body.to_mesh * mean_direction(beam);
         Hit hit = trace(point, direction, ENTERING);
-        if (hit.distance < MISS) {
+        if (hit.distance < NEVER) {
             Beam weaker = returning.beam;
             returning = Arrival(beam, point + hit.distance * direction, world_normal(hit));
             beam = weaker;
@@ -63,8 +63,8 @@ void wander(Beam beam, vec3 point) {
     for (uint left = stone.bounces; left > 0 && strength(beam) > least_strength_after(stone.bounces - left);) {
         vec3 direction = body.to_mesh * mean_direction(beam);
         Hit hit = trace(point, direction, LEAVING);
-        left = hit.distance < MISS ? left - 1 : 0;
-        if (hit.distance < MISS) {
+        left = hit.distance < NEVER ? left - 1 : 0;
+        if (hit.distance < NEVER) {
             point += hit.distance * direction;
             beam.transmittance *= exp(-body.extinction * body.size * max(hit.distance, 0.0));
             escape(split(beam, -world_normal(hit), bands.ior), point);
@@ -97,9 +97,10 @@ vec4 shade(ivec2 pixel) {
     vec3 start = body.eye + skipped * direction;
     Hit hit = trace(start, direction, dot(body.eye, body.eye) > 1.0 ? ENTERING : EITHER_WAY);
     vec3 position = (skipped + hit.distance) * body.size * ray;
-    if (hit.distance == MISS || !is_seen(pixel, position)) return NOTHING;
+    if (hit.distance == NEVER || !is_seen(pixel, position)) return NOTHING;
 
     vec3 normal = world_normal(hit);
+    if (HAS_SKY) sun_in_view = sunlight(position);
     bands = bands_from(stone.first_band);
     follow(Arrival(beam_from_eye(ray), start + hit.distance * direction, normal), start, dot(normal, ray) > 0.0);
 

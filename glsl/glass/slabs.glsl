@@ -4,7 +4,7 @@
 #include "body/layers.glsl"
 #include "glass/push.glsl"
 
-layout(constant_id = 2) const bool CONVEX = false;
+layout(constant_id = 3) const bool CONVEX = false;
 
 layout(set = 3, binding = 0) uniform sampler2D distances;
 layout(set = 3, binding = 1) uniform usampler2D normals;

@@ -149,6 +149,7 @@ vec4 shade(ivec2 pixel) {
     vec3 surface = view_point(pixel, starts_inside ? slabs.y : slabs.x);
     if (slabs.w == 0.0 || !is_seen(pixel, frame.axes * surface)) return NOTHING;
 
+    if (HAS_SKY) sun_in_view = sunlight(frame.axes * surface);
     grain = random(uvec3(pixel, floatBitsToUint(frame.jitter.x + 2.0 * frame.jitter.y))) - 0.5;
     uint band_count = glass.view == VIEW_PICTURE ? body.band_count : 1;
     for (uint first = 0; first < band_count; first += BANDS_PER_PENCIL) {

@@ -11,6 +11,34 @@ struct PointLight {
     vec3 intensity;
 };
 
+// One square of the clouds' shadow map.
+struct Cascade {
+    vec2 offset;  // of the camera from its centre
+    vec2 inverse_size;
+    ivec2 corner;  // its first texel, counted in the moving air
+};
+
+// For a scene under a physical sky. `lib/daylight.glsl` puts it to use.
+struct Daylight {
+    vec3 up;
+    float altitude;
+    vec2 eye;  // over the ground
+    vec3 sun;
+    vec3 sunward;  // level, under the sun
+    float sun_irradiance;
+    float horizon;      // its angle from straight up
+    float dome;         // the angle from there to the top of the air
+    vec3 reddening;     // the air's extinction in each colour, over its mean
+    vec3 ground;
+    float overcast;    // the share of the sky that clouds hide
+    float cloud_glow;  // the share of sunlight that they spread about
+    mat3 light_axes;   // of the shadow map; the third points at the sun
+    float light_depth;
+    vec3 eye_in_air;
+    int cascade_count;
+    Cascade cascades[3];
+};
+
 struct Frame {
     mat3 axes;  // right, up, forward
     vec2 size;
@@ -28,11 +56,17 @@ struct Frame {
     float lowest_seen;  // a reflection in the floor shows nothing that is under it
     uint light_count;
     PointLight lights[8];
+    Daylight sky;
 };
 
 layout(set = 0, binding = 0) uniform FrameBlock { Frame frame; };
 layout(set = 0, binding = 1) uniform sampler2D panorama;
 layout(set = 0, binding = 2) uniform sampler2D irradiance;
+layout(set = 0, binding = 3) uniform sampler2D transmittance;
+layout(set = 0, binding = 4) uniform sampler2D skylight;
+layout(set = 0, binding = 5) uniform sampler2D sky_view;
+layout(set = 0, binding = 6) uniform sampler2D aerial;
+layout(set = 0, binding = 7) uniform sampler2D cloud_shadow;
 
 // The point that this sample of a pixel sees at a distance `ahead`, in the camera's axes.
 vec3 view_point(ivec2 pixel, float ahead) {

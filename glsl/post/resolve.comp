@@ -2,6 +2,7 @@
 // In motion the history is reprojected and clipped to the new neighbourhood
 // (Karis 2014, "High Quality Temporal Supersampling").
 #version 460
+#include "lib/catmull_rom.glsl"
 #include "lib/frame.glsl"
 #include "post/motion_mark.glsl"
 
@@ -25,22 +26,6 @@ const float KNEE = 1.5;
 vec3 compress(vec3 radiance) { return radiance / (KNEE + max3(abs(radiance))); }
 vec3 expand(vec3 compressed) { return KNEE * compressed / max(1.0 - max3(abs(compressed)), 1e-6); }
 
-// A Catmull-Rom filter in five bilinear taps, which stays sharp however often it is applied
-// (Jimenez 2016, "Filmic SMAA").
-vec3 history_at(vec2 uv) {
-    vec2 centre = floor(uv * frame.size - 0.5) + 0.5, f = uv * frame.size - centre;
-    vec2 before = -0.5 * f * (1.0 - f) * (1.0 - f), after = -0.5 * f * f * (1.0 - f), inner = 1.0 - before - after;
-    vec2 middle = centre + f * (0.5 + f * (2.0 - 1.5 * f)) / inner;
-    vec3 taps[5] = {
-        vec3(middle, inner.x * inner.y),
-        vec3(centre.x - 1.0, middle.y, before.x * inner.y), vec3(centre.x + 2.0, middle.y, after.x * inner.y),
-        vec3(middle.x, centre.y - 1.0, inner.x * before.y), vec3(middle.x, centre.y + 2.0, inner.x * after.y),
-    };
-    vec4 sum = vec4(0.0);
-    [[unroll]] for (int i = 0; i < 5; i++) sum += taps[i].z * vec4(textureLod(old_history, taps[i].xy / frame.size, 0.0).rgb, 1.0);
-    return sum.rgb / sum.w;
-}
-
 vec3 blend_in_motion(ivec2 pixel, vec4 current) {
     vec3 low = compress(current.rgb), high = low;
     // An edge moves with the nearer of its two sides.
@@ -63,7 +48,7 @@ vec3 blend_in_motion(ivec2 pixel, vec4 current) {
     vec2 uv = 0.5 + 0.5 * vec2(old_view.x, -old_view.y) / (old_view.z * blend.old_tan_half_fov) - frame.jitter / frame.size;
     if (old_view.z <= 0.0 || uv != clamp(uv, 0.0, 1.0)) return current.rgb;
 
-    vec3 history = clamp(compress(history_at(uv)), low, high);
+    vec3 history = clamp(compress(catmull_rom(old_history, uv, frame.size).rgb), low, high);
     vec3 newest = mix(filtered.rgb / filtered.a, compress(current.rgb), motion_of(motion));
     return expand(mix(history, newest, max(blend.weight, motion_of(motion))));
 }

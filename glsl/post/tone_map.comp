@@ -6,7 +6,7 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-const uint ACES = 0, AGX = 1, COLORS = 2, DIRECTIONS = 3, HEAT = 4;
+const uint ACES = 0, AGX = 1, COLORS = 2, DIRECTIONS = 3, HEAT = 4, MAGNITUDES = 5;
 layout(constant_id = 0) const uint MAPPING = ACES;
 
 layout(set = 0, binding = 0) uniform sampler2D source;
@@ -41,6 +41,7 @@ void main() {
     vec3 value = tone.exposure * texelFetch(source, pixel, 0).rgb;
     vec3 shown = MAPPING == COLORS ? encode_srgb(value)
         : MAPPING == DIRECTIONS ? (value == vec3(0.0) ? value : 0.5 + 0.5 * value)
+        : MAPPING == MAGNITUDES ? encode_srgb(abs(value))
         : MAPPING == HEAT ? heat(value.r)
         : picture(pixel, value);
     imageStore(display, pixel, vec4(shown, 1.0));

@@ -35,6 +35,7 @@ pub enum ResourceKind {
     /// A buffer with concurrent sharing, which needs no ownership transfer.
     SharedBuffer,
     Image,
+    SharedImage,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -71,7 +72,7 @@ impl Region {
     }
 
     pub fn is_image(&self) -> bool {
-        self.resource.kind == ResourceKind::Image
+        matches!(self.resource.kind, ResourceKind::Image | ResourceKind::SharedImage)
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {

@@ -74,6 +74,7 @@ pub struct LoadedScene {
 
 impl LoadedScene {
     pub fn new(name: &str, scene: Scene, folder: &Path) -> Result<Self> {
+        scene.check()?;
         let mut meshes: Vec<Rc<LoadedMesh>> = Vec::new();
         for object in &scene.objects {
             let earlier = scene.objects.iter().zip(&meshes).find(|(other, _)| other.mesh == object.mesh);
@@ -92,7 +93,7 @@ impl LoadedScene {
         }
         let panorama = match &scene.environment {
             Environment::Image(image) => Some(PanoramaImage::load(&folder.join(&image.path))?),
-            Environment::Studio(_) => None,
+            Environment::Studio(_) | Environment::Sky(_) => None,
         };
 
         const SPELL_REACH_M: f64 = 2.0;

@@ -38,6 +38,17 @@ pub enum Picture {
 }
 
 impl Picture {
+    /// Like `save`, but a linear picture keeps its fourth channel, as A.
+    pub fn save_all_channels(&self, path: &Path) -> Result<()> {
+        let Self::Linear(size, pixels) = self else { return self.save(path) };
+        let (width, height, mut bytes) = (size.x as usize, size.y as usize, Vec::new());
+        let channels =
+            SpecificChannels::rgba(|Vec2(x, y): Vec2<usize>| <(f32, f32, f32, f32)>::from(pixels[y * width + x]));
+        let image = Image::from_encoded_channels((width, height), Encoding::SMALL_LOSSLESS, channels);
+        image.write().to_buffered(Cursor::new(&mut bytes))?;
+        write_file(path, &bytes)
+    }
+
     pub fn save(&self, path: &Path) -> Result<()> {
         let mut bytes = Vec::new();
         match self {

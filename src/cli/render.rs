@@ -8,7 +8,8 @@ use clap::{Args, value_parser};
 
 use super::args::{Drawing, HD, SCENE_HELP};
 use super::report::progress;
-use crate::assets::output::{PictureKind, check_writable};
+use crate::assets::output::{Picture, PictureKind, check_writable};
+use crate::passes::Palette;
 use crate::renderer::{Offscreen, Renderer, Request, Setup};
 use crate::scene::{Time, limits};
 use crate::usage::UsageError;
@@ -64,6 +65,8 @@ impl Render {
             offscreen.start(Request { view, ..Request::at(time) }, self.samples, kind, || bar.inc(1))
         };
 
+        let has_four_channels = view.is_some_and(|view| matches!(view.palette, Palette::Channels(_)));
+        let save = if has_four_channels { Picture::save_all_channels } else { Picture::save };
         let mut pending = Some(start(&mut offscreen, numbers.start)?);
         setup.check_dropped(&offscreen.frames.take_logs())?;
         offscreen.frames.keep_logs = false;
@@ -71,7 +74,7 @@ impl Render {
             // The GPU draws the next frame while this one is encoded.
             let next = (number + 1 < numbers.end).then(|| start(&mut offscreen, number + 1)).transpose()?;
             if let Some(readback) = std::mem::replace(&mut pending, next) {
-                offscreen.collect(readback)?.save(&self.path(number)?)?;
+                save(&offscreen.collect(readback)?, &self.path(number)?)?;
             }
         }
         bar.finish_and_clear();

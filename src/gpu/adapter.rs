@@ -149,6 +149,7 @@ impl Adapter {
             ("timelineSemaphore", v12.timeline_semaphore == vk::TRUE),
             ("hostQueryReset", v12.host_query_reset == vk::TRUE),
             ("scalarBlockLayout", v12.scalar_block_layout == vk::TRUE),
+            ("shaderStorageImageExtendedFormats", features.shader_storage_image_extended_formats == vk::TRUE),
             ("blending and filtering of RGBA32F", float_features.optimal_tiling_features.contains(float_targets)),
             ("a queue for graphics and compute", adapter.graphics_family().is_some()),
             ("VK_KHR_swapchain", !instance.presents || adapter.offers(ash::khr::swapchain::NAME)),

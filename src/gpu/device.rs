@@ -131,7 +131,9 @@ fn create(instance: &Instance, adapter: &Adapter, families: &[&QueueFamily]) -> 
         .chain(instance.presents.then_some(khr::swapchain::NAME))
         .map(|name| name.as_ptr())
         .collect();
-    let features = vk::PhysicalDeviceFeatures::default().pipeline_statistics_query(adapter.has_statistics);
+    let features = vk::PhysicalDeviceFeatures::default()
+        .shader_storage_image_extended_formats(true)
+        .pipeline_statistics_query(adapter.has_statistics);
     let mut v12 = vk::PhysicalDeviceVulkan12Features::default()
         .timeline_semaphore(true)
         .host_query_reset(true)

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 use ash::vk;
-use glam::UVec2;
+use glam::{UVec2, UVec3};
 use gpu_allocator::MemoryLocation;
 
 use super::barrier::Subject;
@@ -15,7 +15,7 @@ use crate::analysis::log::{Region, ResourceKind};
 /// The format of every depth attachment.
 pub const DEPTH_FORMAT: Format = Format::D32_SFLOAT;
 
-/// A two-dimensional image. Fields drop in order: views, image, memory.
+/// An image. Fields drop in order: views, image, memory.
 pub struct Image {
     /// The whole image, and then each mip level if there are several.
     views: Vec<(View, Owned<vk::ImageView>)>,
@@ -33,6 +33,20 @@ pub struct View {
     pub extent: UVec2,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Shape {
+    extent: UVec3,
+    mips: u32,
+    format: Format,
+    kind: ResourceKind,
+}
+
+impl Shape {
+    pub fn flat(extent: UVec2, mips: u32, format: Format) -> Self {
+        Self { extent: extent.extend(1), mips, format, kind: ResourceKind::Image }
+    }
+}
+
 impl Image {
     pub fn new(device: &Rc<Device>, name: &str, extent: UVec2, format: Format, usage: ImageUsage) -> Result<Self> {
         Self::with_mips(device, name, extent, 1, format, usage)
@@ -47,17 +61,31 @@ impl Image {
         format: Format,
         usage: ImageUsage,
     ) -> Result<Self> {
+        Self::create(device, name, Shape::flat(extent, mips, format), usage)
+    }
+
+    /// One that both queues read without an ownership transfer. With a depth above 1 it is a volume.
+    pub fn shared(device: &Rc<Device>, name: &str, extent: UVec3, format: Format, usage: ImageUsage) -> Result<Self> {
+        Self::create(device, name, Shape { extent, mips: 1, format, kind: ResourceKind::SharedImage }, usage)
+    }
+
+    fn create(device: &Rc<Device>, name: &str, mut shape: Shape, usage: ImageUsage) -> Result<Self> {
+        let Shape { extent, format, .. } = shape;
         let (side, limit) = (extent.max_element(), device.adapter.properties.limits.max_image_dimension2_d);
         ensure!(side <= limit, "{name} would be {side} pixels long, and {} allows {limit}", device.adapter.name);
-        let mips = mips.min(side.ilog2() + 1);
-        let info = vk::ImageCreateInfo::default()
-            .image_type(vk::ImageType::TYPE_2D)
+        shape.mips = shape.mips.min(side.ilog2() + 1);
+        let families: Vec<_> = device.queues.iter().map(|queue| queue.family.index).collect();
+        let mut info = vk::ImageCreateInfo::default()
+            .image_type(if extent.z > 1 { vk::ImageType::TYPE_3D } else { vk::ImageType::TYPE_2D })
             .format(format)
-            .extent(vk::Extent3D { width: extent.x, height: extent.y, depth: 1 })
-            .mip_levels(mips)
+            .extent(vk::Extent3D { width: extent.x, height: extent.y, depth: extent.z })
+            .mip_levels(shape.mips)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage);
+        if shape.kind == ResourceKind::SharedImage && families.len() > 1 {
+            info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(&families);
+        }
         let raw = Owned::<vk::Image>::new(device, name, &info)?;
         // SAFETY: the image is new and unbound, and the allocation meets its requirements.
         let memory = unsafe {
@@ -66,7 +94,7 @@ impl Image {
             device.raw.bind_image_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
             memory
         };
-        let image = Self::borrowed(device, name, *raw, extent, mips, format)?;
+        let image = Self::borrowed(device, name, *raw, shape)?;
         Ok(Self { _storage: Some((raw, memory)), ..image })
     }
 
@@ -75,21 +103,19 @@ impl Image {
         device: &Rc<Device>,
         name: &str,
         image: vk::Image,
-        extent: UVec2,
-        mips: u32,
-        format: Format,
+        Shape { extent, mips, format, kind }: Shape,
     ) -> Result<Self> {
-        let whole = Region::new(name, ResourceKind::Image, mips.into());
+        let whole = Region::new(name, kind, mips.into());
         let levels = (0..u64::from(mips)).filter(|_| mips > 1).map(|mip| whole.part(mip..mip + 1));
         let aspect = if format == DEPTH_FORMAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
         let view = |region: Region| {
             let info = vk::ImageViewCreateInfo::default()
                 .image(image)
-                .view_type(vk::ImageViewType::TYPE_2D)
+                .view_type(if extent.z > 1 { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D })
                 .format(format)
                 .subresource_range(subresources(&region, aspect));
             let raw = Owned::new(device, &region.to_string(), &info)?;
-            let extent = (extent >> region.range.start).max(UVec2::ONE);
+            let extent = (extent.truncate() >> region.range.start).max(UVec2::ONE);
             Ok((View { raw: *raw, image, region, aspect, extent }, raw))
         };
         let views = [whole.clone()].into_iter().chain(levels).map(view).collect::<Result<_>>()?;

@@ -8,6 +8,7 @@ use glam::UVec2;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::handle::Owned;
+use super::image::Shape;
 use super::{Commands, Device, Format, Frames, Image, ImageUsage, PerFrame, Queue, Signal, Stage, View, per_frame};
 use crate::analysis::log::{Event, Semaphore};
 
@@ -179,7 +180,7 @@ impl Swapchain {
         // SAFETY: a query on the new swapchain.
         for (index, image) in unsafe { self.swapchains.get_swapchain_images(raw) }?.into_iter().enumerate() {
             self.device.name(image, &format!("swapchain image {index}"));
-            let image = Image::borrowed(&self.device, "swapchain", image, extent, 1, self.format)?;
+            let image = Image::borrowed(&self.device, "swapchain", image, Shape::flat(extent, 1, self.format))?;
             self.images.push((image, semaphore(&self.device, &format!("present {index}"))?));
         }
         Ok(())

@@ -3,6 +3,7 @@
 
 pub mod backdrop;
 pub mod body;
+pub mod clouds;
 pub mod environment;
 pub mod gem;
 pub mod glass;
@@ -10,11 +11,18 @@ pub mod lit;
 pub mod overlay;
 pub mod particles;
 pub mod post;
+pub mod sky;
 
+mod bake;
 mod quality;
 mod shot;
 mod views;
 
 pub use quality::Quality;
-pub use shot::{Lens, PerShot, Shot, Targets, floor_constant, per_shot};
+pub use shot::{Lens, PerShot, Shot, Targets, per_shot, scene_constants};
 pub use views::{DiagnosticView, Palette};
+
+/// The sun's irradiance above the air. It exposes a day well with no change of exposure.
+const SUN_IRRADIANCE: f32 = 7.0;
+/// Daylight is divided by this in half floats, which then hold it from noon to late twilight.
+const DAYLIGHT_SCALE: f32 = SUN_IRRADIANCE / 1024.0;

@@ -1,7 +1,7 @@
 //! The quality tiers.
 
 /// Sets each effect's budgets, where the scene does not.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub enum Quality {
     Low,
     Medium,

@@ -8,7 +8,7 @@ use glam::{DAffine3, DMat3, DVec2, DVec3, UVec2};
 
 use super::DiagnosticView;
 use crate::gpu::{DescriptorSet, Device, FRAMES_IN_FLIGHT, Format, Image, ImageUsage, Target};
-use crate::scene::{Floor, Pose, Time};
+use crate::scene::{Environment, Floor, Pose, Scene, Time};
 
 /// What the host writes for a shot exists once for each that can be in flight.
 pub type PerShot<T> = [T; 2 * FRAMES_IN_FLIGHT];
@@ -17,13 +17,14 @@ pub fn per_shot<T>(mut make: impl FnMut(usize) -> Result<T>) -> Result<PerShot<T
     Ok([make(0)?, make(1)?, make(2)?, make(3)?])
 }
 
-/// The specialization constant of `glsl/lib/floor.glsl`.
-pub fn floor_constant(floor: &Floor) -> u32 {
-    match floor {
+/// Specialization constants 0 and 1 of all that is lit: the kind of floor, and whether there is a physical sky.
+pub fn scene_constants(scene: &Scene) -> [u32; 2] {
+    let floor = match scene.floor {
         Floor::None => 0,
         Floor::Flagstones(_) => 1,
         Floor::Mirror(_) => 2,
-    }
+    };
+    [floor, matches!(scene.environment, Environment::Sky(_)).into()]
 }
 
 pub struct Shot<'a> {
@@ -34,6 +35,8 @@ pub struct Shot<'a> {
     pub view: Option<DiagnosticView>,
     /// Slides the spectral bands from sample to sample, as jitter slides the pixels.
     pub spectral_shift: f64,
+    /// Counts up from frame to frame, and from sample to sample of a still.
+    pub phase: u32,
     /// Set 0: `glsl/lib/frame.glsl`.
     pub frame_set: &'a DescriptorSet,
     pub targets: &'a Targets,

@@ -15,6 +15,8 @@ pub enum Palette {
     Directions,
     /// The red channel, from zero to this.
     Heat(f32),
+    /// Four channels, of which the first three are shown by their magnitude, from zero to this.
+    Channels(f32),
 }
 
 impl DiagnosticView {

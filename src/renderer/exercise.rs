@@ -47,15 +47,15 @@ fn run(offscreen: &mut Offscreen, start: Time) -> Result<()> {
     }
     offscreen.collect(pending)?;
 
-    // A seek far ahead, the viewer's anti-aliasing, and a summed still.
+    // A seek far ahead, the viewer's anti-aliasing, and a summed still with two frames of warm-up.
     for index in 0..3 {
         let sampling = Sampling::Running { index, accumulation: Accumulation::Moving(0.2) };
         offscreen.draw(&Request { sampling, ..tick(70 + i64::from(index)) })?;
     }
-    offscreen.still(tick(72), 2, PictureKind::Linear)?;
+    offscreen.still(tick(75), 2, PictureKind::Linear)?;
 
     // A resize with frames in flight, a seek back, every view, and the counters.
-    offscreen.draw(&tick(73))?;
+    offscreen.draw(&tick(76))?;
     offscreen.renderer.resize(&offscreen.frames, offscreen.renderer.size() * 3 / 4 + UVec2::ONE)?;
     for view in Renderer::views(&offscreen.renderer.loaded.scene) {
         offscreen.draw(&Request { view: Some(view), ..tick(6) })?;

@@ -7,29 +7,46 @@ use anyhow::Result;
 use bytemuck::Zeroable;
 use glam::Vec3;
 
-use super::Request;
+use super::{Outdoors, Request};
 use crate::gpu::blocks::{Frame, PointLight};
-use crate::gpu::{Buffer, Descriptor, DescriptorSet, Device, FRAMES_IN_FLIGHT, Frames, Sampler, shaders};
+use crate::gpu::{Buffer, Descriptor, DescriptorSet, Device, FRAMES_IN_FLIGHT, Frames, Image, Sampler, shaders};
 use crate::passes::environment::EnvironmentMap;
 use crate::passes::{Lens, PerShot, per_shot};
 use crate::scene::{Flagstones, Floor, Mirror, Scene};
 
 pub struct FrameSet {
-    environment: EnvironmentMap,
-    slots: PerShot<(Buffer, DescriptorSet)>,
+    pub environment: EnvironmentMap,
+    /// With a set for each of the clouds' two shadow maps.
+    slots: PerShot<(Buffer, [DescriptorSet; 2])>,
 }
 
 impl FrameSet {
-    pub fn new(device: &Rc<Device>, environment: EnvironmentMap) -> Result<Self> {
+    pub fn new(device: &Rc<Device>, environment: EnvironmentMap, outdoors: Option<&Outdoors>) -> Result<Self> {
+        // What a scene lacks is never read, but its binding must still name some image that is ready to be.
+        let tables = outdoors.map_or([&environment.irradiance; 4], |Outdoors { atmosphere: air, .. }| {
+            [&air.transmittance, &air.skylight, &air.sky_view, &air.aerial]
+        });
+        let shadows =
+            outdoors.and_then(|at| at.clouds.as_ref()).map_or([tables[0]; 2], |at| at.shadows.maps.each_ref());
         let slots = per_shot(|slot| {
             let buffer = Buffer::uniform::<Frame>(device, &format!("frame[{slot}]"))?;
-            let descriptors = [
-                ("frame", Descriptor::Buffer(buffer.whole())),
-                ("panorama", Descriptor::Sampled(environment.panorama.whole(), Sampler::Panorama)),
-                ("irradiance", Descriptor::Sampled(environment.irradiance.whole(), Sampler::Panorama)),
-            ];
-            let set = DescriptorSet::new(device, &shaders::BACKDROP_DRAW_COMP, 0, &descriptors)?;
-            Ok((buffer, set))
+            let set = |shadow: &Image| {
+                let [transmittance, skylight, sky_view, aerial] =
+                    tables.map(|table| Descriptor::Sampled(table.whole(), Sampler::Linear));
+                let descriptors = [
+                    ("frame", Descriptor::Buffer(buffer.whole())),
+                    ("panorama", Descriptor::Sampled(environment.panorama.whole(), Sampler::Panorama)),
+                    ("irradiance", Descriptor::Sampled(environment.irradiance.whole(), Sampler::Panorama)),
+                    ("transmittance", transmittance),
+                    ("skylight", skylight),
+                    ("sky_view", sky_view),
+                    ("aerial", aerial),
+                    ("cloud_shadow", Descriptor::Sampled(shadow.whole(), Sampler::Linear)),
+                ];
+                DescriptorSet::new(device, &shaders::BACKDROP_DRAW_COMP, 0, &descriptors)
+            };
+            let sets = [set(shadows[0])?, set(shadows[1])?];
+            Ok((buffer, sets))
         })?;
         Ok(Self { environment, slots })
     }
@@ -38,7 +55,7 @@ impl FrameSet {
     pub fn update(
         &mut self,
         frames: &mut Frames,
-        scene: &Scene,
+        (scene, outdoors): (&Scene, Option<&Outdoors>),
         request: &Request,
         lens: &Lens,
         is_reflection: bool,
@@ -66,6 +83,7 @@ impl FrameSet {
             floor_color,
             floor_fade,
             lowest_seen: if is_reflection { floor_y } else { f32::MIN },
+            sky: outdoors.map_or(Zeroable::zeroed(), |outdoors| outdoors.daylight(time, lens.eye)),
             light_count: 0,
             lights: Zeroable::zeroed(),
         };
@@ -85,7 +103,7 @@ impl FrameSet {
         slot
     }
 
-    pub fn set(&self, slot: usize) -> &DescriptorSet {
-        &self.slots[slot].1
+    pub fn set(&self, slot: usize, shadow_side: usize) -> &DescriptorSet {
+        &self.slots[slot].1[shadow_side]
     }
 }

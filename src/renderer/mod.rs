@@ -4,6 +4,7 @@ mod exercise;
 mod frame_set;
 mod objects;
 mod offscreen;
+mod outdoors;
 mod profiler;
 mod readback;
 mod sampling;
@@ -17,6 +18,7 @@ use frame_set::FrameSet;
 use glam::UVec2;
 use objects::Objects;
 pub use offscreen::Offscreen;
+use outdoors::Outdoors;
 pub use profiler::{Profiler, Versus};
 pub use readback::Readback;
 pub use sampling::Sampling;
@@ -28,7 +30,7 @@ use crate::passes::backdrop::Backdrop;
 use crate::passes::environment::EnvironmentMap;
 use crate::passes::particles::{self, Particles};
 use crate::passes::post::Post;
-use crate::passes::{DiagnosticView, Lens, Quality, Shot, Targets, gem, glass};
+use crate::passes::{DiagnosticView, Lens, Quality, Shot, Targets, clouds, gem, glass};
 use crate::scene::{Floor, Material, Pose, Scene, Time};
 use crate::usage::UsageError;
 
@@ -40,6 +42,8 @@ pub struct Request {
     pub pose: Option<Pose>,
     pub view: Option<DiagnosticView>,
     pub sampling: Sampling,
+    /// The frame is drawn only to fill the clouds' history, and stops there.
+    pub is_warm_up: bool,
 }
 
 impl Request {
@@ -54,6 +58,7 @@ pub struct Renderer {
     targets: Targets,
     frame_set: FrameSet,
     backdrop: Backdrop,
+    outdoors: Option<Outdoors>,
     objects: Option<Objects>,
     particles: Option<Particles>,
     post: Post,
@@ -66,48 +71,59 @@ impl Renderer {
             let (device, scene) = (frames.device.clone(), &loaded.scene);
             let targets = Targets::new(&device, size)?;
             let mut commands = frames.commands("load", Queue::Graphics)?;
-            let frame_set = FrameSet::new(&device, EnvironmentMap::new(&mut commands, &loaded)?)?;
+            let environment = EnvironmentMap::new(&mut commands, &loaded, quality)?;
+            let mut outdoors = Outdoors::new(&mut commands, scene, quality, &targets, &environment)?;
+            let frame_set = FrameSet::new(&device, environment, outdoors.as_ref())?;
             let objects = Objects::new(&mut commands, &loaded, quality, &targets)?;
             let particles = Particles::new(&mut commands, scene, &targets)?;
-            commands.submit()?;
+            let loading = commands.submit()?;
+            outdoors.iter_mut().for_each(|outdoors| outdoors.loading = Some(loading));
             let (backdrop, post) =
-                (Backdrop::new(&device, &scene.floor, &targets)?, Post::new(&device, &scene.picture, &targets)?);
-            Ok(Self { loaded, targets, frame_set, backdrop, objects, particles, post })
+                (Backdrop::new(&device, scene, &targets)?, Post::new(&device, &scene.picture, &targets)?);
+            Ok(Self { loaded, targets, frame_set, backdrop, outdoors, objects, particles, post })
         })
     }
 
     /// Records and submits the frame. Call it within [`Frames::frame`].
     pub fn draw(&mut self, frames: &mut Frames, request: &Request) -> Result<()> {
-        let &Request { time, pose, view, sampling } = request;
-        let lens = Lens::new(&pose.unwrap_or_else(|| self.loaded.pose(time, self.size())), self.size());
+        let &Request { time, pose, view, sampling, is_warm_up } = request;
         let (loaded, scene) = (&*self.loaded, &self.loaded.scene);
+        let lens = Lens::new(&pose.unwrap_or_else(|| loaded.pose(time, self.size())), self.size());
         let mirrored = match &scene.floor {
-            Floor::Mirror(floor) if view.is_none() && lens.eye.y > floor.height => Some(lens.mirrored(floor.height)),
+            Floor::Mirror(floor) if view.is_none() && !is_warm_up && lens.eye.y > floor.height => {
+                Some(lens.mirrored(floor.height))
+            }
             _ => None,
         };
-        let reflection = mirrored.map(|lens| (self.frame_set.update(frames, scene, request, &lens, true), lens));
-        let direct = (self.frame_set.update(frames, scene, request, &lens, false), lens);
-        let (spectral_shift, targets) = (sampling.spectral_shift(), &self.targets);
+        self.outdoors.iter_mut().for_each(|outdoors| outdoors.advance(frames, request, lens.eye));
+        let world = (scene, self.outdoors.as_ref());
+        let reflection = mirrored.map(|lens| (self.frame_set.update(frames, world, request, &lens, true), lens));
+        let direct = (self.frame_set.update(frames, world, request, &lens, false), lens);
+        let (spectral_shift, phase, targets) = (sampling.spectral_shift(), sampling.phase(time), &self.targets);
+        let side = self.outdoors.as_ref().map_or(0, Outdoors::shadow_side);
         let shoot = |(slot, lens)| Shot {
             slot,
             time,
             lens,
             view,
             spectral_shift,
-            frame_set: self.frame_set.set(slot),
+            phase,
+            frame_set: self.frame_set.set(slot, side),
             targets,
         };
         let shot = &shoot(direct);
 
         // The simulation depends on nothing that is drawn, so it overlaps the last frame and the start of this one.
         let mut simulated = None;
-        if let Some(particles) = &mut self.particles {
+        if let Some(particles) = self.particles.as_mut().filter(|_| !is_warm_up) {
             let mut commands = frames.commands("simulation", Queue::Compute)?;
             particles.simulate(&mut commands, time);
             simulated = Some(commands.submit()?);
         }
+        self.outdoors.iter_mut().try_for_each(|outdoors| outdoors.renew(frames, shot, &self.frame_set.environment))?;
+
         let mut draw_objects = |commands: &mut Commands, shot: &Shot| {
-            self.objects.iter_mut().try_for_each(|objects| objects.draw(commands, shot, loaded))
+            self.objects.iter_mut().try_for_each(|objects| objects.draw(commands, shot, loaded, is_warm_up))
         };
         let mut draw_particles = |commands: &mut Commands, shot: &Shot| {
             let Some(particles) = &self.particles else { return };
@@ -126,7 +142,13 @@ impl Renderer {
             self.backdrop.draw(&mut commands, shot);
         }
         draw_objects(&mut commands, shot)?;
+        if let Some(clouds) = self.outdoors.as_mut().and_then(|outdoors| outdoors.clouds.as_mut()) {
+            clouds.draw(&mut commands, shot)?;
+        }
         commands.submit()?;
+        if is_warm_up {
+            return Ok(());
+        }
 
         let mut commands = frames.commands("picture", Queue::Graphics)?;
         draw_particles(&mut commands, shot);
@@ -138,11 +160,20 @@ impl Renderer {
         Ok(())
     }
 
+    /// The frames to draw before `request`, if it is to look as it would in a film that had been running.
+    pub fn warm_up(&self, request: Request) -> Vec<Request> {
+        let clouds = self.outdoors.iter().flat_map(|outdoors| &outdoors.clouds);
+        let times = clouds.flat_map(|clouds| clouds.warm_up(request.time, request.view));
+        times.map(|time| Request { pose: request.pose, is_warm_up: true, ..Request::at(time) }).collect()
+    }
+
     pub fn resize(&mut self, frames: &Frames, size: UVec2) -> Result<()> {
         let device = &frames.device;
         self.targets = Targets::new(device, size)?;
         self.backdrop.resize(&self.targets)?;
         self.objects.iter_mut().try_for_each(|objects| objects.resize(device, &self.targets))?;
+        let mut clouds = self.outdoors.iter_mut().flat_map(|outdoors| &mut outdoors.clouds);
+        clouds.try_for_each(|clouds| clouds.resize(device, &self.targets))?;
         self.particles.iter_mut().try_for_each(|particles| particles.resize(device, &self.targets))?;
         self.post.resize(device, &self.targets)
     }
@@ -162,6 +193,7 @@ impl Renderer {
             (scene.uses(|material| matches!(material, Material::Gem(_))), gem::VIEWS),
             (scene.uses(|material| matches!(material, Material::Glass(_))), glass::VIEWS),
             (scene.layers().next().is_some(), particles::VIEWS),
+            (scene.clouds.is_some(), clouds::VIEWS),
         ];
         effects.into_iter().filter(|(is_used, _)| *is_used).flat_map(|(_, views)| views).copied().collect()
     }

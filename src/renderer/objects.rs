@@ -49,11 +49,18 @@ impl Objects {
         self.canvas.resize(device, targets)
     }
 
-    pub fn draw(&mut self, commands: &mut Commands, shot: &Shot, loaded: &LoadedScene) -> Result<()> {
+    /// With `only_opaque`, gems and glass are left out.
+    pub fn draw(
+        &mut self,
+        commands: &mut Commands,
+        shot: &Shot,
+        loaded: &LoadedScene,
+        only_opaque: bool,
+    ) -> Result<()> {
         let (canvas, placements) = (&mut self.canvas, back_to_front(loaded, shot));
         let layers = || self.layers.as_ref().expect("a scene that rasterises has layers");
         canvas.arrange(commands.frames, shot, &placements);
-        for at in &placements {
+        for at in placements.iter().filter(|at| !only_opaque || matches!(at.material, Material::Lit(_))) {
             match at.material {
                 Material::Gem(gem) => self.gems.draw(commands, shot, canvas, at, gem)?,
                 Material::Glass(glass) => self.glass.draw(commands, shot, (canvas, layers()), at, glass)?,

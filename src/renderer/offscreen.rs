@@ -10,7 +10,7 @@ use crate::assets::LoadedScene;
 use crate::assets::output::{Picture, PictureKind};
 use crate::gpu::Frames;
 use crate::gpu::blocks::Sprite;
-use crate::passes::{DiagnosticView, gem, glass};
+use crate::passes::{DiagnosticView, clouds, gem, glass};
 use crate::scene::Time;
 
 /// A scene on a device of its own.
@@ -53,6 +53,7 @@ impl Offscreen {
         kind: PictureKind,
         on_sample: impl Fn(),
     ) -> Result<Readback> {
+        self.renderer.warm_up(request).iter().try_for_each(|earlier| self.draw(earlier))?;
         let mut requests: Vec<_> = Sampling::summed(samples).map(|sampling| Request { sampling, ..request }).collect();
         let last = requests.pop().unwrap_or(request);
         requests.iter().try_for_each(|request| self.draw(request).map(|()| on_sample()))?;
@@ -102,6 +103,11 @@ impl Offscreen {
             let segments: f64 = work.iter().map(|pixel| f64::from(pixel[0])).sum();
             counters
                 .extend([("glass_pixels".into(), pixels), ("segments_per_path".into(), segments / pixels.max(1.0))]);
+        }
+        if let Some(work) = self.raw_view(clouds::SAMPLES_VIEW, time)? {
+            let mean =
+                |channel: usize| work.iter().map(|pixel| f64::from(pixel[channel])).sum::<f64>() / work.len() as f64;
+            counters.extend([("samples_per_ray".into(), mean(0)), ("lit_samples_per_ray".into(), mean(2))]);
         }
         Ok(counters)
     }

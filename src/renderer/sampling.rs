@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use crate::passes::post::Accumulation;
+use crate::scene::Time;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Sampling {
@@ -42,6 +43,15 @@ impl Sampling {
             Self::Summed { index, .. } | Self::Running { index, .. } => {
                 f64::from((radical_inverse(index, 5) + 0.5).fract()) - 0.5
             }
+        }
+    }
+
+    /// The viewer's frames are not a tick apart, so it counts them itself.
+    pub(super) fn phase(self, time: Time) -> u32 {
+        match self {
+            Self::Centre => time.next_tick() as u32,
+            Self::Summed { index, .. } => (time.next_tick() as u32).wrapping_add(index),
+            Self::Running { index, .. } => index,
         }
     }
 

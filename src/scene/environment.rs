@@ -3,24 +3,62 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use glam::DMat3;
+use glam::{DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::values::Rotation;
-use super::{Color, Time, limits};
+use super::{Color, Curve, Time, limits};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Environment {
     Image(Panorama),
     Studio(Studio),
+    Sky(Sky),
 }
 
 impl Environment {
     /// How it is turned at `time`, and how bright it is.
     pub fn placement(&self, time: Time) -> (DMat3, f64) {
-        let (Self::Image(Panorama { rotation, spin, intensity, .. })
-        | Self::Studio(Studio { rotation, spin, intensity, .. })) = self;
-        (rotation.spun(spin * time.seconds()), *intensity)
+        match self {
+            Self::Image(Panorama { rotation, spin, intensity, .. })
+            | Self::Studio(Studio { rotation, spin, intensity, .. }) => {
+                (rotation.spun(spin * time.seconds()), *intensity)
+            }
+            Self::Sky(sky) => (DMat3::IDENTITY, sky.intensity),
+        }
+    }
+}
+
+/// The Earth's atmosphere, over land at height zero.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Sky {
+    /// Over the scene's clock.
+    #[serde(deserialize_with = "limits::elevation")]
+    pub sun_elevation: Curve<f64>,
+    #[serde(deserialize_with = "limits::angle")]
+    pub sun_azimuth: Curve<f64>,
+    /// The aerosols, where 1 is the clearest day.
+    #[serde(deserialize_with = "limits::haze")]
+    pub haze: f64,
+    pub ground: Color,
+    #[serde(deserialize_with = "limits::sky_intensity")]
+    pub intensity: f64,
+}
+
+impl Default for Sky {
+    fn default() -> Self {
+        let (sun_elevation, sun_azimuth) = (Curve::constant(40.0), Curve::constant(70.0));
+        Self { sun_elevation, sun_azimuth, haze: 7.0, ground: Color(0x5c6448), intensity: 1.0 }
+    }
+}
+
+impl Sky {
+    /// The direction towards it.
+    pub fn sun(&self, time: Time) -> DVec3 {
+        let [elevation, azimuth] =
+            [&self.sun_elevation, &self.sun_azimuth].map(|angle| angle.at(time.seconds()).to_radians());
+        DVec3::Z.rotate_x(-elevation).rotate_y(azimuth)
     }
 }
 

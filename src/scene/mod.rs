@@ -21,6 +21,7 @@ macro_rules! checked {
 }
 
 mod camera;
+mod clouds;
 mod environment;
 mod keyframes;
 pub mod limits;
@@ -35,7 +36,8 @@ mod values;
 
 use anyhow::{Result, ensure};
 pub use camera::{Camera, Pose};
-pub use environment::{Environment, Flagstones, Floor, Lamp, LampShape, Mirror, Panorama, Studio};
+pub use clouds::{CloudLayer, CloudShadows, Clouds};
+pub use environment::{Environment, Flagstones, Floor, Lamp, LampShape, Mirror, Panorama, Sky, Studio};
 pub use material::{Gem, Glass, Lit, Material};
 pub use object::Object;
 pub use overrides::Override;
@@ -70,6 +72,7 @@ pub struct Scene {
     pub duration: Option<f64>,
     pub camera: Camera,
     pub environment: Environment,
+    pub clouds: Option<Clouds>,
     pub floor: Floor,
     pub objects: Vec<Object>,
     pub spells: Vec<Spell>,
@@ -86,6 +89,7 @@ impl Default for Scene {
             duration: None,
             camera: Camera::default(),
             environment: Environment::Studio(Studio::default()),
+            clouds: None,
             floor: Floor::None,
             objects: Vec::new(),
             spells: Vec::new(),
@@ -105,13 +109,19 @@ impl Scene {
 
     pub fn kind(&self) -> &'static str {
         match (self.objects.is_empty(), self.spells.is_empty()) {
+            (true, true) if matches!(self.environment, Environment::Sky(_)) => "sky",
             (true, false) => "spell",
             (false, true) => "objects",
             _ => "scene",
         }
     }
 
-    fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
+        let has_sky = matches!(self.environment, Environment::Sky(_));
+        ensure!(
+            has_sky || self.clouds.is_none(),
+            "clouds are lit by the sun and the air, so they need `environment: Sky()`"
+        );
         let totals = [
             ("objects", self.objects.len(), limits::OBJECTS),
             ("layers", self.layers().count(), limits::LAYERS),

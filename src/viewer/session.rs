@@ -130,8 +130,13 @@ impl Session {
         );
         let (time, view) = (Time::from_seconds(self.controls.seconds), self.controls.view);
         let pose = self.controls.orbit.apply(loaded.pose(time, size));
-        let request =
-            Request { time, pose: Some(pose), view, sampling: self.smoothing.next(time, pose, view, elapsed) };
+        let request = Request {
+            time,
+            pose: Some(pose),
+            view,
+            sampling: self.smoothing.next(time, pose, view, elapsed),
+            is_warm_up: false,
+        };
 
         // A screenshot is collected when its slot comes round again, which costs no stall.
         if self.screenshot.as_ref().is_some_and(|readback| readback.slot() != self.frames.slot()) {

@@ -108,7 +108,7 @@ fn trace(solid: &Solid, rays: &[(Vec3, Vec3, f32)]) -> Vec<RayProbe> {
     };
     ask(
         &shaders::PROBES_RAYS_COMP,
-        &[0, 0, solid.convex.into()],
+        &[0, 0, 0, solid.convex.into()],
         &rays.iter().map(probe).collect::<Vec<_>>(),
         Some(solid),
     )

@@ -103,7 +103,7 @@ impl Cell {
                 hazard(Fault::WriteAfterWrite, write);
             }
         }
-        for read in self.reads.iter().filter(|read| !read.is_waited_for(queue, scope.src.stage)) {
+        for read in self.reads.iter().filter(|read| !read.is_fenced() && !read.is_waited_for(queue, scope.src.stage)) {
             hazard(Fault::WriteAfterRead, read);
         }
         breaches

@@ -88,6 +88,11 @@ impl Past {
         directly || self.done.chains_into(queue, src)
     }
 
+    /// Whether the host saw the access end before it submitted the current batch, which then needs no source mask.
+    pub fn is_fenced(&self) -> bool {
+        self.done.host
+    }
+
     /// Whether the write is available once a barrier on its memory has done its first half.
     pub fn is_flushed_by(&self, queue: Queue, src: Usage) -> bool {
         let in_access_scope = self.agent == Agent::Queue(queue)

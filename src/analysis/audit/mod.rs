@@ -92,7 +92,7 @@ impl Audit {
     /// The operands of one command happen at once, so all are checked before any is recorded.
     fn call(&mut self, name: &'static str, agent: Agent, touches: &[Touch]) {
         for Touch { region, usage, .. } in touches {
-            let exclusive = region.resource.kind != ResourceKind::SharedBuffer;
+            let exclusive = matches!(region.resource.kind, ResourceKind::Buffer | ResourceKind::Image);
             self.check(name, region, |cell| cell.check_access(agent, *usage, exclusive));
         }
         let (writes, reads): (Vec<_>, Vec<_>) = touches.iter().partition(|touch| touch.usage.writes());

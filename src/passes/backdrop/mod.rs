@@ -5,12 +5,12 @@ use std::rc::Rc;
 use anyhow::Result;
 use glam::{DVec2, Vec3Swizzles};
 
-use super::{DiagnosticView, Shot, Targets, floor_constant};
+use super::{DiagnosticView, Shot, Targets, scene_constants};
 use crate::gpu::blocks::BackdropPush;
 use crate::gpu::{
     Access, Commands, Descriptor, DescriptorSet, Device, Layout, Pipeline, STORAGE_READ_WRITE, Stage, shaders,
 };
-use crate::scene::{Flagstones, Floor};
+use crate::scene::{Flagstones, Floor, Scene};
 
 pub struct Backdrop {
     paving: Flagstones,
@@ -20,8 +20,9 @@ pub struct Backdrop {
 }
 
 impl Backdrop {
-    pub fn new(device: &Rc<Device>, floor: &Floor, targets: &Targets) -> Result<Self> {
-        let specialize = |shader| Pipeline::specialized(device, shader, &[floor_constant(floor)]);
+    pub fn new(device: &Rc<Device>, scene: &Scene, targets: &Targets) -> Result<Self> {
+        let floor = &scene.floor;
+        let specialize = |shader| Pipeline::specialized(device, shader, &scene_constants(scene));
         let pipeline = specialize(&shaders::BACKDROP_DRAW_COMP)?;
         let mirror =
             matches!(floor, Floor::Mirror(_)).then(|| specialize(&shaders::BACKDROP_MIRROR_COMP)).transpose()?;

@@ -12,7 +12,7 @@ use crate::gpu::{
     Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Frames, Image, ImageUsage, Layout, Pipeline, Sampler,
     Stage, Target, shaders,
 };
-use crate::passes::{PerShot, Shot, Targets, floor_constant, per_shot};
+use crate::passes::{DiagnosticView, PerShot, Shot, Targets, per_shot, scene_constants};
 use crate::physics::optics::Medium;
 use crate::physics::spectrum::bands;
 use crate::scene::{Scene, limits};
@@ -34,8 +34,8 @@ impl Spectrum {
 pub struct Canvas {
     /// Radiance, and depth where the object shows.
     pub image: Target,
-    /// Specialization constants 0 and 1: the kind of floor, and whether there are other objects to see.
-    pub constants: [u32; 2],
+    /// Specialization constants 0 to 2: those of the scene, and whether there are other objects to see.
+    pub constants: [u32; 3],
     shading_set: DescriptorSet,
     boxes: PerShot<Buffer>,
     /// For each object.
@@ -57,8 +57,9 @@ impl Canvas {
         };
         let bodies = scene.objects.iter().map(|_| per_shot(body)).collect::<Result<_>>()?;
         let (image, shading_set, composite_set) = bind(device, targets)?;
-        let composite = Pipeline::compute(device, &shaders::BODY_COMPOSITE_COMP)?;
-        let constants = [floor_constant(&scene.floor), (scene.objects.len() > 1).into()];
+        let [floor, sky] = scene_constants(scene);
+        let composite = Pipeline::specialized(device, &shaders::BODY_COMPOSITE_COMP, &[floor, sky])?;
+        let constants = [floor, sky, (scene.objects.len() > 1).into()];
         Ok(Self { image, constants, shading_set, boxes, bodies, composite, composite_set })
     }
 
@@ -134,8 +135,18 @@ impl Canvas {
             "The copy samples the finished canvas, and stores to the scene once no pixel of the object still reads it.",
             [self.image.sampled_in_compute(), stored(color), stored(depth)],
         );
-        let area = CompositePush { corner: at.pixels.start.as_ivec2(), end: at.pixels.end.as_ivec2() };
-        commands.dispatch("body.composite", &self.composite, &[&self.composite_set], &area, at.extent());
+        let area = CompositePush {
+            corner: at.pixels.start.as_ivec2(),
+            end: at.pixels.end.as_ivec2(),
+            view: DiagnosticView::code(shot.view, &[]),
+        };
+        commands.dispatch(
+            "body.composite",
+            &self.composite,
+            &[shot.frame_set, &self.composite_set],
+            &area,
+            at.extent(),
+        );
     }
 }
 

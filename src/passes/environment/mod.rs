@@ -1,14 +1,14 @@
-//! The panorama that lights the scene, its mip chain and its irradiance. All of it is made once, at load.
+//! The panorama that lights the scene, its mip chain and its irradiance.
 
 mod studio;
 
 use anyhow::Result;
 use glam::UVec2;
 
-use crate::assets::{LoadedScene, PanoramaImage};
-use crate::gpu::{
-    Access, Commands, Descriptor, Format, Image, ImageUsage, Layout, Pipeline, Sampler, Stage, View, shaders,
-};
+use super::bake::{bake, upload};
+use super::{DAYLIGHT_SCALE, Quality};
+use crate::assets::LoadedScene;
+use crate::gpu::{Commands, Descriptor, DescriptorSet, Format, Image, ImageUsage, Pipeline, Sampler, View, shaders};
 use crate::scene::{Environment, Studio};
 
 const IRRADIANCE_SIZE: UVec2 = UVec2::new(64, 32);
@@ -18,29 +18,65 @@ pub struct EnvironmentMap {
     pub irradiance: Image,
     /// Radiance is a texel of either times this.
     pub scale: f32,
+    /// With a set for each level but the first.
+    downsample: (Pipeline, Vec<DescriptorSet>),
+    convolve: (Pipeline, DescriptorSet),
 }
 
 impl EnvironmentMap {
-    pub fn new(commands: &mut Commands, loaded: &LoadedScene) -> Result<Self> {
-        let device = commands.gpu();
-        let (panorama, scale) = match (&loaded.scene.environment, &loaded.panorama) {
-            (Environment::Studio(studio), _) => bake(commands, studio)?,
-            (_, image) => upload(commands, image.as_ref().expect("an image environment has its image"))?,
+    /// A sky's panorama is left for the sky to paint and to `filter`.
+    pub fn new(commands: &mut Commands, loaded: &LoadedScene, quality: Quality) -> Result<Self> {
+        let (device, environment) = (commands.gpu(), &loaded.scene.environment);
+        let (panorama, scale) = match environment {
+            Environment::Studio(studio) => paint(commands, studio)?,
+            Environment::Sky(_) => {
+                (panorama(commands, UVec2::new(2, 1) * quality.pick([64, 128, 256, 512]))?, DAYLIGHT_SCALE)
+            }
+            Environment::Image(_) => {
+                let source = loaded.panorama.as_ref().expect("an image environment has its image");
+                let panorama = panorama(commands, source.size)?;
+                upload(commands, "environment.upload", &source.texels, panorama.mip(0))?;
+                (panorama, source.scale)
+            }
+        };
+        let irradiance = image(commands, "irradiance", IRRADIANCE_SIZE, 1)?;
+        let from_to = |pipeline: &Pipeline, (name, from): (_, &View), to| {
+            pipeline.set(1, &[(name, Descriptor::Sampled(from, Sampler::Nearest)), ("baked", Descriptor::Storage(to))])
         };
         let downsample = Pipeline::compute(&device, &shaders::ENVIRONMENT_DOWNSAMPLE_COMP)?;
-        for level in 1..panorama.mips() {
-            let finer = ("finer", Descriptor::Sampled(panorama.mip(level - 1), Sampler::Nearest));
-            compute_level(commands, "environment.downsample", &downsample, finer, panorama.mip(level))?;
-        }
+        let halving = |level| from_to(&downsample, ("finer", panorama.mip(level - 1)), panorama.mip(level));
+        let halvings = (1..panorama.mips()).map(halving).collect::<Result<_>>()?;
 
-        let irradiance = image(commands, "irradiance", IRRADIANCE_SIZE, 1)?;
+        // A sky's panorama has no sun in it, so a coarser level serves, and it is convolved again and again.
+        let is_sky = matches!(environment, Environment::Sky(_));
+        let largest = if is_sky { IRRADIANCE_SIZE / 2 } else { IRRADIANCE_SIZE * 2 };
         let mut levels = (0..panorama.mips()).map(|level| panorama.mip(level));
-        let coarse =
-            levels.find(|level| level.extent.cmple(2 * IRRADIANCE_SIZE).all()).expect("the last level is one texel");
+        let coarse = levels.find(|level| level.extent.cmple(largest).all()).expect("the last level is one texel");
         let convolve = Pipeline::compute(&device, &shaders::ENVIRONMENT_IRRADIANCE_COMP)?;
-        let coarse = ("coarse", Descriptor::Sampled(coarse, Sampler::Nearest));
-        compute_level(commands, "environment.irradiance", &convolve, coarse, irradiance.whole())?;
-        Ok(Self { panorama, irradiance, scale })
+        let convolution = from_to(&convolve, ("coarse", coarse), irradiance.whole())?;
+
+        let map =
+            Self { panorama, irradiance, scale, downsample: (downsample, halvings), convolve: (convolve, convolution) };
+        if !is_sky {
+            map.filter(commands);
+        }
+        Ok(map)
+    }
+
+    /// Makes all the rest from the panorama's first level.
+    pub fn filter(&self, commands: &mut Commands) {
+        let ((downsample, halvings), (convolve, convolution)) = (&self.downsample, &self.convolve);
+        for (set, level) in halvings.iter().zip((1..).map(|level| self.panorama.mip(level))) {
+            bake(commands, "environment.downsample", (downsample, &[set]), &(), level, level.extent);
+        }
+        bake(
+            commands,
+            "environment.irradiance",
+            (convolve, &[convolution]),
+            &(),
+            self.irradiance.whole(),
+            IRRADIANCE_SIZE,
+        );
     }
 }
 
@@ -49,68 +85,15 @@ fn image(commands: &Commands, name: &str, size: UVec2, mips: u32) -> Result<Imag
     Image::with_mips(&commands.gpu(), name, size, mips, Format::R16G16B16A16_SFLOAT, usage)
 }
 
-fn upload(commands: &mut Commands, source: &PanoramaImage) -> Result<(Image, f32)> {
-    let panorama = image(commands, "panorama", source.size, u32::MAX)?;
-    let top = panorama.mip(0);
-    commands.barrier(
-        "environment.before-upload",
-        "A new image has no layout, and the copy needs one.",
-        [top.barrier()
-            .dst(Stage::COPY, Access::TRANSFER_WRITE)
-            .layout(Layout::UNDEFINED, Layout::TRANSFER_DST_OPTIMAL)],
-    );
-    commands.upload_image("environment.upload", &source.texels, top)?;
-    commands.barrier(
-        "environment.upload-to-sample",
-        "The first downsample, and later the scene, sample the texels that the copy wrote.",
-        [top.barrier()
-            .src(Stage::COPY, Access::TRANSFER_WRITE)
-            .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
-            .layout(Layout::TRANSFER_DST_OPTIMAL, Layout::SHADER_READ_ONLY_OPTIMAL)],
-    );
-    Ok((panorama, source.scale))
+fn panorama(commands: &Commands, size: UVec2) -> Result<Image> {
+    image(commands, "panorama", size, u32::MAX)
 }
 
-fn bake(commands: &mut Commands, studio: &Studio) -> Result<(Image, f32)> {
-    let (panorama, (rig, scale)) =
-        (image(commands, "panorama", studio::resolution(studio), u32::MAX)?, studio::rig(studio));
-    let rig = commands.frames.uniform("environment.rig", &[rig])?;
+fn paint(commands: &mut Commands, studio: &Studio) -> Result<(Image, f32)> {
+    let (panorama, (rig, scale)) = (panorama(commands, studio::resolution(studio))?, studio::rig(studio));
+    let (rig, top) = (commands.frames.uniform("environment.rig", &[rig])?, panorama.mip(0));
     let pipeline = Pipeline::compute(&commands.gpu(), &shaders::ENVIRONMENT_STUDIO_COMP)?;
-    compute_level(
-        commands,
-        "environment.studio",
-        &pipeline,
-        ("rig", Descriptor::Buffer(rig.whole())),
-        panorama.mip(0),
-    )?;
+    let set = pipeline.set(1, &[("rig", Descriptor::Buffer(rig.whole())), ("baked", Descriptor::Storage(top))])?;
+    bake(commands, "environment.studio", (&pipeline, &[&set]), &(), top, top.extent);
     Ok((panorama, scale))
-}
-
-fn compute_level(
-    commands: &mut Commands,
-    name: &'static str,
-    pipeline: &Pipeline,
-    input: (&str, Descriptor),
-    level: &View,
-) -> Result<()> {
-    let set = pipeline.set(1, &[input, ("level", Descriptor::Storage(level))])?;
-    commands.barrier(
-        "environment.before-level",
-        "A new mip level has no layout, and storing to it needs GENERAL.",
-        [level
-            .barrier()
-            .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
-            .layout(Layout::UNDEFINED, Layout::GENERAL)],
-    );
-    commands.dispatch(name, pipeline, &[&set], &(), level.extent);
-    commands.barrier(
-        "environment.level-to-sample",
-        "The next level, and later the scene, sample the level that was just stored.",
-        [level
-            .barrier()
-            .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
-            .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
-            .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)],
-    );
-    Ok(())
 }

@@ -21,6 +21,7 @@ enum Mapping {
     Colors,
     Directions,
     Heat,
+    Magnitudes,
 }
 
 pub struct ToneMapper {
@@ -54,6 +55,7 @@ impl ToneMapper {
             (Some(Palette::Colors), _) => (Mapping::Colors, 1.0),
             (Some(Palette::Directions), _) => (Mapping::Directions, 1.0),
             (Some(Palette::Heat(most)), _) => (Mapping::Heat, 1.0 / most),
+            (Some(Palette::Channels(most)), _) => (Mapping::Magnitudes, 1.0 / most),
         };
         commands.barrier(
             "post.reuse-display",

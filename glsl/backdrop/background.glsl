@@ -1,0 +1,15 @@
+// What lies behind the objects and the floor.
+#include "lib/floor.glsl"
+#include "lib/outdoors.glsl"
+
+// The radiance, and the depth. Clouds are laid over it later, except in a reflection, which takes them from the panorama.
+vec4 background(vec3 ray) {
+    if (!HAS_SKY) return vec4(environment(ray, level_for(frame.sample_angle)), 0.0);
+    float distance;
+    vec3 radiance = outdoors(ray, frame.sample_angle, distance), sun = frame.sky.sun_irradiance * sun_disc(ray, frame.sample_angle) * vec3(distance == NEVER);
+    // Seen from space, the sun is dimmed by the air from where the ray enters it.
+    vec3 entry = span_in_air(frame.sky.altitude, dot(ray, frame.sky.up)).x * ray;
+    sun *= sun_transmittance(transmittance, altitude_at(entry), dot(up_at(entry), ray));
+    if (FLOOR == MIRROR && frame.lowest_seen > -NEVER) return vec4(environment(ray, 0.0) + sun * past_clouds(vec3(0.0)), 0.0);
+    return vec4(radiance + sun, distance < NEVER ? depth_of(distance * ray) : 0.0);
+}

@@ -1,0 +1,35 @@
+// Sums up the 3 x 3 samples round each cell: the range that the history is held to (Salvi 2016, "An Excursion in
+// Temporal Supersampling"), and the nearest cloud, whose motion the cell follows.
+#version 460
+#include "lib/common.glsl"
+
+layout(local_size_x = 8, local_size_y = 8) in;
+
+layout(set = 1, binding = 0) uniform sampler2D marched;
+layout(set = 1, binding = 1) uniform sampler2D guide;
+layout(set = 1, binding = 2, rgba16f) uniform writeonly image2D low;
+layout(set = 1, binding = 3, rgba16f) uniform writeonly image2D high;
+layout(set = 1, binding = 4, rgba16f) uniform writeonly image2D motion;
+
+void main() {
+    // Wide, since a pixel may hold detail that falls between this frame's samples.
+    const float DEVIATIONS = 4.0;
+    ivec2 cell = ivec2(gl_GlobalInvocationID.xy), size = textureSize(marched, 0);
+    if (any(greaterThanEqual(cell, size))) return;
+    vec4 mean = vec4(0.0), squares = vec4(0.0), own = texelFetch(guide, cell, 0), nearest = own;
+    float least = NEVER;
+    [[unroll]] for (int i = 0; i < 9; i++) {
+        ivec2 at = clamp(cell + ivec2(i % 3, i / 3) - 1, ivec2(0), size - 1);
+        vec4 found = texelFetch(marched, at, 0), its = texelFetch(guide, at, 0);
+        mean += found / 9.0;
+        squares += found * found / 9.0;
+        // A faint wisp in front does not decide how a cloud behind it moves.
+        float rank = its.x * (i == 4 ? 0.7 : 1.0) / square(1.0001 - found.a);
+        nearest = rank < least ? its : nearest;
+        least = min(least, rank);
+    }
+    vec4 reach = DEVIATIONS * sqrt(max(squares - mean * mean, 0.0)) + 0.01 * abs(mean);
+    imageStore(low, cell, mean - reach);
+    imageStore(high, cell, mean + reach);
+    imageStore(motion, cell, vec4(nearest.x, own.y, nearest.zw));
+}

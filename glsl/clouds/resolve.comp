@@ -1,0 +1,75 @@
+// Rebuilds the clouds at every pixel from this frame's samples and the history, and lays them over the scene.
+#version 460
+#include "clouds/screen.glsl"
+#include "lib/catmull_rom.glsl"
+
+layout(local_size_x = 8, local_size_y = 8) in;
+layout(constant_id = 0) const bool OCCLUDERS = false;
+layout(constant_id = 1) const bool INSPECTED = false;
+
+layout(set = 1, binding = 0) uniform sampler2D depth;
+layout(set = 1, binding = 1) uniform sampler2D marched;
+layout(set = 1, binding = 2) uniform sampler2D low;
+layout(set = 1, binding = 3) uniform sampler2D high;
+layout(set = 1, binding = 4) uniform sampler2D motion;
+layout(set = 1, binding = 5) uniform sampler2D old_history;
+// How many samples each pixel of the history is worth, and the limit of their rays.
+layout(set = 1, binding = 6) uniform sampler2D old_ledger;
+layout(set = 1, binding = 7, rgba16f) uniform writeonly image2D new_history;
+layout(set = 1, binding = 8, rg16f) uniform writeonly image2D new_ledger;
+layout(set = 1, binding = 9, rgba32f) uniform image2D color;
+
+const uint VIEW_TRANSMITTANCE = 1, VIEW_DEPTH = 2, VIEW_VELOCITY = 3, VIEW_HISTORY_UV = 4, VIEW_VARIANCE = 5, VIEW_REJECTION = 6;
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy), cells = textureSize(marched, 0);
+    if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
+    vec2 among_cells = vec2(pixel - screen.offset) / screen.cell + 0.5;
+    ivec2 cell = clamp(ivec2(among_cells), ivec2(0), cells - 1);
+    vec4 fresh = textureLod(marched, among_cells / vec2(cells), 0.0), guide = texelFetch(motion, cell, 0);
+    vec4 least = texelFetch(low, cell, 0), most = texelFetch(high, cell, 0);
+
+    vec3 ray = steady_ray(pixel);
+    vec3 old_view = (1e3 * guide.x * ray - vec3(guide.z, 0.0, guide.w) * screen.elapsed - screen.old_eye) * screen.old_axes;
+    vec2 uv = 0.5 + 0.5 * vec2(old_view.x, -old_view.y) / (max(old_view.z, 1e-6) * screen.old_tan_half_fov);
+    vec2 ledger = textureLod(old_ledger, uv, 0.0).xy;
+    bool is_outside = uv != clamp(uv, 0.0, 1.0), is_uncovered = abs(ledger.y - guide.y) > screen.disocclusion * max(ledger.y, guide.y);
+    // A history that has just been reset holds anything, not-a-numbers included.
+    bool is_kept = screen.memory > 0.0 && !is_outside && !is_uncovered;
+    vec4 old = is_kept ? catmull_rom(old_history, uv, frame.size) : fresh;
+    // All four channels are drawn back together, or the light would no longer fit the transmittance.
+    vec4 middle = 0.5 * (least + most), excess = abs(old - middle) / (0.5 * (most - least) + 1e-3);
+    float overshoot = max(max3(excess.rgb), excess.a);
+    vec4 held = middle + (old - middle) / max(overshoot, 1.0);
+
+    // The pixel that was marched counts as one sample, and those round it as less. Where nothing better is
+    // known, the others fill in from the samples on either side.
+    vec2 away = vec2(pixel - screen.offset - cell * screen.cell);
+    float weight = max(exp(-3.0 * dot(away, away)), 0.002), worth = is_kept ? min(ledger.x, screen.memory) : 0.0;
+    // Each reading between pixels blurs the history a little, and so makes it worth less.
+    vec2 between = fract(uv * frame.size - 0.5);
+    worth *= 1.0 - 0.25 * dot(between, 1.0 - between);
+    vec4 cloud = mix(held, fresh, weight / (worth + weight));
+    cloud.a = saturate(cloud.a);
+    imageStore(new_history, pixel, cloud);
+    imageStore(new_ledger, pixel, vec4(worth + weight, guide.y, 0.0, 0.0));
+
+    if (OCCLUDERS) {
+        // The samples looked past this pixel's own surface, if it is nearer than those round it.
+        float surface = 1e-3 * distance_along(ray, texelFetch(depth, pixel, 0).r);
+        cloud = mix(vec4(0.0, 0.0, 0.0, 1.0), cloud, surface > 0.8 * guide.y ? 1.0 : smoothstep(0.7, 0.95, surface / guide.x));
+    }
+    vec4 shown = imageLoad(color, pixel);
+    shown.rgb = max(shown.rgb * cloud.a + cloud.rgb * frame.panorama_scale, 0.0);
+    if (INSPECTED) {
+        float is_cloud = float(cloud.a < 0.999);
+        shown = vec4(0.0);
+        if (screen.view == VIEW_TRANSMITTANCE) shown.rgb = cloud.aaa;
+        if (screen.view == VIEW_DEPTH) shown.rgb = vec3(is_cloud * 1e3 * guide.x);
+        if (screen.view == VIEW_VELOCITY) shown.rg = is_cloud * (vec2(pixel) + 0.5 - clamp(uv, -1.0, 2.0) * frame.size);
+        if (screen.view == VIEW_HISTORY_UV) shown.rg = clamp(uv, -1.0, 2.0);
+        if (screen.view == VIEW_VARIANCE) shown = (most - least) * vec4(vec3(frame.panorama_scale), 1.0);
+        if (screen.view == VIEW_REJECTION) shown.rgb = vec3(!is_kept, overshoot > 1.0, weight / (worth + weight));
+    }
+    imageStore(color, pixel, shown);
+}

@@ -1,0 +1,59 @@
+//! Filling an image that compute shaders then only sample: a mip level, a table or a field of noise.
+
+use anyhow::Result;
+use bytemuck::NoUninit;
+use glam::UVec2;
+
+use crate::gpu::{Access, Commands, DescriptorSet, Layout, Pipeline, Stage, View};
+
+/// A dispatch of `invocations` that stores every texel of `baked`.
+pub fn bake(
+    commands: &mut Commands,
+    name: &'static str,
+    (pipeline, sets): (&Pipeline, &[&DescriptorSet]),
+    push: &impl NoUninit,
+    baked: &View,
+    invocations: UVec2,
+) {
+    commands.barrier(
+        "bake.before-store",
+        "Storing needs the layout GENERAL. If the image was baked before, its readers must also be done.",
+        [baked
+            .barrier()
+            .src(Stage::COMPUTE_SHADER, Access::NONE)
+            .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+            .layout(Layout::UNDEFINED, Layout::GENERAL)],
+    );
+    commands.dispatch(name, pipeline, sets, push, invocations);
+    commands.barrier(
+        "bake.store-to-sample",
+        "The next bake, and later the scene, sample the texels that were just stored.",
+        [baked
+            .barrier()
+            .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+            .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
+            .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)],
+    );
+}
+
+pub fn upload(commands: &mut Commands, name: &'static str, texels: &[impl NoUninit], target: &View) -> Result<()> {
+    commands.barrier(
+        "bake.before-upload",
+        "A new image has no layout, and the copy needs one.",
+        [target
+            .barrier()
+            .dst(Stage::COPY, Access::TRANSFER_WRITE)
+            .layout(Layout::UNDEFINED, Layout::TRANSFER_DST_OPTIMAL)],
+    );
+    commands.upload_image(name, texels, target)?;
+    commands.barrier(
+        "bake.upload-to-sample",
+        "The next bake, and later the scene, sample the texels that the copy wrote.",
+        [target
+            .barrier()
+            .src(Stage::COPY, Access::TRANSFER_WRITE)
+            .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
+            .layout(Layout::TRANSFER_DST_OPTIMAL, Layout::SHADER_READ_ONLY_OPTIMAL)],
+    );
+    Ok(())
+}

@@ -1,0 +1,196 @@
+//! Volumetric clouds: one pixel in sixteen is marched in each frame, and the rest are rebuilt from earlier frames.
+
+mod bands;
+mod blue_noise;
+mod fields;
+mod history;
+mod model;
+mod screen;
+mod shadows;
+mod views;
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use fields::Fields;
+use glam::DVec3;
+use history::History;
+use model::Model;
+use screen::Screen;
+use shadows::Shadows;
+pub use views::{SAMPLES_VIEW, VIEWS};
+
+use super::bake::bake;
+use super::{DiagnosticView, Quality, Shot, Targets};
+use crate::gpu::blocks::{CloudModel, CloudPush, Daylight};
+use crate::gpu::{
+    Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Frames, Layout, PerFrame, Pipeline,
+    STORAGE_READ_WRITE, Stage, Target, Variants, View, per_frame, shaders,
+};
+use crate::scene::{Clouds, Time};
+
+pub struct Cloudscape {
+    pub shadows: Shadows,
+    model: Model,
+    _fields: Fields,
+    /// The model as it is in each frame, and set 2.
+    uniforms: PerFrame<(Buffer, DescriptorSet)>,
+    history: History,
+    screen: Screen,
+    newest_side: usize,
+    has_occluders: bool,
+    march: Pipeline,
+    bounds: Pipeline,
+    resolve: Variants,
+    inspect: Variants,
+    probe: (Variants, DescriptorSet),
+}
+
+impl Cloudscape {
+    /// `probe` is the first level of the panorama.
+    pub fn new(
+        commands: &mut Commands,
+        clouds: &Clouds,
+        quality: Quality,
+        has_occluders: bool,
+        targets: &Targets,
+        probe: &View,
+    ) -> Result<Self> {
+        let (device, fields) = (commands.gpu(), Fields::new(commands)?);
+        let (model, history) = (Model::new(clouds, quality, has_occluders), History::new(clouds));
+        let uniforms = per_frame(|slot| {
+            let buffer = Buffer::uniform::<CloudModel>(&device, &format!("clouds.model[{slot}]"))?;
+            let set = fields.bind(&device, &buffer)?;
+            Ok((buffer, set))
+        })?;
+        let probe_set =
+            DescriptorSet::new(&device, &shaders::CLOUDS_PROBE_COMP, 1, &[("baked", Descriptor::Storage(probe))])?;
+        Ok(Self {
+            shadows: Shadows::new(&device, &clouds.shadows, &model, quality)?,
+            screen: Screen::new(&device, targets, history.cell)?,
+            march: Pipeline::specialized(&device, &shaders::CLOUDS_MARCH_COMP, &model.constants)?,
+            bounds: Pipeline::compute(&device, &shaders::CLOUDS_BOUNDS_COMP)?,
+            resolve: Variants::new(&device, &shaders::CLOUDS_RESOLVE_COMP),
+            inspect: Variants::new(&device, &shaders::CLOUDS_INSPECT_COMP),
+            probe: (Variants::new(&device, &shaders::CLOUDS_PROBE_COMP), probe_set),
+            _fields: fields,
+            newest_side: 0,
+            model,
+            uniforms,
+            history,
+            has_occluders,
+        })
+    }
+
+    pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
+        self.screen = Screen::new(device, targets, self.history.cell)?;
+        self.history.reset();
+        Ok(())
+    }
+
+    /// The earlier moments that must be drawn before a still at `time`.
+    pub fn warm_up(&self, time: Time, view: Option<DiagnosticView>) -> Vec<Time> {
+        let needs_history = DiagnosticView::code(view, VIEWS) as usize <= views::OF_THE_HISTORY;
+        if needs_history { self.history.missing(time) } else { Vec::new() }
+    }
+
+    /// Moves the clouds to this frame. With a `sun`, new shadows are to be cast from there.
+    pub fn advance(&mut self, frames: &mut Frames, time: Time, eye: DVec3, sun: Option<DVec3>) {
+        frames.write(&mut self.uniforms[frames.slot()].0, &[self.model.at(time, eye)]);
+        sun.into_iter().for_each(|sun| self.shadows.aim(&self.model, time, eye, sun));
+    }
+
+    /// Adds the clouds to the sky's share of the frame's uniforms.
+    pub fn describe(&self, daylight: &mut Daylight, time: Time, eye: DVec3) {
+        (daylight.overcast, daylight.cloud_glow) = self.model.gloom();
+        self.shadows.describe(daylight, &self.model, time, eye);
+    }
+
+    pub fn cast_shadows(&self, commands: &mut Commands, shot: &Shot) {
+        self.shadows.cast(commands, shot, &self.model, &self.uniforms[commands.frames.slot()].1);
+    }
+
+    /// Paints the sky with its clouds into `probe`.
+    pub fn paint(&mut self, commands: &mut Commands, shot: &Shot, probe: &View) -> Result<()> {
+        let ((pipelines, set), fields) = (&mut self.probe, &self.uniforms[commands.frames.slot()].1);
+        let pipeline = pipelines.get(&self.model.coarse_constants())?;
+        bake(commands, "clouds.probe", (pipeline, &[shot.frame_set, set, fields]), &(), probe, probe.extent);
+        Ok(())
+    }
+
+    /// Lays the clouds over what has been drawn.
+    pub fn draw(&mut self, commands: &mut Commands, shot: &Shot) -> Result<()> {
+        match DiagnosticView::code(shot.view, VIEWS) {
+            view if view as usize > VIEWS.len() => Ok(()),
+            view if view as usize > views::OF_THE_HISTORY => self.inspect(commands, shot, view),
+            view => self.reconstruct(commands, shot, view),
+        }
+    }
+
+    fn reconstruct(&mut self, commands: &mut Commands, shot: &Shot, view: u32) -> Result<()> {
+        self.newest_side = 1 - self.newest_side;
+        let (push, fields) = (self.history.advance(shot, view), &self.uniforms[commands.frames.slot()].1);
+        let (screen, Targets { color, depth }) = (&self.screen, shot.targets);
+        let (cells, new, old) =
+            (screen.marched.extent(), &screen.sides[self.newest_side], &screen.sides[1 - self.newest_side]);
+
+        commands.barrier(
+            "clouds.before-march",
+            "The march stops at the scene's depth, and overwrites the samples that the last frame resolved.",
+            [depth.sampled_in_compute(), overwritten(&screen.marched), overwritten(&screen.guide)],
+        );
+        commands.dispatch("clouds.march", &self.march, &[shot.frame_set, &screen.march_set, fields], &push, cells);
+
+        commands.barrier(
+            "clouds.march-to-bounds",
+            "Each cell fetches its neighbours' samples, and overwrites the bounds that the last frame resolved.",
+            [&screen.marched, &screen.guide]
+                .map(Target::sampled_in_compute)
+                .into_iter()
+                .chain(screen.bounds.iter().map(overwritten)),
+        );
+        commands.dispatch("clouds.bounds", &self.bounds, &[&screen.bounds_set], &(), cells);
+
+        commands.barrier(
+            "clouds.bounds-to-resolve",
+            "The resolve reads the bounds and the last history, overwrites the history before that, and blends into the colour.",
+            screen.bounds.iter().chain([&old.history, &old.ledger]).map(Target::sampled_in_compute).chain([
+                overwritten(&new.history),
+                overwritten(&new.ledger),
+                color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),
+            ]),
+        );
+        let pipeline = self.resolve.get(&[self.has_occluders.into(), shot.view.is_some().into()])?;
+        commands.dispatch(
+            "clouds.resolve",
+            pipeline,
+            &[shot.frame_set, &screen.resolve_sets[self.newest_side]],
+            &push,
+            shot.lens.size,
+        );
+        Ok(())
+    }
+
+    fn inspect(&mut self, commands: &mut Commands, shot: &Shot, view: u32) -> Result<()> {
+        let (Targets { color, depth }, fields) = (shot.targets, &self.uniforms[commands.frames.slot()].1);
+        commands.barrier(
+            "clouds.before-inspect",
+            "A view of the model stops at the scene's depth, and replaces its colour.",
+            [depth.sampled_in_compute(), overwritten(color)],
+        );
+        let (pipeline, push) =
+            (self.inspect.get(&self.model.constants)?, CloudPush { view, ..bytemuck::Zeroable::zeroed() });
+        commands.dispatch(
+            "clouds.inspect",
+            pipeline,
+            &[shot.frame_set, &self.screen.inspect_set, fields],
+            &push,
+            shot.lens.size,
+        );
+        Ok(())
+    }
+}
+
+fn overwritten(target: &Target) -> crate::gpu::ScopeBuilder {
+    target.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL)
+}

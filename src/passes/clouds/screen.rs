@@ -1,0 +1,94 @@
+//! The images that follow the size of the picture, and the sets that bind them.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use crate::gpu::{Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Sampler, Target, shaders};
+use crate::passes::Targets;
+
+/// One side of the ping-pong.
+pub struct Side {
+    pub history: Target,
+    pub ledger: Target,
+}
+
+/// `glsl/clouds` says what each holds.
+pub struct Screen {
+    pub marched: Target,
+    pub guide: Target,
+    /// The low bound, the high bound and the motion.
+    pub bounds: [Target; 3],
+    pub sides: [Side; 2],
+    pub march_set: DescriptorSet,
+    pub bounds_set: DescriptorSet,
+    /// Into each side.
+    pub resolve_sets: [DescriptorSet; 2],
+    pub inspect_set: DescriptorSet,
+}
+
+impl Screen {
+    pub fn new(device: &Rc<Device>, Targets { color, depth }: &Targets, cell: u32) -> Result<Self> {
+        let (pixels, usage) = (color.extent(), ImageUsage::STORAGE | ImageUsage::SAMPLED);
+        let image = |name: &str, size, format| {
+            Image::new(device, &format!("clouds.{name}"), size, format, usage).map(Target::new)
+        };
+        let by_cell = |name| image(name, pixels.map(|side| side.div_ceil(cell)), Format::R16G16B16A16_SFLOAT);
+        let side = |index| {
+            let history = image(&format!("history[{index}]"), pixels, Format::R16G16B16A16_SFLOAT)?;
+            anyhow::Ok(Side { history, ledger: image(&format!("ledger[{index}]"), pixels, Format::R16G16_SFLOAT)? })
+        };
+        let (marched, guide, sides) = (by_cell("marched")?, by_cell("guide")?, [side(0)?, side(1)?]);
+        let bounds = [by_cell("low")?, by_cell("high")?, by_cell("motion")?];
+
+        let [low, high, motion] = &bounds;
+        let set = |shader, images: &[_]| DescriptorSet::new(device, shader, 1, images);
+        let resolve = |new: &Side, old: &Side| {
+            let images = [
+                fetched("depth", depth),
+                filtered("marched", &marched),
+                fetched("low", low),
+                fetched("high", high),
+                fetched("motion", motion),
+                filtered("old_history", &old.history),
+                fetched("old_ledger", &old.ledger),
+                stored("new_history", &new.history),
+                stored("new_ledger", &new.ledger),
+                stored("color", color),
+            ];
+            DescriptorSet::new(device, &shaders::CLOUDS_RESOLVE_COMP, 1, &images)
+        };
+        let summed = [
+            fetched("marched", &marched),
+            fetched("guide", &guide),
+            stored("low", low),
+            stored("high", high),
+            stored("motion", motion),
+        ];
+        Ok(Self {
+            march_set: set(
+                &shaders::CLOUDS_MARCH_COMP,
+                &[fetched("depth", depth), stored("marched", &marched), stored("guide", &guide)],
+            )?,
+            bounds_set: set(&shaders::CLOUDS_BOUNDS_COMP, &summed)?,
+            resolve_sets: [resolve(&sides[0], &sides[1])?, resolve(&sides[1], &sides[0])?],
+            inspect_set: set(&shaders::CLOUDS_INSPECT_COMP, &[fetched("depth", depth), stored("color", color)])?,
+            marched,
+            guide,
+            bounds,
+            sides,
+        })
+    }
+}
+
+fn fetched<'a>(name: &'static str, image: &'a Target) -> (&'static str, Descriptor<'a>) {
+    (name, Descriptor::Sampled(image.whole(), Sampler::Nearest))
+}
+
+fn filtered<'a>(name: &'static str, image: &'a Target) -> (&'static str, Descriptor<'a>) {
+    (name, Descriptor::Sampled(image.whole(), Sampler::Linear))
+}
+
+fn stored<'a>(name: &'static str, image: &'a Target) -> (&'static str, Descriptor<'a>) {
+    (name, Descriptor::Storage(image.whole()))
+}

@@ -1,0 +1,45 @@
+//! The clouds' diagnostic views, in the order of the constants in `resolve.comp` and `inspect.comp`.
+
+use crate::passes::{DiagnosticView, Palette};
+
+const fn view(name: &'static str, about: &'static str, palette: Palette) -> DiagnosticView {
+    DiagnosticView { name, about, palette }
+}
+
+/// The first few show the reconstruction, and so need its history.
+pub const OF_THE_HISTORY: usize = 6;
+
+pub const SAMPLES_VIEW: DiagnosticView =
+    view("samples", "Samples in all, with shape, with light, and with detail", Palette::Channels(250.0));
+
+pub const VIEWS: &[DiagnosticView] = &[
+    view("transmittance", "The share of light that passes the clouds", Palette::Colors),
+    view("cloud-depth", "The representative distance, in metres", Palette::Heat(40e3)),
+    view("velocity", "Pixels moved since the last frame", Palette::Channels(0.25)),
+    view("history-uv", "Where the history is read", Palette::Colors),
+    view("variance", "The width of the range that the history is held to", Palette::Channels(2.0)),
+    view("rejection", "History dropped in red and clipped in green; the new sample's share in blue", Palette::Colors),
+    view("weather", "The weather of each layer, where a ray enters the shell", Palette::Channels(1.0)),
+    view("local-weather", "That weather after its exponent", Palette::Channels(1.0)),
+    view("height-fraction", "The height within each layer", Palette::Channels(1.0)),
+    view("height-scale", "The curve that rounds each layer's base and top", Palette::Channels(1.0)),
+    view("coverage-factor", "The threshold that the weather must pass", Palette::Channels(1.0)),
+    view("coverage", "Each layer's density before erosion", Palette::Channels(0.6)),
+    view("shape", "The base shape noise", Palette::Heat(1.0)),
+    view("erosion", "The detail modifier of each layer", Palette::Channels(0.6)),
+    view("turbulence", "The displacement, in metres", Palette::Channels(200.0)),
+    view("density", "Each layer's final density, per metre", Palette::Channels(0.03)),
+    view("extinction", "Extinction in red and scattering in green, per metre", Palette::Heat(0.05)),
+    view("sun-depth", "The optical depth towards the sun", Palette::Heat(40.0)),
+    view("gaps", "Metres skipped as empty gaps in red, and metres marched in green", Palette::Channels(60e3)),
+    view("interval", "The ray's near and far ends, and the distance to the scene", Palette::Channels(150e3)),
+    view(
+        "region",
+        "Meets the ground; is cut short; camera below, within or above as 0, 0.5, 1; meets the shell",
+        Palette::Channels(1.0),
+    ),
+    SAMPLES_VIEW,
+    view("shadow-map", "Front in km, extinction per km, optical depth and tail", Palette::Channels(80.0)),
+    view("cascade", "The shadow cascade, from 1", Palette::Heat(3.0)),
+    view("shadow-planes", "The normal of the planes that the shadow was sampled on", Palette::Directions),
+];

@@ -1,0 +1,22 @@
+//! The Earth as a sphere whose top touches the origin. `glsl/lib/planet.glsl` has the same sizes.
+
+use glam::DVec3;
+
+pub const RADIUS_M: f64 = 6360e3;
+pub const AIR_HEIGHT_M: f64 = 100e3;
+
+/// The vertical at a point, and its altitude. A point underground counts as just above the ground.
+pub fn stance(point: DVec3) -> (DVec3, f64) {
+    const LOWEST_M: f64 = 0.5;
+    let from_centre = point + DVec3::Y * RADIUS_M;
+    (from_centre.normalize_or(DVec3::Y), (from_centre.length() - RADIUS_M).max(LOWEST_M))
+}
+
+/// The angle from straight up to the edge of a shell. From inside it there is none, which counts as zero.
+pub fn angle_to_limb(altitude_m: f64, shell_m: f64) -> f64 {
+    if altitude_m < shell_m {
+        0.0
+    } else {
+        std::f64::consts::PI - ((RADIUS_M + shell_m) / (RADIUS_M + altitude_m)).asin()
+    }
+}
