@@ -40,6 +40,6 @@ fn effects() -> String {
 
 fn entries(folder: impl AsRef<Path>) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
+    paths.sort_by_key(|path| path.with_extension(""));
     paths
 }

@@ -145,15 +145,17 @@ Cloud cloud_at(vec3 position, Cover cover, vec3 displacement, float footprint, b
     float billows = textureLod(shape, at * clouds.shape_frequency + clouds.shape_offset, 0.0).r;
     vec4 density = remap(cover.density, (1.0 - billows) * layers.shape, vec4(1.0));
 
+    vec3 in_detail = at * clouds.detail_frequency + clouds.detail_offset;
     float fine = MEAN_DETAIL, resolved = 1.0 - smoothstep(0.1, 0.4, footprint * clouds.detail_frequency);
-    if (DETAIL && resolved > 0.0) fine = mix(fine, textureLod(detail, at * clouds.detail_frequency + clouds.detail_offset, 0.0).r, resolved);
+    if (DETAIL && resolved > 0.0) fine = mix(fine, textureLod(detail, in_detail, 0.0).r, resolved);
     // Close up, the same field serves again at a finer scale.
     float close = 1.0 - smoothstep(0.008, 0.04, footprint * clouds.detail_frequency);
-    if (TURBULENCE && is_seen && close > 0.0) fine += 0.45 * close * (textureLod(detail, 4.0 * (at * clouds.detail_frequency + clouds.detail_offset).zyx, 0.0).r - MEAN_DETAIL);
+    if (TURBULENCE && is_seen && close > 0.0) fine *= 1.0 + 0.5 * close * (textureLod(detail, 3.0 * in_detail.zyx, 0.0).r - 0.7);
+    fine = saturate(fine);
     // Wisps low down, and billows above.
     float wisp = 0.45 + 0.6 * fine;
     vec4 above = clamp(5.0 * cover.fraction - 1.0, 0.0, 1.0);
-    vec4 erosion = layers.detail * mix(vec4(square(wisp * wisp * wisp)), vec4(1.0 - fine), above);
+    vec4 erosion = layers.detail * mix(vec4(square(wisp * wisp * wisp)), vec4(1.05 - fine), above);
     density = remap(2.0 * density, 0.5 * erosion, vec4(1.0));
     // Rising air has a sharp edge, which is what lets small billows shade each other.
     density = mix(density, density * inversesqrt(density + 0.03), layers.detail * above);

@@ -3,6 +3,7 @@
 
 struct Interval {
     float near, far;
+    float end;  // of a ray that meets no cloud
     bool meets_ground, is_occluded;
 };
 
@@ -13,7 +14,7 @@ Interval interval_of(vec3 direction, float limit) {
     float near = altitude < clouds.altitudes.x ? inner.y : max(outer.x, 0.0);
     float far = min(outer.y, ground < NEVER ? inner.x : NEVER);
     far = min(far, near + clouds.farthest);
-    return Interval(near, min(far, limit), ground < NEVER, limit < 0.98 * far);
+    return Interval(near, min(far, limit), min(min(ground, limit), ground < NEVER ? NEVER : max(far, clouds.farthest)), ground < NEVER, limit < 0.98 * far);
 }
 
 // How far a ray goes until it leaves the run of altitudes, empty or occupied, that it is in. Negative in an empty one.
@@ -120,11 +121,11 @@ Marched march(vec3 direction, Interval interval, float spread, float jitter) {
     }
 
     float opacity = 1.0 - ray.transmittance, inverse = 1.0 / max(opacity, 1e-6);
-    ray.distance = opacity > 1e-5 ? ray.distance * inverse : clamp(interval.far, 1.0, 1e7);
+    ray.distance = opacity > 1e-5 ? ray.distance * inverse : interval.end;
     ray.wind *= inverse;
     ray.sun_depth *= inverse;
-    // A ray that stopped early would have gone on to hide the rest. Stretching every ray alike leaves no contour.
-    ray.transmittance = saturate((ray.transmittance - clouds.least_transmittance) / (1.0 - clouds.least_transmittance));
+    // A ray that stopped early would have gone on to hide the rest. Fading to that leaves no contour.
+    ray.transmittance *= smoothstep(1.0, 3.0, ray.transmittance / clouds.least_transmittance);
 
     vec3 middle = ray.distance * direction, sun = clear_sunlight(middle), sky = clear_skylight(middle);
     // Other clouds stand in front of part of the blue.

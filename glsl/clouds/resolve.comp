@@ -18,6 +18,7 @@ layout(set = 1, binding = 6) uniform sampler2D old_ledger;
 layout(set = 1, binding = 7, rgba16f) uniform writeonly image2D new_history;
 layout(set = 1, binding = 8, rg16f) uniform writeonly image2D new_ledger;
 layout(set = 1, binding = 9, rgba32f) uniform image2D color;
+layout(set = 1, binding = 10) uniform sampler2D lag;
 
 const uint VIEW_TRANSMITTANCE = 1, VIEW_DEPTH = 2, VIEW_VELOCITY = 3, VIEW_HISTORY_UV = 4, VIEW_VARIANCE = 5, VIEW_REJECTION = 6;
 
@@ -30,13 +31,12 @@ void main() {
     vec4 least = texelFetch(low, cell, 0), most = texelFetch(high, cell, 0);
 
     vec3 ray = steady_ray(pixel);
-    vec3 old_view = (1e3 * guide.x * ray - vec3(guide.z, 0.0, guide.w) * screen.elapsed - screen.old_eye) * screen.old_axes;
-    vec2 uv = 0.5 + 0.5 * vec2(old_view.x, -old_view.y) / (max(old_view.z, 1e-6) * screen.old_tan_half_fov);
+    vec2 uv = history_uv(ray, guide);
     vec2 ledger = textureLod(old_ledger, uv, 0.0).xy;
     bool is_outside = uv != clamp(uv, 0.0, 1.0), is_uncovered = abs(ledger.y - guide.y) > screen.disocclusion * max(ledger.y, guide.y);
     // A history that has just been reset holds anything, not-a-numbers included.
     bool is_kept = screen.memory > 0.0 && !is_outside && !is_uncovered;
-    vec4 old = is_kept ? catmull_rom(old_history, uv, frame.size) : fresh;
+    vec4 old = is_kept ? catmull_rom(old_history, uv, frame.size) + textureLod(lag, among_cells / vec2(cells), 0.0) : fresh;
     // All four channels are drawn back together, or the light would no longer fit the transmittance.
     vec4 middle = 0.5 * (least + most), excess = abs(old - middle) / (0.5 * (most - least) + 1e-3);
     float overshoot = max(max3(excess.rgb), excess.a);
@@ -45,7 +45,9 @@ void main() {
     // The pixel that was marched counts as one sample, and those round it as less. Where nothing better is
     // known, the others fill in from the samples on either side.
     vec2 away = vec2(pixel - screen.offset - cell * screen.cell);
-    float weight = max(exp(-3.0 * dot(away, away)), 0.002), worth = is_kept ? min(ledger.x, screen.memory) : 0.0;
+    // In motion fewer samples survive, and each is spread wider against grain.
+    float sharpness = mix(3.0, 1.7, saturate(distance(uv * frame.size, vec2(pixel) + 0.5)));
+    float weight = max(exp(-sharpness * dot(away, away)), 0.002), worth = is_kept ? min(ledger.x, screen.memory) : 0.0;
     // Each reading between pixels blurs the history a little, and so makes it worth less.
     vec2 between = fract(uv * frame.size - 0.5);
     worth *= 1.0 - 0.25 * dot(between, 1.0 - between);

@@ -24,3 +24,9 @@ vec3 steady_ray(ivec2 pixel) {
 }
 
 float distance_along(vec3 ray, float depth) { return min(distance_at(depth) / dot(ray, frame.axes[2]), NEVER); }
+
+// Where the history has the cloud of a pixel. `motion` is its distance in km, its limit and its wind.
+vec2 history_uv(vec3 ray, vec4 motion) {
+    vec3 old_view = (1e3 * motion.x * ray - vec3(motion.z, 0.0, motion.w) * screen.elapsed - screen.old_eye) * screen.old_axes;
+    return 0.5 + 0.5 * vec2(old_view.x, -old_view.y) / (max(old_view.z, 1e-6) * screen.old_tan_half_fov);
+}

@@ -3,6 +3,7 @@
 #include "lib/fresnel.glsl"
 #include "lib/noise.glsl"
 #include "lib/panorama.glsl"
+#include "lib/phase.glsl"
 
 layout(local_size_x = 64) in;
 
@@ -10,6 +11,7 @@ struct LibraryProbe {
     float reflectance;  // at the cosine x and the index ratio y
     vec2 panorama_uv;
     vec3 curl;
+    vec2 phases;  // of air, and of droplets with the sharpness y, at the cosine x
 };
 
 layout(set = 1, binding = 0) readonly buffer Questions { vec3 questions[]; };
@@ -18,5 +20,5 @@ layout(set = 1, binding = 1) writeonly buffer Answers { LibraryProbe answers[]; 
 void main() {
     vec3 p = questions[gl_GlobalInvocationID.x];
     float reflectance = fresnel(p.xxxx, refracted_cosine(p.xxxx, p.yyyy), p.yyyy).x;
-    answers[gl_GlobalInvocationID.x] = LibraryProbe(reflectance, panorama_uv(p), curl_noise(p));
+    answers[gl_GlobalInvocationID.x] = LibraryProbe(reflectance, panorama_uv(p), curl_noise(p), vec2(rayleigh_phase(p.x), droplet_phase(p.x, p.y)));
 }

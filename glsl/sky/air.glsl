@@ -56,7 +56,7 @@ vec2 step_of(vec2 span, uint index, uint count) {
 // Adds a step to a ray, given the sunlight and the glow of higher orders at its middle.
 void scatter(inout Ray ray, float length, float altitude, vec3 sunlight, vec3 glow, vec2 phases) {
     Air air = air_at(altitude);
-    vec3 passed = exp(-air.extinction * length), weight = ray.transmittance * (1.0 - passed) / air.extinction;
+    vec3 passed = exp(-air.extinction * length), weight = ray.transmittance * (1.0 - passed) / max(air.extinction, 1e-20);
     ray.light += weight * (sunlight * (air.rayleigh * phases.x + air.mie * phases.y) + glow * (air.rayleigh + air.mie));
     ray.rescattered += weight * (air.rayleigh + air.mie);
     ray.transmittance *= passed;

@@ -50,7 +50,7 @@ impl Outdoors {
             sky: sky.clone(),
             renewals_per_second: clouds
                 .and_then(|at| at.shadows.update_rate)
-                .unwrap_or(quality.pick([10.0, 10.0, 20.0, 60.0])),
+                .unwrap_or(quality.pick([10.0, 10.0, 20.0, 30.0])),
             renewed: None,
             is_due: false,
             has_things,

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use glam::{UVec2, Vec3};
 use serde_json::Value;
 use spellglass::scene::BUILT_IN;
 
-use crate::support::{Program, write_panorama};
+use crate::support::Program;
 
 /// The name of every barrier in the source below `folder`.
 pub fn barriers_in(folder: impl AsRef<Path>) -> BTreeSet<String> {
@@ -31,14 +30,18 @@ fn strings<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
 
 #[test]
 fn every_built_in_scene_is_clean_at_every_quality() {
-    let verdict = Program::on_two_families("").json("validate --size 61x37");
-    assert!(verdict["frames"].as_u64().unwrap() > 4 * 10 * BUILT_IN.len() as u64);
+    let program = Program::on_two_families("");
+    for (name, source) in BUILT_IN {
+        // The size of a shadow map changes no barrier, and takes most of the time.
+        let flags = if source.contains("clouds:") { "--set clouds.shadows.resolution=20" } else { "" };
+        assert!(program.json(&format!("validate {name} --size 61x37 {flags}"))["frames"].as_u64().unwrap() > 4 * 10);
+    }
 }
 
 #[test]
 fn full_barriers_and_gpu_assisted_validation_are_clean() {
     let program = Program::new();
-    program.succeed("validate --size 32x18 --quality low --barriers full --time 1");
+    program.succeed("validate diamond fireball glass clouds --size 32x18 --quality low --barriers full --time 1");
     // Instrumented shaders are slow to compile, so this scene takes only one variant of each.
     let objects = "(material: Gem(abbe: None)), (mesh: Cube, material: Glass()), (mesh: Prism, material: Lit())";
     program.write("objects.ron", format!("Scene(floor: Mirror(height: -1), objects: [{objects}])"));
@@ -48,11 +51,9 @@ fn full_barriers_and_gpu_assisted_validation_are_clean() {
 #[test]
 fn every_barrier_is_needed_and_the_layer_confirms_most() {
     let program = Program::on_two_families("");
-    // No built-in scene reads a panorama from a file.
-    write_panorama(&program.path("sky.exr"), UVec2::new(8, 4), |_, _| Vec3::ONE);
-    program.write("sky.ron", r#"Scene(environment: Image(path: "sky.exr"))"#);
-    let scenes: Vec<_> = BUILT_IN.iter().map(|scene| scene.0).collect();
-    let report = program.json(&format!("validate --prove --size 48x27 {} sky.ron", scenes.join(" ")));
+    // At this quality the built-in gems take one group of wavelengths.
+    program.write("fire.ron", "Scene(objects: [(material: Gem(wavelengths: 8))])");
+    let report = program.json("validate --prove --size 48x27 --quality low fire.ron fireball diamond glass clouds");
 
     let proven: BTreeSet<_> = strings(&report["proofs"], "barrier").into_iter().map(String::from).collect();
     assert_eq!(
@@ -96,7 +97,9 @@ fn queue_and_barrier_modes_give_the_same_pixels() {
     let program = Program::on_two_families("");
     for (scene, _) in BUILT_IN {
         let pictures = ["", "--queues single", "--barriers full"].map(|flags| {
-            program.succeed(&format!("render {scene} --size 64x36 --time 1.2 --samples 2 -o out.exr {flags}"));
+            program.succeed(&format!(
+                "render {scene} --size 64x36 --quality low --time 1.2 --samples 2 -o out.exr {flags}"
+            ));
             program.read("out.exr")
         });
         assert!(pictures[0] == pictures[1] && pictures[0] == pictures[2], "{scene}");

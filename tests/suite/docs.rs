@@ -53,7 +53,8 @@ fn every_scene_in_the_docs_parses() {
 #[test]
 fn the_reference_names_every_field_of_a_scene() {
     let scene = Scene::parse(include_str!("../data/scene-v1.ron"), "scene-v1.ron").unwrap();
-    let written = ron::ser::to_string_pretty(&[scene, Scene::default()], Default::default()).unwrap();
+    let outdoors = Scene::parse(include_str!("../data/sky-v1.ron"), "sky-v1.ron").unwrap();
+    let written = ron::ser::to_string_pretty(&[scene, Scene::default(), outdoors], Default::default()).unwrap();
     let docs: String = pages().into_iter().map(|(_, page)| page).collect();
     for (field, _) in written.lines().filter_map(|line| line.trim().split_once(": ")) {
         assert!(docs.contains(&format!("`{field}`")), "the docs leave out {field}");

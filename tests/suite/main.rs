@@ -1,8 +1,10 @@
 //! Tests that need a driver. They run under the validation layer, and fail where either is missing.
 
+mod sky;
 mod support;
 
 mod barriers;
+mod clouds;
 mod commands;
 mod docs;
 mod files;

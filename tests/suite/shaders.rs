@@ -58,6 +58,17 @@ fn fresnel_matches_diamonds_reflectance_and_critical_angle() {
 }
 
 #[test]
+fn each_phase_function_integrates_to_one() {
+    const STEPS: usize = 2000;
+    for sharpness in [1.0, 0.5, 0.0] {
+        let at = |step| Vec3::new((2 * step + 1) as f32 / STEPS as f32 - 1.0, sharpness, 0.0);
+        let found = library(&(0..STEPS).map(at).collect::<Vec<_>>());
+        let integrals = found.iter().map(|probe| probe.phases).sum::<Vec2>() * 2.0 * TAU / STEPS as f32;
+        assert!(integrals.abs_diff_eq(Vec2::ONE, 1e-3), "{integrals}");
+    }
+}
+
+#[test]
 fn a_panorama_is_addressed_as_in_gltf_viewers() {
     let mut random = Random(1);
     let directions: Vec<_> = (0..500).map(|_| random.vector().normalize()).chain([Vec3::X, Vec3::Z, Vec3::Y]).collect();

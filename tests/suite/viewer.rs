@@ -5,6 +5,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use image::RgbImage;
+use spellglass::scene::BUILT_IN;
 
 use crate::barriers::barriers_in;
 use crate::support::{Program, Run};
@@ -49,6 +50,10 @@ fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
         assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(50));
     }
+}
+
+fn key_of(scene: &str) -> usize {
+    BUILT_IN.iter().position(|(name, _)| *name == scene).unwrap() + 1
 }
 
 struct Viewer {
@@ -108,7 +113,7 @@ impl Viewer {
 fn keys_a_drag_a_zoom_and_a_resize_reach_the_picture() {
     let viewer = Viewer::open("--size 320x200 --quality low");
     viewer.press("p", "fireball, paused");
-    viewer.press("h 1", "diamond, paused");
+    viewer.press(&format!("h {}", key_of("diamond")), "diamond, paused");
     viewer.press("v", "diamond, normal, paused");
     let covered = |picture: &RgbImage| picture.pixels().filter(|pixel| pixel.0 != [0; 3]).count();
     let paused = viewer.screenshot();
@@ -122,7 +127,7 @@ fn keys_a_drag_a_zoom_and_a_resize_reach_the_picture() {
 
     viewer.display.xdotool(&format!("windowsize {} 401 233", viewer.window));
     eventually("the new size", || (viewer.screenshot().dimensions() == (401, 233)).then_some(()));
-    viewer.press("2 space", "fireball");
+    viewer.press(&format!("{} space", key_of("fireball")), "fireball");
     viewer.quit();
 }
 

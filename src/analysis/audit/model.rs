@@ -189,7 +189,9 @@ impl Program {
         let unread = write.filter(|_| reads.peek().is_none());
         if self.is_transition(last, cell) {
             let flushed = |write| self.is_transition(write, cell) || self.after_flush(write, cell).contains(&last);
-            return unread.is_none_or(flushed) && reads.all(|links| links.contains(&last));
+            // What the host has waited for is over before the transition is even submitted.
+            let orders = |link: &usize| *link == last || matches!(self.0[*link], Step::Fence(_));
+            return unread.is_none_or(flushed) && reads.all(|links| links.iter().any(orders));
         }
         let Some((queue, usage)) = self.access(last, cell) else { return true };
         let laid_out = cell < 2 || (0..last).any(|index| self.is_transition(index, cell));

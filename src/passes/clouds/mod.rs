@@ -143,18 +143,24 @@ impl Cloudscape {
 
         commands.barrier(
             "clouds.march-to-bounds",
-            "Each cell fetches its neighbours' samples, and overwrites the bounds that the last frame resolved.",
-            [&screen.marched, &screen.guide]
+            "Each cell fetches its neighbours' samples and the last history, and overwrites the last frame's bounds.",
+            [&screen.marched, &screen.guide, &old.history]
                 .map(Target::sampled_in_compute)
                 .into_iter()
                 .chain(screen.bounds.iter().map(overwritten)),
         );
-        commands.dispatch("clouds.bounds", &self.bounds, &[&screen.bounds_set], &(), cells);
+        commands.dispatch(
+            "clouds.bounds",
+            &self.bounds,
+            &[shot.frame_set, &screen.bounds_sets[self.newest_side]],
+            &push,
+            cells,
+        );
 
         commands.barrier(
             "clouds.bounds-to-resolve",
-            "The resolve reads the bounds and the last history, overwrites the history before that, and blends into the colour.",
-            screen.bounds.iter().chain([&old.history, &old.ledger]).map(Target::sampled_in_compute).chain([
+            "The resolve reads the bounds, overwrites the history before last, and blends into the colour.",
+            screen.bounds.iter().chain([&old.ledger]).map(Target::sampled_in_compute).chain([
                 overwritten(&new.history),
                 overwritten(&new.ledger),
                 color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),

@@ -73,7 +73,7 @@ impl Model {
             anvil_channel: [0, 1, 2, 3]
                 .map(|channel| f32::from(tower.is_some_and(|at| at.layer.channel as u32 == channel))),
             albedo: (clouds.scattering / extinction.max(f64::MIN_POSITIVE)) as f32,
-            least_step: clouds.step.unwrap_or(quality.pick([100.0, 50.0, 50.0, 25.0])) as f32,
+            least_step: clouds.step.unwrap_or(quality.pick([100.0, 50.0, 40.0, 20.0])) as f32,
             leap: clouds.leap as f32,
             farthest: quality.pick([100e3, 200e3, 200e3, 200e3]),
             least_transmittance: quality.pick([0.05, 0.01, 0.01, 0.01]),

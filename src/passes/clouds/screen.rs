@@ -17,12 +17,12 @@ pub struct Side {
 pub struct Screen {
     pub marched: Target,
     pub guide: Target,
-    /// The low bound, the high bound and the motion.
-    pub bounds: [Target; 3],
+    /// The low bound, the high bound, the motion and the lag.
+    pub bounds: [Target; 4],
     pub sides: [Side; 2],
     pub march_set: DescriptorSet,
-    pub bounds_set: DescriptorSet,
-    /// Into each side.
+    /// These two are for a frame that ends in each side.
+    pub bounds_sets: [DescriptorSet; 2],
     pub resolve_sets: [DescriptorSet; 2],
     pub inspect_set: DescriptorSet,
 }
@@ -39,9 +39,9 @@ impl Screen {
             anyhow::Ok(Side { history, ledger: image(&format!("ledger[{index}]"), pixels, Format::R16G16_SFLOAT)? })
         };
         let (marched, guide, sides) = (by_cell("marched")?, by_cell("guide")?, [side(0)?, side(1)?]);
-        let bounds = [by_cell("low")?, by_cell("high")?, by_cell("motion")?];
+        let bounds = [by_cell("low")?, by_cell("high")?, by_cell("motion")?, by_cell("lag")?];
 
-        let [low, high, motion] = &bounds;
+        let [low, high, motion, lag] = &bounds;
         let set = |shader, images: &[_]| DescriptorSet::new(device, shader, 1, images);
         let resolve = |new: &Side, old: &Side| {
             let images = [
@@ -55,22 +55,28 @@ impl Screen {
                 stored("new_history", &new.history),
                 stored("new_ledger", &new.ledger),
                 stored("color", color),
+                filtered("lag", lag),
             ];
             DescriptorSet::new(device, &shaders::CLOUDS_RESOLVE_COMP, 1, &images)
         };
-        let summed = [
-            fetched("marched", &marched),
-            fetched("guide", &guide),
-            stored("low", low),
-            stored("high", high),
-            stored("motion", motion),
-        ];
+        let summed = |old: &Side| {
+            let images = [
+                fetched("marched", &marched),
+                fetched("guide", &guide),
+                stored("low", low),
+                stored("high", high),
+                stored("motion", motion),
+                filtered("old_history", &old.history),
+                stored("lag", lag),
+            ];
+            DescriptorSet::new(device, &shaders::CLOUDS_BOUNDS_COMP, 1, &images)
+        };
         Ok(Self {
             march_set: set(
                 &shaders::CLOUDS_MARCH_COMP,
                 &[fetched("depth", depth), stored("marched", &marched), stored("guide", &guide)],
             )?,
-            bounds_set: set(&shaders::CLOUDS_BOUNDS_COMP, &summed)?,
+            bounds_sets: [summed(&sides[1])?, summed(&sides[0])?],
             resolve_sets: [resolve(&sides[0], &sides[1])?, resolve(&sides[1], &sides[0])?],
             inspect_set: set(&shaders::CLOUDS_INSPECT_COMP, &[fetched("depth", depth), stored("color", color)])?,
             marched,

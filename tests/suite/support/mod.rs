@@ -12,6 +12,7 @@ use spellglass::analysis::audit::Audit;
 use spellglass::assets::LoadedScene;
 use spellglass::assets::output::{Picture, PictureKind};
 use spellglass::gpu::{Frames, Validation};
+use spellglass::passes::Quality;
 use spellglass::renderer::{Offscreen, Renderer, Request, Setup};
 use spellglass::scene::{Scene, Time};
 
@@ -49,7 +50,13 @@ pub fn device() -> Checked<Frames> {
 }
 
 pub fn open(source: &str, size: impl Into<UVec2>) -> Checked<Offscreen> {
-    let build = |frames, setup: &Setup| Offscreen::with_frames(frames, setup, load(source)).unwrap();
+    open_at(Quality::default(), source, size)
+}
+
+pub fn open_at(quality: Quality, source: &str, size: impl Into<UVec2>) -> Checked<Offscreen> {
+    let build = |frames, setup: &Setup| {
+        Offscreen::with_frames(frames, &Setup { quality, ..setup.clone() }, load(source)).unwrap()
+    };
     Checked::open(size.into(), build, |offscreen| &mut offscreen.frames)
 }
 
