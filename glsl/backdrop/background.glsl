@@ -6,7 +6,8 @@
 vec4 background(vec3 ray) {
     if (!HAS_SKY) return vec4(environment(ray, level_for(frame.sample_angle)), 0.0);
     float distance;
-    vec3 radiance = outdoors(ray, frame.sample_angle, distance), sun = frame.sky.sun_irradiance * sun_disc(ray, frame.sample_angle) * vec3(distance == NEVER);
+    vec3 radiance = outdoors(ray, frame.sample_angle, distance);
+    vec3 sun = vec3(distance == NEVER) * frame.sky.sun_irradiance * sun_disc(ray, frame.sample_angle);
     // Seen from space, the sun is dimmed by the air from where the ray enters it.
     vec3 entry = span_in_air(frame.sky.altitude, dot(ray, frame.sky.up)).x * ray;
     sun *= sun_transmittance(transmittance, altitude_at(entry), dot(up_at(entry), ray));

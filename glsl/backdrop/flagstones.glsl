@@ -24,7 +24,9 @@ Surface flagstones(vec2 p, float footprint) {
     float bevel = square(1.0 - saturate(from_joint / max(BEVEL, footprint))) * BEVEL / max(BEVEL, footprint);
 
     vec2 tilt = 0.07 * (fract(stone.key * vec2(37.0, 91.0)) - 0.5);
-    vec2 slope = coarse_seen * (tilt - 0.7 * bevel * to_joint + 0.045 * wear.yz) + 0.05 * pits_seen * pits.yz + 0.04 * grain_seen * grain.yz;
-    float mottle = coarse_seen * (0.6 * (stone.key - 0.5) + 0.5 * (wear.x - 0.5)) + 0.35 * pits_seen * (pits.x - 0.5) + 0.3 * grain_seen * (grain.x - 0.5);
+    vec2 slope = coarse_seen * (tilt - 0.7 * bevel * to_joint + 0.045 * wear.yz);
+    slope += 0.05 * pits_seen * pits.yz + 0.04 * grain_seen * grain.yz;
+    float mottle = coarse_seen * (0.6 * (stone.key - 0.5) + 0.5 * (wear.x - 0.5));
+    mottle += 0.35 * pits_seen * (pits.x - 0.5) + 0.3 * grain_seen * (grain.x - 0.5);
     return Surface((1.0 + mottle) * (1.0 - 0.85 * joint), 1.0 - 0.35 * mottle + joint, normalize(vec3(-slope.x, 1.0, -slope.y)));
 }

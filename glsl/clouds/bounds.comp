@@ -42,5 +42,6 @@ void main() {
     vec2 uv = history_uv(ray, nearest);
     float parallax = length(screen.old_eye) / (1e3 * nearest.x * frame.pixel_angle);
     bool is_known = screen.cell > 1 && screen.memory > 0.0 && uv == clamp(uv, 0.0, 1.0);
-    imageStore(lag, cell, is_known ? MOST_GAIN * saturate(4.0 * parallax) * (texelFetch(marched, cell, 0) - textureLod(old_history, uv, 0.0)) : vec4(0.0));
+    vec4 behind = texelFetch(marched, cell, 0) - textureLod(old_history, uv, 0.0);
+    imageStore(lag, cell, is_known ? MOST_GAIN * saturate(4.0 * parallax) * behind : vec4(0.0));
 }

@@ -111,7 +111,10 @@ Cover cover_at(vec3 position, vec4 found) {
     vec4 height = (altitude - layers.base) * layers.inverse_height, fraction = clamp(height, 1e-6, 1.0);
     vec4 rise = 2.0 * pow(fraction, layers.bias) - 1.0, height_scale = 1.0 - rise * rise;
     // A tower with an anvil keeps its width up to the top of its layer.
-    if (ANVILS) height_scale = max(height_scale, min(2.0 * layers.anvil, 1.0) * smoothstep(0.0, 0.2, fraction) * (1.0 - smoothstep(0.88, 1.0, fraction)));
+    if (ANVILS) {
+        vec4 column = smoothstep(0.0, 0.2, fraction) * (1.0 - smoothstep(0.88, 1.0, fraction));
+        height_scale = max(height_scale, min(2.0 * layers.anvil, 1.0) * column);
+    }
     vec4 local = clamp(found, 1e-6, 1.0);
     if (CURVES) local = pow(local, layers.exponent);
     vec4 factor = 1.0 - clouds.coverage * height_scale, within = step(0.0, height) * step(height, vec4(1.0)) * in_use();
@@ -124,7 +127,8 @@ vec3 displacement_at(vec3 position, Cover cover) {
     const float TILES = 20.0;
     if (!TURBULENCE) return vec3(0.0);
     float low = sum(cover.density * (1.0 - min(cover.fraction / 0.3, 1.0)));
-    return clouds.turbulence * low * textureLod(turbulence, position.xz * TILES * clouds.weather_frequency + clouds.turbulence_offset, 0.0).xyz;
+    vec2 uv = position.xz * TILES * clouds.weather_frequency + clouds.turbulence_offset;
+    return clouds.turbulence * low * textureLod(turbulence, uv, 0.0).xyz;
 }
 
 struct Cloud {

@@ -33,7 +33,8 @@ vec4 turbulence(vec3 at) {
     mat3 rates;
     for (int i = 0; i < 9; i++) {
         vec3 step = STEP * mat3(1.0)[i % 3];
-        rates[i / 3][i % 3] = perlin_octaves(at + step, vec3(6.0), 2, 60 + i / 3 * 2) - perlin_octaves(at - step, vec3(6.0), 2, 60 + i / 3 * 2);
+        uint seed = 60 + i / 3 * 2;
+        rates[i / 3][i % 3] = perlin_octaves(at + step, vec3(6.0), 2, seed) - perlin_octaves(at - step, vec3(6.0), 2, seed);
     }
     return vec4(normalize(vec3(rates[2].y - rates[1].z, rates[0].z - rates[2].x, rates[1].x - rates[0].y)), 0.0);
 }

@@ -28,7 +28,8 @@ void aim_at_sun(vec3 direction) {
     // The gain stands for the orders past the last, and gives a thick cloud an albedo of about 0.7.
     const float CARRIED = 0.5, SHARPNESS = 0.5, GAIN = 1.6;
     [[unroll]] for (int octave = 0; octave < OCTAVES; octave++) {
-        octave_weights[octave] = (octave > 0 ? GAIN : 1.0) * pow(CARRIED * clouds.albedo, octave) * droplet_phase(dot(direction, frame.sky.sun), pow(SHARPNESS, octave));
+        float carried = (octave > 0 ? GAIN : 1.0) * pow(max(CARRIED * clouds.albedo, 1e-6), octave);
+        octave_weights[octave] = carried * droplet_phase(dot(direction, frame.sky.sun), pow(SHARPNESS, octave));
     }
 }
 
@@ -62,7 +63,7 @@ Shares shares_at(Sample found, vec3 direction, float spread) {
     // Past the last octave light diffuses, and falls off only as one over the depth
     // (Bohren 1987, "Multiple Scattering of Light and Some of Its Observable Consequences").
     // It flows away from the sun and from the top, so it is brighter towards them.
-    sun += (0.33 + 0.15 * dot(direction, frame.sky.sun + frame.sky.up)) * ISOTROPIC * pow(clouds.albedo, 20.0) / (1.0 + 0.04 * depth);
+    sun += (0.33 + 0.15 * dot(direction, frame.sky.sun + frame.sky.up)) * ISOTROPIC * pow(max(clouds.albedo, 0.1), 20.0) / (1.0 + 0.04 * depth);
     // Thin edges have had little light scattered into them: the powder effect of Schneider and Vos 2015.
     sun *= 1.0 - 0.8 * exp(-150.0 * found.extinction);
 
@@ -78,7 +79,11 @@ Shares shares_at(Sample found, vec3 direction, float spread) {
     return Shares(sun, sky * (1.0 + 0.3 * dot(direction, frame.sky.up)), ground, depth);
 }
 
+// What a white, level surface reflects of this sunlight.
+vec3 on_level(vec3 sun) { return sun / PI * max(dot(frame.sky.up, frame.sky.sun), 0.0); }
+
 vec3 ground_radiance(vec3 sun, vec3 sky) {
     // Haze on the way up takes away much of its colour.
-    return mix(frame.sky.ground, vec3(luminance(frame.sky.ground)), 0.6) * (1.0 - frame.sky.overcast) * (sun / PI * max(dot(frame.sky.up, frame.sky.sun), 0.0) + sky);
+    vec3 albedo = mix(frame.sky.ground, vec3(luminance(frame.sky.ground)), 0.6);
+    return albedo * (1.0 - frame.sky.overcast) * (on_level(sun) + sky);
 }

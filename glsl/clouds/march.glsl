@@ -14,7 +14,8 @@ Interval interval_of(vec3 direction, float limit) {
     float near = altitude < clouds.altitudes.x ? inner.y : max(outer.x, 0.0);
     float far = min(outer.y, ground < NEVER ? inner.x : NEVER);
     far = min(far, near + clouds.farthest);
-    return Interval(near, min(far, limit), min(min(ground, limit), ground < NEVER ? NEVER : max(far, clouds.farthest)), ground < NEVER, limit < 0.98 * far);
+    float end = min(limit, ground < NEVER ? ground : max(far, clouds.farthest));
+    return Interval(near, min(far, limit), end, ground < NEVER, limit < 0.98 * far);
 }
 
 // How far a ray goes until it leaves the run of altitudes, empty or occupied, that it is in. Negative in an empty one.
@@ -64,7 +65,9 @@ Sample seek(vec3 direction, float near, float spread, float jitter, inout Progre
     float level = max(length(cross(direction, frame.sky.up)), 0.05);
     Sample found = Sample(0.0, 0.0, 0.0, 0.0, vec2(0.0), vec3(0.0));
     while (found.step == 0.0 && at.from < at.run_end && ray.samples.x < clouds.steps) {
-        float usual = clouds.least_step * (DETAIL ? min(0.35 + at.from / 8e3, 1.0) : 1.0) + GROWTH * (at.from - near + 0.3 * min(near, 50e3));
+        // Steps start short, by the camera, and grow along the ray. A shell that is entered from afar still gets several.
+        float usual = clouds.least_step * (DETAIL ? min(0.35 + at.from / 8e3, 1.0) : 1.0);
+        usual += GROWTH * (at.from - near + 0.3 * min(near, 50e3));
         float step = min(at.fineness * usual, at.run_end - at.from);
         float distance = at.from + jitter * step;
         vec3 position = distance * direction, displacement = vec3(0.0);
@@ -129,7 +132,7 @@ Marched march(vec3 direction, Interval interval, float spread, float jitter) {
 
     vec3 middle = ray.distance * direction, sun = clear_sunlight(middle), sky = clear_skylight(middle);
     // Other clouds stand in front of part of the blue.
-    vec3 ambient = mix(sky, vec3(luminance(sky)), frame.sky.overcast) + 0.15 * frame.sky.cloud_glow * sun / PI * max(dot(frame.sky.up, frame.sky.sun), 0.0);
+    vec3 ambient = mix(sky, vec3(luminance(sky)), frame.sky.overcast) + 0.15 * frame.sky.cloud_glow * on_level(sun);
     ray.radiance = clouds.albedo * (ray.radiance + shares.x * sun + shares.y * ambient + shares.z * ground_radiance(sun, sky));
     vec4 air = air_before(direction, ray.distance);
     ray.radiance = (1.0 - ray.transmittance) * through(air, ray.radiance * inverse);

@@ -22,7 +22,8 @@ void main() {
     clouds.layers.rain = vec4(0.0);
     Cascade cascade = frame.sky.cascades[texel.x / side];
     vec2 at = (vec2(texel % side) + 0.5) / side - 0.5;
-    vec3 sun = frame.sky.light_axes[2], origin = frame.sky.light_axes * vec3(at / cascade.inverse_size - cascade.offset, -frame.sky.light_depth);
+    vec3 sun = frame.sky.light_axes[2];
+    vec3 origin = frame.sky.light_axes * vec3(at / cascade.inverse_size - cascade.offset, -frame.sky.light_depth);
 
     // Heights along the ray count towards the sun. A low sun's ray may pass under the layers and enter them again.
     float altitude = altitude_at(origin), mu = dot(up_at(origin), sun), reach = 0.5 / cascade.inverse_size.x + 20e3;

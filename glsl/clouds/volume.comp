@@ -16,8 +16,8 @@ float shape(vec3 at) {
 
 float detail(vec3 at) {
     vec4 cells = vec4(worley(at, 2.0, 6), worley(at, 4.0, 7), worley(at, 8.0, 8), worley(at, 16.0, 9));
-    float bands = dot(vec3(dot(cells.xyz, OCTAVE_WEIGHTS), dot(cells.yzw, OCTAVE_WEIGHTS), mix(cells.z, cells.w, 0.25)), OCTAVE_WEIGHTS);
-    return saturate(0.55 + 2.2 * (bands - 0.7));
+    vec3 bands = vec3(dot(cells.xyz, OCTAVE_WEIGHTS), dot(cells.yzw, OCTAVE_WEIGHTS), mix(cells.z, cells.w, 0.25));
+    return saturate(0.55 + 2.2 * (dot(bands, OCTAVE_WEIGHTS) - 0.7));
 }
 
 void main() {

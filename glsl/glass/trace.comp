@@ -125,7 +125,8 @@ void follow(Pencil pencil) {
             waiting = weaker;
         }
     }
-    radiance += (throughput(pencil) + throughput(waiting) + abandoned) * residual(frame.axes * pencil.point, frame.axes * heading(pencil));
+    vec3 unfollowed = throughput(pencil) + throughput(waiting) + abandoned;
+    radiance += unfollowed * residual(frame.axes * pencil.point, frame.axes * heading(pencil));
 }
 
 vec3 view(ivec2 pixel, vec4 slabs) {

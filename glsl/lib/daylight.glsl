@@ -36,7 +36,8 @@ vec3 cascade_at(vec3 position) {
 // Front depth in km, mean extinction per km, optical depth, and an estimate of what lay beyond the march.
 vec4 shadow_texel(vec3 position) {
     vec3 at = cascade_at(position);
-    return at.z < frame.sky.cascade_count ? textureLod(cloud_shadow, vec2((at.x + at.z) / frame.sky.cascade_count, at.y), 0.0) : vec4(0.0);
+    if (at.z >= frame.sky.cascade_count) return vec4(0.0);
+    return textureLod(cloud_shadow, vec2((at.x + at.z) / frame.sky.cascade_count, at.y), 0.0);
 }
 
 // The optical depth of cloud between a point and the sun (Hillaire 2020, "Beer shadow maps").
@@ -97,7 +98,8 @@ vec3 through(vec4 air, vec3 radiance) { return air.rgb + pow(vec3(max(air.a, 1e-
 // The sun's radiance over its irradiance, averaged over a cone `spread` wide.
 float sun_disc(vec3 direction, float spread) {
     float radius = length(vec2(SUN_RADIUS, 0.5 * spread)), edge = min(max(spread, 0.1 * radius), 0.9 * radius);
-    return (1.0 - smoothstep(radius - edge, radius + edge, distance(direction, frame.sky.sun))) / (PI * (square(radius) + 0.2 * square(edge)));
+    float solid_angle = PI * (square(radius) + 0.2 * square(edge));
+    return (1.0 - smoothstep(radius - edge, radius + edge, distance(direction, frame.sky.sun))) / solid_angle;
 }
 
 #endif

@@ -27,10 +27,14 @@ vec3 afar(vec3 origin, vec3 direction, float level) {
     bool is_mirrored = FLOOR == MIRROR && distance < NEVER;
     vec3 outwards = is_mirrored ? direction * vec3(1.0, -1.0, 1.0) : direction;
     vec3 radiance = environment(outwards, level);
-    if (HAS_SKY) radiance += sun_in_view * sun_disc(normalize(outwards), frame.sample_angle + frame.panorama_texel_angle * (exp2(level) - 1.0));
+    if (HAS_SKY) {
+        float spread = frame.sample_angle + frame.panorama_texel_angle * (exp2(level) - 1.0);
+        radiance += sun_in_view * sun_disc(normalize(outwards), spread);
+    }
     if (is_mirrored) radiance *= mirror_reflectance(direction);
     if (FLOOR == PAVED && distance < NEVER) {
-        radiance = mix(radiance, frame.floor_color * (ambient(vec3(0.0, 1.0, 0.0)) + sun_in_view * max(frame.sky.sun.y, 0.0) / PI), paving_clarity(origin + distance * direction));
+        vec3 received = ambient(vec3(0.0, 1.0, 0.0)) + sun_in_view * max(frame.sky.sun.y, 0.0) / PI;
+        radiance = mix(radiance, frame.floor_color * received, paving_clarity(origin + distance * direction));
     }
     return radiance;
 }

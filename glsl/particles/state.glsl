@@ -46,4 +46,7 @@ struct Particle {
     float life;
 };
 
-Particle old_particle(uint slot) { return Particle(old_position_age[slot].xyz, old_position_age[slot].w, old_velocity_life[slot].xyz, old_velocity_life[slot].w); }
+Particle old_particle(uint slot) {
+    vec4 position_age = old_position_age[slot], velocity_life = old_velocity_life[slot];
+    return Particle(position_age.xyz, position_age.w, velocity_life.xyz, velocity_life.w);
+}

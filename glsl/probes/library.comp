@@ -20,5 +20,6 @@ layout(set = 1, binding = 1) writeonly buffer Answers { LibraryProbe answers[]; 
 void main() {
     vec3 p = questions[gl_GlobalInvocationID.x];
     float reflectance = fresnel(p.xxxx, refracted_cosine(p.xxxx, p.yyyy), p.yyyy).x;
-    answers[gl_GlobalInvocationID.x] = LibraryProbe(reflectance, panorama_uv(p), curl_noise(p), vec2(rayleigh_phase(p.x), droplet_phase(p.x, p.y)));
+    vec2 phases = vec2(rayleigh_phase(p.x), droplet_phase(p.x, p.y));
+    answers[gl_GlobalInvocationID.x] = LibraryProbe(reflectance, panorama_uv(p), curl_noise(p), phases);
 }

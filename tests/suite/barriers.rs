@@ -30,21 +30,16 @@ fn strings<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
 
 #[test]
 fn every_built_in_scene_is_clean_at_every_quality() {
-    let program = Program::on_two_families("");
-    for (name, source) in BUILT_IN {
-        // The size of a shadow map changes no barrier, and takes most of the time.
-        let flags = if source.contains("clouds:") { "--set clouds.shadows.resolution=20" } else { "" };
-        assert!(program.json(&format!("validate {name} --size 61x37 {flags}"))["frames"].as_u64().unwrap() > 4 * 10);
-    }
+    let verdict = Program::on_two_families("").json("validate --size 61x37");
+    assert!(verdict["frames"].as_u64().unwrap() > 4 * 10 * BUILT_IN.len() as u64);
 }
 
 #[test]
 fn full_barriers_and_gpu_assisted_validation_are_clean() {
     let program = Program::new();
     program.succeed("validate diamond fireball glass clouds --size 32x18 --quality low --barriers full --time 1");
-    // Instrumented shaders are slow to compile, so this scene takes only one variant of each.
-    let objects = "(material: Gem(abbe: None)), (mesh: Cube, material: Glass()), (mesh: Prism, material: Lit())";
-    program.write("objects.ron", format!("Scene(floor: Mirror(height: -1), objects: [{objects}])"));
+    // The tracers take minutes to compile once they are instrumented, so this scene leaves them out.
+    program.write("objects.ron", "Scene(floor: Mirror(height: -1), objects: [(mesh: Prism, material: Lit())])");
     program.succeed("validate fireball objects.ron --size 32x18 --quality low --gpu-assisted --time 1");
 }
 

@@ -12,9 +12,7 @@ const UP: &str = "position: (0, 100, 0), target: (0, 1000, 0), fov_y: 1";
 pub const SHEET: &str = "channel: A, shape: 0, detail: 0, coverage_width: 0, profile: (linear: 0, constant: 1)";
 
 fn scene(camera: &str, clouds: &str, objects: &str) -> Checked<Offscreen> {
-    let source = format!(
-        "Scene(camera: ({camera}), environment: Sky(), clouds: (shadows: (resolution: 64), {clouds}), objects: [{objects}])"
-    );
+    let source = format!("Scene(camera: ({camera}), environment: Sky(), clouds: ({clouds}), objects: [{objects}])");
     open_at(Quality::Medium, &source, (64, 36))
 }
 
@@ -73,8 +71,7 @@ fn the_reconstruction_is_close_to_the_full_march_in_a_turn() {
     let turning =
         "position: (0, 300, 0), keys: [(time: 0, target: (-600, 600, -900)), (time: 2, target: (-100, 600, -1050))]";
     let [quarter, full, forgetful] = ["", "full_resolution: true", "history_weight: 0"].map(|clouds| {
-        let source =
-            format!("Scene(camera: ({turning}), environment: Sky(), clouds: (shadows: (resolution: 64), {clouds}))");
+        let source = format!("Scene(camera: ({turning}), environment: Sky(), clouds: ({clouds}))");
         open_at(Quality::Medium, &source, (160, 90)).view("transmittance", 1.0)
     });
     let (error, without_history) = (quarter.distance(&full), forgetful.distance(&full));

@@ -1,5 +1,7 @@
 //! The noise that clouds are modelled from, made once. Both queues read it, and none writes it again.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 use glam::{UVec2, UVec3};
 
@@ -40,7 +42,7 @@ impl Fields {
     }
 
     /// Set 2 of `glsl/clouds/density.glsl`.
-    pub fn bind(&self, device: &std::rc::Rc<Device>, model: &Buffer) -> Result<DescriptorSet> {
+    pub fn bind(&self, device: &Rc<Device>, model: &Buffer) -> Result<DescriptorSet> {
         let [weather, shape, detail, turbulence] =
             self.tiles.each_ref().map(|tile| Descriptor::Sampled(tile.whole(), Sampler::Tiled));
         let descriptors = [

@@ -25,7 +25,7 @@ use super::{DiagnosticView, Quality, Shot, Targets};
 use crate::gpu::blocks::{CloudModel, CloudPush, Daylight};
 use crate::gpu::{
     Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Frames, Layout, PerFrame, Pipeline,
-    STORAGE_READ_WRITE, Stage, Target, Variants, View, per_frame, shaders,
+    STORAGE_READ_WRITE, ScopeBuilder, Stage, Target, Variants, View, per_frame, shaders,
 };
 use crate::scene::{Clouds, Time};
 
@@ -66,7 +66,7 @@ impl Cloudscape {
         let probe_set =
             DescriptorSet::new(&device, &shaders::CLOUDS_PROBE_COMP, 1, &[("baked", Descriptor::Storage(probe))])?;
         Ok(Self {
-            shadows: Shadows::new(&device, &clouds.shadows, &model, quality)?,
+            shadows: Shadows::new(&device, &clouds.shadows, &model, quality, targets.color.extent())?,
             screen: Screen::new(&device, targets, history.cell)?,
             march: Pipeline::specialized(&device, &shaders::CLOUDS_MARCH_COMP, &model.constants)?,
             bounds: Pipeline::compute(&device, &shaders::CLOUDS_BOUNDS_COMP)?,
@@ -197,6 +197,6 @@ impl Cloudscape {
     }
 }
 
-fn overwritten(target: &Target) -> crate::gpu::ScopeBuilder {
+fn overwritten(target: &Target) -> ScopeBuilder {
     target.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL)
 }

@@ -8,8 +8,8 @@ use glam::{DMat3, DVec2, DVec3, UVec2, Vec3Swizzles};
 use super::Model;
 use crate::gpu::blocks::{Cascade, Daylight, ShadowPush};
 use crate::gpu::{
-    Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Pipeline, Queue, Signal,
-    Stage, shaders,
+    Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Pipeline, Queue,
+    ScopeBuilder, Signal, Stage, shaders,
 };
 use crate::passes::{Quality, Shot};
 use crate::physics::planet::{RADIUS_M, stance};
@@ -40,9 +40,16 @@ pub struct Shadows {
 }
 
 impl Shadows {
-    pub fn new(device: &Rc<Device>, settings: &CloudShadows, model: &Model, quality: Quality) -> Result<Self> {
-        let (cascades, side) =
-            (quality.pick([2, 3, 3, 3]), settings.resolution.unwrap_or(quality.pick([256, 256, 512, 1024])));
+    pub fn new(
+        device: &Rc<Device>,
+        settings: &CloudShadows,
+        model: &Model,
+        quality: Quality,
+        picture: UVec2,
+    ) -> Result<Self> {
+        // A thumbnail cannot show more texels than it has pixels.
+        let finest = quality.pick([256, 256, 512, 1024]).min(picture.max_element().next_power_of_two().max(64));
+        let (cascades, side) = (quality.pick([2, 3, 3, 3]), settings.resolution.unwrap_or(finest));
         let (size, usage) = (UVec2::new(cascades * side, side), ImageUsage::STORAGE | ImageUsage::SAMPLED);
         let map = |name| Image::new(device, name, size, Format::R16G16B16A16_SFLOAT, usage);
         let maps = [map("clouds.shadow-map[0]")?, map("clouds.shadow-map[1]")?];
@@ -146,7 +153,7 @@ impl Shadows {
         }
     }
 
-    fn handover(&self) -> crate::gpu::ScopeBuilder {
+    fn handover(&self) -> ScopeBuilder {
         self.maps[self.newest].barrier().layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)
     }
 }
