@@ -35,13 +35,14 @@ void main() {
     imageStore(high, cell, mean + reach);
     imageStore(motion, cell, vec4(nearest.x, own.y, nearest.zw));
 
-    // One depth cannot carry a volume exactly, so under parallax the history falls behind. By how much is known at
-    // the marched pixel, and a part of that is made up in all round it, which blurs none of their own detail.
+    // One depth cannot carry a volume exactly, so under parallax the history falls behind, as it does when the light
+    // changes. By how much is known at the marched pixel, and a part of that is made up in all round it, which
+    // blurs none of their own detail.
     const float MOST_GAIN = 0.08;
     vec3 ray = steady_ray(cell * screen.cell + screen.offset);
     vec2 uv = history_uv(ray, nearest);
     float parallax = length(screen.old_eye) / (1e3 * nearest.x * frame.pixel_angle);
     bool is_known = screen.cell > 1 && screen.memory > 0.0 && uv == clamp(uv, 0.0, 1.0);
     vec4 behind = texelFetch(marched, cell, 0) - textureLod(old_history, uv, 0.0);
-    imageStore(lag, cell, is_known ? MOST_GAIN * saturate(4.0 * parallax) * behind : vec4(0.0));
+    imageStore(lag, cell, is_known ? MOST_GAIN * saturate(4.0 * parallax + screen.is_relit) * behind : vec4(0.0));
 }

@@ -11,6 +11,7 @@ layout(push_constant, scalar) uniform CloudPush {
     uint round;
     float memory;  // the most samples that the history is worth; 0 resets it
     float disocclusion;
+    uint is_relit;  // by a sun that moves
     uint view;
 } screen;
 

@@ -65,7 +65,8 @@ impl Outdoors {
             // The tables are for one altitude, and the finest cascade is for one place.
             let (old, new) = (stance(old_eye).1, stance(eye).1);
             let has_jumped = (new - old).abs() > 50.0 + 0.05 * old || eye.distance(old_eye) > 500.0 + old;
-            has_jumped || (last != period && !request.is_warm_up)
+            // Under a sun that stands still, the wind carries one map through a whole warm-up.
+            has_jumped || (last != period && (!request.is_warm_up || self.sky.sun_moves()))
         });
         if self.is_due {
             self.renewed = Some((period, eye));

@@ -54,6 +54,10 @@ impl Default for Sky {
 }
 
 impl Sky {
+    pub fn sun_moves(&self) -> bool {
+        self.sun_elevation.0.len() > 1 || self.sun_azimuth.0.len() > 1
+    }
+
     /// The direction towards it.
     pub fn sun(&self, time: Time) -> DVec3 {
         let [elevation, azimuth] =

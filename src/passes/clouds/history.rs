@@ -21,6 +21,8 @@ pub struct History {
     pub cell: u32,
     memory: f32,
     disocclusion: f32,
+    /// The sun moved between the last two shadow maps.
+    pub is_relit: bool,
     last: Option<(Time, Lens)>,
 }
 
@@ -29,7 +31,7 @@ impl History {
         let cell = if clouds.full_resolution { 1 } else { 4 };
         // A pixel gets a sample less often at quarter resolution, so it must let go of old ones after fewer.
         let memory = (clouds.history_weight / (1.0 - clouds.history_weight)) as f32 / cell as f32;
-        Self { cell, memory, disocclusion: clouds.disocclusion as f32, last: None }
+        Self { cell, memory, disocclusion: clouds.disocclusion as f32, is_relit: false, last: None }
     }
 
     pub fn reset(&mut self) {
@@ -56,6 +58,7 @@ impl History {
             round: shot.phase / self.cell.pow(2),
             memory: if kept.is_some() { self.memory } else { 0.0 },
             disocclusion: self.disocclusion,
+            is_relit: self.is_relit.into(),
             view,
         }
     }

@@ -38,6 +38,8 @@ pub struct Cloudscape {
     history: History,
     screen: Screen,
     newest_side: usize,
+    /// That of the newest shadow map.
+    sun: Option<DVec3>,
     has_occluders: bool,
     march: Pipeline,
     bounds: Pipeline,
@@ -75,6 +77,7 @@ impl Cloudscape {
             probe: (Variants::new(&device, &shaders::CLOUDS_PROBE_COMP), probe_set),
             _fields: fields,
             newest_side: 0,
+            sun: None,
             model,
             uniforms,
             history,
@@ -97,7 +100,10 @@ impl Cloudscape {
     /// Moves the clouds to this frame. With a `sun`, new shadows are to be cast from there.
     pub fn advance(&mut self, frames: &mut Frames, time: Time, eye: DVec3, sun: Option<DVec3>) {
         frames.write(&mut self.uniforms[frames.slot()].0, &[self.model.at(time, eye)]);
-        sun.into_iter().for_each(|sun| self.shadows.aim(&self.model, time, eye, sun));
+        if let Some(sun) = sun {
+            self.history.is_relit = self.sun.replace(sun).is_some_and(|last| last != sun);
+            self.shadows.aim(&self.model, time, eye, sun);
+        }
     }
 
     /// Adds the clouds to the sky's share of the frame's uniforms.
