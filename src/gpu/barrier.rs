@@ -79,6 +79,11 @@ impl Target {
     pub fn discard_for(&self, stage: Stage, access: Access, layout: Layout) -> ScopeBuilder {
         self.next_use(stage, access, layout).layout(Layout::UNDEFINED, layout)
     }
+
+    /// The commonest use that overwrites.
+    pub fn overwritten_in_compute(&self) -> ScopeBuilder {
+        self.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL)
+    }
 }
 
 impl Deref for Target {

@@ -7,9 +7,7 @@ use glam::{DVec2, Vec3Swizzles};
 
 use super::{DiagnosticView, Shot, Targets, scene_constants};
 use crate::gpu::blocks::BackdropPush;
-use crate::gpu::{
-    Access, Commands, Descriptor, DescriptorSet, Device, Layout, Pipeline, STORAGE_READ_WRITE, Stage, shaders,
-};
+use crate::gpu::{Commands, Descriptor, DescriptorSet, Device, Layout, Pipeline, STORAGE_READ_WRITE, Stage, shaders};
 use crate::scene::{Flagstones, Floor, Scene};
 
 pub struct Backdrop {
@@ -50,8 +48,7 @@ impl Backdrop {
         commands.barrier(
             "backdrop.reuse-targets",
             "The backdrop overwrites colour and depth, which the frame before may still be using.",
-            [color, depth]
-                .map(|target| target.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL)),
+            [color, depth].map(|target| target.overwritten_in_compute()),
         );
         commands.dispatch("backdrop.draw", &self.pipeline, &[shot.frame_set, &self.set], &push, shot.lens.size);
     }
@@ -64,7 +61,7 @@ impl Backdrop {
             "The floor dims the finished reflection in place, and replaces its depth with its own.",
             [
                 color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),
-                depth.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL),
+                depth.overwritten_in_compute(),
             ],
         );
         commands.dispatch("backdrop.mirror", mirror, &[shot.frame_set, &self.set], &(), shot.lens.size);

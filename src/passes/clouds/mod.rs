@@ -24,8 +24,8 @@ use super::bake::bake;
 use super::{DiagnosticView, Quality, Shot, Targets};
 use crate::gpu::blocks::{CloudModel, CloudPush, Daylight};
 use crate::gpu::{
-    Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Frames, Layout, PerFrame, Pipeline,
-    STORAGE_READ_WRITE, ScopeBuilder, Stage, Target, Variants, View, per_frame, shaders,
+    Buffer, Commands, Descriptor, DescriptorSet, Device, Frames, Layout, PerFrame, Pipeline, STORAGE_READ_WRITE, Stage,
+    Target, Variants, View, per_frame, shaders,
 };
 use crate::scene::{Clouds, Time};
 
@@ -143,7 +143,11 @@ impl Cloudscape {
         commands.barrier(
             "clouds.before-march",
             "The march stops at the scene's depth, and overwrites the samples that the last frame resolved.",
-            [depth.sampled_in_compute(), overwritten(&screen.marched), overwritten(&screen.guide)],
+            [
+                depth.sampled_in_compute(),
+                screen.marched.overwritten_in_compute(),
+                screen.guide.overwritten_in_compute(),
+            ],
         );
         commands.dispatch("clouds.march", &self.march, &[shot.frame_set, &screen.march_set, fields], &push, cells);
 
@@ -153,7 +157,7 @@ impl Cloudscape {
             [&screen.marched, &screen.guide, &old.history]
                 .map(Target::sampled_in_compute)
                 .into_iter()
-                .chain(screen.bounds.iter().map(overwritten)),
+                .chain(screen.bounds.iter().map(Target::overwritten_in_compute)),
         );
         commands.dispatch(
             "clouds.bounds",
@@ -167,8 +171,8 @@ impl Cloudscape {
             "clouds.bounds-to-resolve",
             "The resolve reads the bounds, overwrites the history before last, and blends into the colour.",
             screen.bounds.iter().chain([&old.ledger]).map(Target::sampled_in_compute).chain([
-                overwritten(&new.history),
-                overwritten(&new.ledger),
+                new.history.overwritten_in_compute(),
+                new.ledger.overwritten_in_compute(),
                 color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),
             ]),
         );
@@ -188,7 +192,7 @@ impl Cloudscape {
         commands.barrier(
             "clouds.before-inspect",
             "A view of the model stops at the scene's depth, and replaces its colour.",
-            [depth.sampled_in_compute(), overwritten(color)],
+            [depth.sampled_in_compute(), color.overwritten_in_compute()],
         );
         let (pipeline, push) =
             (self.inspect.get(&self.model.constants)?, CloudPush { view, ..bytemuck::Zeroable::zeroed() });
@@ -201,8 +205,4 @@ impl Cloudscape {
         );
         Ok(())
     }
-}
-
-fn overwritten(target: &Target) -> ScopeBuilder {
-    target.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL)
 }

@@ -1,7 +1,6 @@
 //! A solid's BVH on the device.
 
 use anyhow::Result;
-
 use glam::Vec3;
 
 use crate::geometry::bvh::Bvh;

@@ -6,10 +6,7 @@ use anyhow::Result;
 
 use super::source_set;
 use crate::gpu::blocks::ResolvePush;
-use crate::gpu::{
-    Access, Commands, Descriptor, DescriptorSet, Device, Image, ImageUsage, Layout, Sampler, Stage, Target, Variants,
-    shaders,
-};
+use crate::gpu::{Commands, Descriptor, DescriptorSet, Device, Image, ImageUsage, Sampler, Target, Variants, shaders};
 use crate::passes::{Lens, Shot, Targets};
 
 /// How a frame joins those before it.
@@ -85,7 +82,7 @@ impl Resolve {
                 color.sampled_in_compute(),
                 depth.sampled_in_compute(),
                 old.image.sampled_in_compute(),
-                new.image.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL),
+                new.image.overwritten_in_compute(),
             ],
         );
         let pipeline = self.pipelines.get(&[matches!(accumulation, Accumulation::Moving(_)).into()])?;

@@ -8,8 +8,7 @@ use glam::UVec2;
 use super::bloom::Bloom;
 use crate::gpu::blocks::ToneMapPush;
 use crate::gpu::{
-    Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Sampler, Stage, Target,
-    Variants, shaders,
+    Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Sampler, Target, Variants, shaders,
 };
 use crate::passes::{DiagnosticView, Palette};
 use crate::scene::{Picture, ToneMap};
@@ -60,7 +59,7 @@ impl ToneMapper {
         commands.barrier(
             "post.reuse-display",
             "The tone map overwrites the displayed picture, which the frame before may still be using.",
-            [self.display.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL)],
+            [self.display.overwritten_in_compute()],
         );
         let (pipeline, push) =
             (self.pipelines.get(&[mapping as u32])?, ToneMapPush { exposure, bloom: picture.bloom as f32 });
