@@ -35,4 +35,10 @@ mat3 basis_around(vec3 n) {
     return mat3(vec3(1.0 + s * n.x * n.x * a, s * b, -s * n.x), vec3(b, s + n.y * n.y * a, -n.y), n);
 }
 
+// Rodrigues' formula, anticlockwise about a unit axis.
+mat3 rotation_about(vec3 axis, float angle) {
+    mat3 crossing = mat3(0.0, axis.z, -axis.y, -axis.z, 0.0, axis.x, axis.y, -axis.x, 0.0);
+    return mat3(1.0) + sin(angle) * crossing + (1.0 - cos(angle)) * crossing * crossing;
+}
+
 #endif

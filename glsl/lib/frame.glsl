@@ -55,7 +55,7 @@ struct Frame {
     float floor_fade;
     float lowest_seen;  // a reflection in the floor shows nothing that is under it
     uint light_count;
-    PointLight lights[8];
+    PointLight lights[16];
     Daylight sky;
 };
 

@@ -1,28 +1,21 @@
-// What the two drawing stages share. The includer defines VARYING as `out` or `in`.
-#include "lib/frame.glsl"
+// What the vertex and fragment stages share. The includer defines VARYING as `out` or `in`.
+#include "particles/style.glsl"
+#include "particles/surroundings.glsl"
 
-const uint CAPSULE = 0, PUFF = 1, GLOW = 2, SHOCKWAVE = 3;
+const uint CAPSULE = 0, PUFF = 1, MIST = 2, GLOW = 3, FLARE = 4, RING = 5, SHOCKWAVE = 6, SIGIL = 7, ORB = 8;
+const uint SHARD = 9, ROCK = 10, PETAL = 11, RIBBON = 12;
 layout(constant_id = 0) const uint SHAPE = CAPSULE;
+layout(constant_id = 1) const bool IS_LIT = false;
 
-// Two rows a layer, over a life: radiance and alpha, then growth.
-layout(set = 1, binding = 0) uniform sampler2D curves;
-
-layout(push_constant, scalar) uniform SpritePush {
-    vec3 origin;  // of the layer's positions, from the camera
-    vec2 size;
-    float stretch;
-    uint layer;
-    uint occludes;  // alpha-blended, and not additive
-    uint view;
-} style;
-
-layout(location = 0) VARYING vec2 at;  // in radii from the centre; a capsule lies along x
-layout(location = 1) VARYING float distance_ahead;
-layout(location = 2) flat VARYING vec4 tint;
-layout(location = 3) flat VARYING vec4 traits;  // age, radius in metres, a capsule's half-length in radii, turn
-layout(location = 4) flat VARYING vec2 noise_offset;
-
-vec4 curve(uint row, float age) {
-    vec2 size = vec2(textureSize(curves, 0));
-    return textureLod(curves, (vec2(age * (size.x - 1.0), 2 * style.layer + row) + 0.5) / size, 0.0);
-}
+// On a flat sprite, in radii from the centre. On a facet, two barycentric coordinates. On a strip, along and across it.
+layout(location = 0) VARYING vec2 at;
+layout(location = 1) VARYING vec3 position;
+// On a stone, the place within it. On a petal, the normal. On a ribbon, the age, the dimming and the radius.
+layout(location = 2) VARYING vec3 local;
+layout(location = 3) flat VARYING vec4 tint;
+layout(location = 4) flat VARYING vec4 traits;  // age, radius in metres, a capsule's half-length in radii, turn
+layout(location = 5) flat VARYING vec2 noise_offset;
+// For smoke: what it would reflect of the spells' lights, whence they shine in its own axes, and of the rest.
+layout(location = 6) flat VARYING vec3 direct_light;
+layout(location = 7) flat VARYING vec3 to_light;
+layout(location = 8) flat VARYING vec3 ambient_light;

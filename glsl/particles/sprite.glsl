@@ -5,3 +5,5 @@ struct Sprite {
     vec3 velocity;
     uint seed;
 };
+
+bool is_alive(Sprite sprite) { return sprite.age >= 0.0 && sprite.age < 1.0; }

@@ -57,10 +57,10 @@ void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
     vec4 current = texelFetch(color, pixel, 0);
-    vec3 blended = current.rgb;
+    vec4 blended = current;
     // A history that has just been reset holds anything, not-a-numbers included.
     if (blend.weight < 1.0) {
-        blended = IN_MOTION ? blend_in_motion(pixel, current) : mix(texelFetch(old_history, pixel, 0).rgb, blended, blend.weight);
+        blended = IN_MOTION ? vec4(blend_in_motion(pixel, current), current.a) : mix(texelFetch(old_history, pixel, 0), blended, blend.weight);
     }
-    imageStore(new_history, pixel, vec4(blended, 0.0));
+    imageStore(new_history, pixel, blended);
 }

@@ -8,6 +8,7 @@ layout(local_size_x = 8, local_size_y = 8) in;
 
 const uint ACES = 0, AGX = 1, COLORS = 2, DIRECTIONS = 3, HEAT = 4, MAGNITUDES = 5;
 layout(constant_id = 0) const uint MAPPING = ACES;
+layout(constant_id = 1) const bool IS_CUTOUT = false;
 
 layout(set = 0, binding = 0) uniform sampler2D source;
 layout(set = 1, binding = 0) uniform sampler2D bloom;
@@ -25,24 +26,37 @@ vec3 heat(float x) {
     return mix(middle, vec3(0.99, 0.98, 0.6), saturate((x - 0.6) / 0.4));
 }
 
-vec3 picture(ivec2 pixel, vec3 exposed) {
-    vec3 scattered = textureLod(bloom, (vec2(pixel) + 0.5) / vec2(imageSize(display)), 0.0).rgb;
+vec3 developed(vec3 radiance) {
     // The curves are flat long before this cap, which keeps their squares finite.
-    vec3 radiance = clamp(mix(exposed, scattered, tone.bloom), 0.0, 1e6);
-    vec3 encoded = encode_srgb(MAPPING == ACES ? aces(radiance) : agx(radiance));
+    radiance = clamp(radiance, 0.0, 1e6);
+    return encode_srgb(MAPPING == ACES ? aces(radiance) : agx(radiance));
+}
+
+// A colour with straight alpha. Smoke keeps its own colour however thin it is. Light hides nothing, so it takes the
+// least alpha that lets it show over black, and then over white it cannot darken its brightest channel.
+vec4 cut_out(vec3 radiance, vec3 unscattered, float hidden) {
+    vec3 premultiplied = max(developed(radiance), hidden * developed(unscattered / max(hidden, 1e-3)));
+    float alpha = max(hidden, max3(premultiplied));
+    return vec4(premultiplied / max(alpha, 1e-6), alpha);
+}
+
+vec4 picture(ivec2 pixel, vec3 exposed, float hidden) {
+    vec3 scattered = textureLod(bloom, (vec2(pixel) + 0.5) / vec2(imageSize(display)), 0.0).rgb;
+    vec3 radiance = mix(exposed, scattered, tone.bloom);
+    if (IS_CUTOUT) return cut_out(radiance, exposed, saturate(hidden));
     // Triangular noise of one level either way hides banding with an error that does not follow the signal.
     vec3 noise = random(uvec3(pixel, 0));
-    return encoded + (noise.x - noise.y) / 255.0;
+    return vec4(developed(radiance) + (noise.x - noise.y) / 255.0, 1.0);
 }
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, imageSize(display)))) return;
-    vec3 value = tone.exposure * texelFetch(source, pixel, 0).rgb;
-    vec3 shown = MAPPING == COLORS ? encode_srgb(value)
+    vec4 texel = texelFetch(source, pixel, 0);
+    vec3 value = tone.exposure * texel.rgb;
+    vec3 view = MAPPING == COLORS ? encode_srgb(value)
         : MAPPING == DIRECTIONS ? (value == vec3(0.0) ? value : 0.5 + 0.5 * value)
         : MAPPING == MAGNITUDES ? encode_srgb(abs(value))
-        : MAPPING == HEAT ? heat(value.r)
-        : picture(pixel, value);
-    imageStore(display, pixel, vec4(shown, 1.0));
+        : heat(value.r);
+    imageStore(display, pixel, MAPPING <= AGX ? picture(pixel, value, texel.a) : vec4(view, 1.0));
 }

@@ -49,7 +49,7 @@ impl Check {
                     "triangles": loaded.meshes.iter().map(|at| at.mesh.triangles.len()).sum::<usize>(),
                     "spells": scene.spells.len(),
                     "layers": scene.layers().count(),
-                    "particles": scene.layers().map(|(_, layer)| layer.count).sum::<u32>(),
+                    "particles": scene.particles(),
                     "views": view_names(scene),
                 })
             }

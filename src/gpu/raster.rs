@@ -22,8 +22,10 @@ pub struct Raster<'a> {
 /// How a fragment joins what the targets hold.
 #[derive(Clone, Copy)]
 pub enum Merge {
-    /// Premultiplied colour is blended over it, and alpha adds up.
+    /// Premultiplied colour is blended over it.
     Over,
+    /// The greater of the two stays.
+    Greatest,
     /// If it passes the depth test, it replaces one channel. [`super::RenderPass::cull`] must be called before drawing.
     Tested { compare: Compare, channel: u32 },
 }
@@ -61,8 +63,12 @@ impl Pipeline {
                 .src_color_blend_factor(vk::BlendFactor::ONE)
                 .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
                 .src_alpha_blend_factor(vk::BlendFactor::ONE)
-                .dst_alpha_blend_factor(vk::BlendFactor::ONE)
+                .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
                 .color_write_mask(vk::ColorComponentFlags::RGBA),
+            Merge::Greatest => vk::PipelineColorBlendAttachmentState::default()
+                .blend_enable(true)
+                .color_blend_op(vk::BlendOp::MAX)
+                .color_write_mask(vk::ColorComponentFlags::R),
             Merge::Tested { compare, channel } => {
                 depth = depth.depth_test_enable(true).depth_write_enable(true).depth_compare_op(compare);
                 rendering = rendering.depth_attachment_format(DEPTH_FORMAT);

@@ -1,9 +1,10 @@
-//! Recording copies between the host and the device.
+//! Recording copies and clears.
 
 use anyhow::Result;
 use ash::vk;
 use bytemuck::NoUninit;
 
+use super::image::subresources;
 use super::{Access, Buffer, BufferUsage, Commands, Layout, Memory, Slice, Stage, View};
 use crate::analysis::log::{Region, Touch, Usage};
 
@@ -60,6 +61,32 @@ impl Commands<'_> {
             // SAFETY: the buffer is recording, and both slices lie within their buffers.
             unsafe { commands.device().cmd_copy_buffer(commands.raw, source.raw, target.raw, &[copy]) };
             operands((&source.region, Layout::UNDEFINED), (&target.region, Layout::UNDEFINED))
+        });
+    }
+
+    /// Between two images of one size, in the layouts `TRANSFER_SRC_OPTIMAL` and `TRANSFER_DST_OPTIMAL`.
+    pub fn copy_image(&mut self, name: &'static str, source: &View, target: &View) {
+        let (from, to) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
+        assert_eq!(source.extent, target.extent, "{name} copies between images of one size");
+        let copy = vk::ImageCopy::default()
+            .src_subresource(rows(source).image_subresource)
+            .dst_subresource(rows(target).image_subresource)
+            .extent(rows(source).image_extent);
+        self.pass(name, Some(source.extent), |commands| {
+            // SAFETY: the buffer is recording, and the copy covers exactly one level of each image.
+            unsafe { commands.device().cmd_copy_image(commands.raw, source.image, from, target.image, to, &[copy]) };
+            operands((&source.region, from), (&target.region, to))
+        });
+    }
+
+    /// Sets a colour image in the layout `TRANSFER_DST_OPTIMAL` to zero.
+    pub fn clear_image(&mut self, name: &'static str, target: &View) {
+        let usage = Usage { stage: Stage::CLEAR, access: Access::TRANSFER_WRITE, layout: Layout::TRANSFER_DST_OPTIMAL };
+        let (zero, levels) = (vk::ClearColorValue::default(), [subresources(&target.region, target.aspect)]);
+        self.pass(name, Some(target.extent), |commands| {
+            // SAFETY: the buffer is recording, and the levels are the view's own.
+            unsafe { commands.device().cmd_clear_color_image(commands.raw, target.image, usage.layout, &zero, &levels) };
+            vec![vec![Touch { role: "destination", region: target.region.clone(), usage }]]
         });
     }
 

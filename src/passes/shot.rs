@@ -54,8 +54,8 @@ impl Targets {
     pub const COLOR_FORMAT: Format = Format::R32G32B32A32_SFLOAT;
 
     pub fn new(device: &Rc<Device>, size: UVec2) -> Result<Self> {
-        let shaded = ImageUsage::STORAGE | ImageUsage::SAMPLED;
-        let color_usage = shaded | ImageUsage::COLOR_ATTACHMENT | ImageUsage::TRANSFER_SRC;
+        let shaded = ImageUsage::STORAGE | ImageUsage::SAMPLED | ImageUsage::COLOR_ATTACHMENT;
+        let color_usage = shaded | ImageUsage::TRANSFER_SRC | ImageUsage::TRANSFER_DST;
         Ok(Self {
             color: Target::new(Image::new(device, "color", size, Self::COLOR_FORMAT, color_usage)?),
             depth: Target::new(Image::new(device, "depth", size, Format::R32_SFLOAT, shaded)?),

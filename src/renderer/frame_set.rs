@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use bytemuck::Zeroable;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::{Outdoors, Request};
 use crate::gpu::blocks::{Frame, PointLight};
 use crate::gpu::{Buffer, Descriptor, DescriptorSet, Device, FRAMES_IN_FLIGHT, Frames, Image, Sampler, shaders};
 use crate::passes::environment::EnvironmentMap;
 use crate::passes::{Lens, PerShot, per_shot};
-use crate::scene::{Flagstones, Floor, Mirror, Scene};
+use crate::scene::{Flagstones, Floor, Light, Mirror, Scene, Time};
 
 pub struct FrameSet {
     pub environment: EnvironmentMap,
@@ -61,12 +61,12 @@ impl FrameSet {
         is_reflection: bool,
     ) -> usize {
         let &Request { time, sampling, .. } = request;
-        let (floor_y, floor_color, floor_fade) = match scene.floor {
-            Floor::None => (0.0, Vec3::ZERO, 0.0),
-            Floor::Flagstones(Flagstones { height, color, fade, .. }) => (height, color.linear(), fade as f32),
-            Floor::Mirror(Mirror { height, color }) => (height, color.linear(), 0.0),
+        let (floor_color, floor_fade) = match scene.floor {
+            Floor::None => (Vec3::ZERO, 0.0),
+            Floor::Flagstones(Flagstones { color, fade, .. }) => (color.linear(), fade as f32),
+            Floor::Mirror(Mirror { color, .. }) => (color.linear(), 0.0),
         };
-        let floor_y = (floor_y - lens.eye.y) as f32;
+        let floor_y = (scene.floor.height() - lens.eye.y) as f32;
         let (rotation, intensity) = scene.environment.placement(time);
         let mut frame = Frame {
             axes: lens.axes.as_mat3(),
@@ -87,16 +87,9 @@ impl FrameSet {
             light_count: 0,
             lights: Zeroable::zeroed(),
         };
-        for spell in scene.spells.iter().filter(|spell| spell.clock(time) >= 0.0) {
-            let clock = spell.clock(time);
-            for light in spell.lights.iter().filter(|light| light.intensity.at(clock) > 0.0) {
-                frame.lights[frame.light_count as usize] = PointLight {
-                    position: (spell.anchor_position(light.anchor, time) + light.offset.0 - lens.eye).as_vec3(),
-                    radius: light.radius as f32,
-                    intensity: light.color.at(clock) * light.intensity.at(clock) as f32,
-                };
-                frame.light_count += 1;
-            }
+        for (slot, light) in frame.lights.iter_mut().zip(brightest_first(scene, time, lens.eye)) {
+            *slot = light;
+            frame.light_count += 1;
         }
         let slot = frames.slot() + FRAMES_IN_FLIGHT * usize::from(is_reflection);
         frames.write(&mut self.slots[slot].0, &[frame]);
@@ -106,4 +99,23 @@ impl FrameSet {
     pub fn set(&self, slot: usize, shadow_side: usize) -> &DescriptorSet {
         &self.slots[slot].1[shadow_side]
     }
+}
+
+/// The spells' lights that are on, by how much of each reaches the camera. A frame has room for the first few.
+fn brightest_first(scene: &Scene, time: Time, eye: DVec3) -> Vec<PointLight> {
+    let mut lights = Vec::new();
+    for spell in &scene.spells {
+        for flight in spell.flights().iter().filter(|flight| flight.start <= time.seconds()) {
+            let clock = time.seconds() - flight.start;
+            lights.extend(spell.lights.iter().map(|light: &Light| PointLight {
+                position: (flight.position(light.anchor, time) + light.offset.0 - eye).as_vec3(),
+                radius: light.radius as f32,
+                intensity: light.color.at(clock) * light.intensity.at(clock) as f32,
+            }));
+        }
+    }
+    let strength = |light: &PointLight| light.intensity.max_element() / (light.position.length_squared() + 1.0);
+    lights.retain(|light| strength(light) > 0.0);
+    lights.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
+    lights
 }

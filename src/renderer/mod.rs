@@ -28,7 +28,7 @@ use crate::assets::LoadedScene;
 use crate::gpu::{Commands, Frames, Queue, Target};
 use crate::passes::backdrop::Backdrop;
 use crate::passes::environment::EnvironmentMap;
-use crate::passes::particles::{self, Particles};
+use crate::passes::particles::{self, Muted, Particles};
 use crate::passes::post::Post;
 use crate::passes::{DiagnosticView, Lens, Quality, Shot, Targets, clouds, gem, glass};
 use crate::scene::{Floor, Material, Pose, Scene, Time};
@@ -42,6 +42,11 @@ pub struct Request {
     pub pose: Option<Pose>,
     pub view: Option<DiagnosticView>,
     pub sampling: Sampling,
+    pub muted: Muted,
+    /// In place of the scene's own.
+    pub bloom: Option<f64>,
+    /// Only the spells are drawn, over nothing. The rest of the scene still lights them and hides them.
+    pub is_cutout: bool,
     /// The frame is drawn only to fill the clouds' history, and stops there.
     pub is_warm_up: bool,
 }
@@ -75,7 +80,7 @@ impl Renderer {
             let mut outdoors = Outdoors::new(&mut commands, scene, quality, &targets, &environment)?;
             let frame_set = FrameSet::new(&device, environment, outdoors.as_ref())?;
             let objects = Objects::new(&mut commands, &loaded, quality, &targets)?;
-            let particles = Particles::new(&mut commands, scene, &targets)?;
+            let particles = Particles::new(&mut commands, scene, quality, &targets)?;
             let loading = commands.submit()?;
             outdoors.iter_mut().for_each(|outdoors| outdoors.loading = Some(loading));
             let (backdrop, post) =
@@ -86,11 +91,11 @@ impl Renderer {
 
     /// Records and submits the frame. Call it within [`Frames::frame`].
     pub fn draw(&mut self, frames: &mut Frames, request: &Request) -> Result<()> {
-        let &Request { time, pose, view, sampling, is_warm_up } = request;
+        let &Request { time, pose, view, sampling, muted, bloom, is_cutout, is_warm_up } = request;
         let (loaded, scene) = (&*self.loaded, &self.loaded.scene);
         let lens = Lens::new(&pose.unwrap_or_else(|| loaded.pose(time, self.size())), self.size());
         let mirrored = match &scene.floor {
-            Floor::Mirror(floor) if view.is_none() && !is_warm_up && lens.eye.y > floor.height => {
+            Floor::Mirror(floor) if view.is_none() && !is_warm_up && !is_cutout && lens.eye.y > floor.height => {
                 Some(lens.mirrored(floor.height))
             }
             _ => None,
@@ -111,7 +116,8 @@ impl Renderer {
             frame_set: self.frame_set.set(slot, side),
             targets,
         };
-        let shot = &shoot(direct);
+        let (shot, reflection) = (&shoot(direct), reflection.map(shoot));
+        let shots: Vec<_> = reflection.iter().chain([shot]).collect();
 
         // The simulation depends on nothing that is drawn, so it overlaps the last frame and the start of this one.
         let mut simulated = None;
@@ -126,17 +132,17 @@ impl Renderer {
             self.objects.iter_mut().try_for_each(|objects| objects.draw(commands, shot, loaded, is_warm_up))
         };
         let mut draw_particles = |commands: &mut Commands, shot: &Shot| {
-            let Some(particles) = &self.particles else { return };
-            simulated.take().into_iter().for_each(|signal| particles.receive(commands, signal));
-            particles.draw(commands, shot);
+            let Some(particles) = &mut self.particles else { return Ok(()) };
+            simulated.take().into_iter().for_each(|signal| particles.receive(commands, signal, &shots, muted));
+            particles.draw(commands, shot, muted)
         };
 
         // A semaphore wait holds back its whole batch, so what need not wait goes in a batch of its own.
         let mut commands = frames.commands("solids", Queue::Graphics)?;
-        if let Some(reflection) = &reflection.map(shoot) {
+        if let Some(reflection) = &reflection {
             self.backdrop.draw(&mut commands, reflection);
             draw_objects(&mut commands, reflection)?;
-            draw_particles(&mut commands, reflection);
+            draw_particles(&mut commands, reflection)?;
             self.backdrop.draw_over_reflection(&mut commands, shot);
         } else {
             self.backdrop.draw(&mut commands, shot);
@@ -151,10 +157,13 @@ impl Renderer {
         }
 
         let mut commands = frames.commands("picture", Queue::Graphics)?;
-        draw_particles(&mut commands, shot);
+        if is_cutout {
+            Backdrop::remove(&mut commands, shot);
+        }
+        draw_particles(&mut commands, shot)?;
         self.post.accumulate(&mut commands, shot, sampling.accumulation())?;
         if sampling.is_shown() {
-            self.post.develop(&mut commands, shot)?;
+            self.post.develop(&mut commands, shot, bloom, is_cutout)?;
         }
         commands.submit()?;
         Ok(())

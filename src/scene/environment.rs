@@ -202,6 +202,16 @@ pub enum Floor {
     Mirror(Mirror),
 }
 
+impl Floor {
+    /// Zero if there is none.
+    pub fn height(&self) -> f64 {
+        match self {
+            Self::None => 0.0,
+            Self::Flagstones(Flagstones { height, .. }) | Self::Mirror(Mirror { height, .. }) => *height,
+        }
+    }
+}
+
 /// An endless polished plane. By default it is black acrylic, as under a product photograph.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -2,13 +2,16 @@
 
 use serde::de::{Deserialize, Deserializer, Error};
 
-use super::FORMAT_VERSION;
 use super::values::Numbers;
+use super::{Curve, FORMAT_VERSION};
 
 pub const OBJECTS: usize = 256;
 pub const LAYERS: usize = 256;
 pub const PARTICLES: usize = 4_000_000;
-pub const LIGHTS: usize = 8;
+/// Each layer counts once for each of its lobes, its ancestors' lobes, and the rounds of its volley.
+pub const BANDS: usize = 2048;
+pub const GENERATIONS: usize = 4;
+pub const LIGHTS: usize = 256;
 pub const LAMPS: usize = 128;
 pub const PROFILE_POINTS: usize = 64;
 /// A day. Particle clocks are 32-bit, and tick in 8 ms by then.
@@ -65,6 +68,45 @@ ranges! {
     life: 0.02, 60.0;
     spell_signed: -1e4, 1e4;
     spell_positive: 0.0, 1e4;
+    rate: 1e-3, 1e9;
+    factor: 1e-3, 1e4;
+    ease: 1.0, 8.0;
+}
+
+/// For curves that run from a particle's birth to its death.
+macro_rules! over_life {
+    ($($name:ident: $range:ident;)*) => {$(
+        pub(super) fn $name<'de, D: Deserializer<'de>>(from: D) -> Result<Curve<f64>, D::Error> {
+            within_life($range(from)?)
+        }
+    )*};
+}
+
+over_life! {
+    share_over_life: share;
+    signed_over_life: spell_signed;
+    positive_over_life: spell_positive;
+}
+
+pub(super) fn over_life<'de, D: Deserializer<'de>, T: Copy + Deserialize<'de>>(from: D) -> Result<Curve<T>, D::Error> {
+    within_life(Curve::deserialize(from)?)
+}
+
+fn within_life<T, E: Error>(curve: Curve<T>) -> Result<Curve<T>, E> {
+    match curve.0.iter().find(|key| !(0.0..=1.0).contains(&key.0)) {
+        Some((at, _)) => Err(E::custom(format!("there is a key at {at}, but this curve runs from 0 to 1"))),
+        None => Ok(curve),
+    }
+}
+
+pub(super) fn direction<'de, D: Deserializer<'de>, T: Deserialize<'de> + Numbers>(from: D) -> Result<T, D::Error> {
+    let vector: T = spell_signed(from)?;
+    if vector.numbers() == [0.0; 3] { Err(Error::custom("this direction has no length")) } else { Ok(vector) }
+}
+
+pub(super) fn check_total(whole: &str, what: &str, total: usize, limit: usize) -> anyhow::Result<()> {
+    anyhow::ensure!(total <= limit, "the {whole} has {total} {what}, and the limit is {limit}");
+    Ok(())
 }
 
 fn within<'de, D: Deserializer<'de>, T: Deserialize<'de> + Numbers>(

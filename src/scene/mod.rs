@@ -34,7 +34,7 @@ mod spell;
 mod time;
 mod values;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 pub use camera::{Camera, Pose};
 pub use clouds::{CloudLayer, CloudShadows, Clouds};
 pub use environment::{Environment, Flagstones, Floor, Lamp, LampShape, Mirror, Panorama, Sky, Studio};
@@ -43,7 +43,7 @@ pub use object::Object;
 pub use overrides::Override;
 use serde::{Deserialize, Serialize};
 pub use shape::{Brilliant, Lathe, MeshSource};
-pub use spell::{Anchor, Blend, Emitter, EmitterShape, Layer, Light, Spell, SpriteShape, Staging};
+pub use spell::*;
 pub use time::Time;
 pub use values::{Color, Curve, Span, Vector};
 
@@ -122,16 +122,37 @@ impl Scene {
             has_sky || self.clouds.is_none(),
             "clouds are lit by the sun and the air, so they need `environment: Sky()`"
         );
+        self.spells.iter().try_for_each(Spell::check)?;
+        let in_all_rounds = |of_one: fn(&Spell) -> usize| {
+            let of_spell = |spell: &Spell| of_one(spell).saturating_mul(spell.volley.len().max(1));
+            self.spells.iter().map(of_spell).fold(0, usize::saturating_add)
+        };
+        let bands = |spell: &Spell| spell.lineages().map(|at| at.branch_count()).fold(0, usize::saturating_add);
         let totals = [
             ("objects", self.objects.len(), limits::OBJECTS),
             ("layers", self.layers().count(), limits::LAYERS),
-            ("particles", self.layers().map(|(_, layer)| layer.count as usize).sum(), limits::PARTICLES),
-            ("lights", self.spells.iter().map(|spell| spell.lights.len()).sum(), limits::LIGHTS),
+            ("`lobes` in all its layers and rounds", in_all_rounds(bands), limits::BANDS),
+            ("lights", in_all_rounds(|spell| spell.lights.len()), limits::LIGHTS),
         ];
-        for (what, total, limit) in totals {
-            ensure!(total <= limit, "the scene has {total} {what}, and the limit is {limit}");
-        }
-        Ok(())
+        totals.into_iter().try_for_each(|(what, total, limit)| limits::check_total("scene", what, total, limit))?;
+        limits::check_total("scene", "particles", self.particles() as usize, limits::PARTICLES).map_err(|error| {
+            let (slots, spell, index) = self.slots().max_by_key(|at| at.0).expect("there are particles");
+            anyhow!("{error}. The `count` of {} makes {slots} of them", spell.label(index))
+        })
+    }
+
+    pub fn particles(&self) -> u64 {
+        self.slots().map(|(slots, ..)| slots).fold(0, u64::saturating_add)
+    }
+
+    /// The slots that each layer takes, with its spell and its index there.
+    fn slots(&self) -> impl Iterator<Item = (u64, &Spell, usize)> {
+        self.spells.iter().flat_map(|spell| {
+            spell.lineages().enumerate().map(move |(index, lineage)| {
+                let slots = lineage.branches().map(|branch| lineage.slots(&branch)).fold(0, u64::saturating_add);
+                (slots.saturating_mul(spell.volley.len().max(1) as u64), spell, index)
+            })
+        })
     }
 }
 

@@ -4,6 +4,8 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Result, anyhow};
 use ron::error::{Position, Span, SpannedError};
 use ron::extensions::Extensions;
+use serde::Deserialize;
+use serde_path_to_error::{Path, Segment};
 
 use super::Scene;
 
@@ -18,14 +20,41 @@ pub(super) fn read(source: &str) -> Result<Scene, (String, Span)> {
     match serde_path_to_error::deserialize(&mut parser) {
         Ok(scene) => parser.end().map(|()| scene).map_err(|error| describe(parser.span_error(error))),
         Err(error) => {
-            let path = error.path().to_string();
+            let (path, layer) = (error.path().to_string(), layer_name(source, error.path()));
+            let layer = layer.map_or(String::new(), |name| format!(", in layer {name:?}"));
             let (message, span) = describe(parser.span_error(error.into_inner()));
             match path.trim_end_matches(['.', '?']) {
                 "" => Err((message, span)),
-                path => Err((format!("{path}: {message}"), span)),
+                path => Err((format!("{path}{layer}: {message}"), span)),
             }
         }
     }
+}
+
+/// The name of the layer that `path` leads into, from a second reading that heeds nothing but names.
+fn layer_name(source: &str, path: &Path) -> Option<String> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Scene {
+        spells: Vec<Spell>,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Spell {
+        layers: Vec<Layer>,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Layer {
+        name: Option<String>,
+    }
+    let [Segment::Map { key: list }, Segment::Seq { index: spell }, Segment::Map { key }, Segment::Seq { index }, ..] =
+        path.iter().collect::<Vec<_>>()[..]
+    else {
+        return None;
+    };
+    let mut names: Scene = options().from_str(source).ok().filter(|_| list == "spells" && key == "layers")?;
+    names.spells.get_mut(*spell)?.layers.get_mut(*index)?.name.take().filter(|name| !name.is_empty())
 }
 
 impl Scene {

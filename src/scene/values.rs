@@ -133,7 +133,23 @@ triple!(Rotation, |degrees| Some(DVec3::Y * degrees), "expected one angle, or th
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Span(pub f64, pub f64);
 
+impl std::ops::Add<f64> for Span {
+    type Output = Self;
+
+    fn add(self, shift: f64) -> Self {
+        Self(self.0 + shift, self.1 + shift)
+    }
+}
+
 impl Span {
+    pub fn length(self) -> f64 {
+        self.1 - self.0
+    }
+
+    pub fn middle(self) -> f64 {
+        self.0.midpoint(self.1)
+    }
+
     pub fn to_vec2(self) -> glam::Vec2 {
         glam::dvec2(self.0, self.1).as_vec2()
     }
@@ -201,6 +217,16 @@ impl<T: Copy> Curve<T> {
 }
 
 impl Curve<f64> {
+    /// From 0 to 1.
+    pub fn mean(&self) -> f64 {
+        const SAMPLES: u32 = 32;
+        (0..SAMPLES).map(|index| self.at((f64::from(index) + 0.5) / f64::from(SAMPLES))).sum::<f64>() / f64::from(SAMPLES)
+    }
+
+    pub fn peak(&self) -> f64 {
+        self.0.iter().map(|key| key.1).fold(f64::MIN, f64::max)
+    }
+
     pub fn at(&self, at: f64) -> f64 {
         let (from, to, share) = self.around(at);
         from + (to - from) * share

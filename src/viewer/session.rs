@@ -135,7 +135,7 @@ impl Session {
             pose: Some(pose),
             view,
             sampling: self.smoothing.next(time, pose, view, elapsed),
-            is_warm_up: false,
+            ..Request::default()
         };
 
         // A screenshot is collected when its slot comes round again, which costs no stall.

@@ -7,7 +7,7 @@ use glam::{DVec2, Vec3Swizzles};
 
 use super::{DiagnosticView, Shot, Targets, scene_constants};
 use crate::gpu::blocks::BackdropPush;
-use crate::gpu::{Commands, Descriptor, DescriptorSet, Device, Layout, Pipeline, STORAGE_READ_WRITE, Stage, shaders};
+use crate::gpu::{Access, Commands, Descriptor, DescriptorSet, Device, Layout, Pipeline, STORAGE_READ_WRITE, Stage, shaders};
 use crate::scene::{Flagstones, Floor, Scene};
 
 pub struct Backdrop {
@@ -65,6 +65,17 @@ impl Backdrop {
             ],
         );
         commands.dispatch("backdrop.mirror", mirror, &[shot.frame_set, &self.set], &(), shot.lens.size);
+    }
+
+    /// Leaves nothing of what has been drawn but its depth.
+    pub fn remove(commands: &mut Commands, shot: &Shot) {
+        let color = &shot.targets.color;
+        commands.barrier(
+            "backdrop.before-clear",
+            "The clear must land after all that has drawn or read the colour so far.",
+            [color.discard_for(Stage::CLEAR, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL)],
+        );
+        commands.clear_image("backdrop.clear", color.whole());
     }
 }
 

@@ -1,17 +1,26 @@
 //! Particles: simulated on the compute queue, and handed to the graphics queue as sprites.
 
-mod layers;
+mod bands;
+mod coarse;
+mod constants;
+mod drawing;
+mod look;
 mod painter;
+mod plan;
 mod simulation;
+mod splat;
+mod textures;
 
 use std::rc::Rc;
 
 use anyhow::Result;
-use layers::PlacedLayer;
-use painter::Painter;
+use bands::Band;
+use drawing::{Brush, Drawing};
+pub use plan::Muted;
+use plan::{Route, plan};
 use simulation::Simulation;
 
-use super::{DiagnosticView, Palette, Shot, Targets};
+use super::{DiagnosticView, Palette, Quality, Shot, Targets};
 use crate::gpu::blocks::Sprite;
 use crate::gpu::{
     Access, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Device, Frames, Memory, PerFrame, Queue, Signal,
@@ -25,7 +34,7 @@ pub const VIEWS: &[DiagnosticView] = &[
     DiagnosticView { name: "overdraw", about: "Sprites shaded at each pixel", palette: Palette::Heat(96.0) },
 ];
 
-/// One frame's sprites, with a set for each layer's share. The next frame's simulation fills the other
+/// One frame's sprites, with a set for each band's share. The next frame's simulation fills the other
 /// buffer while these are drawn. It discards what was there, so ownership never has to come back.
 struct Sprites {
     buffer: Buffer,
@@ -33,40 +42,44 @@ struct Sprites {
 }
 
 pub struct Particles {
-    layers: Vec<PlacedLayer>,
+    bands: Vec<Band>,
+    quality: Quality,
     simulation: Simulation,
     sprites: PerFrame<Sprites>,
-    painter: Painter,
+    /// The stages that this frame's sprites were made visible to.
+    readers: Stage,
+    drawing: Drawing,
 }
 
 impl Particles {
     /// `None` for a scene without layers.
-    pub fn new(commands: &mut Commands, scene: &Scene, targets: &Targets) -> Result<Option<Self>> {
-        let (device, layers) = (commands.gpu(), layers::place(scene));
-        let Some(slots) = layers.last().map(|last| last.slots.end) else { return Ok(None) };
+    pub fn new(commands: &mut Commands, scene: &Scene, quality: Quality, targets: &Targets) -> Result<Option<Self>> {
+        let (device, bands) = (commands.gpu(), bands::place(scene));
+        let Some(slots) = bands.last().map(|last| last.slots.end) else { return Ok(None) };
         let sprites = per_frame(|slot| {
             let (name, usage) =
                 (format!("particles.sprites[{slot}]"), BufferUsage::STORAGE_BUFFER | BufferUsage::TRANSFER_SRC);
             let buffer = Buffer::new(&device, &name, slots * size_of::<Sprite>(), usage, Memory::Device)?;
-            let set = |placed: &PlacedLayer| {
-                let share = ("sprites", Descriptor::Buffer(buffer.slice::<Sprite>(placed.slots.clone())));
+            let set = |band: &Band| {
+                let share = ("sprites", Descriptor::Buffer(buffer.slice::<Sprite>(band.slots.clone())));
                 DescriptorSet::new(&device, &shaders::PARTICLES_DRAW_VERT, 2, &[share])
             };
-            Ok(Sprites { sets: layers.iter().map(set).collect::<Result<_>>()?, buffer })
+            Ok(Sprites { sets: bands.iter().map(set).collect::<Result<_>>()?, buffer })
         })?;
-        let simulation = Simulation::new(commands.frames, &layers, slots)?;
-        Ok(Some(Self { painter: Painter::new(commands, &layers, targets)?, layers, simulation, sprites }))
+        let simulation = Simulation::new(commands.frames, &bands, slots)?;
+        let drawing = Drawing::new(commands, scene, &bands, quality, targets)?;
+        Ok(Some(Self { bands, quality, simulation, sprites, readers: Stage::NONE, drawing }))
     }
 
     pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
-        self.painter.resize(device, targets)
+        self.drawing.resize(device, targets)
     }
 
     /// Steps to `time` and writes this frame's sprites.
     pub fn simulate(&mut self, commands: &mut Commands, time: Time) {
         let Sprites { buffer, sets } = &self.sprites[commands.frames.slot()];
-        self.simulation.advance(commands, &self.layers, time);
-        self.simulation.interpolate(commands, &self.layers, sets, time);
+        self.simulation.advance(commands, &self.bands, time);
+        self.simulation.interpolate(commands, &self.bands, sets, time);
         if commands.queue() == Queue::Compute {
             commands.barrier(
                 "particles.release",
@@ -79,29 +92,33 @@ impl Particles {
         }
     }
 
-    /// Takes over the sprites. `simulated` is the signal of the batch that `simulate` went into.
-    pub fn receive(&self, commands: &mut Commands, simulated: Signal) {
+    /// Takes over the sprites for `shots`. `simulated` is the signal of the batch that `simulate` went into.
+    pub fn receive(&mut self, commands: &mut Commands, simulated: Signal, shots: &[&Shot], muted: Muted) {
+        let strokes = shots.iter().flat_map(|shot| plan(&self.bands, shot, self.quality, muted));
+        let stages = strokes.map(|it| if it.route == Route::Splat { Stage::COMPUTE_SHADER } else { Stage::VERTEX_SHADER });
+        self.readers = stages.reduce(|all, stage| all | stage).unwrap_or(Stage::VERTEX_SHADER);
         let buffer = &self.sprites[commands.frames.slot()].buffer;
-        let to_vertices = buffer.barrier().dst(Stage::VERTEX_SHADER, Access::SHADER_STORAGE_READ);
+        let to_readers = buffer.barrier().dst(self.readers, Access::SHADER_STORAGE_READ);
         if commands.frames.has_compute_queue() {
             // An acquire belongs to no stage, so nothing narrower would order it after the release.
             commands.wait_for(simulated, Stage::ALL_COMMANDS);
             commands.barrier(
                 "particles.acquire",
-                "The graphics family takes the sprites, and makes them visible to the vertex shader.",
-                [to_vertices.transfer(Queue::Compute, Queue::Graphics)],
+                "The graphics family takes the sprites, and makes them visible to the shaders that draw them.",
+                [to_readers.transfer(Queue::Compute, Queue::Graphics)],
             );
         } else {
             commands.barrier(
                 "particles.sprites-to-draw",
-                "The vertex shader fetches the sprites that the interpolation stored.",
-                [to_vertices.src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)],
+                "The shaders that draw fetch the sprites that the interpolation stored.",
+                [to_readers.src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)],
             );
         }
     }
 
-    pub fn draw(&self, commands: &mut Commands, shot: &Shot) {
-        self.painter.draw(commands, shot, &self.layers, &self.sprites[commands.frames.slot()].sets);
+    pub fn draw(&mut self, commands: &mut Commands, shot: &Shot, muted: Muted) -> Result<()> {
+        let brush = Brush { shot, sprites: &self.sprites[commands.frames.slot()].sets };
+        self.drawing.draw(commands, &brush, &plan(&self.bands, shot, self.quality, muted))
     }
 
     /// Reads back the sprites that this frame has drawn at `time`, layer by layer, with positions in the world.
@@ -115,20 +132,20 @@ impl Particles {
             BufferUsage::TRANSFER_DST,
             Memory::Readback,
         )?;
-        let is_alive = |placed: &&PlacedLayer| placed.is_alive_during(time, time);
+        let live = |band: &Band| {
+            let slots = band.live(time, time);
+            band.slots.start + slots.start as usize..band.slots.start + slots.end as usize
+        };
 
         let mut commands = frames.commands("particles readback", Queue::Graphics)?;
         commands.barrier(
             "particles.sprites-to-copy",
-            "The sprites are visible to the vertex stage only. Chaining from that stage shows them to the copy too.",
-            [drawn.barrier().src(Stage::VERTEX_SHADER, Access::NONE).dst(Stage::COPY, Access::TRANSFER_READ)],
+            "The sprites are visible only to the stages that drew them. Chaining from those shows them to the copy too.",
+            [drawn.barrier().src(self.readers, Access::NONE).dst(Stage::COPY, Access::TRANSFER_READ)],
         );
-        for PlacedLayer { slots, .. } in self.layers.iter().filter(is_alive) {
-            commands.copy_buffer(
-                "particles.readback",
-                &drawn.slice::<Sprite>(slots.clone()),
-                &copy.slice::<Sprite>(slots.clone()),
-            );
+        for slots in self.bands.iter().map(live).filter(|slots| !slots.is_empty()) {
+            let [from, to] = [drawn, &copy].map(|buffer| buffer.slice::<Sprite>(slots.clone()));
+            commands.copy_buffer("particles.readback", &from, &to);
         }
         commands.barrier(
             "particles.copy-to-host",
@@ -139,12 +156,11 @@ impl Particles {
         frames.wait_for_submitted()?;
 
         let sprites: Vec<Sprite> = frames.read(&copy);
-        let living = |placed: &PlacedLayer| {
-            let (slots, origin) =
-                (if is_alive(&placed) { placed.slots.clone() } else { 0..0 }, placed.origin(time).as_vec3());
-            let alive = sprites[slots].iter().filter(|sprite| (0.0..1.0).contains(&sprite.age));
-            alive.map(|sprite| Sprite { position: sprite.position + origin, ..*sprite }).collect()
+        let living = |band: &Band| {
+            let (alive, origin) = (sprites[live(band)].iter().filter(|it| (0.0..1.0).contains(&it.age)), band.origin(time));
+            alive.map(move |sprite| Sprite { position: sprite.position + origin.as_vec3(), ..*sprite })
         };
-        Ok(self.layers.iter().map(living).collect())
+        let layers = self.bands.chunk_by(|a, b| a.layer_index == b.layer_index);
+        Ok(layers.map(|bands| bands.iter().flat_map(living).collect()).collect())
     }
 }

@@ -1,12 +1,14 @@
 //! The ping-pong state, which never leaves the compute queue.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use anyhow::Result;
-use bytemuck::Zeroable;
+use glam::UVec2;
 
-use super::layers::PlacedLayer;
-use crate::gpu::blocks::{InterpolatePush, ParticleLayer, SimulatePush};
+use super::bands::Band;
+use super::constants::features;
+use crate::gpu::blocks::{InterpolatePush, ParticleBand, SimulatePush};
 use crate::gpu::{
     Access, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Frames, Memory, Pipeline, Stage, shaders,
 };
@@ -16,27 +18,25 @@ use crate::scene::Time;
 const MOST_STEPS_AT_ONCE: i64 = 64;
 
 /// A uniform block may have to start on 256 bytes.
-#[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, Zeroable)]
-struct AlignedLayer(ParticleLayer, [u32; (256 - size_of::<ParticleLayer>()) / 4]);
+const BAND_BYTES: usize = size_of::<ParticleBand>().next_multiple_of(256);
 
 pub struct Simulation {
     /// Each side holds position and age, then velocity and lifespan.
     sides: [[Buffer; 2]; 2],
-    /// For each layer, the set that steps into side 0 and the one that steps into side 1.
-    sets: Vec<[DescriptorSet; 2]>,
+    /// For each band, its features, and the sets that step into side 0 and into side 1.
+    sets: Vec<([u32; 4], [DescriptorSet; 2])>,
     newest_side: usize,
     /// The step that the newest side is at. The other is one step behind.
     step: Option<i64>,
     /// No particle remembers more steps than these.
     memory: i64,
-    simulate: Pipeline,
+    simulate: BTreeMap<[u32; 4], Pipeline>,
     interpolate: Pipeline,
     _constants: Buffer,
 }
 
 impl Simulation {
-    pub fn new(frames: &mut Frames, layers: &[PlacedLayer], slots: usize) -> Result<Self> {
+    pub fn new(frames: &mut Frames, bands: &[Band], slots: usize) -> Result<Self> {
         let device = frames.device.clone();
         let buffer = |name: String| {
             Buffer::new(&device, &name, slots * size_of::<[f32; 4]>(), BufferUsage::STORAGE_BUFFER, Memory::Device)
@@ -49,52 +49,60 @@ impl Simulation {
         };
         let sides = [side(0)?, side(1)?];
 
-        let aligned: Vec<_> = layers.iter().map(|layer| AlignedLayer(layer.constants(), Zeroable::zeroed())).collect();
-        let constants = frames.uniform("particles.layers", &aligned)?;
-        let simulate = Pipeline::compute(&device, &shaders::PARTICLES_SIMULATE_COMP)?;
-        // A set reaches only its own layer's slots, so no layer can touch another's state.
+        let mut bytes = vec![0; bands.len() * BAND_BYTES];
+        for (block, band) in bytes.chunks_mut(BAND_BYTES).zip(bands) {
+            block[..size_of::<ParticleBand>()].copy_from_slice(bytemuck::bytes_of(&band.constants));
+        }
+        let constants = frames.uniform("particles.bands", &bytes)?;
+        let interpolate = Pipeline::compute(&device, &shaders::PARTICLES_INTERPOLATE_COMP)?;
+        // A set reaches only its own band's slots, so no layer can touch another's state.
         let set = |index: usize, new: usize| {
             let slice = |side: usize, part: usize| {
-                Descriptor::Buffer(sides[side][part].slice::<[f32; 4]>(layers[index].slots.clone()))
+                Descriptor::Buffer(sides[side][part].slice::<[f32; 4]>(bands[index].slots.clone()))
             };
             let descriptors = [
-                ("layer", Descriptor::Buffer(constants.slice::<AlignedLayer>(index..index + 1))),
+                ("band", Descriptor::Buffer(constants.slice::<[u8; BAND_BYTES]>(index..index + 1))),
                 ("old_position_age", slice(1 - new, 0)),
                 ("old_velocity_life", slice(1 - new, 1)),
                 ("new_position_age", slice(new, 0)),
                 ("new_velocity_life", slice(new, 1)),
             ];
-            simulate.set(1, &descriptors)
+            interpolate.set(1, &descriptors)
         };
-        let longest_life = layers.iter().map(|placed| placed.layer.life.1).fold(0.0, f64::max);
+        let sets = |(index, band): (usize, &Band)| Ok((features(&band.constants), [set(index, 0)?, set(index, 1)?]));
+        let sets: Vec<_> = bands.iter().enumerate().map(sets).collect::<Result<_>>()?;
+        let variants: BTreeSet<_> = sets.iter().map(|(features, _)| *features).collect();
+        let specialize =
+            |features: [u32; 4]| Ok((features, Pipeline::specialized(&device, &shaders::PARTICLES_SIMULATE_COMP, &features)?));
+        let longest_span = bands.iter().map(|band| band.constants.span).fold(0.0, f32::max);
         Ok(Self {
-            sets: (0..layers.len()).map(|index| Ok([set(index, 0)?, set(index, 1)?])).collect::<Result<_>>()?,
+            sets,
             sides,
             newest_side: 0,
             step: None,
-            memory: Time::from_seconds(longest_life).next_tick() + 3,
-            simulate,
-            interpolate: Pipeline::compute(&device, &shaders::PARTICLES_INTERPOLATE_COMP)?,
+            memory: Time::from_seconds(longest_span.into()).next_tick() + 3,
+            simulate: variants.into_iter().map(specialize).collect::<Result<_>>()?,
+            interpolate,
             _constants: constants,
         })
     }
 
     /// Brings the two sides to the steps on either side of `time`. Every particle alive then was born
     /// within `memory` steps, so a seek in either direction starts from there, whatever the buffers hold.
-    pub fn advance(&mut self, commands: &mut Commands, layers: &[PlacedLayer], time: Time) {
+    pub fn advance(&mut self, commands: &mut Commands, bands: &[Band], time: Time) {
         let target = time.next_tick();
         let recent = target - self.memory..=target;
         let mut step = self.step.filter(|step| recent.contains(step)).unwrap_or(*recent.start());
         while step < target {
             // The last step goes alone, which leaves the one before it on the other side.
             let next = (step + MOST_STEPS_AT_ONCE).min(target - 1).max(step + 1);
-            self.take_steps(commands, layers, step..next);
+            self.take_steps(commands, bands, step..next);
             step = next;
         }
         self.step = Some(target);
     }
 
-    fn take_steps(&mut self, commands: &mut Commands, layers: &[PlacedLayer], steps: Range<i64>) {
+    fn take_steps(&mut self, commands: &mut Commands, bands: &[Band], steps: Range<i64>) {
         self.newest_side = 1 - self.newest_side;
         let written = self.sides[self.newest_side].each_ref();
         commands.barrier(
@@ -105,12 +113,13 @@ impl Simulation {
                 buffer.barrier().src(Stage::COMPUTE_SHADER, Access::NONE).dst(Stage::COMPUTE_SHADER, Access::NONE)
             }),
         );
-        let push = SimulatePush { first: steps.start as i32, last: steps.end as i32 };
-        // With a margin, both sides are defined whenever a layer is drawn.
+        let (first, last) = (steps.start as i32, steps.end as i32);
+        // With a margin, both sides are defined whenever a slot is drawn.
         let (from, to) = (Time::from_ticks(steps.start - 2), Time::from_ticks(steps.end + 2));
         commands.compute_pass("particles.simulate", |pass| {
-            for (placed, sets) in layers.iter().zip(&self.sets).filter(|(placed, _)| placed.is_alive_during(from, to)) {
-                pass.dispatch(&self.simulate, &[&sets[self.newest_side]], &push, placed.layer.count);
+            for (index, slots) in live(bands, from, to) {
+                let ((features, sets), push) = (&self.sets[index], SimulatePush { slots, first, last });
+                pass.dispatch(&self.simulate[features], &[&sets[self.newest_side]], &push, slots.y - slots.x);
             }
         });
         commands.barrier(
@@ -125,14 +134,21 @@ impl Simulation {
         );
     }
 
-    /// Writes the sprites of the layers that are alive at `time`, through one of `outputs` each.
-    pub fn interpolate(&self, commands: &mut Commands, layers: &[PlacedLayer], outputs: &[DescriptorSet], time: Time) {
-        let push = InterpolatePush { lead: (Time::from_ticks(time.next_tick()).seconds() - time.seconds()) as f32 };
+    /// Writes the sprites that are live at `time`, through one of `outputs` for each band.
+    pub fn interpolate(&self, commands: &mut Commands, bands: &[Band], outputs: &[DescriptorSet], time: Time) {
+        let lead = (Time::from_ticks(time.next_tick()).seconds() - time.seconds()) as f32;
         commands.compute_pass("particles.interpolate", |pass| {
-            for (index, placed) in layers.iter().enumerate().filter(|(_, placed)| placed.is_alive_during(time, time)) {
-                let sets = [&self.sets[index][self.newest_side], &outputs[index]];
-                pass.dispatch(&self.interpolate, &sets, &push, placed.layer.count);
+            for (index, slots) in live(bands, time, time) {
+                let push = InterpolatePush { slots, seed: bands[index].seed(), strand: bands[index].layer.strand(), lead };
+                let sets = [&self.sets[index].1[self.newest_side], &outputs[index]];
+                pass.dispatch(&self.interpolate, &sets, &push, slots.y - slots.x);
             }
         });
     }
+}
+
+/// The index of each band that has live slots, and where they start and end.
+fn live(bands: &[Band], from: Time, to: Time) -> impl Iterator<Item = (usize, UVec2)> {
+    let ranges = bands.iter().map(move |band| band.live(from, to)).enumerate();
+    ranges.filter(|(_, slots)| !slots.is_empty()).map(|(index, slots)| (index, UVec2::new(slots.start, slots.end)))
 }

@@ -62,8 +62,8 @@ impl Post {
         resolve.blend(commands, shot, accumulation)
     }
 
-    /// Leaves the picture in `display`.
-    pub fn develop(&mut self, commands: &mut Commands, shot: &Shot) -> Result<()> {
+    /// Leaves the picture in `display`. `bloom` is in place of the scene's, and a cutout keeps an alpha.
+    pub fn develop(&mut self, commands: &mut Commands, shot: &Shot, bloom: Option<f64>, is_cutout: bool) -> Result<()> {
         let history = self.resolve.as_ref().filter(|_| self.is_accumulated).map(Resolve::newest);
         let (radiance, source) = history.unwrap_or((&shot.targets.color, &self.color_set));
         commands.barrier(
@@ -72,7 +72,8 @@ impl Post {
             [radiance.sampled_in_compute()],
         );
         self.bloom.scatter(commands, source, self.picture.exposure.exp2() as f32);
-        self.tone_mapper.map(commands, source, &self.picture, shot.view)
+        let picture = Picture { bloom: bloom.unwrap_or(self.picture.bloom), ..self.picture };
+        self.tone_mapper.map(commands, source, &picture, shot.view, is_cutout)
     }
 
     /// The last frame's linear picture.

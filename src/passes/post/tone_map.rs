@@ -46,6 +46,7 @@ impl ToneMapper {
         source: &DescriptorSet,
         picture: &Picture,
         view: Option<DiagnosticView>,
+        is_cutout: bool,
     ) -> Result<()> {
         let exposure = picture.exposure.exp2() as f32;
         let (mapping, exposure) = match (view.map(|view| view.palette), picture.tone_map) {
@@ -62,7 +63,7 @@ impl ToneMapper {
             [self.display.overwritten_in_compute()],
         );
         let (pipeline, push) =
-            (self.pipelines.get(&[mapping as u32])?, ToneMapPush { exposure, bloom: picture.bloom as f32 });
+            (self.pipelines.get(&[mapping as u32, is_cutout.into()])?, ToneMapPush { exposure, bloom: picture.bloom as f32 });
         commands.dispatch("post.tone-map", pipeline, &[source, &self.set], &push, self.display.extent());
         Ok(())
     }

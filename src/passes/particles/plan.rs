@@ -1,0 +1,111 @@
+//! In what order a frame's bands are drawn, and by which route. `docs/figures.md` has the measurements behind the limits.
+
+use std::ops::Range;
+
+use super::VIEWS;
+use super::bands::Band;
+use crate::passes::{Quality, Shot};
+use crate::scene::{Blend, Facing, SpriteShape, limits};
+
+/// With fewer sprites, the splat's passes over the whole picture cost more than they save.
+const FEWEST_SPLATS: usize = 8192;
+/// The rasteriser's cost lies in setting up each sprite, and the splat's in its pixels.
+const WIDEST_SPLAT_PIXELS: f64 = 8.0;
+/// How many times a band must cover the picture to pay for being enlarged.
+const LEAST_COARSE_COVER: f64 = 1.5;
+
+/// The layers to leave out, by their index through all the spells of the scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Muted([u64; limits::LAYERS / 64]);
+
+impl Muted {
+    pub fn contains(self, layer: usize) -> bool {
+        self.0[layer / 64] >> (layer % 64) & 1 == 1
+    }
+}
+
+impl FromIterator<usize> for Muted {
+    fn from_iter<I: IntoIterator<Item = usize>>(layers: I) -> Self {
+        let mut muted = Self::default();
+        layers.into_iter().for_each(|layer| muted.0[layer / 64] |= 1 << (layer % 64));
+        muted
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// Rasterised into the picture.
+    Direct,
+    /// Rasterised at half size, and enlarged.
+    Coarse,
+    /// Counted into an integer image, in compute.
+    Splat,
+    /// Rasterised at half size as a lens, which the picture is then seen through.
+    Haze,
+}
+
+/// The live slots of one band.
+pub struct Stroke<'a> {
+    pub index: usize,
+    pub band: &'a Band,
+    pub slots: Range<u32>,
+    pub route: Route,
+}
+
+/// Solids come first and haze last. Between them, far spells come before near ones, layers in the order of the file,
+/// and sprites in the order of their slots. No particle's motion can change that order, so nothing flickers.
+pub fn plan<'a>(bands: &'a [Band], shot: &Shot, quality: Quality, muted: Muted) -> Vec<Stroke<'a>> {
+    if shot.view.is_some_and(|view| !VIEWS.contains(&view)) {
+        return Vec::new();
+    }
+    let stroke = |(index, band): (usize, &'a Band)| {
+        let route = if shot.view.is_some() { Route::Direct } else { route(band, shot, quality) };
+        Stroke { index, band, slots: band.live(shot.time, shot.time), route }
+    };
+    let mut strokes: Vec<_> = bands.iter().enumerate().map(stroke).collect();
+    strokes.retain(|stroke| !stroke.slots.is_empty() && !muted.contains(stroke.band.layer_index));
+
+    let rank = |Stroke { band, .. }: &Stroke| {
+        let flight = bands[bands.partition_point(|other| other.spell_index < band.spell_index)].flight;
+        let distance = shot.lens.eye.distance(flight.cast + flight.to_target);
+        (band.layer.blend != Blend::Solid, band.layer.blend == Blend::Distort, std::cmp::Reverse(distance.to_bits()))
+    };
+    strokes.sort_by_cached_key(rank);
+    strokes
+}
+
+/// Whatever the picture and the camera.
+pub fn may_splat(band: &Band) -> bool {
+    let layer = &band.layer;
+    let is_round = layer.facing() == Facing::Camera && layer.length() == 1.0;
+    layer.sprite == SpriteShape::Capsule && layer.blend == Blend::Additive && is_round && band.slots.len() >= FEWEST_SPLATS
+}
+
+/// The least width in pixels at which a band loses nothing that matters at half size.
+pub fn coarse_from(band: &Band, quality: Quality) -> Option<f64> {
+    let is_soft = matches!(band.layer.blend, Blend::Additive | Blend::Alpha) && band.layer.facing() == Facing::Camera;
+    match band.layer.sprite {
+        SpriteShape::Glow if is_soft => quality.pick([Some(16.0), Some(32.0), Some(64.0), None]),
+        SpriteShape::Mist if is_soft => quality.pick([Some(16.0), Some(40.0), Some(80.0), None]),
+        SpriteShape::Puff if is_soft => quality.pick([Some(16.0), Some(80.0), Some(240.0), None]),
+        _ => None,
+    }
+}
+
+/// It goes by a band's whole life, so that the route holds still while the band grows and dies.
+fn route(band: &Band, shot: &Shot, quality: Quality) -> Route {
+    let (layer, lens) = (&band.layer, &shot.lens);
+    let distance = lens.eye.distance(band.flight.position(band.anchor, shot.time));
+    let pixels = if layer.screen_sized { lens.size.y.into() } else { (distance * lens.pixel_angle()).recip() };
+    let width = pixels * band.lobe.scale * layer.size.middle() * layer.growth.mean();
+    let cover = band.slots.len() as f64 * layer.share_alive() * width * width / f64::from(lens.size.element_product());
+    if layer.blend == Blend::Distort {
+        Route::Haze
+    } else if may_splat(band) && width <= WIDEST_SPLAT_PIXELS && lens.size.x <= super::splat::WIDEST_PICTURE {
+        Route::Splat
+    } else if coarse_from(band, quality).is_some_and(|least| width >= least) && cover >= LEAST_COARSE_COVER {
+        Route::Coarse
+    } else {
+        Route::Direct
+    }
+}

@@ -1,0 +1,85 @@
+//! Spells: layers of particles and lights, staged from a caster to a target. `docs/spells.md` is the reference.
+
+mod advice;
+mod emitter;
+mod forces;
+mod layer;
+mod lineage;
+mod sprite;
+mod stage;
+
+use anyhow::Result;
+pub use emitter::{Emitter, EmitterShape, Lobe};
+pub use forces::{Attractor, Collision, Forces, Vortex};
+pub use layer::Layer;
+pub use lineage::{Event, Lineage, Parent};
+use serde::{Deserialize, Serialize};
+pub use sprite::{Blend, Facing, Ribbon, SpriteShape};
+pub use stage::{Anchor, Flight, Round, Staging};
+
+use super::{Color, Curve, Vector, limits};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", default, deny_unknown_fields)]
+pub struct Spell {
+    /// When on the scene's clock the spell's own clock starts.
+    #[serde(deserialize_with = "limits::seconds")]
+    pub start: f64,
+    pub seed: u32,
+    pub stage: Staging,
+    /// The whole spell is cast once for each round. Empty, it is cast once.
+    pub volley: Vec<Round>,
+    /// Drawn in this order.
+    pub layers: Vec<Layer>,
+    pub lights: Vec<Light>,
+}
+
+checked!(Spell);
+
+impl Spell {
+    pub fn flights(&self) -> Vec<Flight> {
+        let once = [Round::default()];
+        let rounds = if self.volley.is_empty() { &once[..] } else { &self.volley };
+        rounds.iter().map(|round| Flight::new(self.start, &self.stage, round)).collect()
+    }
+
+    /// How a message names a layer.
+    pub fn label(&self, index: usize) -> String {
+        match &*self.layers[index].name {
+            "" => format!("layers[{index}]"),
+            name => format!("layer {name:?}"),
+        }
+    }
+
+    /// One for each layer.
+    pub fn lineages(&self) -> impl Iterator<Item = Lineage<'_>> {
+        (0..self.layers.len()).map(|index| Lineage::of(self, index).expect("the spell was checked"))
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        limits::check_total("spell", "layers", self.layers.len(), limits::LAYERS)?;
+        (0..self.layers.len()).try_for_each(|index| Lineage::of(self, index).map(drop))
+    }
+}
+
+/// A point light that falls on the floor, on opaque objects, and on layers that have an `albedo`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Light {
+    pub anchor: Anchor,
+    #[serde(deserialize_with = "limits::spell_signed")]
+    pub offset: Vector,
+    #[serde(deserialize_with = "limits::length")]
+    pub radius: f64,
+    /// Both curves run over the spell's clock, in seconds.
+    pub color: Curve<Color>,
+    #[serde(deserialize_with = "limits::intensity")]
+    pub intensity: Curve<f64>,
+}
+
+impl Default for Light {
+    fn default() -> Self {
+        let (color, intensity) = (Curve::constant(Color::WHITE), Curve::constant(10.0));
+        Self { anchor: Anchor::Path, offset: Vector::default(), radius: 0.3, color, intensity }
+    }
+}
