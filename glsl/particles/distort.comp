@@ -18,6 +18,8 @@ void main() {
     vec2 across = vec2(reach / size.x, 0.0), down = vec2(0.0, reach / size.y);
     vec2 slope = vec2(textureLod(thickness, uv + across, 0.0).r - textureLod(thickness, uv - across, 0.0).r,
                       textureLod(thickness, uv + down, 0.0).r - textureLod(thickness, uv - down, 0.0).r) / (2.0 * reach);
+    vec2 whole_and_seen = textureLod(thickness, uv, 0.0).rg;
+    slope *= whole_and_seen.y / max(whole_and_seen.x, 1e-9);
     if (slope == vec2(0.0)) return;
     vec4 seen = textureLod(behind, uv + slope / size, 0.0);
     imageStore(color, pixel, vec4(seen.rgb, seen.a + motion_mark(saturate(length(slope)))));

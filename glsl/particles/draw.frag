@@ -19,14 +19,16 @@ void main() {
     ivec2 pixel = ivec2(gl_FragCoord.xy * style.texel);
     // A surface, or a figure that lies in a plane of the world, has no volume to thin out.
     bool is_soft = SHAPE < ORB && style.facing == FACE_CAMERA || SHAPE == RIBBON;
-    float coverage = fragment.coverage * fragment.alpha * clearance(pixel, fragment.ahead, fragment.radius * (is_soft ? 1.0 : 1e-3));
+    float softness = fragment.radius * (style.blend == DISTORT ? 0.08 : is_soft ? 1.0 : 1e-3);
+    float coverage = fragment.coverage * fragment.alpha * clearance(pixel, fragment.ahead, softness);
     // The depth already holds the nearest solid, so this one is seen only where it is that one.
     if (IS_SOLID) coverage = float(is_solid(fragment) && clearance(pixel, 0.9999 * fragment.ahead, 1.0) > 0.0);
     color = vec4(fragment.radiance * coverage, style.blend == ADDITIVE ? motion_mark(coverage) : coverage);
 
     // Hot air is a lens. This is its thickness, in square pixels, whose slope is how far it shifts the picture.
-    float lens = 0.01 * coverage * max3(fragment.radiance) * square(fragment.radius / (frame.pixel_angle * fragment.ahead));
-    if (style.blend == DISTORT) color = vec4(lens, 0.0, 0.0, 0.0);
+    // What stands in front must not cut into the slope, so the part that is seen is kept beside the whole.
+    float lens = 0.01 * max3(fragment.radiance) * square(fragment.radius / (frame.pixel_angle * fragment.ahead));
+    if (style.blend == DISTORT) color = lens * vec4(fragment.coverage * fragment.alpha, coverage, 0.0, 0.0);
 
     float is_seen = float(coverage > 0.02);
     if (style.view == VIEW_LAYER) color = is_seen * vec4(layer_color(), 1.0);

@@ -58,6 +58,12 @@ float wound_azimuth() {
     return SELF.emission.winding * place_in_order() + float(own / strand * strand) / float(SELF.births.brood);
 }
 
+// Unlike `basis_around`, it does not jump as a path turns, unless the path stands upright.
+mat3 level_basis(vec3 axis) {
+    vec3 side = dot(axis.xz, axis.xz) > 1e-12 ? normalize(vec3(axis.z, 0.0, -axis.x)) : vec3(1.0, 0.0, 0.0);
+    return mat3(side, cross(axis, side), axis);
+}
+
 // The radius within which lies `share` of the length, area or volume.
 float radius_for(float share) {
     vec2 radius = SELF.emission.radius;
@@ -67,9 +73,11 @@ float radius_for(float share) {
 
 Particle launch(Source source, int cycle, float birth) {
     vec3 heading = dot(source.heading, source.heading) > 1e-12 ? normalize(source.heading) : vec3(0.0, 1.0, 0.0);
-    mat3 basis = basis_around(SELF.emission.axis != vec3(0.0) ? SELF.emission.axis : heading);
+    vec3 axis = SELF.emission.axis != vec3(0.0) ? SELF.emission.axis : heading;
+    bool is_wound = HAS_PATTERN && SELF.emission.is_wound != 0;
+    mat3 basis = is_wound ? level_basis(axis) : basis_around(axis);
     vec2 aim = draw(cycle, STREAM_DIRECTION).xy, reach = draw(cycle, STREAM_REACH).xy;
-    if (HAS_PATTERN && SELF.emission.is_wound != 0) aim.y = fract(wound_azimuth());
+    if (is_wound) aim.y = fract(wound_azimuth());
     float cosine = within(SELF.emission.cosine, aim.x), sine = sqrt(saturate(1.0 - cosine * cosine));
     vec2 outwards = vec2(cos(TAU * aim.y), sin(TAU * aim.y));
     vec3 direction = basis * vec3(sine * outwards, cosine);

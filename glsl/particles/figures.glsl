@@ -21,13 +21,14 @@ float glow() {
 // The two rays along x.
 float rays(vec2 point, float reach) {
     float left = saturate(1.0 - abs(point.x) / reach);
-    return left * left * stroke(abs(point.y), 0.012 + 0.05 * left * left * left);
+    return left * left * stroke(abs(point.y), 0.006 + 0.026 * left * left * left);
 }
 
 float flare() {
     vec2 slanted = vec2(at.x + at.y, at.x - at.y) * sqrt(0.5);
     float r = length(at), star = rays(at, 1.0) + rays(at.yx, 0.8) + 0.5 * (rays(slanted, 0.42) + rays(slanted.yx, 0.42));
-    return min(star + 0.7 * exp(-14.0 * r) * saturate(1.0 - r), 1.0);
+    float spokes = textureLod(billows, noise_offset + 0.3 * at / max(r, 1e-3), 0.0).w;
+    return min(star + (0.6 * exp(-24.0 * r) + 1.2 * square(square(spokes)) * exp(-9.0 * r)) * saturate(1.0 - r), 1.0);
 }
 
 float ring(float age) {
@@ -65,7 +66,7 @@ vec3 folded(float sectors, float shift) {
 
 float sigil() {
     const float RUNES = 26.0, RUNE_SIZE = 0.052, STAR = 0.7;
-    float r = length(at), points = 5.0 + floor(4.0 * noise_offset.x);
+    float r = length(at), points = 7.0 + floor(3.0 * noise_offset.x);
     vec3 cell = folded(RUNES, 0.0);
     vec2 point = folded(points, 0.0).xy, between = folded(points, 0.5).xy;
     float runes = RUNE_SIZE * to_rune((cell.yx - vec2(0.0, 0.83)) / RUNE_SIZE, uint(cell.z + 4096.0 * noise_offset.y));
@@ -76,7 +77,7 @@ float sigil() {
     float bold = min(min(abs(r - 0.965), abs(r - 0.735)), min(runes, r < STAR ? chords : 1.0));
     float fine = min(min(abs(r - 0.925), abs(r - STAR)), min(beads, abs(r - 0.8 * apothem)));
     float haze = 0.07 * exp(-35.0 * min(bold, fine)) * saturate(30.0 * (1.0 - r));
-    return min(max(stroke(bold, 0.011), 0.7 * stroke(fine, 0.006)) + haze, 1.0);
+    return min(max(stroke(bold, 0.008), 0.7 * stroke(fine, 0.005)) + haze, 1.0);
 }
 
 // A beam with a hot core, or threads that drift apart with age.

@@ -73,7 +73,7 @@ void stone_vertex(Sprite sprite) {
         local = vec3(radius * vec2(cos(azimuth), sin(azimuth)), style.elongation * height);
     } else {
         vec2 uv = (vec2(side, point.y) + vec2(0.5 * float(point.y), 0.0) + 0.5 * chance.xy) / vec2(size);
-        local = (1.0 + 0.35 * chance.z) * panorama_direction(uv).xzy * vec3(1.0, 0.8 + 0.3 * look_of(sprite, 1).z, style.elongation);
+        local = (1.0 + 0.45 * chance.z) * panorama_direction(uv).xzy * vec3(1.1, 0.6 + 0.4 * look_of(sprite, 1).z, style.elongation);
     }
     int corner = gl_VertexIndex % 3;
     at = vec2(corner == 0, corner == 1);

@@ -26,33 +26,40 @@ vec3 reflected(vec3 normal, float roughness, float shade) {
 // How far a ball stands out of its sprite, in radii.
 float orb_height() { return sqrt(saturate(1.0 - dot(at, at))); }
 
+// Its own light is at its rim. If it has an albedo, that light also wells up through it in veins.
 vec4 orb() {
     float rim = square(square(1.0 - orb_height())), edge = saturate((1.0 - length(at)) / footprint());
     vec3 normal = frame.axes * vec3(at, -orb_height());
-    return vec4(tint.rgb * rim + reflected(facing_eye(normal), 0.2, 1.0), edge);
+    float churn = textureLod(billows, noise_offset + 0.14 * at / (1.0 + orb_height()) + 0.25 * traits.x, 0.0).w;
+    vec3 veins = style.albedo * (0.12 + square(saturate(1.0 - 6.0 * abs(churn - 0.5))));
+    return vec4(tint.rgb * (rim + veins) + reflected(facing_eye(normal), 0.2, 1.0), edge);
 }
 
 // Where on the noise a point within a stone lies.
 vec2 stone_uv(vec3 point) { return noise_offset + 0.07 * (point.xy + vec2(0.37, 0.21) * point.z + 0.4 * point.yx * vec2(1.0, -1.0)); }
 
-// The crystal's own light: each facet shows the flaws within from a different place, and its edges catch more.
+// The crystal's own light. Each facet bends the view to a different part of the flaws within, and is bright or dark by it.
 vec4 shard() {
     vec3 normal = facet_normal(), seen = refract(normalize(position), normal, 1.0 / 1.31);
-    vec4 near = textureLod(billows, stone_uv(local), 0.0), far = textureLod(billows, stone_uv(0.6 * local + 2.5 * seen), 0.0);
-    float flaws = square(saturate(1.0 - 9.0 * abs(near.w - 0.5))) * smoothstep(0.45, 0.8, near.x) + square(smoothstep(0.35, 0.8, far.w));
+    vec4 near = textureLod(billows, stone_uv(local), 0.0), far = textureLod(billows, stone_uv(0.35 * local + 5.0 * seen), 0.0);
+    vec4 fine = textureLod(billows, 2.3 * stone_uv(local + 1.5 * seen), 0.0);
+    float cracks = square(saturate(1.0 - 16.0 * abs(near.w - 0.5))) * smoothstep(0.5, 0.8, far.x);
+    float inner = square(smoothstep(0.33, 0.8, far.w + 0.35 * (fine.w - 0.5))), frost = smoothstep(0.55, 0.75, near.w) * near.x;
     vec3 corners = vec3(at, 1.0 - at.x - at.y);
-    float edge = saturate(1.0 - min3(corners / max(1.6 * fwidth(corners), 0.012)));
-    float tip = square(saturate(0.5 + 0.5 * local.z / style.elongation)), top = square(saturate(0.35 + 0.65 * normal.y));
-    float brightness = 0.06 + 0.45 * flaws + 0.9 * square(slant(normal)) + 0.7 * tip * tip + 0.9 * top + 0.9 * edge * far.w;
-    // It runs along the ramp where it is dim, as a puff does.
-    vec3 light = curve(0, saturate(traits.x + 0.6 * saturate(1.0 - 1.4 * brightness))).rgb;
-    return vec4(brightness * light + reflected(normal, 0.25, 1.0), 1.0);
+    vec3 drawn = max(fwidth(corners), 0.02);
+    float edge = max3(max(1.0 - corners / drawn, 0.0) * 0.02 / drawn) * smoothstep(0.4, 0.7, near.w);
+    float tip = pow(saturate(0.5 + 0.5 * local.z / style.elongation), 7.0), top = square(square(saturate(0.25 + 0.8 * normal.y)));
+    float brightness = 0.03 + 0.4 * inner + 0.4 * cracks + 0.15 * frost + 0.45 * pow(slant(normal), 6.0) + 0.5 * tip + 1.2 * edge;
+    brightness += top * (0.15 + 1.6 * square(fine.x) * near.w * near.w);
+    // Dim light has come a long way through, and Beer's law deepens its hue.
+    vec3 hue = pow(max(tint.rgb / max(max3(tint.rgb), 1e-9), 1e-6), vec3(1.6 * saturate(1.0 - 1.6 * brightness)));
+    return vec4(brightness * hue * tint.rgb + reflected(normal, 0.25, 1.0), 1.0);
 }
 
 vec4 rock() {
-    vec4 noise = textureLod(billows, 1.6 * stone_uv(local), 0.0);
+    vec4 noise = textureLod(billows, 2.4 * stone_uv(local), 0.0);
     vec3 normal = normalize(facet_normal() - 0.7 * mat2x3(frame.axes) * noise.yz);
-    float crack = square(saturate((0.58 - noise.x) * 4.5));
+    float crack = square(saturate((0.55 - noise.x) * 4.5));
     return vec4(tint.rgb * crack + reflected(normal, 0.8, 0.5 + noise.w), 1.0);
 }
 

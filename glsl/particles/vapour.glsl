@@ -33,10 +33,11 @@ vec4 mist(float age, float half_length, float turn) {
     vec2 disc = at / vec2(1.0 + half_length, 1.0);
     float r2 = dot(disc, disc);
     // The middle is wound further than the rim, and winds on with age.
-    vec2 uv = noise_offset + rotation(turn + (0.8 + age) * (2.0 * noise_offset.x - 1.0) * (1.0 - r2)) * disc * 0.085;
-    float bend = textureLod(billows, uv.yx + 0.04 * age, 0.0).w - 0.5;
-    float noise = textureLod(billows, uv + 0.07 * bend * vec2(1.0, -0.6), 0.0).w;
-    float strand = square(saturate(1.0 - 7.0 * abs(noise - 0.5))), veil = smoothstep(0.3, 0.75, noise + 0.3 * bend);
-    float coverage = (0.75 * veil + 0.35 * strand) * square(saturate(1.0 - r2));
-    return vec4(tint.rgb + smoke_light(0.6 * disc), min(1.3 * coverage, 1.0));
+    vec2 uv = noise_offset + rotation(turn + (1.2 + age) * sign(noise_offset.x - 0.5) * (1.0 - r2)) * disc * 0.11;
+    float bend = textureLod(billows, 0.8 * uv.yx + 0.04 * age, 0.0).w - 0.5;
+    float noise = textureLod(billows, uv * vec2(0.6, 1.3) + 0.13 * bend * vec2(1.0, -0.8), 0.0).w - 0.5;
+    // A sheet of smoke that is seen edge on has one sharp side, and thins out on the other.
+    float sheet = smoothstep(-0.012 - 0.03 * age, 0.012, noise) * exp(-13.0 * max(noise, 0.0));
+    float coverage = (sheet * smoothstep(-0.16, 0.1, bend) + 0.12) * square(saturate(1.0 - r2));
+    return vec4(tint.rgb + smoke_light(0.6 * disc + 3.0 * vec2(bend, noise)), min(1.25 * coverage, 1.0));
 }

@@ -35,6 +35,11 @@ impl SceneSource {
         LoadedScene::new(&self.name, scene, folder)
     }
 
+    /// `None` for a built-in scene.
+    pub fn file(&self) -> Option<&Path> {
+        Some(Path::new(&self.name)).filter(|path| FileKind::of(path).is_some())
+    }
+
     /// The scene, and the folder that its paths start from.
     fn read(&self) -> Result<(Scene, &Path)> {
         let (path, here) = (Path::new(&self.name), Path::new(""));

@@ -3,6 +3,8 @@
 mod gltf;
 mod loaded;
 mod obj;
+pub mod animation;
+pub mod montage;
 pub mod output;
 mod panorama;
 
@@ -38,7 +40,7 @@ impl FileKind {
     }
 }
 
-fn extension(path: &Path) -> String {
+pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use atomic_write_file::AtomicWriteFile;
-use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage};
-use glam::UVec2;
+use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, WritableImage};
+use glam::{U64Vec4, UVec2};
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 
@@ -25,7 +25,7 @@ impl PictureKind {
         match &*super::extension(path) {
             "png" => Ok(Self::Display),
             "exr" => Ok(Self::Linear),
-            _ => Err(UsageError(format!("cannot tell what to write to {}: name it .png or .exr", path.display()))),
+            _ => Err(UsageError(format!("cannot tell what to write to {}: name it .png or .exr, or .gif for an animation", path.display()))),
         }
     }
 }
@@ -38,35 +38,41 @@ pub enum Picture {
 }
 
 impl Picture {
-    /// Like `save`, but a linear picture keeps its fourth channel, as A.
-    pub fn save_all_channels(&self, path: &Path) -> Result<()> {
-        let Self::Linear(size, pixels) = self else { return self.save(path) };
-        let (width, height, mut bytes) = (size.x as usize, size.y as usize, Vec::new());
-        let channels =
-            SpecificChannels::rgba(|Vec2(x, y): Vec2<usize>| <(f32, f32, f32, f32)>::from(pixels[y * width + x]));
-        let image = Image::from_encoded_channels((width, height), Encoding::SMALL_LOSSLESS, channels);
-        image.write().to_buffered(Cursor::new(&mut bytes))?;
-        write_file(path, &bytes)
+    pub fn save(&self, path: &Path) -> Result<()> {
+        self.save_channels(path, false)
     }
 
-    pub fn save(&self, path: &Path) -> Result<()> {
+    /// With `has_alpha` the fourth channel is kept, as A.
+    pub fn save_channels(&self, path: &Path, has_alpha: bool) -> Result<()> {
         let mut bytes = Vec::new();
         match self {
             Self::Display(size, pixels) => {
-                let rgb: Vec<u8> = pixels.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
-                PngEncoder::new(&mut bytes).write_image(&rgb, size.x, size.y, ExtendedColorType::Rgb8)?;
+                let (channels, kind) = if has_alpha { (4, ExtendedColorType::Rgba8) } else { (3, ExtendedColorType::Rgb8) };
+                let kept: Vec<u8> = pixels.iter().flat_map(|pixel| &pixel[..channels]).copied().collect();
+                PngEncoder::new(&mut bytes).write_image(&kept, size.x, size.y, kind)?;
             }
             Self::Linear(size, pixels) => {
-                let (width, height) = (size.x as usize, size.y as usize);
-                let channels = SpecificChannels::rgb(|Vec2(x, y): Vec2<usize>| {
-                    let [red, green, blue, _] = pixels[y * width + x];
-                    (red, green, blue)
-                });
-                let image = Image::from_encoded_channels((width, height), Encoding::SMALL_LOSSLESS, channels);
+                let channel = |(index, name): (usize, &str)| {
+                    AnyChannel::new(name, FlatSamples::F32(pixels.iter().map(|pixel| pixel[index]).collect()))
+                };
+                let names = ["R", "G", "B", "A"].into_iter().take(3 + usize::from(has_alpha));
+                let channels = AnyChannels::sort(names.enumerate().map(channel).collect());
+                let size = (size.x as usize, size.y as usize);
+                let image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels);
                 image.write().to_buffered(Cursor::new(&mut bytes))?;
             }
         }
         write_file(path, &bytes)
+    }
+
+    /// Gives the pixels that show nothing the mean colour of those that do. Left black, they would darken the edges
+    /// when a program filters the picture before it multiplies by the alpha.
+    pub fn bleed(&mut self) {
+        let Self::Display(_, pixels) = self else { return };
+        let weighted = |&[red, green, blue, alpha]: &[u8; 4]| U64Vec4::from([red, green, blue, 1].map(u64::from)) * u64::from(alpha);
+        let sum: U64Vec4 = pixels.iter().map(weighted).sum();
+        let mean = (sum / sum.w.max(1)).with_w(0).to_array().map(|level| level as u8);
+        pixels.iter_mut().filter(|pixel| pixel[3] == 0).for_each(|pixel| *pixel = mean);
     }
 }
 

@@ -11,7 +11,7 @@ use crate::assets::{LoadedScene, SceneSource};
 use crate::gpu::{BarrierMode, QueueMode};
 use crate::passes::Quality;
 use crate::renderer::Setup;
-use crate::scene::{Material, Override, Time, limits};
+use crate::scene::{Material, Override, Scene, Span, Time, limits};
 
 pub const SCENE_HELP: &str = "A built-in name, a .ron file, or a mesh file";
 pub const HD: UVec2 = UVec2::new(1280, 720);
@@ -37,7 +37,7 @@ impl MaterialName {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Drawing")]
 pub struct Drawing {
-    /// In pixels [default: 1280x720; 160x90 for validate]
+    /// In pixels [default: 1280x720; 480x270 for sheet and measure; 160x90 for validate]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<UVec2>,
     /// Where the clock starts, in seconds
@@ -103,6 +103,12 @@ impl Drawing {
         self.time.unwrap_or_default()
     }
 
+    /// The rest of a scene from the start. One that has no `duration`, or is past it, is given three seconds.
+    pub fn span(&self, scene: &Scene) -> Span {
+        let start = self.start().seconds();
+        Span(start, scene.duration.filter(|end| *end > start).unwrap_or(start + 3.0))
+    }
+
     /// The flags that change a frame and that a report has no field of its own for.
     pub fn describe(&self) -> Vec<String> {
         let mut options: Vec<_> = self.overrides.iter().map(Override::to_string).collect();
@@ -128,7 +134,7 @@ fn parse_size(text: &str) -> Result<UVec2, String> {
     sides.filter(fits).ok_or(format!("expected a size such as 1280x720, with sides from 1 to {LONGEST_SIDE}"))
 }
 
-fn parse_time(text: &str) -> Result<Time, String> {
-    let seconds = text.parse().ok().filter(|seconds| (0.0..=limits::SECONDS).contains(seconds));
+pub fn parse_time(text: &str) -> Result<Time, String> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (0.0..=limits::SECONDS).contains(seconds));
     seconds.map(Time::from_seconds).ok_or(format!("expected seconds, from 0 to {}", limits::SECONDS))
 }

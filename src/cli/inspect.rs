@@ -13,7 +13,7 @@ use crate::assets::{FileKind, PanoramaImage, SceneSource, load_mesh};
 use crate::geometry::Surface;
 use crate::gpu::{Adapter, Instance};
 use crate::renderer::Renderer;
-use crate::scene::{BUILT_IN, Scene, built_in};
+use crate::scene::{Scene, built_in, catalogue};
 
 #[derive(Args)]
 pub struct Check {
@@ -27,7 +27,7 @@ pub struct Check {
 impl Check {
     pub fn run(&self, out: &mut impl Write) -> Result<()> {
         let path = Path::new(&self.file);
-        let facts = match FileKind::of(path) {
+        let mut facts = match FileKind::of(path) {
             Some(FileKind::Gltf | FileKind::Obj) => {
                 let mesh = load_mesh(path)?;
                 let (bounds, surface) = (mesh.bounds.map(|corner| corner.to_array()), Surface::new(&mesh));
@@ -51,11 +51,16 @@ impl Check {
                     "layers": scene.layers().count(),
                     "particles": scene.particles(),
                     "views": view_names(scene),
+                    "warnings": scene.warnings(),
                 })
             }
         };
         if self.json {
             return report::json(out, &facts);
+        }
+        let warnings = facts.as_object_mut().and_then(|facts| facts.shift_remove("warnings")).unwrap_or_default();
+        for warning in warnings.as_array().into_iter().flatten().filter_map(Value::as_str) {
+            writeln!(std::io::stderr(), "warning: {warning}")?;
         }
         let mut lines = facts.as_object().into_iter().flatten();
         lines.try_for_each(|(name, value)| {
@@ -77,8 +82,7 @@ pub struct List {
 
 impl List {
     pub fn run(&self, out: &mut impl Write) -> Result<()> {
-        let scenes: Vec<_> =
-            BUILT_IN.iter().map(|(name, source)| Ok((*name, Scene::parse(source, name)?))).collect::<Result<_>>()?;
+        let scenes = catalogue();
         if self.json {
             let entry = |(name, scene): &(_, Scene)| json!({"name": name, "kind": scene.kind(), "about": scene.about, "views": view_names(scene)});
             return report::json(out, &json!({"scenes": scenes.iter().map(entry).collect::<Value>()}));

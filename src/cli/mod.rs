@@ -3,10 +3,13 @@
 mod args;
 mod explain;
 mod inspect;
+mod measure;
 mod profile;
 mod prove;
 mod render;
 mod report;
+mod sheet;
+mod stills;
 mod validate;
 mod view;
 
@@ -22,6 +25,8 @@ const EXAMPLES: &str = "Examples:
   spellglass                                  the fireball, in a window
   spellglass render diamond --samples 16 -o diamond.png
   spellglass render gem.glb --environment studio.hdr -o gem.png
+  spellglass sheet ice-lance -o sheet.png
+  spellglass render meteor --size 480x270 -o meteor.gif
   spellglass profile fireball --time 1 --versus barriers=full
   spellglass validate fireball --drop-barrier particles.simulate-to-read";
 
@@ -37,8 +42,12 @@ struct Cli {
 enum Command {
     /// Open a scene in a window
     View(view::View),
-    /// Draw a still or a range of frames, without a display
+    /// Draw a still, a range of frames, a flipbook or a GIF, without a display
     Render(render::Render),
+    /// Draw a labelled contact sheet
+    Sheet(sheet::Sheet),
+    /// Measure the white and the saturated shares of the picture over time
+    Measure(measure::Measure),
     /// Time each pass by GPU timestamps
     Profile(profile::Profile),
     /// Print one frame's passes, barriers and submissions
@@ -88,6 +97,8 @@ fn run(command: Command) -> Result<Outcome> {
     match command {
         Command::View(command) => command.run(out),
         Command::Render(command) => command.run().map(done),
+        Command::Sheet(command) => command.run().map(done),
+        Command::Measure(command) => command.run(out).map(done),
         Command::Profile(command) => command.run(out),
         Command::Explain(command) => command.run(out).map(done),
         Command::Validate(command) => command.run(out),

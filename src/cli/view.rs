@@ -33,7 +33,7 @@ impl View {
     pub fn run(&self, out: &mut impl Write) -> Result<Outcome> {
         let setup = Setup { validation: self.validate.then(Validation::default), ..self.drawing.setup(HD) };
         let record = viewer::run(viewer::Options {
-            scene: self.drawing.load(&self.scene)?,
+            source: self.drawing.source(&self.scene),
             setup: setup.clone(),
             start: self.drawing.start(),
             present_mode: self.present_mode,

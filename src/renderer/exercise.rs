@@ -54,6 +54,10 @@ fn run(offscreen: &mut Offscreen, start: Time) -> Result<()> {
     }
     offscreen.still(tick(75), 2, PictureKind::Linear)?;
 
+    if offscreen.renderer.particles.is_some() {
+        offscreen.draw(&Request { is_cutout: true, ..tick(75) })?;
+    }
+
     // A resize with frames in flight, a seek back, every view, and the counters.
     offscreen.draw(&tick(76))?;
     offscreen.renderer.resize(&offscreen.frames, offscreen.renderer.size() * 3 / 4 + UVec2::ONE)?;

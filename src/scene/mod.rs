@@ -60,6 +60,14 @@ pub fn built_in(name: &str) -> Result<&'static str, UsageError> {
     found.ok_or_else(|| UsageError::unknown("built-in scene", name, BUILT_IN.iter().map(|scene| scene.0)))
 }
 
+/// The built-in scenes: the spells, and then the others.
+pub fn catalogue() -> Vec<(&'static str, Scene)> {
+    let parse = |(name, source): &(&'static str, &str)| (*name, Scene::parse(source, name).expect("it is tested"));
+    let mut scenes: Vec<_> = BUILT_IN.iter().map(parse).collect();
+    scenes.sort_by_key(|(_, scene)| scene.kind() != "spell");
+    scenes
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self", default, deny_unknown_fields)]
 pub struct Scene {
@@ -139,6 +147,14 @@ impl Scene {
             let (slots, spell, index) = self.slots().max_by_key(|at| at.0).expect("there are particles");
             anyhow!("{error}. The `count` of {} makes {slots} of them", spell.label(index))
         })
+    }
+
+    /// The rules of authoring that its spells break.
+    pub fn warnings(&self) -> Vec<String> {
+        let of_spell = |(number, spell): (usize, &Spell)| {
+            spell.warnings().into_iter().map(move |warning| format!("spells[{number}], {warning}"))
+        };
+        self.spells.iter().enumerate().flat_map(of_spell).collect()
     }
 
     pub fn particles(&self) -> u64 {

@@ -2,10 +2,13 @@
 
 use winit::keyboard::{Key, NamedKey};
 
+use super::mixer::Mixer;
 use super::orbit::Orbit;
+use crate::assets::LoadedScene;
 use crate::gpu::{BarrierMode, PresentMode, QueueMode};
 use crate::passes::DiagnosticView;
-use crate::scene::{BUILT_IN, limits};
+use crate::renderer::Renderer;
+use crate::scene::{catalogue, limits};
 
 pub const KEY_HELP: &[(&str, &str)] = &[
     ("drag", "orbit; with the right button, pan"),
@@ -13,7 +16,11 @@ pub const KEY_HELP: &[(&str, &str)] = &[
     ("p", "pause"),
     ("space", "play from the start"),
     ("[ ]", "slower, faster"),
-    ("1 to 9", "built-in scenes"),
+    (", .", "a frame back, a frame on"),
+    ("1 to 9", "the spells"),
+    ("n", "next built-in scene"),
+    ("g", "next glow level"),
+    ("l", "layers, with solo and mute"),
     ("v", "next view"),
     ("r", "reset the camera"),
     ("f", "frame panel"),
@@ -21,6 +28,28 @@ pub const KEY_HELP: &[(&str, &str)] = &[
     ("s", "save a PNG"),
     ("esc", "quit"),
 ];
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Glow {
+    Noir,
+    Low,
+    /// As the scene has it.
+    #[default]
+    Soft,
+    Bright,
+}
+
+impl Glow {
+    pub const ALL: [Self; 4] = [Self::Noir, Self::Low, Self::Soft, Self::Bright];
+
+    pub fn name(self) -> &'static str {
+        ["noir", "low", "soft", "bright"][self as usize]
+    }
+
+    pub fn bloom(self, scenes_own: f64) -> f64 {
+        [0.0, 0.4 * scenes_own, scenes_own, (2.0 * scenes_own + 0.06).min(1.0)][self as usize]
+    }
+}
 
 #[derive(Default)]
 pub struct Controls {
@@ -30,19 +59,21 @@ pub struct Controls {
     pub speed_stops: i32,
     pub orbit: Orbit,
     pub view: Option<DiagnosticView>,
+    pub glow: Glow,
+    pub mixer: Mixer,
     pub barriers: BarrierMode,
     pub queues: QueueMode,
     pub present_mode: PresentMode,
     pub panels_hidden: bool,
     pub frame_panel_open: bool,
+    pub tracks_open: bool,
     pub wants_scene: Option<&'static str>,
     pub wants_screenshot: bool,
     pub wants_to_quit: bool,
 }
 
 impl Controls {
-    /// `views` are those of the open scene.
-    pub fn press(&mut self, key: Key<&str>, views: &[DiagnosticView]) {
+    pub fn press(&mut self, key: Key<&str>, open: &LoadedScene) {
         match key {
             Key::Named(NamedKey::Escape) => self.wants_to_quit = true,
             Key::Named(NamedKey::Space) => (self.seconds, self.paused) = (0.0, false),
@@ -50,19 +81,33 @@ impl Controls {
             Key::Character("[") => self.speed_stops = (self.speed_stops - 1).max(-5),
             Key::Character("]") => self.speed_stops = (self.speed_stops + 1).min(3),
             Key::Character("v" | "V") => {
+                let views = Renderer::views(&open.scene);
                 let next = views.iter().position(|view| Some(*view) == self.view).map_or(0, |index| index + 1);
                 self.view = views.get(next).copied();
+            }
+            Key::Character(",") => self.step(-1.0),
+            Key::Character(".") => self.step(1.0),
+            Key::Character("g" | "G") => self.glow = Glow::ALL[(self.glow as usize + 1) % Glow::ALL.len()],
+            Key::Character("l" | "L") => self.tracks_open ^= true,
+            Key::Character("n" | "N") => {
+                let (scenes, shown) = (catalogue(), self.wants_scene.unwrap_or(&open.name));
+                let next = scenes.iter().position(|scene| scene.0 == shown).map_or(0, |index| index + 1);
+                self.wants_scene = Some(scenes[next % scenes.len()].0);
             }
             Key::Character("r" | "R") => self.orbit = Orbit::default(),
             Key::Character("f" | "F") => self.frame_panel_open ^= true,
             Key::Character("h" | "H") => self.panels_hidden ^= true,
             Key::Character("s" | "S") => self.wants_screenshot = true,
             Key::Character(digit) => {
-                let scene = digit.parse::<usize>().ok().and_then(|number| BUILT_IN.get(number.checked_sub(1)?));
-                self.wants_scene = scene.map(|scene| scene.0).or(self.wants_scene);
+                let numbered = |number: usize| Some(catalogue().get(number.checked_sub(1)?)?.0);
+                self.wants_scene = digit.parse().ok().and_then(numbered).or(self.wants_scene);
             }
             _ => {}
         }
+    }
+
+    fn step(&mut self, frames: f64) {
+        (self.seconds, self.paused) = (((self.seconds * 60.0).round() + frames).max(0.0) / 60.0, true);
     }
 
     pub fn speed(&self) -> f64 {

@@ -5,10 +5,10 @@ use glam::{DVec2, UVec2};
 use winit::event::WindowEvent;
 use winit::window::Window;
 
-use super::controls::Controls;
+use super::controls::{Controls, Glow};
 use super::frame_panel::{Choices, FramePanel};
-use super::status_panel;
 use super::timings::Timings;
+use super::{status_panel, timeline};
 use crate::assets::LoadedScene;
 use crate::gpu::{Adapter, BarrierMode, PresentMode, QueueMode};
 use crate::passes::overlay::Panels;
@@ -16,6 +16,8 @@ use crate::scene::{Pose, Time};
 
 pub struct Interface {
     pub timings: Timings,
+    /// Why the file, as it was last saved, cannot be shown.
+    pub fault: Option<String>,
     input: egui_winit::State,
     frame_panel: FramePanel,
     /// Texture changes from frames that could not be presented.
@@ -32,6 +34,7 @@ impl Interface {
             .set_visuals(Visuals { window_fill: Color32::from_rgba_unmultiplied(18, 19, 23, 235), ..Visuals::dark() });
         Self {
             timings: Timings::default(),
+            fault: None,
             input: egui_winit::State::new(
                 context,
                 ViewportId::ROOT,
@@ -68,7 +71,9 @@ impl Interface {
             if !controls.panels_hidden {
                 status_panel::show(ui.ctx(), controls, loaded, adapter, frame, &self.notice);
                 self.frame_panel.show(ui.ctx(), controls, &choices, frame);
+                timeline::show(ui.ctx(), controls, &loaded.scene);
             }
+            self.fault.iter().for_each(|fault| status_panel::show_fault(ui.ctx(), fault));
         });
         self.input.handle_platform_output(window, output.platform_output);
         let (mut textures, pixels_per_point) = (std::mem::take(&mut self.unpainted), output.pixels_per_point);
@@ -90,6 +95,8 @@ impl Interface {
             Some(scene),
             controls.view.map(|view| view.name),
             controls.paused.then_some("paused"),
+            (controls.glow != Glow::default()).then_some(controls.glow.name()),
+            self.fault.is_some().then_some("broken file"),
             (controls.barriers == BarrierMode::Full).then_some("full barriers"),
             (controls.queues == QueueMode::Single).then_some("one queue"),
             (controls.present_mode != PresentMode::Fifo).then_some(controls.present_mode.name()),

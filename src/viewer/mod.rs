@@ -3,31 +3,35 @@
 mod controls;
 mod frame_panel;
 mod interface;
+mod mixer;
 mod orbit;
 mod record;
 mod screenshot;
 mod session;
 mod smoothing;
 mod status_panel;
+mod timeline;
 mod timings;
+mod watch;
 
 use std::rc::Rc;
 
 use anyhow::{Result, anyhow};
 pub use record::Record;
 use session::Session;
+use watch::Watch;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
-use crate::assets::LoadedScene;
+use crate::assets::{LoadedScene, SceneSource};
 use crate::gpu::PresentMode;
 use crate::renderer::Setup;
 use crate::scene::Time;
 
 pub struct Options {
-    pub scene: Rc<LoadedScene>,
+    pub source: SceneSource,
     pub setup: Setup,
     pub start: Time,
     pub present_mode: PresentMode,
@@ -36,16 +40,20 @@ pub struct Options {
 
 /// Runs until the window closes. By then the device is gone, so the layer has seen its teardown.
 pub fn run(options: Options) -> Result<Record> {
+    let watch = Watch::new(options.source.clone());
+    let unopened = Some((watch, Rc::new(options.source.load()?)));
     let events = EventLoop::new().map_err(|_| {
         anyhow!("no display was found to open a window on. `spellglass render` and `spellglass profile` need none")
     })?;
-    let mut app = App { options, session: None, outcome: Ok(Record::default()) };
+    let mut app = App { options, unopened, session: None, outcome: Ok(Record::default()) };
     events.run_app(&mut app)?;
     app.outcome
 }
 
 struct App {
     options: Options,
+    /// The scene, until there is a window for it.
+    unopened: Option<(Watch, Rc<LoadedScene>)>,
     session: Option<Session>,
     outcome: Result<Record>,
 }
@@ -60,8 +68,8 @@ impl App {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if self.session.is_none() {
-            match Session::open(events, &self.options) {
+        if let Some((watch, scene)) = self.unopened.take() {
+            match Session::open(events, &self.options, watch, scene) {
                 Ok(session) => self.session = Some(session),
                 Err(error) => self.stop(events, Err(error)),
             }

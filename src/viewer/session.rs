@@ -14,6 +14,7 @@ use winit::window::Window;
 use super::controls::Controls;
 use super::interface::Interface;
 use super::smoothing::Smoothing;
+use super::watch::Watch;
 use super::{Options, Record, screenshot};
 use crate::assets::output::PictureKind;
 use crate::assets::{LoadedScene, SceneSource};
@@ -27,6 +28,7 @@ const LONGEST_FRAME_SECONDS: f64 = 0.25;
 
 pub struct Session {
     setup: Setup,
+    watch: Watch,
     frames: Frames,
     swapchain: Swapchain,
     renderer: Renderer,
@@ -42,7 +44,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn open(events: &ActiveEventLoop, options: &Options) -> Result<Self> {
+    pub fn open(events: &ActiveEventLoop, options: &Options, watch: Watch, scene: Rc<LoadedScene>) -> Result<Self> {
         let setup = options.setup.clone();
         let mut frames = setup.open(Some(events.display_handle()?.as_raw()))?;
         Setup::check_submits(&frames)?;
@@ -54,7 +56,7 @@ impl Session {
         window.request_redraw();
 
         let swapchain = Swapchain::new(&frames.device, window.clone())?;
-        let renderer = setup.renderer(&mut frames, options.scene.clone())?;
+        let renderer = setup.renderer(&mut frames, scene)?;
         let mut overlay = Overlay::new(&frames.device, swapchain.format)?;
         overlay.show(renderer.display())?;
         let (seconds, present_mode) = (options.start.seconds(), options.present_mode);
@@ -73,6 +75,7 @@ impl Session {
             frames_drawn: 0,
             last_frame: None,
             setup,
+            watch,
             frames,
             swapchain,
             renderer,
@@ -89,7 +92,7 @@ impl Session {
                 event: KeyEvent { logical_key, state: ElementState::Pressed, repeat: false, .. },
                 ..
             } if !is_taken => {
-                self.controls.press(logical_key.as_ref(), &Renderer::views(&self.renderer.loaded.scene));
+                self.controls.press(logical_key.as_ref(), &self.renderer.loaded);
             }
             // A window with no area asks for no more frames, so drawing starts again here.
             WindowEvent::Resized(_) => self.window.request_redraw(),
@@ -128,15 +131,15 @@ impl Session {
             &self.frames.device.adapter,
             &self.swapchain.supported_modes,
         );
-        let (time, view) = (Time::from_seconds(self.controls.seconds), self.controls.view);
-        let pose = self.controls.orbit.apply(loaded.pose(time, size));
-        let request = Request {
-            time,
-            pose: Some(pose),
-            view,
-            sampling: self.smoothing.next(time, pose, view, elapsed),
-            ..Request::default()
+        let time = Time::from_seconds(self.controls.seconds);
+        let mut request = Request {
+            pose: Some(self.controls.orbit.apply(loaded.pose(time, size))),
+            view: self.controls.view,
+            muted: self.controls.mixer.left_out(&loaded.scene),
+            bloom: Some(self.controls.glow.bloom(loaded.scene.picture.bloom)),
+            ..Request::at(time)
         };
+        request.sampling = self.smoothing.next(&request, elapsed);
 
         // A screenshot is collected when its slot comes round again, which costs no stall.
         if self.screenshot.as_ref().is_some_and(|readback| readback.slot() != self.frames.slot()) {
@@ -169,9 +172,14 @@ impl Session {
     fn follow_controls(&mut self, size: UVec2) -> Result<()> {
         self.frames.barriers.mode = self.controls.barriers;
         if let Some(name) = self.controls.wants_scene.take() {
-            let Controls { seconds, orbit, view, .. } = Controls::default();
-            (self.controls.seconds, self.controls.orbit, self.controls.view) = (seconds, orbit, view);
-            self.load(Rc::new(SceneSource { name: name.into(), ..SceneSource::default() }.load()?), size)
+            let (controls, fresh) = (&mut self.controls, Controls::default());
+            (controls.seconds, controls.orbit, controls.view) = (fresh.seconds, fresh.orbit, fresh.view);
+            (controls.mixer, self.interface.fault) = (fresh.mixer, None);
+            self.watch = Watch::new(SceneSource { name: name.into(), ..SceneSource::default() });
+            self.load(Rc::new(self.watch.source.load()?), size)
+        } else if self.watch.has_changed() {
+            self.reload(size);
+            self.follow_controls(size)
         } else if self.frames.queue_mode != self.controls.queues {
             self.load(self.renderer.loaded.clone(), size)
         } else if self.renderer.size() != size {
@@ -180,6 +188,23 @@ impl Session {
             self.overlay.show(self.renderer.display())
         } else {
             Ok(())
+        }
+    }
+
+    /// The clock and the camera stay where they are. If the file is broken, so does the scene.
+    fn reload(&mut self, size: UVec2) {
+        match self.watch.source.load().and_then(|scene| self.load(Rc::new(scene), size)) {
+            Ok(()) => {
+                let LoadedScene { name, scene, .. } = &*self.renderer.loaded;
+                self.controls.view.take_if(|view| !Renderer::views(scene).contains(view));
+                self.interface.fault = None;
+                let warnings = scene.warnings().into_iter().map(|warning| format!("\nwarning: {warning}"));
+                self.interface.notify(format!("reloaded {name}{}", warnings.collect::<String>()));
+            }
+            Err(error) => {
+                eprintln!("error: {error:#}");
+                self.interface.fault = Some(format!("{error:#}"));
+            }
         }
     }
 

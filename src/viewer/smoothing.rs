@@ -1,8 +1,8 @@
 //! Chooses how each of the viewer's frames is anti-aliased.
 
-use crate::passes::DiagnosticView;
+use crate::passes::particles::Muted;
 use crate::passes::post::Accumulation;
-use crate::renderer::Sampling;
+use crate::renderer::{Request, Sampling};
 use crate::scene::{Pose, Time};
 
 /// The jitter repeats after this many frames, and a still picture has converged.
@@ -10,8 +10,8 @@ const LONGEST_RUN: u32 = 1024;
 
 #[derive(Default)]
 pub struct Smoothing {
-    /// The last picture's moment and camera.
-    last: Option<(Time, Pose)>,
+    /// The last picture's moment, camera and layers.
+    last: Option<(Time, Option<Pose>, Muted)>,
     index: u32,
     /// How many samples of that very picture the history is worth.
     samples: u32,
@@ -19,12 +19,13 @@ pub struct Smoothing {
 
 impl Smoothing {
     /// A diagnostic view is shown raw. `elapsed` is the real time since the last frame.
-    pub fn next(&mut self, time: Time, pose: Pose, view: Option<DiagnosticView>, elapsed: f64) -> Sampling {
-        let last = std::mem::replace(&mut self.last, view.is_none().then_some((time, pose)));
+    pub fn next(&mut self, request: &Request, elapsed: f64) -> Sampling {
+        let (view, shown) = (request.view, (request.time, request.pose, request.muted));
+        let last = std::mem::replace(&mut self.last, view.is_none().then_some(shown));
         let (accumulation, samples) = match last {
             _ if view.is_some() => return Sampling::Centre,
             None => (Accumulation::Still(0), 1),
-            Some(last) if last == (time, pose) => {
+            Some(last) if last == shown => {
                 (Accumulation::Still(self.samples), (self.samples + 1).min(LONGEST_RUN))
             }
             Some(_) => (Accumulation::moving(elapsed), 1),

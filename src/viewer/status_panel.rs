@@ -1,13 +1,14 @@
-//! The main panel: playback, views and live pass times.
+//! The main panel: scenes, glow, views and live pass times.
 
-use egui::{Align, Color32, Context, Grid, Layout, ProgressBar, RichText, Slider, Ui};
+use egui::{Align, Align2, Color32, Context, Grid, Layout, ProgressBar, RichText, Ui};
 
-use super::controls::{Controls, KEY_HELP};
+use super::controls::{Controls, Glow, KEY_HELP};
 use super::timings::Snapshot;
 use crate::analysis::log::Queue;
 use crate::assets::LoadedScene;
 use crate::gpu::Adapter;
 use crate::renderer::Renderer;
+use crate::scene::catalogue;
 
 pub fn queue_color(queue: Queue) -> Color32 {
     match queue {
@@ -31,16 +32,18 @@ pub fn show(
         .resizable(false);
     window.show(context, |ui| {
         ui.horizontal(|ui| {
-            ui.toggle_value(&mut controls.paused, "pause");
-            match loaded.scene.duration {
-                Some(duration) => ui.add(
-                    Slider::new(&mut controls.seconds, 0.0..=duration)
-                        .suffix(" s")
-                        .custom_formatter(|at, _| format!("{at:.2}")),
-                ),
-                None => ui.label(format!("{:.2} s", controls.seconds)),
-            };
+            ui.menu_button("scenes", |ui| {
+                for (name, scene) in catalogue() {
+                    if ui.button(name).on_hover_text(scene.about).clicked() {
+                        controls.wants_scene = Some(name);
+                    }
+                }
+            });
             ui.weak(format!("{}x", controls.speed()));
+            ui.label("glow");
+            for glow in Glow::ALL {
+                ui.selectable_value(&mut controls.glow, glow, glow.name());
+            }
         });
         ui.horizontal_wrapped(|ui| {
             ui.selectable_value(&mut controls.view, None, "picture");
@@ -67,6 +70,14 @@ pub fn show(
         if !notice.is_empty() {
             ui.label(RichText::new(notice).strong());
         }
+    });
+}
+
+/// Shown even while the panels are hidden.
+pub fn show_fault(context: &Context, fault: &str) {
+    let window = egui::Window::new("The last good version is still playing").collapsible(false).resizable(false);
+    window.anchor(Align2::RIGHT_TOP, [-12.0, 12.0]).default_width(0.6 * context.content_rect().width()).show(context, |ui| {
+        ui.label(RichText::new(fault).monospace().color(Color32::LIGHT_RED));
     });
 }
 

@@ -57,8 +57,7 @@ pub fn features(band: &ParticleBand) -> [u32; 4] {
 
 /// A named layer keeps its random numbers when others are added or moved.
 fn seed(spell: &Spell, index: usize, round: usize, branch: &[usize]) -> u32 {
-    let name = &spell.layers[index].name;
-    let twins = spell.layers[..index].iter().filter(|other| other.name == *name).count();
+    let (name, twins) = (&spell.layers[index].name, spell.twins(index));
     let copy: Vec<_> = [round].iter().chain(branch).flat_map(|choice| (*choice as u16).to_le_bytes()).collect();
     let copy = copy.iter().copied().filter(|_| copy.iter().any(|byte| *byte != 0));
     fnv1a(name.bytes().chain(spell.seed.to_le_bytes()).chain([twins as u8]).chain(copy))

@@ -114,6 +114,11 @@ impl Layer {
         self.sprite.ribbon().map_or(1, |_| self.count())
     }
 
+    /// In its last lobe.
+    pub(super) fn last_birth(&self) -> f64 {
+        self.birth.1 + self.emitter.lobes.iter().map(|lobe| lobe.delay).fold(0.0, f64::max)
+    }
+
     /// About how many of its particles are alive together, at the most.
     pub fn share_alive(&self) -> f64 {
         if self.looping { 1.0 } else { (self.life.middle() / self.birth.length()).min(1.0) }

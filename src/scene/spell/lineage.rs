@@ -74,8 +74,7 @@ impl<'a> Lineage<'a> {
 
     /// The longest time from the birth of the eldest to the death of the youngest.
     pub fn longest_span(&self) -> f64 {
-        let wait = |layer: &Layer| layer.emitter.lobes.iter().map(|lobe| lobe.delay).fold(0.0, f64::max) + layer.birth.1;
-        self.eldest().life.1 + self.layers().skip(1).map(|child| wait(child) + child.life.1).sum::<f64>()
+        self.eldest().life.1 + self.layers().skip(1).map(|child| child.last_birth() + child.life.1).sum::<f64>()
     }
 
     /// A looping parent is born again while its children live on, so they need this many sets of slots.

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use sprite::{Blend, Facing, Ribbon, SpriteShape};
 pub use stage::{Anchor, Flight, Round, Staging};
 
-use super::{Color, Curve, Vector, limits};
+use super::{Color, Curve, Span, Vector, limits};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self", default, deny_unknown_fields)]
@@ -43,17 +43,37 @@ impl Spell {
         rounds.iter().map(|round| Flight::new(self.start, &self.stage, round)).collect()
     }
 
+    /// A layer's own name, or else its place in the list.
+    pub fn name(&self, index: usize) -> String {
+        Some(self.layers[index].name.clone()).filter(|name| !name.is_empty()).unwrap_or(format!("layers[{index}]"))
+    }
+
     /// How a message names a layer.
-    pub fn label(&self, index: usize) -> String {
-        match &*self.layers[index].name {
-            "" => format!("layers[{index}]"),
-            name => format!("layer {name:?}"),
-        }
+    pub(super) fn label(&self, index: usize) -> String {
+        if self.layers[index].name.is_empty() { self.name(index) } else { format!("layer {:?}", self.name(index)) }
+    }
+
+    /// How many layers before this one have its name.
+    pub fn twins(&self, index: usize) -> usize {
+        self.layers[..index].iter().filter(|other| other.name == self.layers[index].name).count()
+    }
+
+    /// On the scene's clock, from before the first of a layer's births to after the last of its deaths.
+    pub fn active(&self, index: usize) -> Span {
+        let (lineage, delays) = (self.lineage(index), self.volley.iter().map(|round| round.delay));
+        let (first, last) = (delays.clone().reduce(f64::min).unwrap_or(0.0), delays.fold(0.0, f64::max));
+        let eldest = lineage.eldest();
+        let end = if eldest.looping { f64::INFINITY } else { last + eldest.last_birth() + lineage.longest_span() };
+        Span(first + eldest.birth.0, end) + self.start
+    }
+
+    fn lineage(&self, index: usize) -> Lineage<'_> {
+        Lineage::of(self, index).expect("the spell was checked")
     }
 
     /// One for each layer.
     pub fn lineages(&self) -> impl Iterator<Item = Lineage<'_>> {
-        (0..self.layers.len()).map(|index| Lineage::of(self, index).expect("the spell was checked"))
+        (0..self.layers.len()).map(|index| self.lineage(index))
     }
 
     pub(super) fn check(&self) -> Result<()> {
