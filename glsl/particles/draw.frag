@@ -3,7 +3,7 @@
 #include "particles/shade.glsl"
 #include "post/motion_mark.glsl"
 
-layout(constant_id = 2) const bool IS_SOLID = false;
+layout(constant_id = 3) const bool IS_SOLID = false;
 
 layout(location = 0) out vec4 color;
 
@@ -18,7 +18,7 @@ void main() {
     Fragment fragment = shade();
     ivec2 pixel = ivec2(gl_FragCoord.xy * style.texel);
     // A surface, or a figure that lies in a plane of the world, has no volume to thin out.
-    bool is_soft = SHAPE < ORB && style.facing == FACE_CAMERA || SHAPE == RIBBON;
+    bool is_soft = SHAPE < ORB && FACING == FACE_CAMERA || SHAPE == RIBBON;
     float softness = fragment.radius * (style.blend == DISTORT ? 0.08 : is_soft ? 1.0 : 1e-3);
     float coverage = fragment.coverage * fragment.alpha * clearance(pixel, fragment.ahead, softness);
     // The depth already holds the nearest solid, so this one is seen only where it is that one.

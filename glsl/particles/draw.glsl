@@ -5,7 +5,9 @@
 const uint CAPSULE = 0, PUFF = 1, MIST = 2, GLOW = 3, FLARE = 4, RING = 5, SHOCKWAVE = 6, SIGIL = 7, ORB = 8;
 const uint SHARD = 9, ROCK = 10, PETAL = 11, RIBBON = 12;
 layout(constant_id = 0) const uint SHAPE = CAPSULE;
-layout(constant_id = 1) const bool IS_LIT = false;
+const uint FACE_CAMERA = 0, FACE_AXIS = 1, FACE_VELOCITY = 2, TUMBLE = 3;
+layout(constant_id = 1) const uint FACING = FACE_CAMERA;
+layout(constant_id = 2) const bool IS_LIT = false;
 
 // On a flat sprite, in radii from the centre. On a facet, two barycentric coordinates. On a strip, along and across it.
 layout(location = 0) VARYING vec2 at;

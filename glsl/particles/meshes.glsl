@@ -23,9 +23,9 @@ mat3 stance_of(Sprite sprite) {
     vec3 pivot = panorama_direction(vec2(chance.x, acos(2.0 * chance.y - 1.0) / PI));
     // Drag leaves a velocity tiny, but it still points the same way.
     vec3 velocity = sprite.velocity / max(max3(abs(sprite.velocity)), 1e-30);
-    vec3 pointing = style.facing == FACE_VELOCITY && velocity != vec3(0.0) ? normalize(velocity) : style.axis;
-    if (style.facing == FACE_CAMERA) return frame.axes;
-    if (style.facing == TUMBLE) return rotation_about(pivot, angle_turned(sprite)) * basis_around(pivot.yzx * vec3(1.0, -1.0, 1.0));
+    vec3 pointing = FACING == FACE_VELOCITY && velocity != vec3(0.0) ? normalize(velocity) : style.axis;
+    if (FACING == FACE_CAMERA) return frame.axes;
+    if (FACING == TUMBLE) return rotation_about(pivot, angle_turned(sprite)) * basis_around(pivot.yzx * vec3(1.0, -1.0, 1.0));
     return basis_around(pointing);
 }
 
@@ -49,7 +49,7 @@ void light_smoke(vec3 centre, float radius, mat3 axes) {
 
 void flat_vertex(Sprite sprite) {
     Streak streak = streak_of(sprite);
-    mat3 axes = spun(stance_of(sprite), style.facing == TUMBLE ? 0.0 : angle_turned(sprite));
+    mat3 axes = spun(stance_of(sprite), FACING == TUMBLE ? 0.0 : angle_turned(sprite));
     axes = mat3(mat2x3(axes) * streak.heading, mat2x3(axes) * vec2(-streak.heading.y, streak.heading.x), axes[2]);
     at = (2.0 * vec2(quad_corner()) - 1.0) * vec2(1.0 + streak.half_length, 1.0);
     vec3 centre = frame.axes * streak.centre;
@@ -77,7 +77,7 @@ void stone_vertex(Sprite sprite) {
     }
     int corner = gl_VertexIndex % 3;
     at = vec2(corner == 0, corner == 1);
-    float roll = TAU * look_of(sprite, 0).y + (style.facing == TUMBLE ? 0.0 : angle_turned(sprite));
+    float roll = TAU * look_of(sprite, 0).y + (FACING == TUMBLE ? 0.0 : angle_turned(sprite));
     position = style.origin + sprite.position + traits.y * (spun(stance_of(sprite), roll) * local);
 }
 
@@ -85,7 +85,7 @@ void stone_vertex(Sprite sprite) {
 void petal_vertex(Sprite sprite) {
     mat3 axes = stance_of(sprite);
     vec3 side = cross(style.axis, axes[2]);
-    if (style.facing != TUMBLE) {
+    if (FACING != TUMBLE) {
         side = dot(side, side) > 1e-8 ? normalize(side) : axes[0];
         axes = rotation_about(side, angle_turned(sprite)) * mat3(side, cross(axes[2], side), axes[2]);
         axes[1] *= -1.0;
@@ -113,11 +113,13 @@ bool ribbon_vertex(uint first) {
     uint second = neighbour(first, 1), slot = corner.x == 0 ? first : second;
     Sprite sprite = sprites[slot];
     vec3 centre = style.origin + sprite.position;
-    vec3 across = cross(sprites[neighbour(slot, 1)].position - sprites[neighbour(slot, -1)].position, centre);
+    vec3 along = sprites[neighbour(slot, 1)].position - sprites[neighbour(slot, -1)].position, across = cross(along, centre);
+    // Where it runs straight at the eye its quads fan out over each other, so there it is dimmed.
+    float sine = length(across) / max(length(along) * length(centre), 1e-20);
     at = vec2(float(slot % style.strand) / float(style.strand - 1), 2 * corner.y - 1);
     // Its light is in the middle half of its width.
     float thin = true_radius(sprite) * curve(1, at.x).z, radius = max(thin, 2.5 * least_radius(dot(centre, frame.axes[2])));
     position = centre + radius * at.y * across / max(length(across), 1e-20);
-    local = vec3(sprite.age, thin / radius, radius);
+    local = vec3(sprite.age, thin / radius * smoothstep(0.0, 0.45, sine), radius);
     return second != first;
 }

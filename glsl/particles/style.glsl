@@ -4,7 +4,6 @@
 #include "particles/sprite.glsl"
 
 const uint ADDITIVE = 0, ALPHA = 1, SOLID = 2, DISTORT = 3;
-const uint FACE_CAMERA = 0, FACE_AXIS = 1, FACE_VELOCITY = 2, TUMBLE = 3;
 
 // Two rows a layer, over a life: radiance and alpha; then growth, turn and, along a strand, taper.
 layout(set = 1, binding = 0) uniform sampler2D curves;
@@ -25,7 +24,6 @@ layout(push_constant, scalar) uniform SpritePush {
     vec3 albedo;
     uint strand;
     float fray;
-    uint facing;
     uint blend;
     uint layer;
     uint view;

@@ -60,7 +60,8 @@ vec4 rock() {
     vec4 noise = textureLod(billows, 2.4 * stone_uv(local), 0.0);
     vec3 normal = normalize(facet_normal() - 0.7 * mat2x3(frame.axes) * noise.yz);
     float crack = square(saturate((0.55 - noise.x) * 4.5));
-    return vec4(tint.rgb * crack + reflected(normal, 0.8, 0.5 + noise.w), 1.0);
+    // What light it has is strongest in its cracks, but some creeps round its outline.
+    return vec4(tint.rgb * (crack + 0.012 + 0.25 * pow(slant(normal), 5.0)) + reflected(normal, 0.8, 0.5 + noise.w), 1.0);
 }
 
 // It glows from its base and along its veins and its outline, and runs along the ramp towards its tip.

@@ -1,10 +1,10 @@
 //! Reading scenes, meshes and panoramas from files, and writing pictures to them.
 
+pub mod animation;
 mod gltf;
 mod loaded;
-mod obj;
-pub mod animation;
 pub mod montage;
+mod obj;
 pub mod output;
 mod panorama;
 

@@ -34,7 +34,8 @@ impl Grid {
                 whole[(y * width + corner.x) as usize..][..row.len()].copy_from_slice(row);
             }
         }
-        let (size, corner) = (self.size, UVec2::new(index % self.columns, index / self.columns) * (self.cell + self.gap));
+        let (size, corner) =
+            (self.size, UVec2::new(index % self.columns, index / self.columns) * (self.cell + self.gap));
         let area = size.element_product() as usize;
         let blank = || match frame {
             Picture::Display(..) => Picture::Display(size, vec![[0; 4]; area]),
@@ -62,7 +63,9 @@ pub fn label(picture: &mut Picture, text: &str) {
     let mut tint = |at: UVec2, level: f32, share: f32| {
         if at.cmplt(*size).all() {
             let channels = &mut pixels[(at.y * size.x + at.x) as usize][..3];
-            channels.iter_mut().for_each(|channel| *channel = (f32::from(*channel) * (1.0 - share) + level * share) as u8);
+            channels
+                .iter_mut()
+                .for_each(|channel| *channel = (f32::from(*channel) * (1.0 - share) + level * share) as u8);
         }
     };
 

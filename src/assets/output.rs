@@ -25,7 +25,10 @@ impl PictureKind {
         match &*super::extension(path) {
             "png" => Ok(Self::Display),
             "exr" => Ok(Self::Linear),
-            _ => Err(UsageError(format!("cannot tell what to write to {}: name it .png or .exr, or .gif for an animation", path.display()))),
+            _ => Err(UsageError(format!(
+                "cannot tell what to write to {}: name it .png or .exr, or .gif for an animation",
+                path.display()
+            ))),
         }
     }
 }
@@ -47,7 +50,8 @@ impl Picture {
         let mut bytes = Vec::new();
         match self {
             Self::Display(size, pixels) => {
-                let (channels, kind) = if has_alpha { (4, ExtendedColorType::Rgba8) } else { (3, ExtendedColorType::Rgb8) };
+                let (channels, kind) =
+                    if has_alpha { (4, ExtendedColorType::Rgba8) } else { (3, ExtendedColorType::Rgb8) };
                 let kept: Vec<u8> = pixels.iter().flat_map(|pixel| &pixel[..channels]).copied().collect();
                 PngEncoder::new(&mut bytes).write_image(&kept, size.x, size.y, kind)?;
             }
@@ -69,7 +73,9 @@ impl Picture {
     /// when a program filters the picture before it multiplies by the alpha.
     pub fn bleed(&mut self) {
         let Self::Display(_, pixels) = self else { return };
-        let weighted = |&[red, green, blue, alpha]: &[u8; 4]| U64Vec4::from([red, green, blue, 1].map(u64::from)) * u64::from(alpha);
+        let weighted = |&[red, green, blue, alpha]: &[u8; 4]| {
+            U64Vec4::from([red, green, blue, 1].map(u64::from)) * u64::from(alpha)
+        };
         let sum: U64Vec4 = pixels.iter().map(weighted).sum();
         let mean = (sum / sum.w.max(1)).with_w(0).to_array().map(|level| level as u8);
         pixels.iter_mut().filter(|pixel| pixel[3] == 0).for_each(|pixel| *pixel = mean);

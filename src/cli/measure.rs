@@ -89,7 +89,8 @@ impl Measure {
         Setup::check_submits(&offscreen.frames)?;
 
         let spells = loaded.scene.spells.iter().enumerate().filter(|_| self.leave_one_out);
-        let layers = spells.flat_map(|(number, spell)| (0..spell.layers.len()).map(move |index| (number, spell, index)));
+        let layers =
+            spells.flat_map(|(number, spell)| (0..spell.layers.len()).map(move |index| (number, spell, index)));
         let blameless = |(spell, of, index): (_, &Spell, _)| {
             (Blame { spell, layer: of.name(index), removed: Clipped::default() }, of.active(index))
         };
@@ -147,7 +148,12 @@ impl Measure {
             writeln!(out, "\nThe share of those pixels that goes when a layer is left out:")?;
             let has_several = blames.iter().any(|blame| blame.spell > 0);
             let name = |it: &Blame| if has_several { format!("{}: {}", it.spell, it.layer) } else { it.layer.clone() };
-            report::table(out, &["layer", "white", "saturated"], 1, blames.iter().map(|it| row(name(it), &it.removed)))?;
+            report::table(
+                out,
+                &["layer", "white", "saturated"],
+                1,
+                blames.iter().map(|it| row(name(it), &it.removed)),
+            )?;
         }
         Ok(())
     }

@@ -60,7 +60,8 @@ impl Render {
 
         let samples = self.stills.samples;
         let bar = progress(numbers.len() as u64 * u64::from(samples), if samples == 1 { "frames" } else { "samples" });
-        let times = numbers.clone().map(|number| self.drawing.start() + Time::from_seconds(f64::from(number) / self.fps()));
+        let times =
+            numbers.clone().map(|number| self.drawing.start() + Time::from_seconds(f64::from(number) / self.fps()));
         let frames = self.stills.draw(&setup, loaded, (request, kind), times, &bar)?.map(|frame| {
             let mut frame = frame?;
             if self.transparent {

@@ -85,7 +85,9 @@ impl Commands<'_> {
         let (zero, levels) = (vk::ClearColorValue::default(), [subresources(&target.region, target.aspect)]);
         self.pass(name, Some(target.extent), |commands| {
             // SAFETY: the buffer is recording, and the levels are the view's own.
-            unsafe { commands.device().cmd_clear_color_image(commands.raw, target.image, usage.layout, &zero, &levels) };
+            unsafe {
+                commands.device().cmd_clear_color_image(commands.raw, target.image, usage.layout, &zero, &levels)
+            };
             vec![vec![Touch { role: "destination", region: target.region.clone(), usage }]]
         });
     }

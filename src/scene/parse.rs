@@ -147,6 +147,26 @@ mod tests {
             (layer("alpha: [(0.5, 1), (0.2, 0)]"), "rising order"),
             (layer("growth: [(2, 1)]"), "from 0 to 1"),
             (layer("count: 3000000), (count: 3000000"), "6000000 particles"),
+            (layer("life: -1, name: \"a\", sprite: Ribbon(jag: (1, 1, 1))"), "layers[0].life, in layer \"a\": -1 is"),
+            (layer("name: \"a\", forces: (buoyancy: [])"), "forces.buoyancy, in layer \"a\": a curve needs"),
+            (layer("name: \"a\", count: 4000001"), "count, in layer \"a\": 4000001 is outside"),
+            (layer("name: \"a\", rate: 1e9, birth: (0, 9000)"), "The `count` of layer \"a\""),
+            (
+                layer("name: \"a\", count: 3000), (name: \"b\", count: 3000, parent: (layer: \"a\")"),
+                "layer \"b\" makes 9000000",
+            ),
+            (
+                layer("name: \"a\", parent: (layer: \"b\")), (name: \"b\", parent: (layer: \"a\")"),
+                "layer \"b\": `parent` makes a cycle",
+            ),
+            (layer("name: \"a\", parent: (layer: \"a\")"), "`parent` makes a cycle"),
+            (layer("parent: (layer: \"b\")"), "layers[0]: `parent` names \"b\""),
+            (layer("name: \"a\"), (parent: (layer: \"a\", on: Landing)"), "never lands"),
+            (layer("count: 5, rate: 5, birth: (0, 1)"), "not both"),
+            (layer("bursts: 3"), "`bursts` needs `birth`"),
+            (layer("emitter: (direction: (0, 0, 0))"), "direction: this direction has no length"),
+            (layer("emitter: (follow: false)"), "`anchor: Path`"),
+            (layer("sprite: Glow, albedo: \"#ffffff\""), "`albedo`"),
         ];
         for (source, expected) in cases {
             assert!(error(&source).contains(expected), "{source} gave {}", error(&source));

@@ -220,7 +220,8 @@ impl Curve<f64> {
     /// From 0 to 1.
     pub fn mean(&self) -> f64 {
         const SAMPLES: u32 = 32;
-        (0..SAMPLES).map(|index| self.at((f64::from(index) + 0.5) / f64::from(SAMPLES))).sum::<f64>() / f64::from(SAMPLES)
+        (0..SAMPLES).map(|index| self.at((f64::from(index) + 0.5) / f64::from(SAMPLES))).sum::<f64>()
+            / f64::from(SAMPLES)
     }
 
     pub fn peak(&self) -> f64 {

@@ -25,9 +25,7 @@ impl Smoothing {
         let (accumulation, samples) = match last {
             _ if view.is_some() => return Sampling::Centre,
             None => (Accumulation::Still(0), 1),
-            Some(last) if last == shown => {
-                (Accumulation::Still(self.samples), (self.samples + 1).min(LONGEST_RUN))
-            }
+            Some(last) if last == shown => (Accumulation::Still(self.samples), (self.samples + 1).min(LONGEST_RUN)),
             Some(_) => (Accumulation::moving(elapsed), 1),
         };
         (self.index, self.samples) = ((self.index + 1) % LONGEST_RUN, samples);

@@ -76,9 +76,12 @@ pub fn show(
 /// Shown even while the panels are hidden.
 pub fn show_fault(context: &Context, fault: &str) {
     let window = egui::Window::new("The last good version is still playing").collapsible(false).resizable(false);
-    window.anchor(Align2::RIGHT_TOP, [-12.0, 12.0]).default_width(0.6 * context.content_rect().width()).show(context, |ui| {
-        ui.label(RichText::new(fault).monospace().color(Color32::LIGHT_RED));
-    });
+    window.anchor(Align2::RIGHT_TOP, [-12.0, 12.0]).default_width(0.6 * context.content_rect().width()).show(
+        context,
+        |ui| {
+            ui.label(RichText::new(fault).monospace().color(Color32::LIGHT_RED));
+        },
+    );
 }
 
 fn pass_times(ui: &mut Ui, frame: &Snapshot) {

@@ -16,13 +16,14 @@ pub fn show(context: &Context, controls: &mut Controls, scene: &Scene) {
     // A scene that never starts again gets a ruler that doubles when the clock runs off it.
     let length = scene.duration.unwrap_or(((controls.seconds / 10.0).log2().ceil().max(0.0)).exp2() * 10.0);
     let width = context.content_rect().width() - 4.0 * MARGIN;
-    let window = egui::Window::new("timeline").title_bar(false).resizable(false).anchor(Align2::CENTER_BOTTOM, [0.0, -MARGIN]);
+    let window =
+        egui::Window::new("timeline").title_bar(false).resizable(false).anchor(Align2::CENTER_BOTTOM, [0.0, -MARGIN]);
     window.show(context, |ui| {
         let track_width = (width - NAME_WIDTH - MARGIN).max(40.0);
         let grid = |name| Grid::new(name).min_col_width(NAME_WIDTH).min_row_height(0.0).spacing([MARGIN, 1.0]);
         if controls.tracks_open {
             let left_out = controls.mixer.left_out(scene);
-            ScrollArea::vertical().max_height(0.45 * context.content_rect().height()).show(ui, |ui| {
+            ScrollArea::vertical().max_height(0.25 * context.content_rect().height()).show(ui, |ui| {
                 grid("tracks").show(ui, |ui| {
                     for (index, (key, active)) in tracks(scene).enumerate() {
                         ui.horizontal(|ui| {
@@ -80,7 +81,8 @@ fn bar(ui: &Ui, lane: Rect, length: f64, active: Span, color: Color32) {
 fn ruler(ui: &Ui, lane: Rect, length: f64) {
     let least = length * 60.0 / f64::from(lane.width());
     let decade = 10f64.powf(least.log10().floor());
-    let step = [1.0, 2.0, 5.0].map(|factor| factor * decade).into_iter().find(|step| *step >= least).unwrap_or(10.0 * decade);
+    let step =
+        [1.0, 2.0, 5.0].map(|factor| factor * decade).into_iter().find(|step| *step >= least).unwrap_or(10.0 * decade);
     let (painter, color) = (ui.painter_at(lane), ui.visuals().weak_text_color());
     for seconds in (0..).map(|tick| step * f64::from(tick)).take_while(|seconds| *seconds < length) {
         let (x, decimals) = (x_of(lane, seconds / length), (-step.log10()).ceil().max(0.0) as usize);

@@ -8,6 +8,15 @@ use spellglass::scene::BUILT_IN;
 
 use crate::support::Program;
 
+/// A spell with a layer for each way that sprites are drawn, and with children.
+const EVERY_ROUTE: &str = r#"Scene(floor: Mirror(height: -1), spells: [(layers: [
+    (name: "stones", count: 3, life: 3, sprite: Rock, blend: Solid, size: 1, forces: (floor: ())),
+    (parent: (layer: "stones", on: Life), count: 9, life: 3, sprite: Ribbon()),
+    (count: 2048, life: 3, emitter: (speed: 1)),
+    (count: 9, life: 3, sprite: Glow, size: 12),
+    (count: 1, life: 3, sprite: Mist, blend: Distort, size: 3),
+])])"#;
+
 /// The name of every barrier in the source below `folder`.
 pub fn barriers_in(folder: impl AsRef<Path>) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
@@ -39,8 +48,9 @@ fn full_barriers_and_gpu_assisted_validation_are_clean() {
     let program = Program::new();
     program.succeed("validate diamond fireball glass clouds --size 32x18 --quality low --barriers full --time 1");
     // The tracers take minutes to compile once they are instrumented, so this scene leaves them out.
+    program.write("routes.ron", EVERY_ROUTE);
     program.write("objects.ron", "Scene(floor: Mirror(height: -1), objects: [(mesh: Prism, material: Lit())])");
-    program.succeed("validate fireball objects.ron --size 32x18 --quality low --gpu-assisted --time 1");
+    program.succeed("validate fireball routes.ron objects.ron --size 32x18 --quality low --gpu-assisted --time 1");
 }
 
 #[test]
@@ -48,7 +58,9 @@ fn every_barrier_is_needed_and_the_layer_confirms_most() {
     let program = Program::on_two_families("");
     // At this quality the built-in gems take one group of wavelengths.
     program.write("fire.ron", "Scene(objects: [(material: Gem(wavelengths: 8))])");
-    let report = program.json("validate --prove --size 48x27 --quality low fire.ron fireball diamond glass clouds");
+    program.write("routes.ron", EVERY_ROUTE);
+    let report =
+        program.json("validate --prove --size 48x27 --quality low fire.ron routes.ron fireball diamond glass clouds");
 
     let proven: BTreeSet<_> = strings(&report["proofs"], "barrier").into_iter().map(String::from).collect();
     assert_eq!(

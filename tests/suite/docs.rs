@@ -1,6 +1,8 @@
 //! The docs say what the program says.
 
-use spellglass::scene::Scene;
+use std::collections::BTreeSet;
+
+use spellglass::scene::{Scene, catalogue};
 
 use crate::support::Program;
 
@@ -54,9 +56,12 @@ fn every_scene_in_the_docs_parses() {
 fn the_reference_names_every_field_of_a_scene() {
     let scene = Scene::parse(include_str!("../data/scene-v1.ron"), "scene-v1.ron").unwrap();
     let outdoors = Scene::parse(include_str!("../data/sky-v1.ron"), "sky-v1.ron").unwrap();
-    let written = ron::ser::to_string_pretty(&[scene, Scene::default(), outdoors], Default::default()).unwrap();
+    let built_in = catalogue().into_iter().map(|(_, scene)| scene);
+    let scenes: Vec<_> = [scene, Scene::default(), outdoors].into_iter().chain(built_in).collect();
+    let written = ron::ser::to_string_pretty(&scenes, Default::default()).unwrap();
     let docs: String = pages().into_iter().map(|(_, page)| page).collect();
-    for (field, _) in written.lines().filter_map(|line| line.trim().split_once(": ")) {
+    let fields: BTreeSet<_> = written.lines().filter_map(|line| Some(line.trim().split_once(": ")?.0)).collect();
+    for field in fields {
         assert!(docs.contains(&format!("`{field}`")), "the docs leave out {field}");
     }
 }

@@ -1,13 +1,17 @@
 //! Tests that need a driver. They run under the validation layer, and fail where either is missing.
 
 mod sky;
+mod sprites;
 mod support;
 
 mod barriers;
 mod clouds;
 mod commands;
 mod docs;
+mod emitters;
 mod files;
+mod forces;
+mod forge;
 mod gems;
 mod glass;
 mod particles;

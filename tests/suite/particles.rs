@@ -6,15 +6,15 @@ use spellglass::scene::built_in;
 
 use crate::support::{open, seconds};
 
-const DARK: &str = r##"environment: Studio(zenith: "#000000", horizon: "#000000", nadir: "#000000", lamps: [])"##;
+pub const DARK: &str = r##"environment: Studio(zenith: "#000000", horizon: "#000000", nadir: "#000000", lamps: [])"##;
 
-fn scene(stage: &str, layers: &str) -> String {
+pub fn scene(stage: &str, layers: &str) -> String {
     format!(
         "Scene(camera: (position: (0, 0, 6), target: (0, 0, 0)), {DARK}, spells: [(stage: ({stage}), layers: [{layers}])])"
     )
 }
 
-fn at(source: &str, time: f64) -> Vec<Vec<Sprite>> {
+pub fn at(source: &str, time: f64) -> Vec<Vec<Sprite>> {
     open(source, (8, 8)).particles(seconds(time)).unwrap()
 }
 

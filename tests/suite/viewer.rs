@@ -5,9 +5,9 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use image::RgbImage;
-use spellglass::scene::BUILT_IN;
 
 use crate::barriers::barriers_in;
+use crate::particles::scene;
 use crate::support::{Program, Run};
 
 /// A process that ends with the test, even one that fails.
@@ -52,10 +52,6 @@ fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-fn key_of(scene: &str) -> usize {
-    BUILT_IN.iter().position(|(name, _)| *name == scene).unwrap() + 1
-}
-
 struct Viewer {
     process: Owned,
     program: Program,
@@ -65,8 +61,12 @@ struct Viewer {
 
 impl Viewer {
     fn open(arguments: &str) -> Self {
+        Self::open_in(Program::on_two_families(""), arguments)
+    }
+
+    fn open_in(program: Program, arguments: &str) -> Self {
         let display = Display::start();
-        let program = Program::on_two_families("").with("DISPLAY", &display.name);
+        let program = program.with("DISPLAY", &display.name);
         let mut command = program.command(&format!("view --validate {arguments}"));
         let process = Owned(Some(command.stdout(Stdio::piped()).spawn().unwrap()));
         let window = eventually("the first frame", || {
@@ -79,6 +79,10 @@ impl Viewer {
     /// Presses keys, and waits until the title shows that a frame has followed them.
     fn press(&self, keys: &str, title: &str) {
         self.display.xdotool(&format!("key {keys}"));
+        self.await_title(title);
+    }
+
+    fn await_title(&self, title: &str) {
         let expected = format!("{title} - spellglass");
         eventually(&expected, || {
             (self.display.xdotool(&format!("getwindowname {}", self.window)) == expected).then_some(())
@@ -113,7 +117,8 @@ impl Viewer {
 fn keys_a_drag_a_zoom_and_a_resize_reach_the_picture() {
     let viewer = Viewer::open("--size 320x200 --quality low");
     viewer.press("p", "fireball, paused");
-    viewer.press(&format!("h {}", key_of("diamond")), "diamond, paused");
+    viewer.press("h 9", "whirlwind, paused");
+    viewer.press("n n n", "diamond, paused");
     viewer.press("v", "diamond, normal, paused");
     let covered = |picture: &RgbImage| picture.pixels().filter(|pixel| pixel.0 != [0; 3]).count();
     let paused = viewer.screenshot();
@@ -127,7 +132,7 @@ fn keys_a_drag_a_zoom_and_a_resize_reach_the_picture() {
 
     viewer.display.xdotool(&format!("windowsize {} 401 233", viewer.window));
     eventually("the new size", || (viewer.screenshot().dimensions() == (401, 233)).then_some(()));
-    viewer.press(&format!("{} space", key_of("fireball")), "fireball");
+    viewer.press("2 space", "fireball");
     viewer.quit();
 }
 
@@ -141,6 +146,57 @@ fn the_frame_panels_switches_keep_the_frame_valid() {
             viewer.display.xdotool(&format!("getwindowname {}", viewer.window)).contains(switch).then_some(())
         });
     }
+    viewer.quit();
+}
+
+/// Two spots that fade over a minute.
+fn two_spots() -> String {
+    let spot = |name, x, color| {
+        format!(r#"(name: "{name}", count: 1, life: 60, size: 2, emitter: (offset: ({x}, 0.8, 0)), color: "{color}")"#)
+    };
+    scene("", &[spot("left", -2, "#ff0000"), spot("right", 2, "#0000ff")].join(","))
+        .replace("spells:", "duration: 60, spells:")
+}
+
+#[test]
+fn saving_the_file_reloads_it_at_the_same_time_and_a_broken_one_changes_nothing() {
+    let program = Program::on_two_families("");
+    program.write("spell.ron", two_spots());
+    let viewer = Viewer::open_in(program, "spell.ron --size 320x200 --time 40");
+    viewer.press("p h g g", "spell.ron, paused, noir");
+    let spot = || viewer.screenshot().get_pixel(54, 58).0;
+    let red = spot();
+    assert!((120..215).contains(&red[0]) && red[1] < 60, "{red:?}");
+
+    viewer.program.write("spell.ron", "Scene(spells: [");
+    viewer.await_title("spell.ron, paused, noir, broken file");
+    assert!(spot()[0].abs_diff(red[0]) <= 1);
+
+    viewer.program.write("spell.ron.new", two_spots().replace("#0000ff", "#00ff00"));
+    std::fs::rename(viewer.program.path("spell.ron.new"), viewer.program.path("spell.ron")).unwrap();
+    viewer.await_title("spell.ron, paused, noir");
+    let after = viewer.screenshot();
+    assert!(after.get_pixel(54, 58)[0].abs_diff(red[0]) <= 1 && after.get_pixel(265, 58)[1] > 120);
+    viewer.quit();
+}
+
+#[test]
+fn the_timeline_scrubs_mutes_and_solos() {
+    let program = Program::on_two_families("");
+    program.write("spell.ron", two_spots());
+    let viewer = Viewer::open_in(program, "spell.ron --size 800x500");
+    viewer.press("l", "spell.ron");
+    let click = |place: &str| {
+        let picture = viewer.after(&[&format!("mousemove {place}"), "click 1"]);
+        [picture.get_pixel(135, 144)[0], picture.get_pixel(664, 144)[2]]
+    };
+    let late = click("700 472");
+    viewer.await_title("spell.ron, paused");
+    let early = click("240 472");
+    assert!(early[0] > late[0] + 30 && late[0] > 30, "{early:?} {late:?}");
+    let shown = |levels: [u8; 2]| levels.map(|level| level > 100);
+    assert_eq!(shown(click("37 429")), [false, true], "the first is muted");
+    assert_eq!(shown(click("70 429")), [true, false], "the first is soloed");
     viewer.quit();
 }
 

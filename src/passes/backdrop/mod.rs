@@ -7,7 +7,9 @@ use glam::{DVec2, Vec3Swizzles};
 
 use super::{DiagnosticView, Shot, Targets, scene_constants};
 use crate::gpu::blocks::BackdropPush;
-use crate::gpu::{Access, Commands, Descriptor, DescriptorSet, Device, Layout, Pipeline, STORAGE_READ_WRITE, Stage, shaders};
+use crate::gpu::{
+    Access, Commands, Descriptor, DescriptorSet, Device, Layout, Pipeline, STORAGE_READ_WRITE, Stage, shaders,
+};
 use crate::scene::{Flagstones, Floor, Scene};
 
 pub struct Backdrop {

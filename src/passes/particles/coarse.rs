@@ -21,8 +21,10 @@ pub struct Coarse {
 
 impl Coarse {
     pub fn new(device: &Rc<Device>, targets: &Targets) -> Result<Self> {
-        let (canvas, pipeline) =
-            (canvas(device, "particles.coarse", targets)?, Pipeline::compute(device, &shaders::PARTICLES_ENLARGE_COMP)?);
+        let (canvas, pipeline) = (
+            canvas(device, "particles.coarse", targets)?,
+            Pipeline::compute(device, &shaders::PARTICLES_ENLARGE_COMP)?,
+        );
         let images = [
             ("coarse", Descriptor::Sampled(canvas.whole(), Sampler::Nearest)),
             ("depth", Descriptor::Sampled(targets.depth.whole(), Sampler::Nearest)),

@@ -29,7 +29,13 @@ pub struct Drawing {
 }
 
 impl Drawing {
-    pub fn new(commands: &mut Commands, scene: &Scene, bands: &[Band], quality: Quality, targets: &Targets) -> Result<Self> {
+    pub fn new(
+        commands: &mut Commands,
+        scene: &Scene,
+        bands: &[Band],
+        quality: Quality,
+        targets: &Targets,
+    ) -> Result<Self> {
         let (device, painter) = (commands.gpu(), Painter::new(commands, scene, bands, targets)?);
         let has_soft = bands.iter().any(|band| coarse_from(band, quality).is_some());
         let has_haze = bands.iter().any(|band| band.layer.blend == Blend::Distort);

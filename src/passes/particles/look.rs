@@ -17,6 +17,7 @@ pub struct Look {
     shape: u32,
     /// `grid_size` in `meshes.glsl` counts the same.
     quads: u32,
+    facing: u32,
     is_lit: bool,
     pub is_solid: bool,
 }
@@ -38,11 +39,17 @@ impl Look {
             SpriteShape::Petal => (11, 4 * 12),
             SpriteShape::Ribbon(_) => (12, 1),
         };
-        Self { shape, quads, is_lit: layer.albedo.is_some(), is_solid: layer.blend == Blend::Solid }
+        let facing = match layer.facing() {
+            Facing::Camera => 0,
+            Facing::Up | Facing::Axis => 1,
+            Facing::Velocity => 2,
+            Facing::Tumble => 3,
+        };
+        Self { shape, quads, facing, is_lit: layer.albedo.is_some(), is_solid: layer.blend == Blend::Solid }
     }
 
-    pub fn constants(self) -> [u32; 3] {
-        [self.shape, self.is_lit.into(), self.is_solid.into()]
+    pub fn constants(self) -> [u32; 4] {
+        [self.shape, self.facing, self.is_lit.into(), self.is_solid.into()]
     }
 
     pub fn vertices(self) -> u32 {
@@ -55,17 +62,10 @@ pub fn style(Stroke { band, slots, .. }: &Stroke, shot: &Shot, size: UVec2) -> S
     let layer = &*band.layer;
     let axis = band.lobe.direction.or(layer.emitter.direction).map(|axis| axis.0.normalize_or(DVec3::Y));
     let axis = axis.unwrap_or_else(|| band.flight.heading(band.anchor, shot.time));
-    let (facing, axis) = match layer.facing() {
-        Facing::Camera => (0, axis),
-        Facing::Up => (1, DVec3::Y),
-        Facing::Axis => (1, axis),
-        Facing::Velocity => (2, axis),
-        Facing::Tumble => (3, axis),
-    };
     SpritePush {
         slots: UVec2::new(slots.start, slots.end),
         origin: (band.origin(shot.time) - shot.lens.eye).as_vec3(),
-        axis: axis.as_vec3(),
+        axis: if layer.facing() == Facing::Up { Vec3::Y } else { axis.as_vec3() },
         size: band.lobe.scale as f32 * layer.size.to_vec2(),
         is_screen_sized: layer.screen_sized.into(),
         spin: Vec2::map(layer.spin.to_vec2(), f32::to_radians),
@@ -74,7 +74,6 @@ pub fn style(Stroke { band, slots, .. }: &Stroke, shot: &Shot, size: UVec2) -> S
         albedo: layer.albedo.map_or(Vec3::ZERO, |albedo| albedo.linear()),
         strand: layer.strand(),
         fray: layer.sprite.ribbon().map_or(0.0, |ribbon| ribbon.fray as f32),
-        facing,
         blend: layer.blend as u32,
         layer: band.layer_index as u32,
         view: DiagnosticView::code(shot.view, VIEWS),

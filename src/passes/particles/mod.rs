@@ -95,7 +95,8 @@ impl Particles {
     /// Takes over the sprites for `shots`. `simulated` is the signal of the batch that `simulate` went into.
     pub fn receive(&mut self, commands: &mut Commands, simulated: Signal, shots: &[&Shot], muted: Muted) {
         let strokes = shots.iter().flat_map(|shot| plan(&self.bands, shot, self.quality, muted));
-        let stages = strokes.map(|it| if it.route == Route::Splat { Stage::COMPUTE_SHADER } else { Stage::VERTEX_SHADER });
+        let stages =
+            strokes.map(|it| if it.route == Route::Splat { Stage::COMPUTE_SHADER } else { Stage::VERTEX_SHADER });
         self.readers = stages.reduce(|all, stage| all | stage).unwrap_or(Stage::VERTEX_SHADER);
         let buffer = &self.sprites[commands.frames.slot()].buffer;
         let to_readers = buffer.barrier().dst(self.readers, Access::SHADER_STORAGE_READ);
@@ -157,7 +158,8 @@ impl Particles {
 
         let sprites: Vec<Sprite> = frames.read(&copy);
         let living = |band: &Band| {
-            let (alive, origin) = (sprites[live(band)].iter().filter(|it| (0.0..1.0).contains(&it.age)), band.origin(time));
+            let (alive, origin) =
+                (sprites[live(band)].iter().filter(|it| (0.0..1.0).contains(&it.age)), band.origin(time));
             alive.map(move |sprite| Sprite { position: sprite.position + origin.as_vec3(), ..*sprite })
         };
         let layers = self.bands.chunk_by(|a, b| a.layer_index == b.layer_index);

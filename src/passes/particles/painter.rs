@@ -7,10 +7,10 @@ use anyhow::Result;
 use glam::UVec2;
 
 use super::bands::Band;
+use super::drawing::Brush;
 use super::look::{Look, style};
 use super::plan::Stroke;
 use super::textures::Textures;
-use super::drawing::Brush;
 use crate::gpu::{
     Access, Attachments, Commands, DescriptorSet, Device, Layout, Load, Merge, Pipeline, Raster, RenderPass, Stage,
     View, shaders,
@@ -18,7 +18,8 @@ use crate::gpu::{
 use crate::passes::Targets;
 use crate::scene::{Blend, Scene};
 
-const BLENDING: Access = Access::from_raw(Access::COLOR_ATTACHMENT_READ.as_raw() | Access::COLOR_ATTACHMENT_WRITE.as_raw());
+const BLENDING: Access =
+    Access::from_raw(Access::COLOR_ATTACHMENT_READ.as_raw() | Access::COLOR_ATTACHMENT_WRITE.as_raw());
 
 pub struct Painter {
     pub textures: Textures,
@@ -29,7 +30,8 @@ pub struct Painter {
 
 impl Painter {
     pub fn new(commands: &mut Commands, scene: &Scene, bands: &[Band], targets: &Targets) -> Result<Self> {
-        let (device, looks): (_, BTreeSet<_>) = (commands.gpu(), bands.iter().map(|band| Look::of(&band.layer)).collect());
+        let (device, looks): (_, BTreeSet<_>) =
+            (commands.gpu(), bands.iter().map(|band| Look::of(&band.layer)).collect());
         let pipeline = |look: &Look, fragment, format, merge| {
             let (vertex, constants) = (&shaders::PARTICLES_DRAW_VERT, &look.constants());
             let raster = Raster { vertex, fragment, targets: &[format], merge, attributes: &[], constants };

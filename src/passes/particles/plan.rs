@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use super::VIEWS;
 use super::bands::Band;
+use super::splat::WIDEST_PICTURE;
 use crate::passes::{Quality, Shot};
 use crate::scene::{Blend, Facing, SpriteShape, limits};
 
-/// With fewer sprites, the splat's passes over the whole picture cost more than they save.
-const FEWEST_SPLATS: usize = 8192;
+/// With fewer sprites than these, in all and for the picture's size, clearing and tallying cost more than is saved.
+const FEWEST_SPLATS: usize = 2048;
+const MOST_PIXELS_A_SPLAT: f64 = 128.0;
 /// The rasteriser's cost lies in setting up each sprite, and the splat's in its pixels.
-const WIDEST_SPLAT_PIXELS: f64 = 8.0;
+const WIDEST_SPLAT_PIXELS: f64 = 16.0;
 /// How many times a band must cover the picture to pay for being enlarged.
 const LEAST_COARSE_COVER: f64 = 1.5;
 
@@ -78,7 +80,10 @@ pub fn plan<'a>(bands: &'a [Band], shot: &Shot, quality: Quality, muted: Muted) 
 pub fn may_splat(band: &Band) -> bool {
     let layer = &band.layer;
     let is_round = layer.facing() == Facing::Camera && layer.length() == 1.0;
-    layer.sprite == SpriteShape::Capsule && layer.blend == Blend::Additive && is_round && band.slots.len() >= FEWEST_SPLATS
+    layer.sprite == SpriteShape::Capsule
+        && layer.blend == Blend::Additive
+        && is_round
+        && band.slots.len() >= FEWEST_SPLATS
 }
 
 /// The least width in pixels at which a band loses nothing that matters at half size.
@@ -98,12 +103,14 @@ fn route(band: &Band, shot: &Shot, quality: Quality) -> Route {
     let distance = lens.eye.distance(band.flight.position(band.anchor, shot.time));
     let pixels = if layer.screen_sized { lens.size.y.into() } else { (distance * lens.pixel_angle()).recip() };
     let width = pixels * band.lobe.scale * layer.size.middle() * layer.growth.mean();
-    let cover = band.slots.len() as f64 * layer.share_alive() * width * width / f64::from(lens.size.element_product());
+    let per_pixel = band.slots.len() as f64 * layer.share_alive() / f64::from(lens.size.element_product());
+    let splat_pays = width <= WIDEST_SPLAT_PIXELS && per_pixel * MOST_PIXELS_A_SPLAT >= 1.0;
+    let coarse_pays = per_pixel * width * width >= LEAST_COARSE_COVER;
     if layer.blend == Blend::Distort {
         Route::Haze
-    } else if may_splat(band) && width <= WIDEST_SPLAT_PIXELS && lens.size.x <= super::splat::WIDEST_PICTURE {
+    } else if may_splat(band) && splat_pays && lens.size.x <= WIDEST_PICTURE {
         Route::Splat
-    } else if coarse_from(band, quality).is_some_and(|least| width >= least) && cover >= LEAST_COARSE_COVER {
+    } else if coarse_from(band, quality).is_some_and(|least| width >= least) && coarse_pays {
         Route::Coarse
     } else {
         Route::Direct

@@ -72,8 +72,9 @@ impl Simulation {
         let sets = |(index, band): (usize, &Band)| Ok((features(&band.constants), [set(index, 0)?, set(index, 1)?]));
         let sets: Vec<_> = bands.iter().enumerate().map(sets).collect::<Result<_>>()?;
         let variants: BTreeSet<_> = sets.iter().map(|(features, _)| *features).collect();
-        let specialize =
-            |features: [u32; 4]| Ok((features, Pipeline::specialized(&device, &shaders::PARTICLES_SIMULATE_COMP, &features)?));
+        let specialize = |features: [u32; 4]| {
+            Ok((features, Pipeline::specialized(&device, &shaders::PARTICLES_SIMULATE_COMP, &features)?))
+        };
         let longest_span = bands.iter().map(|band| band.constants.span).fold(0.0, f32::max);
         Ok(Self {
             sets,
@@ -139,7 +140,8 @@ impl Simulation {
         let lead = (Time::from_ticks(time.next_tick()).seconds() - time.seconds()) as f32;
         commands.compute_pass("particles.interpolate", |pass| {
             for (index, slots) in live(bands, time, time) {
-                let push = InterpolatePush { slots, seed: bands[index].seed(), strand: bands[index].layer.strand(), lead };
+                let push =
+                    InterpolatePush { slots, seed: bands[index].seed(), strand: bands[index].layer.strand(), lead };
                 let sets = [&self.sets[index].1[self.newest_side], &outputs[index]];
                 pass.dispatch(&self.interpolate, &sets, &push, slots.y - slots.x);
             }

@@ -11,8 +11,8 @@ use super::plan::Stroke;
 use super::textures::{self, Textures};
 use crate::gpu::blocks::{SpritePush, TallyPush};
 use crate::gpu::{
-    Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, STORAGE_READ_WRITE, Sampler,
-    Stage, Target, Variants, shaders,
+    Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, STORAGE_READ_WRITE,
+    Sampler, Stage, Target, Variants, shaders,
 };
 use crate::passes::{Targets, bake};
 use crate::scene::Scene;
@@ -77,9 +77,11 @@ impl Splatter {
             "An atomic addition both reads and writes the cleared counts. Sprites fade against the scene's depth.",
             [counts.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL), depth.sampled_in_compute()],
         );
-        let (pipeline, push) = (self.splat.get(&[channels])?, SpritePush { unit, ..style(stroke, shot, color.extent()) });
+        let (pipeline, push) =
+            (self.splat.get(&[channels])?, SpritePush { unit, ..style(stroke, shot, color.extent()) });
         let sets = [shot.frame_set, &splat_sets[0], &sprites[stroke.index], &splat_sets[1]];
-        commands.compute_pass("particles.splat", |pass| pass.dispatch(pipeline, &sets, &push, stroke.slots.len() as u32));
+        commands
+            .compute_pass("particles.splat", |pass| pass.dispatch(pipeline, &sets, &push, stroke.slots.len() as u32));
         commands.barrier(
             "particles.splat-to-tally",
             "The tally samples the finished counts, and adds their light to the colour.",

@@ -62,8 +62,10 @@ impl ToneMapper {
             "The tone map overwrites the displayed picture, which the frame before may still be using.",
             [self.display.overwritten_in_compute()],
         );
-        let (pipeline, push) =
-            (self.pipelines.get(&[mapping as u32, is_cutout.into()])?, ToneMapPush { exposure, bloom: picture.bloom as f32 });
+        let (pipeline, push) = (
+            self.pipelines.get(&[mapping as u32, is_cutout.into()])?,
+            ToneMapPush { exposure, bloom: picture.bloom as f32 },
+        );
         commands.dispatch("post.tone-map", pipeline, &[source, &self.set], &push, self.display.extent());
         Ok(())
     }

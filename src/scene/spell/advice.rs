@@ -77,7 +77,9 @@ fn saturating_alpha(layer: &Layer) -> Option<String> {
     let saturates = depth >= LEAST_DEPTH && (1.0 - alpha).powf(depth) < LEAST_THROUGH;
     (layer.blend == Blend::Alpha && !is_trail && saturates).then(|| {
         let enough = 1.0 - 0.05f64.powf(depth.recip());
-        format!("`alpha` will saturate: about {depth:.0} sprites overlap at {alpha:.2}. Try fewer, or about {enough:.3}")
+        format!(
+            "`alpha` will saturate: about {depth:.0} sprites overlap at {alpha:.2}. Try fewer, or about {enough:.3}"
+        )
     })
 }
 
@@ -108,15 +110,30 @@ mod tests {
         let smoke = r##"color: "#202020", sprite: Puff, blend: Alpha, size: 1, count: 400, emitter: (speed: 0.3)"##;
         let debris = r##"color: "#ff8000", forces: (gravity: (0, -9.8, 0)"##;
         let cases = [
-            (r##"color: [(0.3, "#ffffff"), (1, "#ff4000")]"##, "holds white", r##"color: [(0, "#ffffff"), (0.2, "#ff4000")]"##),
-            (r##"color: [(0, "#4080ff"), (1, "#ffffff")]"##, "ends in white", r##"color: [(0, "#4080ff"), (1, "#a0d0ff")]"##),
-            (r##"color: [(0, "#ff8000"), (0.3, "#101010")]"##, "nearly black", r##"blend: Alpha, count: 9, color: "#101010""##),
+            (
+                r##"color: [(0.3, "#ffffff"), (1, "#ff4000")]"##,
+                "holds white",
+                r##"color: [(0, "#ffffff"), (0.2, "#ff4000")]"##,
+            ),
+            (
+                r##"color: [(0, "#4080ff"), (1, "#ffffff")]"##,
+                "ends in white",
+                r##"color: [(0, "#4080ff"), (1, "#a0d0ff")]"##,
+            ),
+            (
+                r##"color: [(0, "#ff8000"), (0.3, "#101010")]"##,
+                "nearly black",
+                r##"blend: Alpha, count: 9, color: "#101010""##,
+            ),
             (&format!("{smoke}, alpha: 0.19"), "`alpha` will saturate", &format!("{smoke}, alpha: 0.04")),
             (&format!("{debris}, drag: 15)"), "`drag` holds", &format!("{debris}, drag: 2)")),
         ];
         for (mistake, words, remedy) in cases {
             let found = warnings(mistake);
-            assert!(found.len() == 1 && found[0].starts_with("layer \"it\": ") && found[0].contains(words), "{found:?}");
+            assert!(
+                found.len() == 1 && found[0].starts_with("layer \"it\": ") && found[0].contains(words),
+                "{found:?}"
+            );
             assert_eq!(warnings(remedy), [""; 0], "{remedy}");
         }
     }

@@ -150,13 +150,22 @@ impl Layer {
         ensure!(self.stretch == 0.0 || can_stretch, "only a Capsule, Puff or Mist that faces the camera can `stretch`");
         ensure!(self.stretch == 0.0 || self.spin == Span::default(), "a sprite can `stretch` or `spin`, and not both");
         let is_turned = self.facing.is_some() || self.length.is_some() || self.spin != Span::default();
-        ensure!(!is_turned || !matches!(sprite, Orb | Ribbon(_)), "an Orb or a Ribbon has no `facing`, `length` or `spin`");
-        ensure!(self.albedo.is_none() || sprite.can_be_lit(), "only a Puff, Mist, Orb, Shard, Rock or Petal has an `albedo`");
+        ensure!(
+            !is_turned || !matches!(sprite, Orb | Ribbon(_)),
+            "an Orb or a Ribbon has no `facing`, `length` or `spin`"
+        );
+        ensure!(
+            self.albedo.is_none() || sprite.can_be_lit(),
+            "only a Puff, Mist, Orb, Shard, Rock or Petal has an `albedo`"
+        );
 
         ensure!(!emitter.attached || self.forces.floor.is_none(), "an `attached` layer cannot meet the `floor`");
         let is_placed = emitter.anchor != Anchor::Cast || emitter.attached;
         ensure!(self.parent.is_none() || !is_placed, "children start at their `parent`, so they have no `anchor`");
-        ensure!(self.parent.is_none() || !self.looping, "children loop when their `parent` does, so leave out `looping`");
+        ensure!(
+            self.parent.is_none() || !self.looping,
+            "children loop when their `parent` does, so leave out `looping`"
+        );
         Ok(())
     }
 }

@@ -52,7 +52,10 @@ impl<'a> Lineage<'a> {
                 _ => bail!("{child}: `parent` names {name:?}, and the spell has several such layers"),
             };
             ensure!(!indices.contains(&index), "{child}: `parent` makes a cycle, since {name:?} descends from it");
-            ensure!(!parent.emitter.attached, "{child}: `parent` names {name:?}, but an `attached` layer has no children");
+            ensure!(
+                !parent.emitter.attached,
+                "{child}: `parent` names {name:?}, but an `attached` layer has no children"
+            );
             ensure!(
                 *on != Event::Landing || parent.forces.floor.is_some(),
                 "{child}: its `parent` never lands, since {name:?} has no `floor` among its forces"
@@ -60,7 +63,11 @@ impl<'a> Lineage<'a> {
             indices.insert(0, index);
         }
         let (label, most) = (spell.label(youngest), limits::GENERATIONS);
-        ensure!(indices.len() <= most, "{label}: `parent` makes {} generations, and the limit is {most}", indices.len());
+        ensure!(
+            indices.len() <= most,
+            "{label}: `parent` makes {} generations, and the limit is {most}",
+            indices.len()
+        );
         Ok(Self { spell, indices })
     }
 
