@@ -1,13 +1,15 @@
 // What lies behind the objects and the floor.
 #include "lib/floor.glsl"
 #include "lib/outdoors.glsl"
+#include "lib/stars.glsl"
 
 // The radiance, and the depth. Clouds are laid over it later, except in a reflection, which takes them from the panorama.
 vec4 background(vec3 ray) {
-    if (!HAS_SKY) return vec4(environment(ray, level_for(frame.sample_angle)), 0.0);
-    float distance;
-    vec3 radiance = outdoors(ray, frame.sample_angle, distance);
-    vec3 sun = vec3(distance == NEVER) * frame.sky.sun_irradiance * sun_disc(ray, frame.sample_angle);
+    vec3 starlight = HAS_STARS ? frame.stars * stars(ray, frame.sample_angle) : vec3(0.0);
+    if (!HAS_SKY) return vec4(starlight + environment(ray, level_for(frame.sample_angle)), 0.0);
+    float distance = distance_to_ground(frame.sky.altitude, dot(ray, frame.sky.up));
+    vec3 radiance = outdoors(ray, frame.sample_angle, sun_visibility(min(distance, 1e9) * ray, frame.sky.up), distance);
+    vec3 sun = vec3(distance == NEVER) * (starlight + frame.sky.sun_irradiance * sun_disc(ray, frame.sample_angle));
     // Seen from space, the sun is dimmed by the air from where the ray enters it.
     vec3 entry = span_in_air(frame.sky.altitude, dot(ray, frame.sky.up)).x * ray;
     sun *= sun_transmittance(transmittance, altitude_at(entry), dot(up_at(entry), ray));

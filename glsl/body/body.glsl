@@ -38,6 +38,8 @@ layout(set = 2, binding = 1) uniform BoxesBlock { Box boxes[256]; };
 
 // What a shader stores where the object does not show.
 const vec4 NOTHING = vec4(0.0);
+// In place of a depth, where it only changes the colour of what is behind.
+const float ONLY_COLOR = -1.0;
 
 ivec2 body_pixel() { return body.corner + blocked_invocation(); }
 

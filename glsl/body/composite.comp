@@ -19,10 +19,11 @@ void main() {
     if (any(greaterThanEqual(pixel, area.end))) return;
     vec4 shaded = texelFetch(canvas, pixel, 0);
     if (shaded.a == 0.0) return;
-    if (HAS_SKY && area.view == VIEW_PICTURE) {
+    // A negative depth is none: the object only tints what is behind it.
+    if (HAS_SKY && shaded.a > 0.0 && area.view == VIEW_PICTURE) {
         vec4 air = air_before(camera_ray(pixel), length(camera_point(pixel, distance_at(shaded.a))));
         shaded.rgb = through(air, shaded.rgb);
     }
     imageStore(color, pixel, vec4(shaded.rgb, 0.0));
-    imageStore(depth, pixel, shaded.aaaa);
+    if (shaded.a > 0.0) imageStore(depth, pixel, shaded.aaaa);
 }

@@ -39,6 +39,22 @@ struct Daylight {
     Cascade cascades[3];
 };
 
+// One square of the sun's shadow map.
+struct ShadowCascade {
+    vec2 centre;  // across the light
+    float inverse_reach;
+    float texel;  // in metres
+};
+
+struct Sunlight {
+    mat3 axes;        // the third points at the sun
+    vec3 irradiance;  // of a sun that is not the sky's
+    float farthest;   // of the objects, along the third axis
+    float inverse_depth;
+    int cascade_count;
+    ShadowCascade cascades[4];
+};
+
 struct Frame {
     mat3 axes;  // right, up, forward
     vec2 size;
@@ -56,6 +72,8 @@ struct Frame {
     float lowest_seen;  // a reflection in the floor shows nothing that is under it
     uint light_count;
     PointLight lights[16];
+    Sunlight sun;
+    float stars;
     Daylight sky;
 };
 
@@ -67,6 +85,14 @@ layout(set = 0, binding = 4) uniform sampler2D skylight;
 layout(set = 0, binding = 5) uniform sampler2D sky_view;
 layout(set = 0, binding = 6) uniform sampler2D aerial;
 layout(set = 0, binding = 7) uniform sampler2D cloud_shadow;
+layout(set = 0, binding = 8) uniform sampler2D sun_shadow;
+
+// Irradiance on a surface that faces a light, and the direction to it.
+vec3 light_at(PointLight light, vec3 position, out vec3 to_light) {
+    vec3 to = light.position - position;
+    to_light = to * inversesqrt(max(dot(to, to), 1e-30));
+    return light.intensity / (dot(to, to) + square(light.radius));
+}
 
 // The point that this sample of a pixel sees at a distance `ahead`, in the camera's axes.
 vec3 view_point(ivec2 pixel, float ahead) {

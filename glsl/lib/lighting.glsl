@@ -4,8 +4,15 @@
 
 #include "lib/brdf.glsl"
 #include "lib/daylight.glsl"
+#include "lib/shadow.glsl"
 
-layout(constant_id = 1) const bool HAS_SKY = false;
+layout(constant_id = 1) const uint LIGHT = 0;
+const bool HAS_SKY = (LIGHT & 1) != 0, HAS_SUN = (LIGHT & 2) != 0, HAS_SHADOWS = (LIGHT & 4) != 0, HAS_STARS = (LIGHT & 8) != 0;
+
+// Irradiance on a surface that faces the sun. Clouds dim the sun alone: the environment already has them in it.
+vec3 sun_at(vec3 position) { return HAS_SKY ? sunlight(position) : frame.sun.irradiance; }
+
+float sun_visibility(vec3 position, vec3 normal) { return HAS_SHADOWS ? unshadowed(position, normal) : 1.0; }
 
 // A cone of the panorama stands in for the specular lobe.
 float lobe_level(float roughness) { return level_for(frame.sample_angle + 2.0 * square(roughness)); }
@@ -16,13 +23,12 @@ vec3 lit(vec3 position, vec3 normal, vec3 albedo, float roughness, vec3 mirrored
     // Roughness blunts the grazing sheen.
     vec3 sheen = mix(schlick(DIELECTRIC_F0, abs(dot(normal, to_eye))), DIELECTRIC_F0, roughness);
     vec3 radiance = mix(albedo * ambient(normal), mirrored, sheen);
-    // Clouds dim the sun alone: the environment already has them in it.
-    if (HAS_SKY) radiance += sunlight(position) * dielectric_brdf(albedo, roughness, normal, to_eye, frame.sky.sun);
+    if (HAS_SUN) {
+        radiance += sun_visibility(position, normal) * sun_at(position) * dielectric_brdf(albedo, roughness, normal, to_eye, frame.sun.axes[2]);
+    }
     for (uint i = 0; i < frame.light_count; i++) {
-        PointLight light = frame.lights[i];
-        vec3 to_light = light.position - position;
-        float falloff = 1.0 / (dot(to_light, to_light) + square(light.radius));
-        radiance += light.intensity * falloff * dielectric_brdf(albedo, roughness, normal, to_eye, normalize(to_light));
+        vec3 to_light, received = light_at(frame.lights[i], position, to_light);
+        radiance += received * dielectric_brdf(albedo, roughness, normal, to_eye, to_light);
     }
     return radiance;
 }

@@ -26,7 +26,8 @@ vec3 land(vec2 at, float footprint) {
 }
 
 // What a ray sees in a cone `spread` wide, apart from clouds and the sun. `distance` is to the ground, or NEVER.
-vec3 outdoors(vec3 direction, float spread, out float distance) {
+// `unshadowed` is the share of the sun that objects leave the ground there.
+vec3 outdoors(vec3 direction, float spread, float unshadowed, out float distance) {
     distance = distance_to_ground(frame.sky.altitude, dot(direction, frame.sky.up));
     vec4 air = whole_air(direction);
     if (distance == NEVER) return air.rgb;
@@ -35,7 +36,7 @@ vec3 outdoors(vec3 direction, float spread, out float distance) {
     float footprint = spread * distance * inversesqrt(max(-dot(direction, up), 1e-3));
     // Clouds take away from the sky's blue, and give back more as white.
     vec3 sun = clear_sunlight(position) * max(dot(up, frame.sky.sun), 0.0);
-    vec3 received = sun / PI * mix(frame.sky.cloud_glow, 1.0, past_clouds(position));
+    vec3 received = sun / PI * mix(frame.sky.cloud_glow, 1.0, unshadowed * past_clouds(position));
     received += clear_skylight(position) * (1.0 - 0.7 * frame.sky.overcast);
     return through(air, received * min(frame.sky.ground * land(frame.sky.eye + position.xz, footprint), 1.0));
 }

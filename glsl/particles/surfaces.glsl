@@ -15,10 +15,8 @@ vec3 reflected(vec3 normal, float roughness, float shade) {
     vec3 mirrored = surrounding(surroundings, reflect(-to_eye, normal), MIRRORED);
     vec3 radiance = mix(albedo * surrounding(surroundings, normal, DIFFUSE), mirrored, sheen);
     for (uint i = 0; i < frame.light_count; i++) {
-        PointLight light = frame.lights[i];
-        vec3 to = light.position - position;
-        float falloff = 1.0 / (dot(to, to) + square(light.radius));
-        radiance += light.intensity * falloff * dielectric_brdf(albedo, roughness, normal, to_eye, normalize(to));
+        vec3 to, received = light_at(frame.lights[i], position, to);
+        radiance += received * dielectric_brdf(albedo, roughness, normal, to_eye, to);
     }
     return radiance;
 }

@@ -14,7 +14,7 @@ void main() {
     ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
     vec2 uv = (vec2(texel) + 0.5) / vec2(imageSize(surroundings)) * vec2(1.0, 2.0);
     vec3 direction = panorama_direction(fract(uv)), diffuse = ambient(direction);
-    if (HAS_SKY) diffuse += sunlight(probe.place) * saturate(dot(direction, frame.sky.sun)) / PI;
+    if (HAS_SUN) diffuse += sun_at(probe.place) * saturate(dot(direction, frame.sun.axes[2])) / PI;
     vec3 mirrored = environment(direction, level_for(TAU / float(imageSize(surroundings).x)));
     imageStore(surroundings, texel, vec4(uv.y < 1.0 ? mirrored : diffuse, 1.0));
 }

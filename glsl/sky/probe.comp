@@ -9,6 +9,6 @@ layout(set = 1, binding = 0, rgba16f) uniform writeonly image2D baked;
 void main() {
     vec3 direction = panorama_direction((vec2(gl_GlobalInvocationID.xy) + 0.5) / vec2(imageSize(baked)));
     float distance;
-    vec3 radiance = outdoors(direction, frame.panorama_texel_angle, distance);
+    vec3 radiance = outdoors(direction, frame.panorama_texel_angle, 1.0, distance);
     imageStore(baked, ivec2(gl_GlobalInvocationID.xy), vec4(radiance / frame.panorama_scale, 1.0));
 }

@@ -1,13 +1,20 @@
 //! A scene together with the meshes and the panorama that it names.
 
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
+use glam::{DMat3, DVec2, DVec3};
 
-use super::{FileKind, MOST_TEXT_BYTES, PanoramaImage, load_mesh, read_text};
-use crate::geometry::{Mesh, Sphere, Surface, cuts, shapes};
-use crate::scene::{Environment, Lathe, Material, MeshSource, Object, Override, Panorama, Pose, Scene, Time, built_in};
+use super::scatter::scatter;
+use super::{Atlas, FileKind, MOST_TEXT_BYTES, Maps, PanoramaImage, load_mesh, read_text};
+use crate::geometry::{Mesh, Sphere, Surface, cuts, frames, landforms, shapes, voxels};
+use crate::scene::{
+    Environment, Instance, Instances, Lathe, Material, MeshSource, Object, Override, Panorama, Pose, Scene, Time,
+    built_in,
+};
 use crate::usage::UsageError;
 
 /// A scene as the command line names it.
@@ -32,7 +39,9 @@ impl SceneSource {
             scene.environment = Environment::Image(Panorama::new(std::path::absolute(path)?));
         }
         let scene = self.overrides.iter().try_fold(scene, |scene, change| change.apply(&scene))?;
-        LoadedScene::new(&self.name, scene, folder)
+        let loaded = LoadedScene::new(&self.name, scene, folder)?;
+        loaded.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        Ok(loaded)
     }
 
     /// `None` for a built-in scene.
@@ -72,7 +81,16 @@ pub struct LoadedScene {
     pub scene: Scene,
     /// One for each object. Objects with the same source share it.
     pub meshes: Vec<Rc<LoadedMesh>>,
+    /// For each object, at least one.
+    pub instances: Vec<Vec<Instance>>,
+    /// For each object, the centre and the half-extent of a box round its instances, in its own coordinates.
+    pub bounds: Vec<(DVec3, DVec3)>,
     pub panorama: Option<PanoramaImage>,
+    /// By the paths that the scene gives. The atlas without one is the built-in.
+    pub maps: BTreeMap<PathBuf, Maps>,
+    pub atlases: BTreeMap<Option<PathBuf>, Atlas>,
+    /// What was amiss in its files, but could be done without.
+    pub warnings: Vec<String>,
     /// What the camera frames where the scene does not place it.
     pub subject: Sphere,
 }
@@ -101,22 +119,57 @@ impl LoadedScene {
             Environment::Studio(_) | Environment::Sky(_) => None,
         };
 
+        let (mut maps, mut atlases, mut warnings) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+        for object in &scene.objects {
+            let soil = if let Material::Soil(soil) = &object.material { soil.textures.clone() } else { None };
+            for path in soil.into_iter().chain(object.moss().and_then(|moss| moss.textures)) {
+                if let Entry::Vacant(entry) = maps.entry(path.clone()) {
+                    entry.insert(Maps::load(&folder.join(path), &mut warnings)?);
+                }
+            }
+            if let Material::Blocks(blocks) = &object.material {
+                let own = blocks.atlas.as_ref().map(|path| Atlas::load(&folder.join(path))).transpose()?;
+                atlases.insert(blocks.atlas.clone(), own.unwrap_or_default());
+            }
+        }
+
+        let placed = |index: usize| scene.objects[index].transform(Time::default());
+        let instances_of = |(index, object): (usize, &Object)| match &object.instances {
+            None => Ok(vec![Instance::default()]),
+            Some(Instances::List(list)) => Ok(list.clone()),
+            Some(Instances::Scatter(how)) => {
+                let ground = (&*meshes[how.on as usize], placed(how.on as usize));
+                scatter(how, ground, placed(index).inverse())
+                    .with_context(|| format!("cannot scatter objects[{index}]"))
+            }
+        };
+        let instances: Vec<_> = scene.objects.iter().enumerate().map(instances_of).collect::<Result<_>>()?;
+        let bounds = instances.iter().zip(&meshes).map(|(instances, at)| enclose(&at.mesh, instances)).collect();
+
         const SPELL_REACH_M: f64 = 2.0;
-        let bodies = scene
-            .objects
-            .iter()
-            .zip(&meshes)
-            .map(|(object, at)| at.mesh.sphere.transformed(object.transform(Time::default())));
+        let bodies = instances.iter().zip(&meshes).enumerate().flat_map(|(index, (instances, at))| {
+            instances.iter().map(move |instance| at.mesh.sphere.transformed(placed(index) * instance.transform()))
+        });
         let spell_ends = scene.spells.iter().flat_map(|spell| [spell.stage.cast, spell.stage.target]);
         let spells = spell_ends.map(|end| Sphere { centre: end.0, radius: SPELL_REACH_M });
         let subject = bodies.chain(spells).reduce(Sphere::union).unwrap_or(Sphere::UNIT);
-        Ok(Self { name: name.into(), scene, meshes, panorama, subject })
+        Ok(Self { name: name.into(), scene, meshes, instances, bounds, panorama, maps, atlases, warnings, subject })
     }
 
     /// The scene's own camera, for a picture of this size.
     pub fn pose(&self, time: Time, size: glam::UVec2) -> Pose {
         self.scene.camera.pose(time, self.subject, f64::from(size.x) / f64::from(size.y))
     }
+}
+
+fn enclose(mesh: &Mesh, instances: &[Instance]) -> (DVec3, DVec3) {
+    let grow = |[low, high]: [DVec3; 2], instance: &Instance| {
+        let transform = instance.transform() * mesh.placement();
+        let reach = DMat3::abs(&transform.matrix3) * mesh.half_extent();
+        [low.min(transform.translation - reach), high.max(transform.translation + reach)]
+    };
+    let [low, high] = instances.iter().fold([DVec3::MAX, DVec3::MIN], grow);
+    (low.midpoint(high), (high - low) / 2.0)
 }
 
 impl LoadedMesh {
@@ -130,6 +183,12 @@ impl LoadedMesh {
             MeshSource::Cube => shapes::cube(),
             MeshSource::Sphere => shapes::sphere(),
             MeshSource::Prism => shapes::prism(),
+            MeshSource::Plane(plane) => landforms::plane(plane.cells),
+            MeshSource::Globe(globe) => landforms::globe(globe.cells),
+            MeshSource::Boulder(boulder) => landforms::boulder(boulder.seed, boulder.cells),
+            MeshSource::Island(island) => landforms::island(island.seed, island.cells),
+            MeshSource::Frame(it) => frames::frame(DVec2::new(it.width, it.height), it.rail, it.moulding),
+            MeshSource::Voxels(land) => voxels::landscape(land.seed, land.size, land.height),
             MeshSource::Lathe(Lathe { profile, flutes, flute_depth, twist }) => {
                 let phase = |azimuth: f64, height: f64| f64::from(*flutes) * (azimuth - twist.to_radians() * height);
                 let swell = |azimuth, height| 1.0 - flute_depth * (phase(azimuth, height) / 2.0).sin().powi(2);

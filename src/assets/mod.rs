@@ -1,18 +1,23 @@
 //! Reading scenes, meshes and panoramas from files, and writing pictures to them.
 
 pub mod animation;
+mod atlas;
 mod gltf;
 mod loaded;
+mod maps;
 pub mod montage;
 mod obj;
 pub mod output;
 mod panorama;
+mod scatter;
 
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+pub use atlas::Atlas;
 pub use loaded::{LoadedMesh, LoadedScene, SceneSource};
+pub use maps::Maps;
 pub use panorama::PanoramaImage;
 
 use crate::geometry::Mesh;

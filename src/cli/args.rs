@@ -17,22 +17,43 @@ pub const SCENE_HELP: &str = "A built-in name, a .ron file, or a mesh file";
 pub const HD: UVec2 = UVec2::new(1280, 720);
 const LONGEST_SIDE: u32 = 8192;
 
-#[derive(Clone, Copy, ValueEnum)]
-enum MaterialName {
+macro_rules! material_names {
+    ($($name:ident),*) => {
+        #[derive(Clone, Copy, ValueEnum)]
+        enum MaterialName {
+            $($name),*
+        }
+
+        impl MaterialName {
+            fn material(self) -> Material {
+                match self {
+                    $(Self::$name => Material::$name(Default::default())),*
+                }
+            }
+        }
+    };
+}
+
+material_names!(
     Gem,
     Glass,
     Lit,
-}
-
-impl MaterialName {
-    fn material(self) -> Material {
-        match self {
-            Self::Gem => Material::Gem(Default::default()),
-            Self::Glass => Material::Glass(Default::default()),
-            Self::Lit => Material::Lit(Default::default()),
-        }
-    }
-}
+    Walnut,
+    Ebony,
+    AntiqueGold,
+    Plaster,
+    MatBoard,
+    Painting,
+    Stone,
+    Soil,
+    Terrain,
+    Debris,
+    Blocks,
+    Planet,
+    GasGiant,
+    Lava,
+    Water
+);
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Drawing")]

@@ -5,6 +5,18 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use super::Sphere;
 
+/// What a generator knows of a vertex, for the material to use. A mesh without it has all zeros.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Paint {
+    /// How deep in a corner or a hollow it lies.
+    pub shade: u8,
+    /// How much of the sky is hidden from it.
+    pub cover: u8,
+    pub tint: u8,
+    /// A block's tile, from 1; or the way that a rail's grain runs.
+    pub kind: u8,
+}
+
 /// Positions lie in the unit ball, so that 32-bit precision and every tolerance suit a mesh of any
 /// size at any place. `sphere` holds the real size and place.
 #[derive(Clone, Debug)]
@@ -12,6 +24,8 @@ pub struct Mesh {
     pub positions: Vec<Vec3>,
     /// One for each position, or none. Those that are zero or not finite are missing.
     pub normals: Vec<Vec3>,
+    /// One for each position, or none.
+    pub paints: Vec<Paint>,
     pub triangles: Vec<[u32; 3]>,
     pub sphere: Sphere,
     /// The lowest and highest corner of the triangles, in the mesh's own coordinates.
@@ -34,7 +48,14 @@ impl Mesh {
         let radius = used().map(|at| at.distance(centre)).fold(0.0, f64::max);
         ensure!(radius > 0.0, "all its vertices are in one place");
         let positions = positions.iter().map(|at| ((at - centre) / radius).as_vec3()).collect();
-        Ok(Self { positions, normals: Vec::new(), triangles, sphere: Sphere { centre, radius }, bounds })
+        Ok(Self {
+            positions,
+            normals: Vec::new(),
+            paints: Vec::new(),
+            triangles,
+            sphere: Sphere { centre, radius },
+            bounds,
+        })
     }
 
     pub fn with_normals(self, normals: Vec<Vec3>) -> Self {

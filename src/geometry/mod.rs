@@ -2,13 +2,19 @@
 
 pub mod bvh;
 pub mod cuts;
+pub mod frames;
+mod hide;
+pub mod landforms;
 mod mesh;
+pub mod noise;
 pub mod shapes;
 mod skin;
 mod surface;
+pub mod voxels;
 
 use glam::{DAffine3, DVec3};
-pub use mesh::Mesh;
+pub use hide::{Corner, Hide};
+pub use mesh::{Mesh, Paint};
 pub use skin::{Skin, Vertex};
 pub use surface::Surface;
 

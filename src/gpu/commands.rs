@@ -9,8 +9,8 @@ use bytemuck::NoUninit;
 use glam::UVec2;
 
 use super::pipeline::push_stages;
-use super::{DescriptorSet, Device, Frames, Pipeline, Queue, Signal, Stage};
-use crate::analysis::log::{Batch, Command, Pass, Semaphore, Touch};
+use super::{Access, DescriptorSet, Device, Frames, Layout, Pipeline, Queue, Signal, Slice, Stage};
+use crate::analysis::log::{Batch, Command, Pass, Semaphore, Touch, Usage};
 
 /// One command buffer of the current frame, being recorded.
 #[must_use = "commands do nothing until they are submitted"]
@@ -55,6 +55,26 @@ impl Commands<'_> {
         extent: UVec2,
     ) {
         self.pass(name, Some(extent), |commands| vec![commands.issue_dispatch(pipeline, sets, push, extent)]);
+    }
+
+    /// A pass of one dispatch, whose three counts of workgroups the device reads from `groups`.
+    pub fn dispatch_indirect(
+        &mut self,
+        name: &'static str,
+        pipeline: &Pipeline,
+        sets: &[&DescriptorSet],
+        push: &impl NoUninit,
+        groups: &Slice,
+    ) {
+        let usage =
+            Usage { stage: Stage::DRAW_INDIRECT, access: Access::INDIRECT_COMMAND_READ, layout: Layout::UNDEFINED };
+        self.pass(name, None, |commands| {
+            let mut touches = commands.bind(pipeline, sets, push);
+            // SAFETY: all is bound, and whatever writes the counts keeps each within 65,535.
+            unsafe { commands.device().cmd_dispatch_indirect(commands.raw, groups.raw, groups.region.range.start) };
+            touches.push(Touch { role: "workgroups", region: groups.region.clone(), usage });
+            vec![touches]
+        });
     }
 
     /// A pass of several dispatches that do not depend on each other.

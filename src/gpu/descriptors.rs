@@ -142,7 +142,7 @@ pub(super) struct Pools(RefCell<Vec<(vk::DescriptorPool, u32)>>);
 
 impl Pools {
     const SETS: u32 = 128;
-    const MOST_BINDINGS_OF_A_TYPE: u32 = 8;
+    const MOST_BINDINGS_OF_A_TYPE: u32 = 9;
 
     fn allocate(
         &self,

@@ -164,8 +164,12 @@ impl Frames {
 
     /// A uniform buffer that holds `data` for good.
     pub fn uniform(&mut self, name: &str, data: &[impl NoUninit]) -> Result<Buffer> {
-        let mut buffer =
-            Buffer::new(&self.device, name, size_of_val(data), BufferUsage::UNIFORM_BUFFER, Memory::Upload)?;
+        self.constant(name, data, BufferUsage::UNIFORM_BUFFER)
+    }
+
+    /// The same, for any use.
+    pub fn constant(&mut self, name: &str, data: &[impl NoUninit], usage: BufferUsage) -> Result<Buffer> {
+        let mut buffer = Buffer::new(&self.device, name, size_of_val(data), usage, Memory::Upload)?;
         self.write(&mut buffer, data);
         Ok(buffer)
     }

@@ -166,10 +166,12 @@ pub enum Sampler {
     Tiled,
     /// Trilinear. Longitude wraps, and the poles do not.
     Panorama,
+    /// Trilinear, repeating.
+    Mipped,
 }
 
 impl Sampler {
-    pub(super) const ALL: [Self; 4] = [Self::Nearest, Self::Linear, Self::Tiled, Self::Panorama];
+    pub(super) const ALL: [Self; 5] = [Self::Nearest, Self::Linear, Self::Tiled, Self::Panorama, Self::Mipped];
 
     pub(super) fn create_all(device: &ash::Device) -> Result<Vec<vk::Sampler>> {
         let edge = vk::SamplerAddressMode::CLAMP_TO_EDGE;
@@ -177,10 +179,9 @@ impl Sampler {
         let linear = nearest.mag_filter(vk::Filter::LINEAR).min_filter(vk::Filter::LINEAR);
         let tiled =
             linear.address_mode_u(vk::SamplerAddressMode::REPEAT).address_mode_v(vk::SamplerAddressMode::REPEAT);
-        let panorama =
-            tiled.address_mode_v(edge).mipmap_mode(vk::SamplerMipmapMode::LINEAR).max_lod(vk::LOD_CLAMP_NONE);
+        let mipped = tiled.mipmap_mode(vk::SamplerMipmapMode::LINEAR).max_lod(vk::LOD_CLAMP_NONE);
         // SAFETY: these samplers use no optional feature.
-        [nearest, linear, tiled, panorama]
+        [nearest, linear, tiled, mipped.address_mode_v(edge), mipped]
             .iter()
             .map(|info| Ok(unsafe { device.create_sampler(info, None) }?))
             .collect()

@@ -26,6 +26,8 @@ pub enum Merge {
     Over,
     /// The greater of the two stays.
     Greatest,
+    /// If it is the nearest so far, it replaces them. [`super::RenderPass::cull`] must be called before drawing.
+    Nearest,
     /// If it passes the depth test, it replaces one channel. [`super::RenderPass::cull`] must be called before drawing.
     Tested { compare: Compare, channel: u32 },
 }
@@ -57,6 +59,12 @@ impl Pipeline {
         let mut depth = vk::PipelineDepthStencilStateCreateInfo::default();
         let mut rendering = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(raster.targets);
         let mut dynamic = vec![vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR];
+        let mut tested = |compare, mask| {
+            depth = depth.depth_test_enable(true).depth_write_enable(true).depth_compare_op(compare);
+            rendering = rendering.depth_attachment_format(DEPTH_FORMAT);
+            dynamic.extend([vk::DynamicState::FRONT_FACE, vk::DynamicState::CULL_MODE]);
+            vk::PipelineColorBlendAttachmentState::default().color_write_mask(mask)
+        };
         let target = match raster.merge {
             Merge::Over => vk::PipelineColorBlendAttachmentState::default()
                 .blend_enable(true)
@@ -69,13 +77,8 @@ impl Pipeline {
                 .blend_enable(true)
                 .color_blend_op(vk::BlendOp::MAX)
                 .color_write_mask(vk::ColorComponentFlags::R),
-            Merge::Tested { compare, channel } => {
-                depth = depth.depth_test_enable(true).depth_write_enable(true).depth_compare_op(compare);
-                rendering = rendering.depth_attachment_format(DEPTH_FORMAT);
-                dynamic.extend([vk::DynamicState::FRONT_FACE, vk::DynamicState::CULL_MODE]);
-                let mask = vk::ColorComponentFlags::from_raw(1 << channel);
-                vk::PipelineColorBlendAttachmentState::default().color_write_mask(mask)
-            }
+            Merge::Nearest => tested(Compare::GREATER, vk::ColorComponentFlags::RGBA),
+            Merge::Tested { compare, channel } => tested(compare, vk::ColorComponentFlags::from_raw(1 << channel)),
         };
         let targets = vec![target; raster.targets.len()];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&targets);

@@ -19,7 +19,7 @@ pub struct Attachments<'a> {
     /// In the layout `COLOR_ATTACHMENT_OPTIMAL`.
     pub colors: &'a [&'a View],
     pub load: Load,
-    /// In the layout `DEPTH_ATTACHMENT_OPTIMAL`. It starts at zero, and is not kept.
+    /// In the layout `DEPTH_ATTACHMENT_OPTIMAL`. It starts at zero, and is kept only if there are no colours.
     pub depth: Option<&'a View>,
     /// Pixels outside it are left as they are.
     pub area: Range<UVec2>,
@@ -53,11 +53,13 @@ impl Commands<'_> {
         let usage = Usage { stage: Stage::COLOR_ATTACHMENT_OUTPUT, access, layout: Layout::COLOR_ATTACHMENT_OPTIMAL };
         let colors: Vec<_> = into.colors.iter().map(|view| attach(view, load_op, usage)).collect();
         let (access, layout) = (Access::DEPTH_STENCIL_ATTACHMENT_WRITE, Layout::DEPTH_ATTACHMENT_OPTIMAL);
+        let store_op = if colors.is_empty() { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE };
         let depth = into.depth.map(|view| {
             attach(view, vk::AttachmentLoadOp::CLEAR, Usage { stage: FRAGMENT_TESTS, access, layout })
-                .store_op(vk::AttachmentStoreOp::DONT_CARE)
+                .store_op(store_op)
         });
-        let (area, size) = (rectangle(into.area.clone()), into.colors[0].extent.as_vec2());
+        let first = into.colors.first().copied().or(into.depth).expect("a pass has an attachment");
+        let (area, size) = (rectangle(into.area.clone()), first.extent.as_vec2());
         let info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(&colors);
         let info = depth.as_ref().map_or(info, |depth| info.depth_attachment(depth));
         let viewport = vk::Viewport::default().width(size.x).height(size.y).max_depth(1.0);
@@ -107,6 +109,15 @@ impl RenderPass<'_> {
         unsafe { self.commands.device().cmd_set_scissor(self.commands.raw, 0, &[rectangle(pixels)]) };
     }
 
+    /// Draws into these pixels as if they were the whole target.
+    pub fn viewport(&mut self, pixels: Range<UVec2>) {
+        let (corner, size) = (pixels.start.as_vec2(), (pixels.end - pixels.start).as_vec2());
+        let viewport = vk::Viewport::default().x(corner.x).y(corner.y).width(size.x).height(size.y).max_depth(1.0);
+        // SAFETY: the buffer is recording, and every pipeline takes its viewport dynamically.
+        unsafe { self.commands.device().cmd_set_viewport(self.commands.raw, 0, &[viewport]) };
+        self.clip(pixels);
+    }
+
     /// Front faces are anticlockwise on the screen, or clockwise for a mesh that is seen mirrored.
     pub fn cull(&mut self, faces: Cull, is_mirrored: bool) {
         let front = if is_mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
@@ -131,9 +142,14 @@ impl RenderPass<'_> {
     }
 
     pub fn draw_indexed(&mut self, indices: Range<u32>) {
+        self.draw_instances(indices, 0..1);
+    }
+
+    pub fn draw_instances(&mut self, indices: Range<u32>, instances: Range<u32>) {
+        let (count, copies) = (indices.len() as u32, instances.len() as u32);
         // SAFETY: the caller has bound a pipeline and a mesh that holds these indices.
         unsafe {
-            self.commands.device().cmd_draw_indexed(self.commands.raw, indices.len() as u32, 1, indices.start, 0, 0)
+            self.commands.device().cmd_draw_indexed(self.commands.raw, count, copies, indices.start, 0, instances.start)
         };
     }
 }

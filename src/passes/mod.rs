@@ -7,15 +7,18 @@ pub mod clouds;
 pub mod environment;
 pub mod gem;
 pub mod glass;
-pub mod lit;
+pub mod lava;
 pub mod overlay;
 pub mod particles;
 pub mod post;
 pub mod sky;
+pub mod surface;
+pub mod water;
 
 mod bake;
 mod quality;
 mod shot;
+mod twin;
 mod views;
 
 pub use quality::Quality;

@@ -7,6 +7,7 @@ use anyhow::Result;
 use glam::{DAffine3, DMat3, DVec2, DVec3, UVec2};
 
 use super::DiagnosticView;
+use crate::geometry::Sphere;
 use crate::gpu::{DescriptorSet, Device, FRAMES_IN_FLIGHT, Format, Image, ImageUsage, Target};
 use crate::scene::{Environment, Floor, Pose, Scene, Time};
 
@@ -17,14 +18,16 @@ pub fn per_shot<T>(mut make: impl FnMut(usize) -> Result<T>) -> Result<PerShot<T
     Ok([make(0)?, make(1)?, make(2)?, make(3)?])
 }
 
-/// Specialization constants 0 and 1 of all that is lit: the kind of floor, and whether there is a physical sky.
+/// Specialization constants 0 and 1 of all that is lit: the kind of floor, and `LIGHT` in `glsl/lib/lighting.glsl`.
 pub fn scene_constants(scene: &Scene) -> [u32; 2] {
     let floor = match scene.floor {
         Floor::None => 0,
         Floor::Flagstones(_) => 1,
         Floor::Mirror(_) => 2,
     };
-    [floor, matches!(scene.environment, Environment::Sky(_)).into()]
+    let has_sky = matches!(scene.environment, Environment::Sky(_));
+    let light = [has_sky, has_sky || scene.sun.is_some(), scene.casts_shadows(), scene.stars > 0.0];
+    [floor, (0..).zip(light).map(|(bit, is_set)| u32::from(is_set) << bit).sum()]
 }
 
 pub struct Shot<'a> {
@@ -74,10 +77,11 @@ pub struct Lens {
     pub size: UVec2,
 }
 
+/// Only rasterised geometry is clipped by the near plane, and reversed depth loses nothing by a close one.
+const NEAR_SHARE: f64 = 1e-4;
+
 impl Lens {
     pub fn new(pose: &Pose, size: UVec2) -> Self {
-        // Only rasterised geometry is clipped here, and reversed depth loses nothing by a close plane.
-        const NEAR_SHARE: f64 = 1e-4;
         let tan_half_fov = (pose.fov_y.to_radians() / 2.0).tan() * size.as_dvec2() / f64::from(size.y);
         Self { eye: pose.position, axes: pose.axes(), tan_half_fov, near: NEAR_SHARE * pose.distance().max(1e-6), size }
     }
@@ -86,6 +90,17 @@ impl Lens {
     pub fn mirrored(self, height: f64) -> Self {
         let flip = DMat3::from_diagonal(DVec3::new(1.0, -1.0, 1.0));
         Self { eye: self.eye.with_y(2.0 * height - self.eye.y), axes: flip * self.axes, ..self }
+    }
+
+    /// The distance to what it looks at.
+    pub fn focus(&self) -> f64 {
+        self.near / NEAR_SHARE
+    }
+
+    /// Whether a sphere, with the eye as the origin, may be in view under any jitter.
+    pub fn sees(&self, Sphere { centre, radius }: Sphere) -> bool {
+        let (at, tangent) = (self.axes.transpose() * centre, self.tan_half_fov + self.pixel_angle());
+        (at.truncate().abs() - at.z * tangent).cmple(radius * (1.0 + tangent * tangent).map(f64::sqrt)).all()
     }
 
     pub fn pixel_angle(&self) -> f64 {

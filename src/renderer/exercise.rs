@@ -60,7 +60,7 @@ fn run(offscreen: &mut Offscreen, start: Time) -> Result<()> {
 
     // A resize with frames in flight, a seek back, every view, and the counters.
     offscreen.draw(&tick(76))?;
-    offscreen.renderer.resize(&offscreen.frames, offscreen.renderer.size() * 3 / 4 + UVec2::ONE)?;
+    offscreen.renderer.resize(&mut offscreen.frames, offscreen.renderer.size() * 3 / 4 + UVec2::ONE)?;
     for view in Renderer::views(&offscreen.renderer.loaded.scene) {
         offscreen.draw(&Request { view: Some(view), ..tick(6) })?;
     }

@@ -5,14 +5,15 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use bytemuck::Zeroable;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Mat3, Vec3};
 
 use super::{Outdoors, Request};
-use crate::gpu::blocks::{Frame, PointLight};
+use crate::gpu::blocks::{Frame, PointLight, Sunlight};
 use crate::gpu::{Buffer, Descriptor, DescriptorSet, Device, FRAMES_IN_FLIGHT, Frames, Image, Sampler, shaders};
 use crate::passes::environment::EnvironmentMap;
+use crate::passes::surface::Cascades;
 use crate::passes::{Lens, PerShot, per_shot};
-use crate::scene::{Flagstones, Floor, Light, Mirror, Scene, Time};
+use crate::scene::{Flagstones, Floor, Light, Mirror, Scene, Sun, Time};
 
 pub struct FrameSet {
     pub environment: EnvironmentMap,
@@ -21,7 +22,12 @@ pub struct FrameSet {
 }
 
 impl FrameSet {
-    pub fn new(device: &Rc<Device>, environment: EnvironmentMap, outdoors: Option<&Outdoors>) -> Result<Self> {
+    pub fn new(
+        device: &Rc<Device>,
+        environment: EnvironmentMap,
+        outdoors: Option<&Outdoors>,
+        shadow_map: Option<&Image>,
+    ) -> Result<Self> {
         // What a scene lacks is never read, but its binding must still name some image that is ready to be.
         let tables = outdoors.map_or([&environment.irradiance; 4], |Outdoors { atmosphere: air, .. }| {
             [&air.transmittance, &air.skylight, &air.sky_view, &air.aerial]
@@ -42,6 +48,10 @@ impl FrameSet {
                     ("sky_view", sky_view),
                     ("aerial", aerial),
                     ("cloud_shadow", Descriptor::Sampled(shadow.whole(), Sampler::Linear)),
+                    (
+                        "sun_shadow",
+                        Descriptor::Sampled(shadow_map.unwrap_or(&environment.irradiance).whole(), Sampler::Nearest),
+                    ),
                 ];
                 DescriptorSet::new(device, &shaders::BACKDROP_DRAW_COMP, 0, &descriptors)
             };
@@ -55,7 +65,7 @@ impl FrameSet {
     pub fn update(
         &mut self,
         frames: &mut Frames,
-        (scene, outdoors): (&Scene, Option<&Outdoors>),
+        (scene, outdoors, cascades): (&Scene, Option<&Outdoors>, Option<&Cascades>),
         request: &Request,
         lens: &Lens,
         is_reflection: bool,
@@ -68,6 +78,13 @@ impl FrameSet {
         };
         let floor_y = (scene.floor.height() - lens.eye.y) as f32;
         let (rotation, intensity) = scene.environment.placement(time);
+        let sunward = scene.sunward(time).unwrap_or(DVec3::Y).as_vec3();
+        let mut sun = Sunlight {
+            axes: Mat3::from_cols(Vec3::ZERO, Vec3::ZERO, sunward),
+            irradiance: scene.sun.as_ref().map_or(Vec3::ZERO, Sun::light),
+            ..Zeroable::zeroed()
+        };
+        cascades.iter().for_each(|cascades| cascades.describe(&mut sun, lens.eye));
         let mut frame = Frame {
             axes: lens.axes.as_mat3(),
             size: lens.size.as_vec2(),
@@ -83,6 +100,8 @@ impl FrameSet {
             floor_color,
             floor_fade,
             lowest_seen: if is_reflection { floor_y } else { f32::MIN },
+            sun,
+            stars: scene.stars as f32,
             sky: outdoors.map_or(Zeroable::zeroed(), |outdoors| outdoors.daylight(time, lens.eye)),
             light_count: 0,
             lights: Zeroable::zeroed(),

@@ -30,7 +30,8 @@ use crate::passes::backdrop::Backdrop;
 use crate::passes::environment::EnvironmentMap;
 use crate::passes::particles::{self, Muted, Particles};
 use crate::passes::post::Post;
-use crate::passes::{DiagnosticView, Lens, Quality, Shot, Targets, clouds, gem, glass};
+use crate::passes::surface::{self, Surfaces};
+use crate::passes::{DiagnosticView, Lens, Quality, Shot, Targets, clouds, gem, glass, lava, water};
 use crate::scene::{Floor, Material, Pose, Scene, Time};
 use crate::usage::UsageError;
 
@@ -64,7 +65,7 @@ pub struct Renderer {
     frame_set: FrameSet,
     backdrop: Backdrop,
     outdoors: Option<Outdoors>,
-    objects: Option<Objects>,
+    objects: Objects,
     particles: Option<Particles>,
     post: Post,
 }
@@ -78,8 +79,9 @@ impl Renderer {
             let mut commands = frames.commands("load", Queue::Graphics)?;
             let environment = EnvironmentMap::new(&mut commands, &loaded, quality)?;
             let mut outdoors = Outdoors::new(&mut commands, scene, quality, &targets, &environment)?;
-            let frame_set = FrameSet::new(&device, environment, outdoors.as_ref())?;
             let objects = Objects::new(&mut commands, &loaded, quality, &targets)?;
+            let shadow_map = objects.surfaces.as_ref().and_then(Surfaces::shadow_map);
+            let frame_set = FrameSet::new(&device, environment, outdoors.as_ref(), shadow_map)?;
             let particles = Particles::new(&mut commands, scene, quality, &targets)?;
             let loading = commands.submit()?;
             outdoors.iter_mut().for_each(|outdoors| outdoors.loading = Some(loading));
@@ -101,7 +103,8 @@ impl Renderer {
             _ => None,
         };
         self.outdoors.iter_mut().for_each(|outdoors| outdoors.advance(frames, request, lens.eye));
-        let world = (scene, self.outdoors.as_ref());
+        let cascades = self.objects.surfaces.as_ref().and_then(|surfaces| surfaces.cascades(loaded, time, &lens));
+        let world = (scene, self.outdoors.as_ref(), cascades.as_ref());
         let reflection = mirrored.map(|lens| (self.frame_set.update(frames, world, request, &lens, true), lens));
         let direct = (self.frame_set.update(frames, world, request, &lens, false), lens);
         let (spectral_shift, phase, targets) = (sampling.spectral_shift(), sampling.phase(time), &self.targets);
@@ -128,9 +131,6 @@ impl Renderer {
         }
         self.outdoors.iter_mut().try_for_each(|outdoors| outdoors.renew(frames, shot, &self.frame_set.environment))?;
 
-        let mut draw_objects = |commands: &mut Commands, shot: &Shot| {
-            self.objects.iter_mut().try_for_each(|objects| objects.draw(commands, shot, loaded, is_warm_up))
-        };
         let mut draw_particles = |commands: &mut Commands, shot: &Shot| {
             let Some(particles) = &mut self.particles else { return Ok(()) };
             simulated.take().into_iter().for_each(|signal| particles.receive(commands, signal, &shots, muted));
@@ -139,15 +139,18 @@ impl Renderer {
 
         // A semaphore wait holds back its whole batch, so what need not wait goes in a batch of its own.
         let mut commands = frames.commands("solids", Queue::Graphics)?;
+        if let Some((surfaces, cascades)) = self.objects.surfaces.as_ref().zip(cascades.as_ref()) {
+            surfaces.cast_shadows(&mut commands, shot, loaded, cascades, is_warm_up);
+        }
         if let Some(reflection) = &reflection {
             self.backdrop.draw(&mut commands, reflection);
-            draw_objects(&mut commands, reflection)?;
+            self.objects.draw(&mut commands, reflection, loaded, is_warm_up)?;
             draw_particles(&mut commands, reflection)?;
             self.backdrop.draw_over_reflection(&mut commands, shot);
         } else {
             self.backdrop.draw(&mut commands, shot);
         }
-        draw_objects(&mut commands, shot)?;
+        self.objects.draw(&mut commands, shot, loaded, is_warm_up)?;
         if let Some(clouds) = self.outdoors.as_mut().and_then(|outdoors| outdoors.clouds.as_mut()) {
             clouds.draw(&mut commands, shot)?;
         }
@@ -176,11 +179,11 @@ impl Renderer {
         times.map(|time| Request { pose: request.pose, is_warm_up: true, ..Request::at(time) }).collect()
     }
 
-    pub fn resize(&mut self, frames: &Frames, size: UVec2) -> Result<()> {
-        let device = &frames.device;
+    pub fn resize(&mut self, frames: &mut Frames, size: UVec2) -> Result<()> {
+        let device = &frames.device.clone();
         self.targets = Targets::new(device, size)?;
         self.backdrop.resize(&self.targets)?;
-        self.objects.iter_mut().try_for_each(|objects| objects.resize(device, &self.targets))?;
+        self.objects.resize(frames, &self.targets)?;
         let mut clouds = self.outdoors.iter_mut().flat_map(|outdoors| &mut outdoors.clouds);
         clouds.try_for_each(|clouds| clouds.resize(device, &self.targets))?;
         self.particles.iter_mut().try_for_each(|particles| particles.resize(device, &self.targets))?;
@@ -201,6 +204,9 @@ impl Renderer {
         let effects = [
             (scene.uses(|material| matches!(material, Material::Gem(_))), gem::VIEWS),
             (scene.uses(|material| matches!(material, Material::Glass(_))), glass::VIEWS),
+            (scene.uses(|material| matches!(material, Material::Lava(_))), lava::VIEWS),
+            (scene.uses(|material| matches!(material, Material::Water(_))), water::VIEWS),
+            (true, &surface::views(scene)),
             (scene.layers().next().is_some(), particles::VIEWS),
             (scene.clouds.is_some(), clouds::VIEWS),
         ];

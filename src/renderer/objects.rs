@@ -1,73 +1,102 @@
 //! The scene's objects, each drawn by the effect for its material.
 
-use std::rc::Rc;
-
 use anyhow::Result;
 
 use crate::assets::LoadedScene;
-use crate::gpu::{Commands, Device};
-use crate::passes::body::{Canvas, Layers, back_to_front};
+use crate::gpu::{Commands, Frames};
+use crate::passes::body::{Canvas, Layers, Placement, back_to_front};
 use crate::passes::gem::GemTracer;
 use crate::passes::glass::GlassTracer;
-use crate::passes::lit::LitShading;
+use crate::passes::lava::{FUME_HEIGHT, LavaMarcher};
+use crate::passes::surface::Surfaces;
+use crate::passes::water::WaterShading;
 use crate::passes::{Quality, Shot, Targets};
 use crate::scene::Material;
 
 pub struct Objects {
+    pub surfaces: Option<Surfaces>,
+    bodies: Option<Bodies>,
+}
+
+/// The objects that are drawn one at a time, over what is behind them.
+struct Bodies {
     canvas: Canvas,
     /// Gems need none.
     layers: Option<Layers>,
     gems: GemTracer,
     glass: GlassTracer,
-    lit: LitShading,
+    lava: LavaMarcher,
+    water: WaterShading,
 }
 
 impl Objects {
-    /// `None` for a scene without objects.
-    pub fn new(
-        commands: &mut Commands,
-        loaded: &LoadedScene,
-        quality: Quality,
-        targets: &Targets,
-    ) -> Result<Option<Self>> {
-        let (device, scene) = (commands.gpu(), &loaded.scene);
-        if scene.objects.is_empty() {
-            return Ok(None);
+    pub fn new(commands: &mut Commands, loaded: &LoadedScene, quality: Quality, targets: &Targets) -> Result<Self> {
+        let bodies = loaded
+            .scene
+            .uses(|material| !material.is_opaque())
+            .then(|| Bodies::new(commands, loaded, quality, targets));
+        Ok(Self { bodies: bodies.transpose()?, surfaces: Surfaces::new(commands, loaded, quality, targets)? })
+    }
+
+    pub fn resize(&mut self, frames: &mut Frames, targets: &Targets) -> Result<()> {
+        self.surfaces.iter_mut().try_for_each(|surfaces| surfaces.resize(frames, targets))?;
+        let Some(Bodies { canvas, layers, lava, .. }) = &mut self.bodies else { return Ok(()) };
+        if let Some(layers) = layers {
+            layers.resize(&frames.device, targets.color.extent())?;
+            lava.resize(&frames.device, layers)?;
         }
-        let rasterises = scene.uses(|material| !matches!(material, Material::Gem(_)));
-        Ok(Some(Self {
+        canvas.resize(&frames.device, targets)
+    }
+
+    /// With `only_depth`, opaque objects are not shaded, and the others are left out.
+    pub fn draw(&mut self, commands: &mut Commands, shot: &Shot, loaded: &LoadedScene, only_depth: bool) -> Result<()> {
+        let overhang = |index: usize| match &loaded.scene.objects[index].material {
+            Material::Lava(lava) => FUME_HEIGHT * lava.size,
+            _ => self.surfaces.as_ref().map_or(0.0, |surfaces| surfaces.overhang(loaded, shot, index)),
+        };
+        let placements = back_to_front(loaded, shot, overhang);
+        self.bodies.iter_mut().for_each(|bodies| bodies.canvas.arrange(commands.frames, shot, &placements));
+        // Opaque objects that follow each other are drawn together.
+        for run in placements.chunk_by(|a, b| a.material.is_opaque() && b.material.is_opaque()) {
+            match (&mut self.surfaces, &mut self.bodies) {
+                (Some(surfaces), _) if run[0].material.is_opaque() => {
+                    surfaces.draw(commands, shot, loaded, run, only_depth)?
+                }
+                (_, Some(bodies)) if !only_depth => bodies.draw(commands, shot, &run[0])?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Bodies {
+    fn new(commands: &mut Commands, loaded: &LoadedScene, quality: Quality, targets: &Targets) -> Result<Self> {
+        let (device, scene) = (commands.gpu(), &loaded.scene);
+        let layers = scene
+            .uses(Layers::are_used_by)
+            .then(|| Layers::new(commands, loaded, targets.color.extent()))
+            .transpose()?;
+        Ok(Self {
             canvas: Canvas::new(&device, scene, targets)?,
-            layers: rasterises.then(|| Layers::new(commands, loaded, targets.color.extent())).transpose()?,
             gems: GemTracer::new(commands, loaded, quality)?,
             glass: GlassTracer::new(&device, quality),
-            lit: LitShading::new(&device),
-        }))
+            lava: LavaMarcher::new(commands, scene, quality, layers.as_ref())?,
+            water: WaterShading::new(&device),
+            layers,
+        })
     }
 
-    pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
-        self.layers.iter_mut().try_for_each(|layers| layers.resize(device, targets.color.extent()))?;
-        self.canvas.resize(device, targets)
-    }
-
-    /// With `only_opaque`, gems and glass are left out.
-    pub fn draw(
-        &mut self,
-        commands: &mut Commands,
-        shot: &Shot,
-        loaded: &LoadedScene,
-        only_opaque: bool,
-    ) -> Result<()> {
-        let (canvas, placements) = (&mut self.canvas, back_to_front(loaded, shot));
-        let layers = || self.layers.as_ref().expect("a scene that rasterises has layers");
-        canvas.arrange(commands.frames, shot, &placements);
-        for at in placements.iter().filter(|at| !only_opaque || matches!(at.material, Material::Lit(_))) {
-            match at.material {
-                Material::Gem(gem) => self.gems.draw(commands, shot, canvas, at, gem)?,
-                Material::Glass(glass) => self.glass.draw(commands, shot, (canvas, layers()), at, glass)?,
-                Material::Lit(lit) => self.lit.draw(commands, shot, (canvas, layers()), at, lit)?,
-            }
-            canvas.finish(commands, shot, at);
+    fn draw(&mut self, commands: &mut Commands, shot: &Shot, at: &Placement) -> Result<()> {
+        let (canvas, layers) = (&mut self.canvas, || self.layers.as_ref().expect("a scene that rasterises has layers"));
+        match at.material {
+            Material::Gem(gem) => self.gems.draw(commands, shot, canvas, at, gem)?,
+            Material::Glass(glass) => self.glass.draw(commands, shot, (canvas, layers()), at, glass)?,
+            Material::Lava(lava) => self.lava.draw(commands, shot, (canvas, layers()), at, lava)?,
+            Material::Water(water) => self.water.draw(commands, shot, (canvas, layers()), at, water)?,
+            _ => unreachable!("the rest are opaque"),
         }
+        canvas.finish(commands, shot, at);
         Ok(())
     }
 }

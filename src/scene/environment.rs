@@ -60,9 +60,7 @@ impl Sky {
 
     /// The direction towards it.
     pub fn sun(&self, time: Time) -> DVec3 {
-        let [elevation, azimuth] =
-            [&self.sun_elevation, &self.sun_azimuth].map(|angle| angle.at(time.seconds()).to_radians());
-        DVec3::Z.rotate_x(-elevation).rotate_y(azimuth)
+        super::sun::direction([&self.sun_elevation, &self.sun_azimuth], time)
     }
 }
 

@@ -3,9 +3,10 @@
 use serde::de::{Deserialize, Deserializer, Error};
 
 use super::values::Numbers;
-use super::{Curve, FORMAT_VERSION};
+use super::{Curve, FORMAT_VERSION, Scale};
 
 pub const OBJECTS: usize = 256;
+pub const INSTANCES: usize = 100_000;
 pub const LAYERS: usize = 256;
 pub const PARTICLES: usize = 4_000_000;
 /// Each layer counts once for each of its lobes, its ancestors' lobes, and the rounds of its volley.
@@ -71,6 +72,13 @@ ranges! {
     rate: 1e-3, 1e9;
     factor: 1e-3, 1e4;
     ease: 1.0, 8.0;
+    edge: 1e-3, 1.0;
+    signed_share: -1.0, 1.0;
+    storms: 0.0, 16.0;
+    kelvins: 900.0, 3000.0;
+    cells: 1.0, 1024.0;
+    voxels: 4.0, 256.0;
+    instances: 1.0, INSTANCES as f64;
 }
 
 /// For curves that run from a particle's birth to its death.
@@ -102,6 +110,12 @@ fn within_life<T, E: Error>(curve: Curve<T>) -> Result<Curve<T>, E> {
 pub(super) fn direction<'de, D: Deserializer<'de>, T: Deserialize<'de> + Numbers>(from: D) -> Result<T, D::Error> {
     let vector: T = spell_signed(from)?;
     if vector.numbers() == [0.0; 3] { Err(Error::custom("this direction has no length")) } else { Ok(vector) }
+}
+
+/// A mirrored instance would need a draw of its own.
+pub(super) fn instance_scale<'de, D: Deserializer<'de>>(from: D) -> Result<Scale, D::Error> {
+    let scale: Scale = length(from)?;
+    if scale.0.min_element() > 0.0 { Ok(scale) } else { Err(Error::custom("an instance cannot be mirrored")) }
 }
 
 pub(super) fn check_total(whole: &str, what: &str, total: usize, limit: usize) -> anyhow::Result<()> {

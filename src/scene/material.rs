@@ -5,6 +5,7 @@ use std::fmt;
 use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::surfaces::*;
 use super::values::Numbers;
 use super::{Color, limits};
 use crate::physics::optics::{CATALOGUE, Cauchy, Medium, Substance, extinction};
@@ -14,6 +15,41 @@ pub enum Material {
     Gem(Gem),
     Glass(Glass),
     Lit(Lit),
+    Walnut(Walnut),
+    Ebony(Ebony),
+    AntiqueGold(AntiqueGold),
+    Plaster(Plaster),
+    MatBoard(MatBoard),
+    Painting(Painting),
+    Stone(Stone),
+    Soil(Soil),
+    Terrain(Terrain),
+    Debris(Debris),
+    Blocks(Blocks),
+    Planet(Planet),
+    GasGiant(GasGiant),
+    Lava(Lava),
+    Water(Water),
+}
+
+impl Material {
+    /// The others are drawn one at a time, over what is behind them.
+    pub fn is_opaque(&self) -> bool {
+        !matches!(self, Self::Gem(_) | Self::Glass(_) | Self::Lava(_) | Self::Water(_))
+    }
+
+    pub fn air(&self) -> Option<&Air> {
+        if let Self::Planet(Planet { air, .. }) | Self::GasGiant(GasGiant { air, .. }) = self {
+            air.as_ref()
+        } else {
+            None
+        }
+    }
+
+    /// A planet shades itself by facing away.
+    pub fn casts_shadows(&self) -> bool {
+        self.is_opaque() && !matches!(self, Self::Planet(_) | Self::GasGiant(_))
+    }
 }
 
 /// A clear material: the fields that all have, its default preset, and its own fields.
@@ -84,21 +120,6 @@ dielectric! {
     /// Stretches of path that are followed inside the body.
     #[serde(deserialize_with = "limits::segments")]
     segments: Option<u32>,
-}
-
-/// An opaque dielectric, such as paint or plastic.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Lit {
-    pub color: Color,
-    #[serde(deserialize_with = "limits::share")]
-    pub roughness: f64,
-}
-
-impl Default for Lit {
-    fn default() -> Self {
-        Self { color: Color(0xcccccc), roughness: 0.5 }
-    }
 }
 
 /// An entry of the catalogue, by its name in any letter case.

@@ -23,6 +23,7 @@ macro_rules! checked {
 mod camera;
 mod clouds;
 mod environment;
+mod instances;
 mod keyframes;
 pub mod limits;
 mod material;
@@ -31,21 +32,26 @@ mod overrides;
 mod parse;
 mod shape;
 mod spell;
+mod sun;
+mod surfaces;
 mod time;
 mod values;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 pub use camera::{Camera, Pose};
 pub use clouds::{CloudLayer, CloudShadows, Clouds};
 pub use environment::{Environment, Flagstones, Floor, Lamp, LampShape, Mirror, Panorama, Sky, Studio};
-pub use material::{Gem, Glass, Lit, Material};
+pub use instances::{Instance, Instances, Scatter};
+pub use material::{Gem, Glass, Material};
 pub use object::Object;
 pub use overrides::Override;
 use serde::{Deserialize, Serialize};
-pub use shape::{Brilliant, Lathe, MeshSource};
+pub use shape::*;
 pub use spell::*;
+pub use sun::{Shadows, Sun};
+pub use surfaces::*;
 pub use time::Time;
-pub use values::{Color, Curve, Span, Vector};
+pub use values::{Color, Curve, Rotation, Scale, Span, Vector, decode_srgb};
 
 use crate::usage::UsageError;
 
@@ -80,6 +86,11 @@ pub struct Scene {
     pub duration: Option<f64>,
     pub camera: Camera,
     pub environment: Environment,
+    pub sun: Option<Sun>,
+    pub shadows: Option<Shadows>,
+    /// The brightness of the stars behind the environment.
+    #[serde(deserialize_with = "limits::intensity")]
+    pub stars: f64,
     pub clouds: Option<Clouds>,
     pub floor: Floor,
     pub objects: Vec<Object>,
@@ -97,6 +108,9 @@ impl Default for Scene {
             duration: None,
             camera: Camera::default(),
             environment: Environment::Studio(Studio::default()),
+            sun: None,
+            shadows: Some(Shadows::default()),
+            stars: 0.0,
             clouds: None,
             floor: Floor::None,
             objects: Vec::new(),
@@ -130,6 +144,17 @@ impl Scene {
             has_sky || self.clouds.is_none(),
             "clouds are lit by the sun and the air, so they need `environment: Sky()`"
         );
+        ensure!(!has_sky || self.sun.is_none(), "a `Sky` has a sun of its own, so leave out `sun`");
+        for (index, object) in self.objects.iter().enumerate() {
+            object.check().with_context(|| format!("objects[{index}]"))?;
+            if let Some(Instances::Scatter(Scatter { on, .. })) = object.instances {
+                let ground = self.objects.get(on as usize).filter(|ground| ground.instances.is_none());
+                ensure!(
+                    ground.is_some(),
+                    "objects[{index}] is scattered `on` {on}, which must be an object without instances"
+                );
+            }
+        }
         self.spells.iter().try_for_each(Spell::check)?;
         let in_all_rounds = |of_one: fn(&Spell) -> usize| {
             let of_spell = |spell: &Spell| of_one(spell).saturating_mul(spell.volley.len().max(1));
@@ -138,6 +163,11 @@ impl Scene {
         let bands = |spell: &Spell| spell.lineages().map(|at| at.branch_count()).fold(0, usize::saturating_add);
         let totals = [
             ("objects", self.objects.len(), limits::OBJECTS),
+            (
+                "instances",
+                self.objects.iter().flat_map(|it| &it.instances).map(Instances::count).sum(),
+                limits::INSTANCES,
+            ),
             ("layers", self.layers().count(), limits::LAYERS),
             ("`lobes` in all its layers and rounds", in_all_rounds(bands), limits::BANDS),
             ("lights", in_all_rounds(|spell| spell.lights.len()), limits::LIGHTS),
@@ -183,11 +213,13 @@ pub struct Picture {
     #[serde(deserialize_with = "limits::share")]
     pub bloom: f64,
     pub tone_map: ToneMap,
+    /// Surfaces are made rougher where their normal changes within a pixel.
+    pub specular_aa: bool,
 }
 
 impl Default for Picture {
     fn default() -> Self {
-        Self { exposure: 0.0, bloom: 0.04, tone_map: ToneMap::Aces }
+        Self { exposure: 0.0, bloom: 0.04, tone_map: ToneMap::Aces, specular_aa: true }
     }
 }
 

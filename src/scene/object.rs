@@ -1,12 +1,12 @@
 //! Objects: a mesh, a material and a place.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::{DAffine3, DMat3, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::keyframes::{check_order, interpolate};
 use super::values::{Rotation, Scale};
-use super::{Brilliant, Gem, Material, MeshSource, Time, Vector, limits};
+use super::{Brilliant, Gem, Instances, Material, MeshSource, Moss, Time, Vector, limits};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self", default, deny_unknown_fields)]
@@ -23,6 +23,8 @@ pub struct Object {
     #[serde(deserialize_with = "limits::angle")]
     pub spin: f64,
     pub keys: Vec<ObjectKey>,
+    pub instances: Option<Instances>,
+    pub moss: Option<Moss>,
 }
 
 checked!(Object);
@@ -50,6 +52,8 @@ impl Default for Object {
             scale: Scale(DVec3::ONE),
             spin: 0.0,
             keys: Vec::new(),
+            instances: None,
+            moss: None,
         }
     }
 }
@@ -67,7 +71,18 @@ impl Object {
         DAffine3::from_mat3_translation(rotation.spun(self.spin * seconds) * DMat3::from_diagonal(scale), position)
     }
 
-    fn check(&self) -> Result<()> {
+    /// Its own, or its soil's.
+    pub fn moss(&self) -> Option<Moss> {
+        let grounds = if let Material::Soil(soil) = &self.material { soil.moss.clone() } else { None };
+        self.moss.clone().or(grounds.map(Moss::from))
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let is_plain = self.instances.is_none() && self.moss.is_none();
+        ensure!(is_plain || self.material.is_opaque(), "gems, glass, lava and water take no `instances` and no `moss`");
+        ensure!(self.instances.as_ref().is_none_or(|it| it.count() > 0), "the list of `instances` is empty");
+        let has_two = self.moss.is_some() && matches!(&self.material, Material::Soil(soil) if soil.moss.is_some());
+        ensure!(!has_two, "give `moss` to the soil or to the object, and not both");
         check_order(self.keys.iter().map(|key| key.time))
     }
 }

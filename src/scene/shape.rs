@@ -7,6 +7,8 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::limits;
+use super::surfaces::controls;
+pub use crate::geometry::frames::Moulding;
 
 /// Generated shapes reach about one metre from the origin.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +22,63 @@ pub enum MeshSource {
     Sphere,
     Prism,
     Lathe(Lathe),
+    Plane(Plane),
+    Globe(Globe),
+    Boulder(Boulder),
+    Island(Island),
+    Frame(Frame),
+    Voxels(Voxels),
+}
+
+controls! {
+    /// Level, and two metres on a side.
+    Plane {
+        /// Along a side.
+        cells: u32 = 1 => "limits::cells",
+    }
+}
+
+controls! {
+    /// A sphere whose triangles are all of about one size.
+    Globe {
+        /// Along a quarter of its equator.
+        cells: u32 = 64 => "limits::voxels",
+    }
+}
+
+controls! {
+    Boulder {
+        seed: u32 = 0,
+        cells: u32 = 16 => "limits::voxels",
+    }
+}
+
+controls! {
+    Island {
+        seed: u32 = 0,
+        cells: u32 = 160 => "limits::cells",
+    }
+}
+
+controls! {
+    /// A picture frame that faces +Z.
+    Frame {
+        /// Of the opening.
+        width: f64 = 0.6 => "limits::factor",
+        height: f64 = 0.8 => "limits::factor",
+        /// The width of the moulding.
+        rail: f64 = 0.1 => "limits::factor",
+        moulding: Moulding = Moulding::Ogee,
+    }
+}
+
+controls! {
+    /// A landscape in blocks of one metre.
+    Voxels {
+        seed: u32 = 0,
+        size: u32 = 96 => "limits::voxels",
+        height: u32 = 36 => "limits::voxels",
+    }
 }
 
 impl fmt::Display for MeshSource {

@@ -175,11 +175,15 @@ pub struct Color(pub u32);
 impl Color {
     pub const WHITE: Self = Self(0xffffff);
 
-    /// Decoded by IEC 61966-2-1.
     pub fn linear(self) -> Vec3 {
         let [_, red, green, blue] = self.0.to_be_bytes().map(|byte| f32::from(byte) / 255.0);
-        Vec3::new(red, green, blue).map(|c| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) })
+        Vec3::new(red, green, blue).map(decode_srgb)
     }
+}
+
+/// IEC 61966-2-1.
+pub fn decode_srgb(level: f32) -> f32 {
+    if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) }
 }
 
 impl TryFrom<String> for Color {

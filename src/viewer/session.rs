@@ -183,7 +183,7 @@ impl Session {
         } else if self.frames.queue_mode != self.controls.queues {
             self.load(self.renderer.loaded.clone(), size)
         } else if self.renderer.size() != size {
-            self.renderer.resize(&self.frames, size)?;
+            self.renderer.resize(&mut self.frames, size)?;
             self.smoothing = Smoothing::default();
             self.overlay.show(self.renderer.display())
         } else {

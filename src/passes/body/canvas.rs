@@ -52,7 +52,7 @@ impl Canvas {
             let buffer = Buffer::uniform::<Body>(device, &format!("body[{slot}]"))?;
             let blocks =
                 [("body", Descriptor::Buffer(buffer.whole())), ("boxes", Descriptor::Buffer(boxes[slot].whole()))];
-            let set = DescriptorSet::new(device, &shaders::LIT_SHADE_COMP, 2, &blocks)?;
+            let set = DescriptorSet::new(device, &shaders::GLASS_TRACE_COMP, 2, &blocks)?;
             Ok((buffer, set))
         };
         let bodies = scene.objects.iter().map(|_| per_shot(body)).collect::<Result<_>>()?;
@@ -163,7 +163,7 @@ fn bind(device: &Rc<Device>, Targets { color, depth }: &Targets) -> Result<(Targ
         ("color", Descriptor::Storage(color.whole())),
         ("depth", Descriptor::Storage(depth.whole())),
     ];
-    let shading = DescriptorSet::new(device, &shaders::LIT_SHADE_COMP, 1, &shading)?;
+    let shading = DescriptorSet::new(device, &shaders::GLASS_TRACE_COMP, 1, &shading)?;
     let composite = DescriptorSet::new(device, &shaders::BODY_COMPOSITE_COMP, 1, &composite)?;
     Ok((canvas, shading, composite))
 }

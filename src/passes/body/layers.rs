@@ -71,10 +71,19 @@ impl Layers {
             Pipeline::raster(&device, &raster)
         };
         Ok(Self {
-            meshes: per_mesh(loaded, |material| !matches!(material, Material::Gem(_)), |mesh| upload(commands, mesh))?,
+            meshes: per_mesh(loaded, Self::are_used_by, |mesh| upload(commands, mesh))?,
             pipelines: LAYERS.into_iter().map(pipeline).collect::<Result<_>>()?,
             images: Images::new(&device, size)?,
         })
+    }
+
+    pub fn are_used_by(material: &Material) -> bool {
+        matches!(material, Material::Glass(_) | Material::Lava(_) | Material::Water(_))
+    }
+
+    /// The first two bindings of set 3, for a shader that has more.
+    pub fn descriptors(&self) -> [(&'static str, Descriptor<'_>); 2] {
+        descriptors(&self.images.distances, &self.images.normals)
     }
 
     pub fn resize(&mut self, device: &Rc<Device>, size: UVec2) -> Result<()> {
@@ -145,14 +154,15 @@ impl Images {
         let drawn = ImageUsage::COLOR_ATTACHMENT | ImageUsage::SAMPLED;
         let (distances, normals) =
             (image("body.distances", FORMATS[0], drawn)?, image("body.normals", FORMATS[1], drawn)?);
-        let layers = [
-            ("distances", Descriptor::Sampled(distances.whole(), Sampler::Nearest)),
-            ("normals", Descriptor::Sampled(normals.whole(), Sampler::Nearest)),
-        ];
-        let set = DescriptorSet::new(device, &shaders::LIT_SHADE_COMP, 3, &layers)?;
+        let set = DescriptorSet::new(device, &shaders::GLASS_TRACE_COMP, 3, &descriptors(&distances, &normals))?;
         let depth = image("body.layer-depth", DEPTH_FORMAT, ImageUsage::DEPTH_STENCIL_ATTACHMENT)?;
         Ok(Self { distances, normals, depth, set })
     }
+}
+
+fn descriptors<'a>(distances: &'a Image, normals: &'a Image) -> [(&'static str, Descriptor<'a>); 2] {
+    [("distances", distances), ("normals", normals)]
+        .map(|(name, it)| (name, Descriptor::Sampled(it.whole(), Sampler::Nearest)))
 }
 
 fn upload(commands: &mut Commands, loaded: &LoadedMesh) -> Result<Triangles> {

@@ -17,6 +17,8 @@ pub struct Placement<'a> {
     pub material: &'a Material,
     /// From the mesh's unit ball to the world, with the eye as the origin.
     pub transform: DAffine3,
+    /// Of the box round it, in that ball. For an opaque object, the box is round all its instances and its relief.
+    half_extent: DVec3,
     /// The pixels that it can cover.
     pub pixels: Range<UVec2>,
 }
@@ -38,11 +40,11 @@ impl Placement<'_> {
 
     /// The columns run from the centre of its box to the middles of three faces.
     pub fn half_edges(&self) -> DMat3 {
-        self.transform.matrix3 * DMat3::from_diagonal(self.mesh.mesh.half_extent())
+        self.transform.matrix3 * DMat3::from_diagonal(self.half_extent)
     }
 
     /// How far its box starts and ends along a unit vector.
-    fn extent_along(&self, axis: DVec3) -> [f64; 2] {
+    pub fn extent_along(&self, axis: DVec3) -> [f64; 2] {
         let (centre, reach) = (self.transform.translation.dot(axis), (self.half_edges().transpose() * axis).abs());
         [centre - reach.element_sum(), centre + reach.element_sum()]
     }
@@ -62,20 +64,26 @@ impl Placement<'_> {
 }
 
 /// The objects in view. Each comes after those that it can show through itself, and before those that would hide them.
-pub fn back_to_front<'a>(loaded: &'a LoadedScene, shot: &Shot) -> Vec<Placement<'a>> {
+/// `overhang` gives the metres by which an object, by its index, may reach past its mesh.
+pub fn back_to_front<'a>(loaded: &'a LoadedScene, shot: &Shot, overhang: impl Fn(usize) -> f64) -> Vec<Placement<'a>> {
     let place = |index: usize| {
         let (object, mesh) = (&loaded.scene.objects[index], &*loaded.meshes[index]);
-        let transform =
-            DAffine3::from_translation(-shot.lens.eye) * object.transform(shot.time) * mesh.mesh.placement();
-        let pixels = shot.lens.cover(transform, mesh.mesh.half_extent())?;
+        let (placed, (middle, half_size), radius) =
+            (object.transform(shot.time), loaded.bounds[index], mesh.mesh.sphere.radius);
+        let ball = DAffine3::from_translation(middle) * DAffine3::from_scale(DVec3::splat(radius));
+        let transform = DAffine3::from_translation(-shot.lens.eye) * placed * ball;
+        let metres = DVec3::from_array([0, 1, 2].map(|axis| transform.matrix3.col(axis).length()));
+        let padded = half_size / radius + overhang(index) / metres;
+        let half_extent = if object.material.is_opaque() { padded } else { half_size / radius };
+        let pixels = shot.lens.cover(transform, padded)?;
         // A keyframed scale may pass through zero.
-        Some(Placement { index, rank: 0, mesh, material: &object.material, transform, pixels })
+        Some(Placement { index, rank: 0, mesh, material: &object.material, transform, half_extent, pixels })
             .filter(|at| at.size() > 0.0)
     };
     // An opaque object goes before a clear one unless it is wholly nearer, and a body goes after what it encloses.
     let distance = |at: &Placement| {
         let [start, end] = at.extent_along(shot.lens.axes.z_axis);
-        if matches!(at.material, Material::Lit(_)) { end } else { start }
+        if at.material.is_opaque() { end } else { start }
     };
     let mut pending: Vec<_> = (0..loaded.meshes.len()).filter_map(place).collect();
     pending.sort_by(|a, b| distance(b).total_cmp(&distance(a)));

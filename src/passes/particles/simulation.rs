@@ -108,10 +108,13 @@ impl Simulation {
         let written = self.sides[self.newest_side].each_ref();
         commands.barrier(
             "particles.reuse-state",
-            "This step overwrites the older side, which the last step and the last interpolation read. \
-             A write after a read needs only an execution dependency.",
+            "This step overwrites the older side, once the last step and the last interpolation have read it. \
+             A band that nothing read since it was written needs that write made visible too.",
             written.map(|buffer| {
-                buffer.barrier().src(Stage::COMPUTE_SHADER, Access::NONE).dst(Stage::COMPUTE_SHADER, Access::NONE)
+                buffer
+                    .barrier()
+                    .src(Stage::COMPUTE_SHADER, Access::NONE)
+                    .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
             }),
         );
         let (first, last) = (steps.start as i32, steps.end as i32);

@@ -1,0 +1,75 @@
+//! Generated ground: a plane, a globe, a boulder and an island.
+
+use glam::{DVec3, IVec3};
+
+use super::Mesh;
+use super::noise::{chance, fractal, noise, smoothstep};
+use super::shapes::patch;
+
+/// Level, facing up, and two metres on a side.
+pub fn plane(cells: u32) -> Mesh {
+    heights(cells, |_| 0.0)
+}
+
+fn heights(cells: u32, height: impl Fn(DVec3) -> f64) -> Mesh {
+    let point = |u: f64, v: f64| DVec3::new(2.0 * v - 1.0, 0.0, 2.0 * u - 1.0);
+    patch([cells; 2], |u, v| point(u, v).with_y(height(point(u, v)))).expect("it is two metres wide")
+}
+
+/// A cube with `cells` along each edge, whose points are placed by their directions. They are about evenly spaced.
+fn inflated(cells: u32, radius: impl Fn(DVec3) -> f64) -> Mesh {
+    let (mut positions, mut triangles) = (Vec::new(), Vec::new());
+    for face in 0..6 {
+        let first = positions.len() as u32;
+        let spread = |step: u32| (std::f64::consts::FRAC_PI_4 * (2.0 * f64::from(step) / f64::from(cells) - 1.0)).tan();
+        for (row, column) in (0..=cells).flat_map(|row| (0..=cells).map(move |column| (row, column))) {
+            let side = if face < 3 { 1.0 } else { -1.0 };
+            let mut point = [side * spread(column), spread(row), side];
+            point.rotate_left(face % 3);
+            let direction = DVec3::from_array(point).normalize();
+            positions.push(direction * radius(direction));
+            if row < cells && column < cells {
+                let (at, above) = (first + row * (cells + 1) + column, first + (row + 1) * (cells + 1) + column);
+                triangles.extend([[at, at + 1, above + 1], [at, above + 1, above]]);
+            }
+        }
+    }
+    Mesh::new(&positions, triangles).expect("a ball has an extent")
+}
+
+pub fn globe(cells: u32) -> Mesh {
+    let mesh = inflated(cells, |_| 1.0);
+    let normals = mesh.positions.clone();
+    mesh.with_normals(normals)
+}
+
+/// A ball that is split along random planes, and then weathered.
+pub fn boulder(seed: u32, cells: u32) -> Mesh {
+    let draw = |plane: i32, part: i32| chance(IVec3::new(plane, part, 0), seed);
+    let split = |plane| {
+        let normal = (DVec3::new(draw(plane, 0), draw(plane, 1), draw(plane, 2)) - 0.5).normalize();
+        normal / (0.62 + 0.3 * draw(plane, 3))
+    };
+    let planes: Vec<_> = (0..18).map(split).collect();
+    inflated(cells, |direction| {
+        // A high norm is nearly the greatest, with the edges rounded.
+        const SHARPNESS: i32 = 14;
+        let nearness: f64 = planes.iter().map(|plane| plane.dot(direction).max(0.0).powi(SHARPNESS)).sum();
+        (nearness + 1.0).powf(-1.0 / f64::from(SHARPNESS)) * (1.12 + 0.11 * fractal(3.0 * direction, 4, seed))
+    })
+}
+
+/// Its shore is at height 0. It rises to about 1, through beaches and bluffs, and its rim is at -0.5.
+pub fn island(seed: u32, cells: u32) -> Mesh {
+    heights(cells, |at| {
+        let warp = DVec3::new(noise(2.3 * at, seed ^ 1), 0.0, noise(2.3 * at, seed ^ 2));
+        let inland = 0.56 - (at + 0.17 * warp).length() + 0.2 * fractal(3.0 * at, 4, seed);
+        let beach = (0.75 * inland).clamp(-0.5, 0.07 + 0.1 * inland.max(0.0));
+        // A bluff stands back from the water in the bays, and over it on the headlands.
+        let foot = 0.1 + 0.17 * noise(2.7 * at, seed ^ 3) + 0.05 * fractal(14.0 * at, 3, seed ^ 4);
+        let bluff = smoothstep(foot, foot + 0.06, inland) * (0.3 + 0.16 * noise(3.1 * at, seed ^ 5));
+        let hills = smoothstep(foot, foot + 0.45, inland) * (0.5 + 0.35 * fractal(4.0 * at, 4, seed ^ 6));
+        let rim = smoothstep(0.8, 1.0, at.abs().max_element());
+        (beach + bluff + hills) * (1.0 - rim) - 0.5 * rim
+    })
+}

@@ -1,0 +1,40 @@
+//! Random numbers and noise for the shapes that are generated on the host.
+
+use glam::{DVec3, IVec3};
+
+/// A number from 0 to 1 for a point of a lattice, by the finalizer of Steele, Lea and Flood 2014, "Fast Splittable
+/// Pseudorandom Number Generators".
+pub fn chance(cell: IVec3, seed: u32) -> f64 {
+    let mix = |state: u64, word: i32| {
+        let z = (state ^ u64::from(word as u32)).wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let z = (z ^ z >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        z ^ z >> 31
+    };
+    (cell.to_array().into_iter().fold(u64::from(seed) << 32, mix) >> 11) as f64 / (1u64 << 53) as f64
+}
+
+/// Value noise from -1 to 1.
+pub fn noise(point: DVec3, seed: u32) -> f64 {
+    let (cell, within) = (point.floor().as_ivec3(), point - point.floor());
+    let ease = within * within * (3.0 - 2.0 * within);
+    let corner = |index: i32| {
+        let step = IVec3::new(index & 1, index >> 1 & 1, index >> 2);
+        (1.0 - step.as_dvec3() - ease).abs().element_product() * chance(cell + step, seed)
+    };
+    2.0 * (0..8).map(corner).sum::<f64>() - 1.0
+}
+
+/// Octaves of half the height at twice the frequency, each turned so that no lattice shows.
+pub fn fractal(point: DVec3, octaves: u32, seed: u32) -> f64 {
+    let octave = |index: u32| {
+        let frequency = f64::from(1 << index);
+        noise(point.rotate_y(0.9 * f64::from(index + 1)) * frequency, seed.wrapping_add(index)) / frequency
+    };
+    (0..octaves).map(octave).sum::<f64>() / 2.0
+}
+
+pub fn smoothstep(from: f64, to: f64, at: f64) -> f64 {
+    let share = ((at - from) / (to - from)).clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}

@@ -1,0 +1,128 @@
+//! Runs each object's material over its tiles, and then lights them all.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use anyhow::Result;
+use glam::{DAffine3, DMat3, DVec3};
+
+use super::posed::Posed;
+use super::recipes::air_depth;
+use super::screen::Screen;
+use super::views::{GROUND_ONLY, LIGHTING, is_lit, material_code};
+use crate::assets::LoadedScene;
+use crate::gpu::blocks::{HazePush, LightPush, MaterialPush};
+use crate::gpu::{Access, Commands, Device, Layout, STORAGE_READ_WRITE, Stage, Target, Variants, shaders};
+use crate::passes::{DiagnosticView, Shot, Targets, scene_constants};
+use crate::scene::Scene;
+
+pub struct Shading {
+    device: Rc<Device>,
+    /// By the name of the pass.
+    materials: BTreeMap<&'static str, Variants>,
+    light: Variants,
+    haze: Variants,
+    constants: [u32; 2],
+    specular_aa: bool,
+}
+
+impl Shading {
+    pub fn new(device: &Rc<Device>, scene: &Scene) -> Self {
+        Self {
+            device: device.clone(),
+            materials: BTreeMap::new(),
+            light: Variants::new(device, &shaders::SURFACE_LIGHT_COMP),
+            haze: Variants::new(device, &shaders::SURFACE_HAZE_COMP),
+            constants: scene_constants(scene),
+            specular_aa: scene.picture.specular_aa,
+        }
+    }
+
+    pub fn shade(&mut self, commands: &mut Commands, shot: &Shot, screen: &Screen, objects: &[Posed]) -> Result<()> {
+        let (color, finishes) = (&shot.targets.color, &screen.finishes);
+        let groups = |list: usize| screen.dispatches.slice::<[u32; 4]>(list..list + 1);
+        let stored =
+            |target: &Target| target.next_use(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL);
+        for (order, posed @ Posed { thing, index, .. }) in objects.iter().enumerate() {
+            commands.barrier(
+                "surface.before-material",
+                "A material stores to images that others stored to or read before it. Vulkan orders whole images, \
+                 though each material has pixels of its own.",
+                [if order == 0 { finishes.overwritten_in_compute() } else { stored(finishes) }, stored(color)],
+            );
+            let recipe = &thing.recipe;
+            let variants =
+                self.materials.entry(recipe.name).or_insert_with(|| Variants::new(&self.device, recipe.shader));
+            let [x, y, z] = DVec3::AXES.map(|axis| (posed.transform.matrix3 * axis).normalize());
+            let push = MaterialPush {
+                lists: screen.lists,
+                object: *index as u32 + 1,
+                rotation: DMat3::from_cols(x, y, z).as_mat3(),
+                growth: posed.growth() as f32,
+                eye_height: shot.lens.eye.y as f32,
+                time: shot.time.seconds() as f32,
+                view: material_code(shot.view, posed.material),
+            };
+            let sets = [shot.frame_set, &screen.material_set, &thing.sets[0], &thing.sets[1]];
+            let pipeline = variants.get(&[thing.has_moss.into(), recipe.variant])?;
+            commands.dispatch_indirect(recipe.name, pipeline, &sets, &push, &groups(index + 1));
+        }
+        if !is_lit(shot.view) {
+            return Ok(());
+        }
+
+        commands.barrier(
+            "surface.materials-to-light",
+            "The lighting fetches the finishes, and adds to the emission that the materials left in the colour.",
+            [finishes.sampled_in_compute(), color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL)],
+        );
+        let (view, [floor, light]) = (shot.view.filter(|view| *view != GROUND_ONLY), self.constants);
+        let has_clearcoat = objects.iter().any(|posed| posed.thing.recipe.has_clearcoat);
+        let push = LightPush {
+            lists: screen.lists,
+            specular_aa: self.specular_aa.into(),
+            eye: shot.lens.eye.as_vec3(),
+            view: DiagnosticView::code(view, LIGHTING),
+        };
+        let pipeline = self.light.get(&[floor, light, has_clearcoat.into(), view.is_some().into()])?;
+        commands.dispatch_indirect("surface.light", pipeline, &[shot.frame_set, &screen.light_set], &push, &groups(0));
+        Ok(())
+    }
+
+    /// Lays the air over each instance of a planet.
+    pub fn haze(
+        &mut self,
+        commands: &mut Commands,
+        shot: &Shot,
+        screen: &Screen,
+        loaded: &LoadedScene,
+        posed: &Posed,
+    ) -> Result<()> {
+        let Some(air) = posed.material.air() else { return Ok(()) };
+        let (Targets { color, depth }, mesh) = (shot.targets, &loaded.meshes[posed.index].mesh);
+        for instance in &loaded.instances[posed.index] {
+            let from_middle = DAffine3::from_translation(-loaded.bounds[posed.index].0);
+            let ball = posed.transform * from_middle * instance.transform() * mesh.placement();
+            let Some(pixels) = shot.lens.cover(ball, DVec3::splat(1.0 + air.height)) else { continue };
+            commands.barrier(
+                "surface.before-haze",
+                "The air ends at the scene's depth, and changes its colour in place.",
+                [
+                    depth.sampled_in_compute(),
+                    color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),
+                ],
+            );
+            let push = HazePush {
+                corner: pixels.start.as_ivec2(),
+                end: pixels.end.as_ivec2(),
+                to_ball: ball.matrix3.inverse().as_mat3(),
+                eye: ball.inverse().translation.as_vec3(),
+                depth: air_depth(Some(air)),
+                height: air.height as f32,
+            };
+            let (pipeline, sets) = (self.haze.get(&self.constants)?, [shot.frame_set, &screen.haze_set]);
+            commands.dispatch("surface.haze", pipeline, &sets, &push, pixels.end - pixels.start);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,31 @@
+//! The controls of the procedural materials. `docs/surfaces.md` is the reference.
+
+/// A material's struct and its defaults, from one list: `name: Type = default => "the limit that it is held to"`.
+macro_rules! controls {
+    ($(#[$about:meta])* $name:ident { $($(#[$note:meta])* $field:ident: $type:ty = $default:expr $(=> $limit:literal)?,)* }) => {
+        $(#[$about])*
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name {
+            $($(#[$note])* $(#[serde(deserialize_with = $limit)])? pub $field: $type,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+    };
+}
+
+mod finishes;
+mod fluids;
+mod ground;
+mod worlds;
+
+pub use finishes::*;
+pub use fluids::*;
+pub use ground::*;
+pub use worlds::*;
+
+pub(super) use controls;
