@@ -9,6 +9,10 @@ vec4 background(vec3 ray) {
     if (!HAS_SKY) return vec4(starlight + environment(ray, level_for(frame.sample_angle)), 0.0);
     float distance = distance_to_ground(frame.sky.altitude, dot(ray, frame.sky.up));
     vec3 radiance = outdoors(ray, frame.sample_angle, sun_visibility(min(distance, 1e9) * ray, frame.sky.up), distance);
+    // Stars and airglow are drawn as an eye that is used to the dark sees them. It is not, under a bright sky.
+    const vec3 AIRGLOW = vec3(0.0022, 0.0036, 0.0085);
+    starlight += HAS_STARS ? frame.stars * AIRGLOW * float(frame.sky.altitude < 9e4) : vec3(0.0);
+    starlight /= 1.0 + square(luminance(radiance) / 0.006);
     vec3 sun = vec3(distance == NEVER) * (starlight + frame.sky.sun_irradiance * sun_disc(ray, frame.sample_angle));
     // Seen from space, the sun is dimmed by the air from where the ray enters it.
     vec3 entry = span_in_air(frame.sky.altitude, dot(ray, frame.sky.up)).x * ray;

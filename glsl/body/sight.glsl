@@ -55,7 +55,7 @@ float search(Box box, vec3 origin, vec3 direction, vec2 span) {
 Sight look_for_objects(vec3 origin, vec3 direction, float limit) {
     if (!HAS_NEIGHBOURS) return NO_SIGHT;
     float nearest = NEVER;
-    for (uint index = 0; index < body.rank; index++) {
+    for (uint index = 0; index < unforeseen(body.rank); index++) {
         vec2 span = min(span_in(boxes[index], origin, direction), min(nearest, limit));
         if (span.x < span.y) nearest = min(nearest, search(boxes[index], origin, direction, span));
     }

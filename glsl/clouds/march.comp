@@ -15,7 +15,7 @@ layout(set = 1, binding = 2, rgba16f) uniform writeonly image2D guide;
 float farthest_depth(ivec2 pixel) {
     int side = 2 * screen.cell - 1;
     float farthest = 1.0;
-    for (int i = 0; i < side * side; i++) {
+    for (int i = 0; i < int(unforeseen(side * side)); i++) {
         ivec2 at = clamp(pixel + ivec2(i % side, i / side) - side / 2, ivec2(0), ivec2(frame.size) - 1);
         farthest = min(farthest, texelFetch(depth, at, 0).r);
     }

@@ -60,7 +60,7 @@ float least_strength_after(uint bounces) { return LEAST_STRENGTH * (1.0 + square
 
 // Bounces a beam inside the stone, letting its share out at each facet.
 void wander(Beam beam, vec3 point) {
-    for (uint left = stone.bounces; left > 0 && strength(beam) > least_strength_after(stone.bounces - left);) {
+    for (uint left = unforeseen(stone.bounces); left > 0 && strength(beam) > least_strength_after(stone.bounces - left);) {
         vec3 direction = body.to_mesh * mean_direction(beam);
         Hit hit = trace(point, direction, LEAVING);
         left = hit.distance < NEVER ? left - 1 : 0;

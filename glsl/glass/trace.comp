@@ -111,7 +111,7 @@ void follow(Pencil pencil) {
     waiting.power = vec2(0.0);
     abandoned = vec3(0.0);
     // Each round splits at a surface, and crosses the glass once more if the budget allows.
-    for (uint left = glass.segments + 1; left > 0 && strength(pencil) > LEAST_STRENGTH; left--) {
+    for (uint left = unforeseen(glass.segments) + 1; left > 0 && strength(pencil) > LEAST_STRENGTH; left--) {
         Pencil refracted = split(pencil, spectrum.iors), outside = refracted;
         if (refracted.inside) {
             outside = pencil;

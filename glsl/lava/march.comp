@@ -79,8 +79,8 @@ Cause cause_at(vec3 p, float footprint) {
     float gap = 0.42 * square(1.0 - age) * (1.0 - age) + 0.012, blur = 3.0 * footprint / SKIN_TILE;
     float plate = smoothstep(gap - 0.03 - blur, gap + 0.05 + blur, skin.x + 0.05 * (skin.w - 0.5));
     float craze = (1.0 - smoothstep(0.0, 0.09 + 4.0 * blur, skin.y)) * (1.0 - 0.75 * age) * 0.09 / (0.09 + 2.0 * blur);
-    float melt = 0.86 + 0.3 * (skin.w - 0.5) - 0.25 * (skin.z - 0.5) - 0.22 * smoothstep(0.0, gap + 0.02, skin.x) + 0.16 * (1.0 - smoothstep(0.0, 0.25, skin.y));
-    float heat = molten * mix(melt, 0.5 * (1.0 - age) + 0.55 * craze + 0.25 * exp(-14.0 * max(skin.x - gap, 0.0)), plate);
+    float melt = 0.74 + 0.45 * (skin.w - 0.5) - 0.3 * (skin.z - 0.5) - 0.3 * smoothstep(0.0, gap + 0.02, skin.x) + 0.24 * (1.0 - smoothstep(0.0, 0.25, skin.y));
+    float heat = molten * mix(melt, 0.42 * (1.0 - age) + 0.42 * craze + 0.2 * exp(-14.0 * max(skin.x - gap, 0.0)), plate);
     float height = land.x + molten * (0.03 * plate + 0.012 * plate * skin.w + 0.05 * skin.z);
     return Cause(height, molten, molten * plate, saturate(heat), land.z, mix(land.w, skin.w, molten));
 }
@@ -116,7 +116,7 @@ vec2 span_in_fumes(vec3 ray) {
 vec4 fumes(vec3 ray, vec2 span) {
     const int STEPS = 6;
     vec4 sum = vec4(0.0, 0.0, 0.0, 1.0);
-    vec3 warm = 0.16 * lava.glow * radiance_at(0.93 * lava.temperature), cool = 0.5 * ambient(vec3(0.0, 1.0, 0.0));
+    vec3 warm = 0.07 * lava.glow * radiance_at(0.93 * lava.temperature), cool = 0.5 * ambient(vec3(0.0, 1.0, 0.0));
     for (int i = 0; i < STEPS; i++) {
         // The steps lengthen, so that the near ones are not skipped on a ray to the horizon.
         vec3 shares = (float(i) + vec3(0.0, 0.5, 1.0)) / STEPS, along = mix(span.xxx, span.yyy, shares * shares);
@@ -133,7 +133,7 @@ vec4 fumes(vec3 ray, vec2 span) {
 // (Amanatides and Woo 1987, "A Fast Voxel Traversal Algorithm for Ray Tracing").
 vec3 embers(vec3 ray, vec2 span) {
     const int SQUARES = 16;
-    const float SQUARE = 0.55, RADIUS = 0.004;
+    const float SQUARE = 0.55, RADIUS = 0.005;
     vec2 rate = reciprocal(ray).xz, square_at = floor((placing.eye + span.x * ray).xz / SQUARE);
     vec3 light = vec3(0.0);
     for (int i = 0; i < SQUARES; i++) {
@@ -171,14 +171,14 @@ vec4 shade(ivec2 pixel) {
     vec2 slope = relief / apart * (vec2(cause_at(p + apart * axes[0], footprint).height, cause_at(p + apart * axes[1], footprint).height) - cause.height);
     vec4 grit = lava.grain * (noise_at(p, 16.0, footprint, 1) + 0.4 * noise_at(p, 55.0, footprint, 2));
     float solid = 1.0 - cause.molten + cause.crust;
-    vec3 normal = bumped(up, mat2x3(axes) * slope + 0.011 * solid * grit.yzw), world_normal = placing.rotation * normal;
+    vec3 normal = bumped(up, mat2x3(axes) * slope + 0.006 * solid * grit.yzw), world_normal = placing.rotation * normal;
 
     float kelvins = mix(700.0, lava.temperature, sqrt(saturate(cause.heat + 0.05 * cause.heat * grit.x)));
     vec3 emission = radiance_at(kelvins) * cause.molten, albedo = lava.rock * (0.55 + 0.8 * cause.grain + 0.25 * grit.x) * (1.0 - 0.45 * cause.molten);
     // A bank is lit by the melt that it faces.
-    float facing = 0.1 + 1.3 * saturate(length(slope) * inversesqrt(1.0 + dot(slope, slope)) - 0.2) * square(1.0 - cause.height);
-    vec3 glow = lava.glow * albedo * square(cause.glow) * (facing + 0.1 * cause.molten) * 2.2 * radiance_at(0.95 * lava.temperature);
-    float roughness = saturate(lava.roughness * (1.0 - 0.3 * cause.molten) + 0.15 * grit.x);
+    float facing = 0.05 + 1.3 * saturate(length(slope) * inversesqrt(1.0 + dot(slope, slope)) - 0.2) * square(1.0 - cause.height);
+    vec3 glow = lava.glow * albedo * cause.glow * (facing + 0.03 * cause.molten) * 0.8 * radiance_at(0.95 * lava.temperature);
+    float roughness = saturate(mix(0.9, lava.roughness * (1.0 - 0.2 * cause.molten), solid) + 0.15 * grit.x);
     vec3 mirrored = afar(position, reflect(world_ray, world_normal), lobe_level(roughness));
     vec3 radiance = lit(position, world_normal, albedo, roughness, mirrored) * (0.45 + 0.55 * max(cause.height, cause.molten)) + emission + glow;
 

@@ -16,6 +16,10 @@ const float NEVER = 1e30;
 const uint VIEW_PICTURE = 0;
 const uint VIEW_OF_ANOTHER_EFFECT = 255;
 
+// For a uniform that bounds a long loop. Lavapipe 22.3 would fold it into the shader, and so compile that again for every
+// dispatch. This adds a zero that it cannot know to be one.
+uint unforeseen(uint bound) { return bound + (uint(ANY_INDEX) >> 31); }
+
 float saturate(float x) { return clamp(x, 0.0, 1.0); }
 float square(float x) { return x * x; }
 float max3(vec3 v) { return max(v.x, max(v.y, v.z)); }

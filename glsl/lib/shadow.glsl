@@ -10,14 +10,21 @@ vec3 shadow_place(vec3 position, ShadowCascade cascade) {
     return vec3((lit.xy - cascade.centre) * cascade.inverse_reach, (lit.z - frame.sun.farthest) * frame.sun.inverse_depth);
 }
 
-// The finest cascade that holds a point, with room for its bias and its filter; or their number, if none does.
-int shadow_cascade(vec3 position, out ShadowCascade found) {
+// Within this, from a cascade's centre, there is room for the bias and the filter.
+float usable_reach(ShadowCascade cascade) { return 1.0 - 6.0 * cascade.texel * cascade.inverse_reach; }
+
+float off_centre(vec3 position, ShadowCascade cascade) {
+    vec2 at = abs(shadow_place(position, cascade).xy);
+    return max(at.x, at.y) / usable_reach(cascade);
+}
+
+// The first cascade from `finest` that holds a point; or their number, if none does.
+int shadow_cascade(vec3 position, int finest, out ShadowCascade found) {
     int index = frame.sun.cascade_count;
     found = frame.sun.cascades[0];
     [[unroll]] for (int i = 3; i >= 0; i--) {
         ShadowCascade cascade = frame.sun.cascades[i];
-        vec2 at = abs(shadow_place(position, cascade).xy);
-        if (i < frame.sun.cascade_count && max(at.x, at.y) < 1.0 - 6.0 * cascade.texel * cascade.inverse_reach) {
+        if (i >= finest && i < frame.sun.cascade_count && off_centre(position, cascade) < 1.0) {
             index = i;
             found = cascade;
         }
@@ -25,11 +32,9 @@ int shadow_cascade(vec3 position, out ShadowCascade found) {
     return index;
 }
 
-// The share of the sun that a surface sees. The filter is a tent over 4 x 4 texels, so both it and the step off the
-// surface that keeps the surface from shading itself follow the cascade's texel.
-float unshadowed(vec3 position, vec3 normal) {
-    ShadowCascade cascade;
-    int index = shadow_cascade(position, cascade);
+// The filter is a tent over 4 x 4 texels, so both it and the step off the surface that keeps the surface from shading
+// itself follow the cascade's texel.
+float seen_in(int index, ShadowCascade cascade, vec3 position, vec3 normal) {
     float cosine = dot(normal, frame.sun.axes[2]), sine = sqrt(saturate(1.0 - cosine * cosine));
     vec3 at = shadow_place(position + cascade.texel * ((0.4 + 2.2 * sine) * normal + frame.sun.axes[2]), cascade);
     vec2 size = vec2(textureSize(sun_shadow, 0));
@@ -40,7 +45,21 @@ float unshadowed(vec3 position, vec3 normal) {
         vec4 depths = textureGather(sun_shadow, (floor(texel) + 2.0 * side) / size);
         seen += dot(step(depths, vec4(max(at.z, 0.0))), vec4(low.x, high.x, high.x, low.x) * vec4(high.y, high.y, low.y, low.y));
     }
-    return index < frame.sun.cascade_count ? seen / 16.0 : 1.0;
+    return seen / 16.0;
+}
+
+// The share of the sun that a surface sees. Towards its edge, a cascade fades into the next that holds the point.
+float unshadowed(vec3 position, vec3 normal) {
+    const float FADE = 0.2;
+    ShadowCascade cascade;
+    int index = shadow_cascade(position, 0, cascade);
+    float seen = 1.0, weight = 1.0;
+    while (weight > 0.0 && index < frame.sun.cascade_count) {
+        seen = mix(seen, seen_in(index, cascade, position, normal), weight);
+        weight *= smoothstep(1.0 - FADE, 1.0, off_centre(position, cascade));
+        index = shadow_cascade(position, index + 1, cascade);
+    }
+    return seen;
 }
 
 #endif

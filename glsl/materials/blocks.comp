@@ -66,9 +66,10 @@ Finish finish_of(Point point) {
     vec3 ripples = noise_at(p.xz + 0.4 * shading.time, 1.3, point.footprint, 1);
     if (tile == WATER) finish = matte(0.6 * finish.albedo, bumped(point.normal, 0.012 * vec3(ripples.y, 0.0, ripples.z)), 0.1);
 
-    // Stars give what light there is once the sun is well down.
-    float night = 1.0 - smoothstep(-0.12, 0.05, frame.sun.axes[2].y);
-    finish.emission = night * material.starlight * vec3(0.55, 0.75, 1.3) * finish.albedo * finish.occlusion * (0.7 + 0.3 * dot(point.normal, point.up));
+    // Stars give what light there is once the sun is down, and the eye sees little colour by it.
+    float night = 1.0 - smoothstep(-0.05, 0.2, frame.sun.axes[2].y);
+    vec3 by_rods = mix(finish.albedo, vec3(luminance(finish.albedo)), 0.65);
+    finish.emission = night * material.starlight * vec3(0.55, 0.75, 1.3) * by_rods * finish.occlusion * (0.7 + 0.3 * dot(point.normal, point.up));
     if (tile == LANTERN) finish.emission += 1.5 * texel.rgb * texel.r;
     return finish;
 }

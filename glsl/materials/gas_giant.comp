@@ -33,14 +33,14 @@ vec2 band_at(float sine) {
 // Winds the flow round each storm. Gives how far within the nearest it is, and whether that is the great one.
 vec2 wind_round_storms(inout vec3 p) {
     vec2 found = vec2(0.0);
-    for (uint i = 0; i < material.storms; i++) {
+    for (uint i = 0; i < unforeseen(material.storms); i++) {
         vec3 chance = random(uvec3(material.seed, i, 5));
-        float sine = i == 0 ? -0.33 : 1.5 * chance.x - 0.75, size = i == 0 ? 0.125 : 0.022 + 0.03 * chance.z;
+        float sine = i == 0 ? -0.33 : 1.5 * chance.x - 0.75, size = i == 0 ? 0.085 : 0.022 + 0.03 * chance.z;
         float longitude = i == 0 ? 1.35 : TAU * chance.y;
         vec3 east = vec3(sin(longitude), 0.0, -cos(longitude)), centre = vec3(sqrt(1.0 - sine * sine) * vec2(-east.z, east.x), sine).xzy;
         mat2x3 oval = mat2x3(1.6 * east, cross(centre, east));
         vec2 at = (p - centre) * oval / (size * vec2(2.56, 1.0));
-        float r2 = dot(at, at) + 99.0 * float(dot(p, centre) < 0.5), turn = (5.0 + 0.6 * sin(0.1 * shading.time)) * exp(-0.75 * r2);
+        float r2 = dot(at, at) + 99.0 * float(dot(p, centre) < 0.5), turn = (3.6 + 0.5 * sin(0.1 * shading.time)) * exp(-0.75 * r2);
         p += size * (oval * (mat2(cos(turn), sin(turn), -sin(turn), cos(turn)) * at - at));
         float within = 1.0 - smoothstep(0.55, 1.0, r2);
         found = within > found.x ? vec2(within, i == 0) : found;
@@ -53,10 +53,11 @@ Finish finish_of(Point point) {
     vec3 direction = point.model / radius;
     // Longitude enters only as a point on a circle, so it has no seam. The jets' shear swings to and fro, or in time
     // it would comb every eddy out.
-    float carried = radians(material.jets) * (shading.time + 25.0 * sin(shading.time / 25.0) * band_at(direction.y).y);
-    vec3 p = rotation_about(vec3(0.0, 1.0, 0.0), carried) * direction;
-    show(VIEW_COORDINATE, p);
+    const vec3 NORTH = vec3(0.0, 1.0, 0.0);
+    vec3 p = rotation_about(NORTH, -radians(material.jets) * shading.time) * direction;
     vec2 storm = wind_round_storms(p);
+    p = rotation_about(NORTH, radians(material.jets) * 12.0 * sin(shading.time / 12.0) * band_at(p.y).y) * p;
+    show(VIEW_COORDINATE, p);
 
     // Eddies grow where the jets shear, in the belts, and all over the poles.
     float polar = smoothstep(0.68, 0.92, abs(direction.y));

@@ -9,10 +9,14 @@ const uint VIEW_DIRECTION = 1, VIEW_HEIGHT = 2, VIEW_CLIMATE = 3, VIEW_BIOMES = 
 // Cover, as a dual number. The eddies wind the fronts up, and the winds draw them out along the latitudes.
 vec4 cloud_at(vec3 direction, float rain, float footprint) {
     vec3 p = rotation_about(vec3(0.0, 1.0, 0.0), 0.004 * shading.time) * direction;
-    p += 0.05 * cross(p, simplex(2.3 * p, stream(7)).yzw);
-    p += 0.012 * cross(p, simplex(7.0 * p, stream(8)).yzw);
-    vec4 fronts = fbm(p * vec3(1.0, 1.7, 1.0), 2.1, 3, footprint, stream(9)), cells = fbm(p, 19.0, 5, footprint, stream(10));
-    return eased(0.0, 0.42, plus(fronts + 0.5 * cells, 1.1 * (material.clouds - 0.46) + 0.16 * (rain - 0.5) - 0.3 * float(material.clouds == 0.0)));
+    vec3 wound = p + 0.017 * cross(p, simplex(2.1 * p, stream(7)).yzw);
+    wound += 0.0035 * cross(p, simplex(6.0 * wound, stream(8)).yzw);
+    vec4 fronts = fbm(wound * vec3(1.0, 1.7, 1.0), 1.9, 5, footprint, stream(9));
+    // The cells of convection are too brief to be drawn out, and their octaves fall off slowly.
+    vec3 q = mix(p, wound, 0.4);
+    vec4 cells = fbm(q, 26.0, 2, footprint, stream(10)) + 0.55 * fbm(q, 105.0, 3, footprint, stream(11));
+    float bias = 1.1 * (material.clouds - 0.4) + 0.16 * (rain - 0.5) - float(material.clouds == 0.0);
+    return eased(-0.02, 0.6, plus(fronts + 0.4 * cells, bias));
 }
 
 Finish finish_of(Point point) {
@@ -46,9 +50,9 @@ Finish finish_of(Point point) {
     vec4 cloud = cloud_at(direction, rain, footprint);
     vec3 sun = frame.sun.axes[2] * point.to_world;
     float shade = saturate(cloud.x + 0.006 * dot(cloud.yzw, sun - direction * dot(sun, direction)));
-    albedo = mix(albedo * (1.0 - 0.6 * shade), vec3(0.86), cloud.x) * sun_through_air(point, direction, material.air_depth);
-    vec3 normal = bumped(point.normal, slope * (1.0 - cloud.x) + 0.0035 * cloud.yzw);
-    Finish finish = matte(albedo, normal, mix(mix(0.4, 0.95, max(land, ice)), 1.0, cloud.x));
+    albedo = mix(albedo * (1.0 - 0.6 * shade), vec3(0.92), cloud.x) * sun_through_air(point, direction, material.air_depth);
+    vec3 normal = bumped(point.normal, slope * (1.0 - cloud.x) + 0.0022 * cloud.yzw);
+    Finish finish = matte(albedo, normal, mix(mix(0.45, 0.95, max(land, ice)), 1.0, cloud.x));
     finish.wrap = 0.03 + 0.05 * cloud.x;
     return finish;
 }

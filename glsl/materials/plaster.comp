@@ -10,9 +10,9 @@ Finish finish_of(Point point) {
     vec4 height;
     float burnish;
     if (IS_BOARD) {
-        height = 0.07 * (noise_at(p, vec3(500.0, 140.0, 300.0), footprint, material.seed) + noise_at(p, vec3(140.0, 500.0, 300.0), footprint, material.seed + 1));
-        height += 0.05 * noise_at(p, 110.0, footprint, material.seed + 2);
-        burnish = 0.5 + 2.0 * height.x;
+        height = 0.014 * (noise_at(p, vec3(500.0, 140.0, 300.0), footprint, material.seed) + noise_at(p, vec3(140.0, 500.0, 300.0), footprint, material.seed + 1));
+        height += 0.012 * noise_at(p, 110.0, footprint, material.seed + 2);
+        burnish = 0.5 + 9.0 * height.x;
     } else {
         // The trowel leaves flat skins with a lip at their edge, and between them the sand shows.
         vec4 sweeps = fbm(p, 3.2, 4, footprint, material.seed), skin = eased(-0.08, 0.1, sweeps);

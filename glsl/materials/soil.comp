@@ -27,7 +27,7 @@ Finish finish_of(Point point) {
     float tone = field(place, material.tone_scale, 2, footprint, 2).x, lowness = 0.4 - height.x / max(material.mound_depth, 1e-3);
     vec3 damp = plus(field(place, material.moisture_scale, 4, footprint, 3), 0.5 * lowness - 0.12 * (texel.occlusion - 0.8));
     float wet = patches(damp, material.moisture, 0.13).x;
-    vec3 warp = 0.05 * noise_at(place, 1.7 * material.crack_scale, 0.0, material.seed + 4) + 0.003 * noise_at(place, 9.0 * material.crack_scale, footprint, material.seed + 5);
+    vec3 warp = 0.03 * noise_at(place, 1.7 * material.crack_scale, 0.0, material.seed + 4) + 0.0009 * noise_at(place, 9.0 * material.crack_scale, footprint, material.seed + 5);
     vec2 warped = place + 0.3 * warp.yz / square(material.crack_scale);
     vec3 primary = fissures(warped, material.crack_scale, material.crack_width, footprint, 6);
     vec3 secondary = 0.5 * fissures(warped, 2.7 * material.crack_scale, 1.6 * material.crack_width, footprint, 7);

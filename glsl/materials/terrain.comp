@@ -28,9 +28,11 @@ Finish finish_of(Point point) {
     float footprint = point.footprint / material.grain, above = point.world_height - material.water_level;
     vec4 broad = fbm(p, 0.22, 3, footprint, material.seed), fine = fbm(p, 2.6, 3, footprint, material.seed + 1);
     vec4 beds = noise_at(p + broad.x, vec3(0.25, 2.4, 0.25), footprint, material.seed + 2);
+    // The beds of the rock weather into ledges.
+    vec4 ledges = eased(-0.15, 0.25, beds + 0.5 * fine), chips = noise_at(p, vec3(9.0, 22.0, 9.0), footprint, material.seed + 4);
     vec3 blades = noise_at(p.xz, 24.0, 0.6 * footprint, material.seed + 3);
 
-    float level = saturate(dot(bumped(point.normal, 0.4 * broad.yzw + 0.03 * fine.yzw), point.up));
+    float level = saturate(dot(bumped(point.normal, material.bump * (0.4 * broad.yzw + 0.03 * fine.yzw)), point.up));
     float grassness = smoothstep(0.01, 1.0, pow(max(level, 1e-6), 1.6));
     float sand = (1.0 - smoothstep(0.85, 1.15, (above + material.beach * (0.9 * broad.x + 0.5 * fine.x)) / max(material.beach, 1e-6))) * smoothstep(0.6, 0.85, level);
     sand = material.beach > 0.0 ? sand : 0.0;
@@ -43,10 +45,10 @@ Finish finish_of(Point point) {
 
     float phase = 17.0 * (p.x + 0.4 * p.z) + 30.0 * broad.x + 4.0 * fine.x, ripples = resolved(3.0 * footprint);
     vec3 turf = material.grass * mix(vec3(0.62, 0.75, 0.7), vec3(1.45, 1.2, 0.95), saturate(0.45 + 1.1 * broad.x + 0.5 * fine.x)) * (1.0 + 0.35 * blades.x + 0.5 * fine.x);
-    vec3 earth = material.soil * (0.95 + 0.38 * beds.x + 0.6 * fine.x + 0.3 * broad.x);
-    vec3 shore = material.sand * (1.0 + 0.15 * broad.x + 0.1 * fine.x + 0.05 * blades.x);
+    vec3 earth = material.soil * (0.78 + 0.25 * beds.x + 0.25 * ledges.x + 0.4 * fine.x + 0.2 * chips.x + 0.3 * broad.x);
+    vec3 shore = material.sand * (1.0 + 0.15 * broad.x + 0.1 * fine.x + 0.07 * blades.x + 0.05 * chips.x);
     vec3 albedo = mix(mix(earth, shore, sand), turf, grass) * (1.0 - material.wet_darkening * wet);
-    vec3 sandy = 0.006 * fine.yzw + 0.09 * ripples * cos(phase) * vec3(1.0, 0.0, 0.4), rocky = 0.07 * fine.yzw + 0.12 * beds.yzw + 0.5 * broad.yzw;
+    vec3 sandy = 0.006 * fine.yzw + 0.09 * ripples * cos(phase) * vec3(1.0, 0.0, 0.4), rocky = 0.035 * fine.yzw + 0.04 * ledges.yzw + 0.006 * chips.yzw + 0.35 * broad.yzw;
     vec3 slope = mix(mix(rocky, sandy * (1.0 - 0.8 * wet), sand), 0.03 * fine.yzw + 0.25 * broad.yzw + 0.005 * vec3(blades.y, 0.0, blades.z), grass);
     float roughness = mix(material.soil_roughness, material.grass_roughness, grass) - material.wet_smoothing * wet;
     Finish finish = matte(albedo, bumped(point.normal, material.bump * slope), saturate(roughness));

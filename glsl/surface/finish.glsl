@@ -30,17 +30,35 @@ Point point_at(ivec2 pixel, uvec4 known) {
     return point;
 }
 
+// `slope` is in the model's axes.
+Texel moss_texel(Point point, out vec3 slope) {
+    vec3 p = object.moss.texture_scale * point.local, weights = pow(abs(point.normal) + 1e-6, vec3(6.0));
+    weights /= weights.x + weights.y + weights.z;
+    Texel sum = Texel(vec3(0.0), 0.0, vec2(0.0), 0.0);
+    slope = vec3(0.0);
+    [[unroll]] for (int axis = 0; axis < 3; axis++) {
+        if (MOSS == ON_GROUND && axis != 1) continue;
+        mat2x3 axes = mat2x3(mat3(1.0)[axis == 0 ? 2 : 0], mat3(1.0)[axis == 1 ? 2 : 1]);
+        Texel texel = read_maps(moss_color, moss_relief, p * axes, object.moss.texture_scale * point.footprint);
+        float weight = MOSS == ON_GROUND ? 1.0 : weights[axis];
+        sum = Texel(sum.albedo + weight * texel.albedo, sum.occlusion + weight * texel.occlusion, sum.slope, sum.roughness + weight * texel.roughness);
+        slope += weight * (axes * texel.slope);
+    }
+    return sum;
+}
+
 Finish under_moss(Finish bare, Point point) {
     MossCover moss = object.moss;
     Cushion cushion = moss_at(point.model.xz, moss_taper, point.footprint / point.instance.scale);
-    Texel texel = read_maps(moss_color, moss_relief, moss.texture_scale * point.local.xz, moss.texture_scale * point.footprint);
+    vec3 tilt;
+    Texel texel = moss_texel(point, tilt);
     float footing = moss_footing(dot(point.up, moss.upward == -1.0 ? point.normal : normalize(point.normal + 0.5 * bare.normal)));
     // Its edge is ragged, since the highest tufts are the last to give out.
     float mask = cushion.mask.x * footing, cover = smoothstep(0.0, 0.3, mask * (0.3 + 1.1 * texel.occlusion) - 0.22) * saturate(8.0 * mask);
     show(VIEW_MOSS, mask);
 
-    vec2 slope = footing * cushion.height.yz / point.instance.scale + moss.normal_strength * texel.slope;
-    Finish mossy = matte(moss.tint * texel.albedo, bumped(point.normal, ground_slope + vec3(slope.x, 0.0, slope.y)), moss.roughness * texel.roughness);
+    vec3 slope = ground_slope + footing * vec3(cushion.height.y, 0.0, cushion.height.z) / point.instance.scale + moss.normal_strength * tilt;
+    Finish mossy = matte(moss.tint * texel.albedo, bumped(point.normal, slope), moss.roughness * texel.roughness);
     // Thin moss is starved and yellow, and the ground beside it is stained.
     mossy.albedo *= mix(vec3(1.15, 0.85, 0.8), vec3(1.0), smoothstep(0.3, 0.9, mask));
     bare.albedo *= mix(vec3(1.0), vec3(0.62, 0.7, 0.5), saturate(3.0 * mask));

@@ -109,7 +109,7 @@ vec3 from_surroundings(Finish finish, Layers layers, vec3 position) {
 
 vec3 view_of(Finish finish, float roughness, uvec4 known, vec3 position, vec3 surrounding, float shadow) {
     ShadowCascade cascade;
-    int index = shadow_cascade(position, cascade);
+    int index = shadow_cascade(position, 0, cascade);
     float is_mapped = float(index < frame.sun.cascade_count);
     switch (lighting.view) {
         case VIEW_ALBEDO: return finish.albedo;
@@ -146,7 +146,7 @@ void main() {
     float shadow = sun_visibility(position, unpack_direction(known.w));
     vec3 surrounding = from_surroundings(finish, layers, position), radiance = finish.emission + surrounding;
     if (HAS_SUN) radiance += shadow * sun_at(position) * from_light(finish, layers, frame.sun.axes[2]);
-    for (uint i = 0; i < frame.light_count; i++) {
+    for (uint i = 0; i < unforeseen(frame.light_count); i++) {
         vec3 to_light, received = light_at(frame.lights[i], position, to_light);
         radiance += received * from_light(finish, layers, to_light);
     }

@@ -4,7 +4,10 @@
 
 #include "surface/object.glsl"
 
-layout(constant_id = 0) const bool HAS_MOSS = false;
+// On the ground its maps are laid from above, and on a model along three axes.
+const uint BARE = 0, ON_GROUND = 1, ON_MODEL = 2;
+layout(constant_id = 0) const uint MOSS = BARE;
+const bool HAS_MOSS = MOSS != BARE;
 
 // Dual numbers over the model's x and z.
 struct Cushion {

@@ -32,12 +32,12 @@ void main() {
     vec2 slope;
     float occlusion, roughness;
     if (IS_MOSS) {
-        Dome cushion = dome(uv, 16, 0.7, 1.0, 1.0), tuft = dome(uv, 64, 0.55, 0.9, 1.0), shoot = dome(uv, 256, 0.4, 0.75, 1.0);
-        float height = 0.25 * cushion.height + 0.3 * tuft.height + 0.45 * shoot.height * (0.5 + 0.5 * shoot.key);
-        vec3 tip = mix(vec3(0.1, 0.2, 0.016), vec3(0.3, 0.34, 0.03), saturate(0.5 * broad.x + 0.4 * cushion.key + 0.3 * tuft.key - 0.15));
+        Dome cushion = dome(uv, 16, 0.7, 1.0, 1.0), tuft = dome(uv, 128, 0.55, 0.9, 1.0), shoot = dome(uv, 256, 0.4, 0.75, 1.0);
+        float height = 0.14 * cushion.height + 0.14 * lumps.x + 0.27 * tuft.height + 0.45 * shoot.height * (0.5 + 0.5 * shoot.key);
+        vec3 tip = mix(vec3(0.075, 0.15, 0.014), vec3(0.25, 0.27, 0.03), saturate(0.5 * broad.x + 0.4 * cushion.key + 0.3 * tuft.key - 0.15));
         albedo = mix(vec3(0.014, 0.028, 0.006), tip, smoothstep(0.2, 0.85, height));
         albedo = mix(albedo, vec3(0.26, 0.15, 0.04), step(0.975, shoot.key) * shoot.height);
-        slope = 0.3 * cushion.slope + 0.35 * tuft.slope + 0.4 * shoot.slope;
+        slope = 0.2 * cushion.slope + 0.08 * lumps.yz + 0.25 * tuft.slope + 0.3 * shoot.slope;
         occlusion = saturate(0.25 + 1.05 * height);
         roughness = 1.0 - 0.22 * height;
     } else {

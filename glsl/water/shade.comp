@@ -30,7 +30,7 @@ const uint VIEW_HEIGHT = 1, VIEW_NORMAL = 2, VIEW_REFLECTION = 3, VIEW_REFRACTIO
 // Steps down from the highest crest that can be, and then closes in by false position. Each step also takes one turn of the
 // search for the drop that is over the ray's point, and leaves that drop's rest in `rest`.
 float find_surface(vec3 ray, float footprint, out vec2 rest) {
-    const int STEPS = 11;
+    const int STEPS = 12;
     float reach = 1e-4, sink = max(-ray.y, 1e-5);
     [[unroll]] for (int i = 0; i < 5; i++) reach += water.waves[i].amplitude * resolved(2.0 * footprint * length(water.waves[i].number) / TAU);
     float near = max((-water.level - reach) / sink, 0.0), far = (-water.level + reach) / sink, stride = (far - near) / 7.0;
@@ -77,6 +77,8 @@ vec4 shade(ivec2 pixel) {
     vec3 ray = camera_ray(pixel);
     if (texelFetch(distances, pixel, 0)[NEAREST] == 0.0 || ray.y >= 0.0 || water.level >= 0.0) return NOTHING;
     float footprint = frame.sample_angle * water.level / ray.y * inversesqrt(-ray.y);
+    float longest = TAU / length(water.waves[0].number);
+    wander = 0.16 * longest * simplex((water.eye + water.level / ray.y * ray.xz) / (22.0 * longest), 11).yz;
     vec2 rest;
     vec3 position = find_surface(ray, footprint, rest) * ray;
     if (!is_seen(pixel, position)) return NOTHING;
@@ -103,7 +105,7 @@ vec4 shade(ivec2 pixel) {
     vec3 mirrored = reflect(ray, normal), reflected = reflectance * reflection(position, vec3(mirrored.x, abs(mirrored.y), mirrored.z), roughness);
     vec3 f0 = vec3(square((water.ior - 1.0) / (water.ior + 1.0)));
     reflected += sunlight_here * ggx(f0, roughness, normal, -ray, sun);
-    for (uint i = 0; i < frame.light_count; i++) {
+    for (uint i = 0; i < unforeseen(frame.light_count); i++) {
         vec3 to_light, received = light_at(frame.lights[i], position, to_light);
         reflected += received * ggx(f0, roughness, normal, -ray, to_light);
     }

@@ -15,12 +15,15 @@ struct Swell {
     float variance;  // of the slopes that are too fine to see
 };
 
+// Five waves alone would repeat along straight rows. So the sea is slid sideways, by a little more here and less there.
+vec2 wander = vec2(0.0);
+
 Swell swell_at(Wave waves[5], vec2 rest, float footprint) {
     vec3 shift = vec3(0.0), by_x = vec3(1.0, 0.0, 0.0), by_z = vec3(0.0, 0.0, 1.0);
     float variance = 0.0;
     [[unroll]] for (int i = 0; i < 5; i++) {
         float number = length(waves[i].number), kept = resolved(2.0 * footprint * number / TAU);
-        float angle = dot(waves[i].number, rest) + waves[i].phase, c = cos(angle), s = sin(angle);
+        float angle = dot(waves[i].number, rest + wander) + waves[i].phase, c = cos(angle), s = sin(angle);
         vec2 way = waves[i].number / number;
         float amplitude = kept * waves[i].amplitude;
         shift += amplitude * vec3(c * way.x, s, c * way.y);

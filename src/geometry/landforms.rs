@@ -1,6 +1,6 @@
 //! Generated ground: a plane, a globe, a boulder and an island.
 
-use glam::{DVec3, IVec3};
+use glam::{DVec3, IVec3, Vec3};
 
 use super::Mesh;
 use super::noise::{chance, fractal, noise, smoothstep};
@@ -13,7 +13,14 @@ pub fn plane(cells: u32) -> Mesh {
 
 fn heights(cells: u32, height: impl Fn(DVec3) -> f64) -> Mesh {
     let point = |u: f64, v: f64| DVec3::new(2.0 * v - 1.0, 0.0, 2.0 * u - 1.0);
-    patch([cells; 2], |u, v| point(u, v).with_y(height(point(u, v)))).expect("it is two metres wide")
+    let mesh = patch([cells; 2], |u, v| point(u, v).with_y(height(point(u, v)))).expect("it is two metres wide");
+    // Smooth all over, however steep.
+    let mut normals = vec![Vec3::ZERO; mesh.positions.len()];
+    for triangle in &mesh.triangles {
+        let [a, b, c] = triangle.map(|index| mesh.positions[index as usize]);
+        triangle.iter().for_each(|index| normals[*index as usize] += (b - a).cross(c - a));
+    }
+    mesh.with_normals(normals)
 }
 
 /// A cube with `cells` along each edge, whose points are placed by their directions. They are about evenly spaced.
@@ -66,7 +73,7 @@ pub fn island(seed: u32, cells: u32) -> Mesh {
         let inland = 0.56 - (at + 0.17 * warp).length() + 0.2 * fractal(3.0 * at, 4, seed);
         let beach = (0.75 * inland).clamp(-0.5, 0.07 + 0.1 * inland.max(0.0));
         // A bluff stands back from the water in the bays, and over it on the headlands.
-        let foot = 0.1 + 0.17 * noise(2.7 * at, seed ^ 3) + 0.05 * fractal(14.0 * at, 3, seed ^ 4);
+        let foot = 0.15 + 0.15 * noise(2.7 * at, seed ^ 3) + 0.05 * fractal(14.0 * at, 3, seed ^ 4);
         let bluff = smoothstep(foot, foot + 0.06, inland) * (0.3 + 0.16 * noise(3.1 * at, seed ^ 5));
         let hills = smoothstep(foot, foot + 0.45, inland) * (0.5 + 0.35 * fractal(4.0 * at, 4, seed ^ 6));
         let rim = smoothstep(0.8, 1.0, at.abs().max_element());

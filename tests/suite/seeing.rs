@@ -25,7 +25,7 @@ fn is_red(pixel: Vec3) -> bool {
 
 #[test]
 fn a_lit_object_reflects_its_colour_of_a_white_furnace() {
-    let found = draw(&[block((0.0, 0.0, 0.0), (1.0, 1.0, 1.0), RED)]).centre();
+    let found = draw(&[block((0.0, 0.0, 0.0), (1.0, 1.0, 1.0), &RED.replace("roughness: 1", "roughness: 0"))]).centre();
     assert!(found.abs_diff_eq(Vec3::new(1.0, 0.04, 0.04), 2e-3), "{found}");
 }
 

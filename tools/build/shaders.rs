@@ -103,6 +103,13 @@ fn compile(path: &Path, kind: ShaderKind) -> Vec<u32> {
     let mut options = CompileOptions::new().unwrap();
     options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_2 as u32);
     options.set_warnings_as_errors();
+    // For `unforeseen` in `glsl/lib/common.glsl`.
+    let index = match kind {
+        ShaderKind::Vertex => "gl_VertexIndex",
+        ShaderKind::Fragment => "gl_FragCoord.y",
+        _ => "gl_WorkGroupID.x",
+    };
+    options.add_macro_definition("ANY_INDEX", Some(index));
     if env::var("PROFILE").unwrap() == "debug" {
         options.set_generate_debug_info();
     }

@@ -52,9 +52,10 @@ impl Placement<'_> {
     /// Whether the two overlap on the screen, and a face of either's box has the eye and `other` on one side and
     /// `self` on the other.
     fn is_behind(&self, other: &Self) -> bool {
-        let slack = 0.02 * self.size().min(other.size());
         let parts_them = |axis: DVec3| {
-            let ([start, _], [_, end]) = (self.extent_along(axis), other.extent_along(axis));
+            let ([start, its_end], [its_start, end]) = (self.extent_along(axis), other.extent_along(axis));
+            // One may be sunk a little into the other. Two wide sheets have no depth to sink into.
+            let slack = (0.02 * self.size().min(other.size())).min(0.25 * (its_end - start + end - its_start));
             start + slack > end && start > 0.0
         };
         let faces = [self, other].into_iter().flat_map(|at| DVec3::AXES.map(|axis| at.transform.matrix3 * axis));

@@ -64,7 +64,7 @@ impl Shading {
                 view: material_code(shot.view, posed.material),
             };
             let sets = [shot.frame_set, &screen.material_set, &thing.sets[0], &thing.sets[1]];
-            let pipeline = variants.get(&[thing.has_moss.into(), recipe.variant])?;
+            let pipeline = variants.get(&[thing.moss, recipe.variant])?;
             commands.dispatch_indirect(recipe.name, pipeline, &sets, &push, &groups(index + 1));
         }
         if !is_lit(shot.view) {

@@ -41,7 +41,8 @@ pub struct Part {
 
 pub struct Thing {
     pub recipe: Recipe,
-    pub has_moss: bool,
+    /// `MOSS` in `glsl/surface/moss.glsl`.
+    pub moss: u32,
     pub dissolves: bool,
     pub is_one_sided: bool,
     pub vertices: Buffer,
@@ -118,7 +119,7 @@ impl Thing {
         let vertex_usage = BufferUsage::VERTEX_BUFFER | BufferUsage::STORAGE_BUFFER;
         let largest = copies.iter().map(|copy| f64::from(copy.scale)).fold(0.0, f64::max);
         let thing = Self {
-            has_moss: moss.is_some(),
+            moss: u32::from(moss.is_some()) + u32::from(object.moss.is_some()),
             dissolves: matches!(object.material, Material::Debris(_)),
             is_one_sided: hide.is_one_sided,
             vertices: buffer("surface.vertices", hide.corners.len() * size_of::<SurfaceVertex>(), vertex_usage)?,
@@ -164,7 +165,7 @@ impl Thing {
         let mut written = copied(&self.vertices);
         if let Some(spacing) = spacing {
             let shader = self.recipe.relief.map_or(&shaders::MATERIALS_BARE_LIFT_COMP, |relief| relief.0);
-            let pipeline = Pipeline::specialized(&commands.gpu(), shader, &[self.has_moss.into()])?;
+            let pipeline = Pipeline::specialized(&commands.gpu(), shader, &[self.moss])?;
             let set = pipeline.set(1, &[("vertices", Descriptor::Buffer(self.vertices.whole()))])?;
             commands.barrier(
                 "surface.upload-to-lift",

@@ -53,7 +53,7 @@ pub fn of_material(material: &Material) -> &'static [DiagnosticView] {
     ];
     const PLANET: &[DiagnosticView] = &[
         view("direction", "The coordinate that every field is of", Palette::Directions),
-        view("elevation", "In radii", Palette::Heat(0.014)),
+        view("elevation", "In radii", Palette::Heat(0.008)),
         view("climate", "Red for heat, and blue for rain", Palette::Colors),
         view("biomes", "Desert, forest, sea and ice", Palette::Colors),
         view("detail", "How much of three octaves of ridges is left at this altitude", Palette::Colors),

@@ -19,10 +19,10 @@ controls! {
         /// In metres a second, along the object's own axes.
         flow: Vector = Vector(DVec3::new(0.03, 0.0, 0.11)) => "limits::wind",
         /// Of the hottest melt, in kelvins.
-        temperature: f64 = 1450.0 => "limits::kelvins",
-        emission: f64 = 3.5 => "limits::intensity",
-        rock: Color = Color(0x3a3634),
-        roughness: f64 = 0.6 => "limits::share",
+        temperature: f64 = 1500.0 => "limits::kelvins",
+        emission: f64 = 6.0 => "limits::intensity",
+        rock: Color = Color(0x504a46),
+        roughness: f64 = 0.75 => "limits::share",
         grain: f64 = 1.0 => "limits::coefficient",
         glow: f64 = 1.0 => "limits::coefficient",
         embers: f64 = 1.0 => "limits::coefficient",

@@ -110,8 +110,8 @@ controls! {
     /// Grass where it is level and soil where it is steep, with a beach that the water wets.
     Terrain {
         seed: u32 = 0,
-        grass: Color = Color(0x5d8030),
-        soil: Color = Color(0x86684a),
+        grass: Color = Color(0x587630),
+        soil: Color = Color(0x8a7458),
         sand: Color = Color(0xd8c49a),
         grass_roughness: f64 = 0.85 => "limits::share",
         soil_roughness: f64 = 0.9 => "limits::share",

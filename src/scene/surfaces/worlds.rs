@@ -9,7 +9,7 @@ controls! {
         color: Color = Color(0x6ca4ff),
         /// The optical depth straight up, in that channel.
         depth: f64 = 0.22 => "limits::coefficient",
-        height: f64 = 0.045 => "limits::edge",
+        height: f64 = 0.04 => "limits::edge",
     }
 }
 
@@ -21,15 +21,15 @@ controls! {
         ocean: f64 = 0.62 => "limits::share",
         mountains: f64 = 1.0 => "limits::coefficient",
         /// The height of the highest land.
-        relief: f64 = 0.014 => "limits::flute_depth",
-        bump: f64 = 1.6 => "limits::coefficient",
+        relief: f64 = 0.008 => "limits::flute_depth",
+        bump: f64 = 3.5 => "limits::coefficient",
         /// From ice everywhere to ice nowhere.
         warmth: f64 = 0.5 => "limits::share",
         moisture: f64 = 0.5 => "limits::share",
         clouds: f64 = 0.42 => "limits::share",
         sea: Color = Color(0x0c2c5c),
         forest: Color = Color(0x28501c),
-        desert: Color = Color(0xc8a068),
+        desert: Color = Color(0xc4a470),
         rock: Color = Color(0x70604f),
         air: Option<Air> = Some(Air::default()),
     }
@@ -45,8 +45,8 @@ controls! {
         /// Degrees a second at which the jets carry the clouds.
         jets: f64 = 0.6 => "limits::wind",
         zone: Color = Color(0xeadcc0),
-        belt: Color = Color(0x9c5c34),
-        storm: Color = Color(0xc8502c),
+        belt: Color = Color(0xa8764c),
+        storm: Color = Color(0xd07448),
         pole: Color = Color(0x5c6878),
         roughness: f64 = 0.9 => "limits::share",
         /// How far light creeps past the terminator.
