@@ -10,7 +10,7 @@ vec4 background(vec3 ray) {
     float distance = distance_to_ground(frame.sky.altitude, dot(ray, frame.sky.up));
     vec3 radiance = outdoors(ray, frame.sample_angle, sun_visibility(min(distance, 1e9) * ray, frame.sky.up), distance);
     // Stars and airglow are drawn as an eye that is used to the dark sees them. It is not, under a bright sky.
-    const vec3 AIRGLOW = vec3(0.0022, 0.0036, 0.0085);
+    const vec3 AIRGLOW = vec3(0.005, 0.009, 0.022);
     starlight += HAS_STARS ? frame.stars * AIRGLOW * float(frame.sky.altitude < 9e4) : vec3(0.0);
     starlight /= 1.0 + square(luminance(radiance) / 0.006);
     vec3 sun = vec3(distance == NEVER) * (starlight + frame.sky.sun_irradiance * sun_disc(ray, frame.sample_angle));

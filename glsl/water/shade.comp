@@ -30,7 +30,7 @@ const uint VIEW_HEIGHT = 1, VIEW_NORMAL = 2, VIEW_REFLECTION = 3, VIEW_REFRACTIO
 // Steps down from the highest crest that can be, and then closes in by false position. Each step also takes one turn of the
 // search for the drop that is over the ray's point, and leaves that drop's rest in `rest`.
 float find_surface(vec3 ray, float footprint, out vec2 rest) {
-    const int STEPS = 12;
+    const int STEPS = 11;
     float reach = 1e-4, sink = max(-ray.y, 1e-5);
     [[unroll]] for (int i = 0; i < 5; i++) reach += water.waves[i].amplitude * resolved(2.0 * footprint * length(water.waves[i].number) / TAU);
     float near = max((-water.level - reach) / sink, 0.0), far = (-water.level + reach) / sink, stride = (far - near) / 7.0;
