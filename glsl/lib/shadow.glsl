@@ -24,7 +24,9 @@ int shadow_cascade(vec3 position, int finest, out ShadowCascade found) {
     found = frame.sun.cascades[0];
     [[unroll]] for (int i = 3; i >= 0; i--) {
         ShadowCascade cascade = frame.sun.cascades[i];
-        if (i >= finest && i < frame.sun.cascade_count && off_centre(position, cascade) < 1.0) {
+        float off = off_centre(position, cascade);
+        // With `&&`, lavapipe 22.3 would compile the shader again for every dispatch.
+        if (all(bvec3(i >= finest, i < frame.sun.cascade_count, off < 1.0))) {
             index = i;
             found = cascade;
         }
@@ -51,15 +53,11 @@ float seen_in(int index, ShadowCascade cascade, vec3 position, vec3 normal) {
 // The share of the sun that a surface sees. Towards its edge, a cascade fades into the next that holds the point.
 float unshadowed(vec3 position, vec3 normal) {
     const float FADE = 0.2;
-    ShadowCascade cascade;
-    int index = shadow_cascade(position, 0, cascade);
-    float seen = 1.0, weight = 1.0;
-    while (weight > 0.0 && index < frame.sun.cascade_count) {
-        seen = mix(seen, seen_in(index, cascade, position, normal), weight);
-        weight *= smoothstep(1.0 - FADE, 1.0, off_centre(position, cascade));
-        index = shadow_cascade(position, index + 1, cascade);
-    }
-    return seen;
+    ShadowCascade fine, coarse;
+    int index = shadow_cascade(position, 0, fine), next = shadow_cascade(position, index + 1, coarse);
+    float fade = float(next < frame.sun.cascade_count) * smoothstep(1.0 - FADE, 1.0, off_centre(position, fine));
+    float seen = mix(seen_in(index, fine, position, normal), seen_in(next, coarse, position, normal), fade);
+    return index < frame.sun.cascade_count ? seen : 1.0;
 }
 
 #endif

@@ -17,8 +17,8 @@ const DOWN: &str = "position: (0, 20, 0), target: (0, 0, 0), fov_y: 30";
 fn the_point_that_a_ray_finds_is_on_the_waves_and_the_normal_is_their_slope() {
     let mut slanting = open(&sea("position: (0, 6, 14), target: (0, 0, 0), fov_y: 12", "", ""), (128, 128));
     let heights = slanting.view("wave-height", 1.0);
-    let (crests, misses) = (heights.count(|it| it.x > 0.1), heights.count(|it| (it.x - it.y).abs() > 0.01));
-    assert!(crests > 100 && misses < 16, "{crests} {misses}");
+    // A pixel is 2.5 cm wide there.
+    assert!(heights.count(|it| it.x > 0.1) > 100 && heights.count(|it| (it.x - it.y).abs() > 0.025) == 0);
 
     let mut above = open(&sea("position: (0, 200, 0), target: (0, 0, 0), fov_y: 2", "", ""), (128, 128));
     let (heights, normals) = (above.view("wave-height", 1.0), above.view("wave-normal", 1.0));
@@ -96,9 +96,9 @@ fn lava_glows_where_it_is_molten_and_only_the_melt_flows() {
 fn lava_has_its_fields_depth_so_a_slab_between_banks_and_rivers_hides_only_the_rivers() {
     let slab = r##"(mesh: Plane(), position: (0, -0.7, 0), scale: 50, material: Lit(color: "#0000ff", emission: 1))"##;
     // Large enough that the height that is shown is not a mip's.
-    let heights = open(&lava("", ""), (192, 192)).view("lava-height", 0.0);
-    let seen = open(&lava("fog: 0, embers: 0", slab), (192, 192)).radiance(0.0, 1);
-    assert!((6000..30_000).contains(&seen.count(|pixel| pixel.z > 0.9)));
+    let heights = open(&lava("", ""), (384, 384)).view("lava-height", 0.0);
+    let seen = open(&lava("fog: 0, embers: 0", slab), (384, 384)).radiance(0.0, 1);
+    assert!((24_000..120_000).contains(&seen.count(|pixel| pixel.z > 0.9)));
     assert!(
         heights
             .all

@@ -55,19 +55,19 @@ fn the_height_that_is_displaced_is_the_height_that_is_shaded() {
     assert!(shaded.all.iter().any(|height| height.x > 0.3) && soil.view("moss", 0.0).count(|mask| mask.x > 0.9) > 50);
     assert!(worst(&shaded, &placed, |shaded, placed| shaded.x - placed.y) < 0.008);
 
-    let mut planet = open(
-        &from_above(3.0, "(mesh: Globe(cells: 256), material: Planet(relief: 0.05, ocean: 0.3, continent_scale: 0.6))"),
-        (64, 64),
-    );
-    let (shaded, placed) = (planet.view("elevation", 0.0), planet.view("position", 0.0));
-    assert!(shaded.all.iter().any(|height| height.x > 0.025));
-    assert!(
-        worst(&shaded, &placed, |shaded, placed| if placed == Vec3::ZERO {
-            0.0
-        } else {
-            1.0 + shaded.x - placed.length()
-        }) < 0.004
-    );
+    // Vertices and pixels keep different octaves of the ridges, so with those the two agree only on average.
+    let gaps = |mountains| {
+        let fields = format!("relief: 0.05, ocean: 0.3, continent_scale: 0.6, mountains: {mountains}");
+        let mut planet =
+            open(&from_above(3.0, &format!("(mesh: Globe(cells: 128), material: Planet({fields}))")), (64, 64));
+        let (shaded, placed) = (planet.view("elevation", 0.0), planet.view("position", 0.0));
+        assert!(shaded.all.iter().any(|height| height.x > 0.008));
+        let seen = shaded.all.iter().zip(&placed.all).filter(|(_, placed)| **placed != Vec3::ZERO);
+        seen.map(|(shaded, placed)| (1.0 + shaded.x - placed.length()).abs()).collect::<Vec<_>>()
+    };
+    assert!(gaps(0).iter().all(|gap| *gap < 5e-4));
+    let ridged = gaps(1);
+    assert!(ridged.iter().sum::<f32>() < 1e-3 * ridged.len() as f32);
 }
 
 #[test]
