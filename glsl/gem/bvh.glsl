@@ -16,6 +16,7 @@ const float EDGE_SLACK = 4e-6;
 struct Hit {
     float distance;  // in lengths of the ray's direction
     vec3 normal;     // outwards
+    int triangle;
 };
 
 // Nodes visited, triangles tested and rays traced by this invocation.
@@ -24,7 +25,7 @@ ivec3 work = ivec3(0);
 // `crossing` is one of the three constants above. Every loop tests at its top, since Mesa 22.3's lavapipe
 // corrupts a value that is computed in a loop's last pass and used after it, when lanes leave at different times.
 Hit trace(vec3 origin, vec3 direction, float crossing) {
-    Hit hit = Hit(NEVER, vec3(0.0));
+    Hit hit = Hit(NEVER, vec3(0.0), 0);
     vec3 inverse_direction = reciprocal(direction);
     int node = 0, node_count = textureSize(nodes) / 2;
     work.z++;
@@ -51,7 +52,7 @@ Hit trace(vec3 origin, vec3 direction, float crossing) {
             inset = min(inset, dot(texelFetch(triangles, 4 * triangle + 2), point));
             inset = min(inset, dot(texelFetch(triangles, 4 * triangle + 3), point));
             bool ahead = crossing == EITHER_WAY ? distance > 0.0 : crossing * rate > 0.0 && crossing * height < EDGE_SLACK;
-            if (ahead && inset > -EDGE_SLACK && distance < hit.distance) hit = Hit(distance, plane.xyz);
+            if (ahead && inset > -EDGE_SLACK && distance < hit.distance) hit = Hit(distance, plane.xyz, triangle);
             work.y++;
         }
         // A line crosses a convex surface once each way, so the first such hit is the nearest.

@@ -7,13 +7,15 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use glam::{DMat3, DVec2, DVec3};
+use image::RgbaImage;
 
+use super::maps::read_image;
 use super::scatter::scatter;
 use super::{Atlas, FileKind, MOST_TEXT_BYTES, Maps, PanoramaImage, load_mesh, read_text};
 use crate::geometry::{Mesh, Sphere, Surface, cuts, frames, landforms, shapes, voxels};
 use crate::scene::{
-    Environment, Instance, Instances, Lathe, Material, MeshSource, Object, Override, Panorama, Pose, Scene, Time,
-    built_in,
+    Environment, Foil, Instance, Instances, Jelly, Lathe, Material, MeshSource, Object, Override, Panorama, Pose,
+    Scene, Time, built_in,
 };
 use crate::usage::UsageError;
 
@@ -89,6 +91,7 @@ pub struct LoadedScene {
     /// By the paths that the scene gives. The atlas without one is the built-in.
     pub maps: BTreeMap<PathBuf, Maps>,
     pub atlases: BTreeMap<Option<PathBuf>, Atlas>,
+    pub prints: BTreeMap<PathBuf, RgbaImage>,
     /// What was amiss in its files, but could be done without.
     pub warnings: Vec<String>,
     /// What the camera frames where the scene does not place it.
@@ -112,6 +115,9 @@ impl LoadedScene {
                  but glass takes any mesh: use --material glass, or `material: Glass()`",
                 object.mesh
             );
+            if let Material::Jelly(jelly) = &object.material {
+                check_jelly(jelly, object, &mesh).with_context(|| format!("objects[{}]", meshes.len()))?;
+            }
             meshes.push(mesh);
         }
         let panorama = match &scene.environment {
@@ -120,7 +126,11 @@ impl LoadedScene {
         };
 
         let (mut maps, mut atlases, mut warnings) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+        let mut prints = BTreeMap::new();
         for object in &scene.objects {
+            if let Material::Foil(Foil { art: Some(path), .. }) = &object.material {
+                prints.insert(path.clone(), read_image(&folder.join(path))?.into_rgba8());
+            }
             let soil = if let Material::Soil(soil) = &object.material { soil.textures.clone() } else { None };
             for path in soil.into_iter().chain(object.moss().and_then(|moss| moss.textures)) {
                 if let Entry::Vacant(entry) = maps.entry(path.clone()) {
@@ -153,13 +163,44 @@ impl LoadedScene {
         let spell_ends = scene.spells.iter().flat_map(|spell| [spell.stage.cast, spell.stage.target]);
         let spells = spell_ends.map(|end| Sphere { centre: end.0, radius: SPELL_REACH_M });
         let subject = bodies.chain(spells).reduce(Sphere::union).unwrap_or(Sphere::UNIT);
-        Ok(Self { name: name.into(), scene, meshes, instances, bounds, panorama, maps, atlases, warnings, subject })
+        Ok(Self {
+            name: name.into(),
+            scene,
+            meshes,
+            instances,
+            bounds,
+            panorama,
+            maps,
+            atlases,
+            prints,
+            warnings,
+            subject,
+        })
     }
 
     /// The scene's own camera, for a picture of this size.
     pub fn pose(&self, time: Time, size: glam::UVec2) -> Pose {
         self.scene.camera.pose(time, self.subject, f64::from(size.x) / f64::from(size.y))
     }
+}
+
+fn check_jelly(jelly: &Jelly, object: &Object, LoadedMesh { mesh, surface }: &LoadedMesh) -> Result<()> {
+    const MOST_TRIANGLES: usize = 100_000;
+    let size =
+        object.transform(Time::default()).to_scale_rotation_translation().0.abs() * (mesh.bounds[1] - mesh.bounds[0]);
+    ensure!(surface.open_edges == 0, "a jelly needs a closed `mesh`, and {} is not", object.mesh);
+    ensure!(surface.faces.len() <= MOST_TRIANGLES, "a jelly's `mesh` may have {MOST_TRIANGLES} triangles");
+    ensure!(
+        size.min_element() >= 0.005 && size.max_element() <= 8.0 * size.min_element(),
+        "a jelly's `scale` must leave it 5 mm thick, and no more than 8 times as long"
+    );
+    // A softer one cannot bear its own weight, and a stiffer one needs too short a step.
+    let [least, most] = [jelly.weight(size.y), jelly.density * (size.y / 0.003).powi(2)];
+    ensure!(
+        jelly.shear_modulus.is_none_or(|modulus| (least..=most).contains(&modulus)),
+        "at this size, `shear_modulus` must be from {least:.0} to {most:.0} pascals"
+    );
+    Ok(())
 }
 
 fn enclose(mesh: &Mesh, instances: &[Instance]) -> (DVec3, DVec3) {
@@ -189,6 +230,8 @@ impl LoadedMesh {
             MeshSource::Island(island) => landforms::island(island.seed, island.cells),
             MeshSource::Frame(it) => frames::frame(DVec2::new(it.width, it.height), it.rail, it.moulding),
             MeshSource::Voxels(land) => voxels::landscape(land.seed, land.size, land.height),
+            MeshSource::Card(card) => shapes::card(DVec3::new(card.width, card.height, card.thickness)),
+            MeshSource::Flower(flower) => shapes::flower(flower.petals),
             MeshSource::Lathe(Lathe { profile, flutes, flute_depth, twist }) => {
                 let phase = |azimuth: f64, height: f64| f64::from(*flutes) * (azimuth - twist.to_radians() * height);
                 let swell = |azimuth, height| 1.0 - flute_depth * (phase(azimuth, height) / 2.0).sin().powi(2);

@@ -52,7 +52,10 @@ material_names!(
     Planet,
     GasGiant,
     Lava,
-    Water
+    Water,
+    Foil,
+    Bubbles,
+    Jelly
 );
 
 #[derive(Args, Clone)]

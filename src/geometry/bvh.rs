@@ -32,6 +32,8 @@ pub type Planes = [[f32; 4]; 4];
 pub struct Bvh {
     pub nodes: Vec<Node>,
     pub triangles: Vec<Planes>,
+    /// For each of those, its place among the triangles that were given.
+    pub order: Vec<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,7 +64,28 @@ impl Bvh {
         let mut items: Vec<Item> = triangles.iter().map(bounds).zip(0..).collect();
         let mut nodes = Vec::new();
         build(&mut nodes, &mut items, 0);
-        Self { nodes, triangles: items.iter().map(|(_, index)| planes(triangles[*index as usize])).collect() }
+        let order: Vec<_> = items.iter().map(|item| item.1).collect();
+        Self { nodes, triangles: order.iter().map(|index| planes(triangles[*index as usize])).collect(), order }
+    }
+
+    /// Keeps the tree, and fits its boxes round the same triangles in new places.
+    pub fn refit(&mut self, triangles: &[[Vec3; 3]]) {
+        self.triangles = self.order.iter().map(|index| planes(triangles[*index as usize])).collect();
+        for index in (0..self.nodes.len()).rev() {
+            let Node { link, triangles: count, .. } = self.nodes[index];
+            let bounds = if count > 0.0 {
+                let corners =
+                    self.order[link as usize..][..count as usize].iter().flat_map(|at| triangles[*at as usize]);
+                corners
+                    .map(|at| Bounds((at - PADDING).into(), (at + PADDING).into()))
+                    .fold(Bounds::EMPTY, Bounds::union)
+            } else {
+                let left = self.nodes[index + 1];
+                let right = self.nodes[if left.triangles > 0.0 { index + 2 } else { left.link as usize }];
+                Bounds(left.low.min(right.low).into(), left.high.max(right.high).into())
+            };
+            (self.nodes[index].low, self.nodes[index].high) = (bounds.0.into(), bounds.1.into());
+        }
     }
 }
 

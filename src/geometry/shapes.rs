@@ -28,6 +28,31 @@ pub fn sphere() -> Mesh {
     mesh.with_normals(normals)
 }
 
+pub fn card(size: DVec3) -> Mesh {
+    let radius = 0.065 * size.x.min(size.y);
+    let around = |step: u32| {
+        let way = DVec2::from_angle(TAU * (f64::from(step / 13) + f64::from(step % 13) / 12.0) / 4.0);
+        let corner = DVec2::from_angle(TAU * (f64::from(step / 13) + 0.5) / 4.0).signum();
+        corner * (size.truncate() / 2.0 - radius) + radius * way
+    };
+    let [front, back] = [0.5, -0.5].map(|z| (0..52).map(|step| around(step).extend(z * size.z)).collect::<Vec<_>>());
+    let edge: Vec<_> = (0..52).map(|at| vec![front[at], back[at], back[(at + 1) % 52], front[(at + 1) % 52]]).collect();
+    Mesh::from_facets(edge.into_iter().chain([front, back.into_iter().rev().collect()]))
+}
+
+pub fn flower(petals: u32) -> Mesh {
+    let profile =
+        [(0.0, 0.0), (0.9, 0.0), (1.06, 0.02), (0.98, 0.5), (0.84, 1.0), (0.45, 1.02), (0.2, 0.86), (0.0, 0.86)];
+    let curve = cut_corners(&cut_corners(&profile.map(DVec2::from)));
+    let point = |u: f64, v: f64| {
+        let at = curve[(v * (curve.len() - 1) as f64).round() as usize];
+        // The petals are round, and the creases between them narrow.
+        let crease = (1.0 - (0.03 + 0.97 * (PI * f64::from(petals) * u).cos().powi(2)).sqrt()) * at.x.min(1.0);
+        DVec3::new(at.x * (1.0 - 0.26 * crease), at.y * (1.0 - 0.16 * crease), 0.0).rotate_y(TAU * u)
+    };
+    patch([12 * petals.max(4), curve.len() as u32 - 1], point).expect("a flower has an extent")
+}
+
 /// Turns a `profile` of radii and heights round the vertical. `swell(azimuth, height)` multiplies the radius,
 /// where the height runs from 0 at the lowest point to 1 at the highest.
 pub fn lathe(profile: &[(f64, f64)], columns: u32, swell: impl Fn(f64, f64) -> f64) -> Result<Mesh> {

@@ -59,7 +59,7 @@ impl Surface {
         Ok(Self { faces, open_edges, simple, convex, welded })
     }
 
-    pub(super) fn welded(&self, vertex: u32) -> u32 {
+    pub fn welded(&self, vertex: u32) -> u32 {
         self.welded[vertex as usize]
     }
 

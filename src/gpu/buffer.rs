@@ -79,7 +79,7 @@ impl Buffer {
     }
 }
 
-/// A device buffer that shaders read as `vec4` texels. Scattered reads of these are several times
+/// A buffer that shaders read as `vec4` texels. Scattered reads of these are several times
 /// faster than storage reads on CPU drivers, and go through the texture cache on GPUs.
 pub struct TexelBuffer {
     pub(super) view: Owned<vk::BufferView>,
@@ -87,11 +87,11 @@ pub struct TexelBuffer {
 }
 
 impl TexelBuffer {
-    pub fn new(device: &Rc<Device>, name: &str, bytes: usize) -> Result<Self> {
+    pub fn new(device: &Rc<Device>, name: &str, bytes: usize, memory: Memory) -> Result<Self> {
         let limit = device.adapter.properties.limits.max_texel_buffer_elements as usize * 16;
         ensure!(bytes <= limit, "{name} needs {} MB, and this device allows {} MB", bytes >> 20, limit >> 20);
         let usage = BufferUsage::UNIFORM_TEXEL_BUFFER | BufferUsage::TRANSFER_DST;
-        let buffer = Buffer::new(device, name, bytes, usage, Memory::Device)?;
+        let buffer = Buffer::new(device, name, bytes, usage, memory)?;
         let info = vk::BufferViewCreateInfo::default()
             .buffer(*buffer.raw)
             .format(vk::Format::R32G32B32A32_SFLOAT)

@@ -3,10 +3,13 @@
 
 pub mod backdrop;
 pub mod body;
+pub mod bubbles;
 pub mod clouds;
 pub mod environment;
+pub mod foil;
 pub mod gem;
 pub mod glass;
+pub mod jelly;
 pub mod lava;
 pub mod overlay;
 pub mod particles;

@@ -65,7 +65,7 @@ fn integral_to(wavelength_nm: f64) -> Integral {
 
 /// The CIE 1931 observer as fitted by Wyman, Sloan and Shirley 2013, "Simple Analytic Approximations to
 /// the CIE XYZ Color Matching Functions", taken to sRGB by the matrix of IEC 61966-2-1.
-fn linear_srgb(nm: f64) -> DVec3 {
+pub fn linear_srgb(nm: f64) -> DVec3 {
     let lobe = |peak: f64, below: f64, above: f64| {
         (-0.5 * ((nm - peak) / if nm < peak { below } else { above }).powi(2)).exp()
     };

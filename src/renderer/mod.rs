@@ -31,7 +31,10 @@ use crate::passes::environment::EnvironmentMap;
 use crate::passes::particles::{self, Muted, Particles};
 use crate::passes::post::Post;
 use crate::passes::surface::{self, Surfaces};
-use crate::passes::{DiagnosticView, Lens, Quality, Shot, Targets, clouds, gem, glass, lava, water};
+use crate::passes::{
+    DiagnosticView, Lens, Quality, Shot, Targets, bubbles, clouds, foil, gem, glass, jelly, lava, water,
+};
+use crate::physics::replay::Ray;
 use crate::scene::{Floor, Material, Pose, Scene, Time};
 use crate::usage::UsageError;
 
@@ -103,6 +106,7 @@ impl Renderer {
             _ => None,
         };
         self.outdoors.iter_mut().for_each(|outdoors| outdoors.advance(frames, request, lens.eye));
+        self.objects.seek(scene, time);
         let cascades = self.objects.surfaces.as_ref().and_then(|surfaces| surfaces.cascades(loaded, time, &lens));
         let world = (scene, self.outdoors.as_ref(), cascades.as_ref());
         let reflection = mirrored.map(|lens| (self.frame_set.update(frames, world, request, &lens, true), lens));
@@ -179,6 +183,16 @@ impl Renderer {
         times.map(|time| Request { pose: request.pose, is_warm_up: true, ..Request::at(time) }).collect()
     }
 
+    /// Bursts the bubble or takes hold of the jelly on a ray, as they were last drawn. Returns whether there was one.
+    pub fn press(&mut self, ray: Ray) -> bool {
+        self.objects.press(ray)
+    }
+
+    /// Moves what is held to a new ray, or with `None` lets go.
+    pub fn drag(&mut self, ray: Option<Ray>) {
+        self.objects.drag(ray);
+    }
+
     pub fn resize(&mut self, frames: &mut Frames, size: UVec2) -> Result<()> {
         let device = &frames.device.clone();
         self.targets = Targets::new(device, size)?;
@@ -206,6 +220,9 @@ impl Renderer {
             (scene.uses(|material| matches!(material, Material::Glass(_))), glass::VIEWS),
             (scene.uses(|material| matches!(material, Material::Lava(_))), lava::VIEWS),
             (scene.uses(|material| matches!(material, Material::Water(_))), water::VIEWS),
+            (scene.uses(|material| matches!(material, Material::Foil(_))), foil::VIEWS),
+            (scene.uses(|material| matches!(material, Material::Bubbles(_))), bubbles::VIEWS),
+            (scene.uses(|material| matches!(material, Material::Jelly(_))), jelly::VIEWS),
             (true, &surface::views(scene)),
             (scene.layers().next().is_some(), particles::VIEWS),
             (scene.clouds.is_some(), clouds::VIEWS),

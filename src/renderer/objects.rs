@@ -5,13 +5,17 @@ use anyhow::Result;
 use crate::assets::LoadedScene;
 use crate::gpu::{Commands, Frames};
 use crate::passes::body::{Canvas, Layers, Placement, back_to_front};
+use crate::passes::bubbles::BubbleTracer;
+use crate::passes::foil::FoilShading;
 use crate::passes::gem::GemTracer;
 use crate::passes::glass::GlassTracer;
+use crate::passes::jelly::JellyTracer;
 use crate::passes::lava::{FUME_HEIGHT, LavaMarcher};
 use crate::passes::surface::Surfaces;
 use crate::passes::water::WaterShading;
 use crate::passes::{Quality, Shot, Targets};
-use crate::scene::Material;
+use crate::physics::replay::Ray;
+use crate::scene::{Material, Scene, Time};
 
 pub struct Objects {
     pub surfaces: Option<Surfaces>,
@@ -27,6 +31,9 @@ struct Bodies {
     glass: GlassTracer,
     lava: LavaMarcher,
     water: WaterShading,
+    foil: FoilShading,
+    bubbles: BubbleTracer,
+    jelly: JellyTracer,
 }
 
 impl Objects {
@@ -40,18 +47,40 @@ impl Objects {
 
     pub fn resize(&mut self, frames: &mut Frames, targets: &Targets) -> Result<()> {
         self.surfaces.iter_mut().try_for_each(|surfaces| surfaces.resize(frames, targets))?;
-        let Some(Bodies { canvas, layers, lava, .. }) = &mut self.bodies else { return Ok(()) };
+        let Some(Bodies { canvas, layers, lava, foil, .. }) = &mut self.bodies else { return Ok(()) };
         if let Some(layers) = layers {
             layers.resize(&frames.device, targets.color.extent())?;
             lava.resize(&frames.device, layers)?;
+            foil.resize(&frames.device, layers)?;
         }
         canvas.resize(&frames.device, targets)
+    }
+
+    /// Brings what is simulated on the host to `time`.
+    pub fn seek(&mut self, scene: &Scene, time: Time) {
+        if let Some(Bodies { bubbles, jelly, .. }) = &mut self.bodies {
+            bubbles.seek(time);
+            jelly.seek(scene, time);
+        }
+    }
+
+    pub fn press(&mut self, ray: Ray) -> bool {
+        self.bodies.as_mut().is_some_and(|bodies| bodies.bubbles.prick(ray) || bodies.jelly.grab(ray))
+    }
+
+    pub fn drag(&mut self, ray: Option<Ray>) {
+        self.bodies.iter_mut().for_each(|bodies| bodies.jelly.drag(ray));
     }
 
     /// With `only_depth`, opaque objects are not shaded, and the others are left out.
     pub fn draw(&mut self, commands: &mut Commands, shot: &Shot, loaded: &LoadedScene, only_depth: bool) -> Result<()> {
         let overhang = |index: usize| match &loaded.scene.objects[index].material {
             Material::Lava(lava) => FUME_HEIGHT * lava.size,
+            Material::Bubbles(_) | Material::Jelly(_) => {
+                let roaming = self.bodies.as_ref().and_then(|it| it.bubbles.bounds(index).or(it.jelly.bounds(index)));
+                let home = loaded.scene.objects[index].transform(shot.time).transform_point3(loaded.bounds[index].0);
+                roaming.map_or(0.0, |sphere| sphere.centre.distance(home) + sphere.radius)
+            }
             _ => self.surfaces.as_ref().map_or(0.0, |surfaces| surfaces.overhang(loaded, shot, index)),
         };
         let placements = back_to_front(loaded, shot, overhang);
@@ -83,6 +112,9 @@ impl Bodies {
             glass: GlassTracer::new(&device, quality),
             lava: LavaMarcher::new(commands, scene, quality, layers.as_ref())?,
             water: WaterShading::new(&device),
+            foil: FoilShading::new(commands, loaded, layers.as_ref())?,
+            bubbles: BubbleTracer::new(&device, loaded)?,
+            jelly: JellyTracer::new(&device, loaded)?,
             layers,
         })
     }
@@ -94,6 +126,9 @@ impl Bodies {
             Material::Glass(glass) => self.glass.draw(commands, shot, (canvas, layers()), at, glass)?,
             Material::Lava(lava) => self.lava.draw(commands, shot, (canvas, layers()), at, lava)?,
             Material::Water(water) => self.water.draw(commands, shot, (canvas, layers()), at, water)?,
+            Material::Foil(foil) => self.foil.draw(commands, shot, (canvas, layers()), at, foil)?,
+            Material::Bubbles(bubbles) => self.bubbles.draw(commands, shot, canvas, at, bubbles)?,
+            Material::Jelly(jelly) => self.jelly.draw(commands, shot, canvas, at, jelly)?,
             _ => unreachable!("the rest are opaque"),
         }
         canvas.finish(commands, shot, at);

@@ -79,6 +79,22 @@ ranges! {
     cells: 1.0, 1024.0;
     voxels: 4.0, 256.0;
     instances: 1.0, INSTANCES as f64;
+    lamp_kelvins: 1500.0, 20e3;
+    pitch: 400.0, 10e3;
+    groove_relief: 0.0, 300.0;
+    coherence: 1.0, 1000.0;
+    disorder: 0.0, 0.3;
+    bubbles: 1.0, 32.0;
+    bubble_radius: 0.003, 0.3;
+    film_thickness: 10.0, 5000.0;
+    film_ior: 1.05, 1.7;
+    surface_tension: 0.015, 0.075;
+    warmth: 0.0, 60.0;
+    breeze: -10.0, 10.0;
+    modulus: 10.0, 1e8;
+    density: 100.0, 5000.0;
+    damping: 0.0, 50.0;
+    petals: 0.0, 12.0;
 }
 
 /// For curves that run from a particle's birth to its death.

@@ -30,12 +30,24 @@ pub enum Material {
     GasGiant(GasGiant),
     Lava(Lava),
     Water(Water),
+    Foil(Foil),
+    Bubbles(Bubbles),
+    Jelly(Jelly),
 }
 
 impl Material {
     /// The others are drawn one at a time, over what is behind them.
     pub fn is_opaque(&self) -> bool {
-        !matches!(self, Self::Gem(_) | Self::Glass(_) | Self::Lava(_) | Self::Water(_))
+        !matches!(
+            self,
+            Self::Gem(_)
+                | Self::Glass(_)
+                | Self::Lava(_)
+                | Self::Water(_)
+                | Self::Foil(_)
+                | Self::Bubbles(_)
+                | Self::Jelly(_)
+        )
     }
 
     pub fn air(&self) -> Option<&Air> {

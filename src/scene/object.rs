@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::keyframes::{check_order, interpolate};
 use super::values::{Rotation, Scale};
-use super::{Brilliant, Gem, Instances, Material, MeshSource, Moss, Time, Vector, limits};
+use super::{Brilliant, Foil, Gem, Instances, Material, MeshSource, Moss, Time, Vector, limits};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self", default, deny_unknown_fields)]
@@ -79,7 +79,14 @@ impl Object {
 
     pub(super) fn check(&self) -> Result<()> {
         let is_plain = self.instances.is_none() && self.moss.is_none();
-        ensure!(is_plain || self.material.is_opaque(), "gems, glass, lava and water take no `instances` and no `moss`");
+        ensure!(is_plain || self.material.is_opaque(), "only opaque surfaces take `instances` and `moss`");
+        if let Material::Foil(Foil { strip, .. }) = &self.material {
+            let clearance = strip.centre.0.cross(strip.axis.0).length();
+            ensure!(
+                clearance > 0.0,
+                "the `strip` needs an `axis`, and a `centre` from which it does not point at the card"
+            );
+        }
         ensure!(self.instances.as_ref().is_none_or(|it| it.count() > 0), "the list of `instances` is empty");
         let has_two = self.moss.is_some() && matches!(&self.material, Material::Soil(soil) if soil.moss.is_some());
         ensure!(!has_two, "give `moss` to the soil or to the object, and not both");

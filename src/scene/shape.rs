@@ -28,6 +28,24 @@ pub enum MeshSource {
     Island(Island),
     Frame(Frame),
     Voxels(Voxels),
+    Card(Card),
+    Flower(Flower),
+}
+
+controls! {
+    /// It faces +Z, and has round corners.
+    Card {
+        width: f64 = 4.3 => "limits::factor",
+        height: f64 = 6.45 => "limits::factor",
+        thickness: f64 = 0.065 => "limits::factor",
+    }
+}
+
+controls! {
+    /// As turned out of a jelly mould. It stands on the origin.
+    Flower {
+        petals: u32 = 6 => "limits::petals",
+    }
 }
 
 controls! {

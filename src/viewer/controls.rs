@@ -2,6 +2,7 @@
 
 use winit::keyboard::{Key, NamedKey};
 
+use super::hand::Hand;
 use super::mixer::Mixer;
 use super::orbit::Orbit;
 use crate::assets::LoadedScene;
@@ -12,6 +13,7 @@ use crate::scene::{catalogue, limits};
 
 pub const KEY_HELP: &[(&str, &str)] = &[
     ("drag", "orbit; with the right button, pan"),
+    ("click", "burst a bubble; hold a jelly"),
     ("wheel", "zoom"),
     ("p", "pause"),
     ("space", "play from the start"),
@@ -58,6 +60,7 @@ pub struct Controls {
     /// Playback runs at 2 to the power of this.
     pub speed_stops: i32,
     pub orbit: Orbit,
+    pub hand: Hand,
     pub view: Option<DiagnosticView>,
     pub glow: Glow,
     pub mixer: Mixer,

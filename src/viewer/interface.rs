@@ -120,6 +120,10 @@ fn steer(ui: &mut egui::Ui, controls: &mut Controls, pose: Pose) {
     let picture = ui.interact(ui.max_rect(), ui.scope_id().with("picture"), egui::Sense::DRAG);
     let drag =
         DVec2::new(picture.drag_delta().x.into(), picture.drag_delta().y.into()) / f64::from(picture.rect.height());
+    controls.hand.watch(ui, &picture);
+    if controls.hand.is_busy() {
+        return;
+    }
     if picture.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
         controls.orbit.turn(drag, pose);
     } else if picture.dragged() {

@@ -2,6 +2,7 @@
 
 mod controls;
 mod frame_panel;
+mod hand;
 mod interface;
 mod mixer;
 mod orbit;

@@ -132,8 +132,10 @@ impl Session {
             &self.swapchain.supported_modes,
         );
         let time = Time::from_seconds(self.controls.seconds);
+        let pose = self.controls.orbit.apply(loaded.pose(time, size));
+        self.controls.hand.act(&mut self.renderer, &pose);
         let mut request = Request {
-            pose: Some(self.controls.orbit.apply(loaded.pose(time, size))),
+            pose: Some(pose),
             view: self.controls.view,
             muted: self.controls.mixer.left_out(&loaded.scene),
             bloom: Some(self.controls.glow.bloom(loaded.scene.picture.bloom)),

@@ -23,3 +23,4 @@ mod profiling;
 mod seeing;
 mod shaders;
 mod viewer;
+mod waves;

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use glam::{DVec3, UVec2, Vec2, Vec3};
 use spellglass::geometry::bvh::Bvh;
 use spellglass::geometry::{Mesh, Surface, cuts, shapes};
-use spellglass::gpu::blocks::{LibraryProbe, RayProbe};
+use spellglass::gpu::blocks::{LibraryProbe, RayProbe, WaveProbe};
 use spellglass::gpu::{Access, Buffer, BufferUsage, Descriptor, Memory, Pipeline, Queue, Shader, Stage, shaders};
 use spellglass::passes::gem::Hierarchy;
 
@@ -55,6 +55,25 @@ fn fresnel_matches_diamonds_reflectance_and_critical_angle() {
     assert!(below_critical < 0.95 && (past_critical - 1.0).abs() < 1e-6);
     // Only the s wave reflects there: half of ((n² - 1) / (n² + 1))².
     assert!((at_brewster - 0.5 * (1.25f32 / 3.25).powi(2)).abs() < 1e-5);
+}
+
+/// The film's values are from the transfer-matrix package `tmm`, and Bessel's from SciPy.
+#[test]
+fn films_and_gratings_match_their_references() {
+    let waves = |points: &[Vec3]| ask::<_, WaveProbe>(&shaders::PROBES_WAVES_COMP, &[], points, None);
+    let films = [
+        (0.0f32, 103.38, 550.0, 0.07711),
+        (0.0, 206.77, 550.0, 0.0),
+        (45.0, 300.0, 450.0, 0.09991),
+        (70.0, 600.0, 620.0, 0.1713),
+    ];
+    let found = waves(&films.map(|(degrees, thickness, nm, _)| Vec3::new(degrees.to_radians().cos(), thickness, nm)));
+    for (probe, (.., reflectance)) in found.iter().zip(films) {
+        assert!((probe.film.x - reflectance).abs() < 1e-4 && (probe.film.element_sum() - 1.0).abs() < 1e-5);
+    }
+    let found = waves(&[2.0, 10.0].map(Vec3::splat));
+    assert!(found[0].bessel.powf(2.0).abs_diff_eq(Vec3::new(0.33261, 0.12449, 0.01663), 2e-5));
+    assert!(found[1].bessel.abs_diff_eq(Vec3::new(0.04347, 0.25463, 0.05838), 3e-5));
 }
 
 #[test]

@@ -137,6 +137,33 @@ fn keys_a_drag_a_zoom_and_a_resize_reach_the_picture() {
 }
 
 #[test]
+fn a_click_bursts_a_bubble_and_a_drag_carries_a_jelly() {
+    let program = Program::on_two_families("");
+    program.write(
+        "toys.ron",
+        "Scene(camera: (position: (0, 0.1, 2), target: (0, 0.1, 0), fov_y: 14), objects: [(mesh: Flower(), scale: 0.05, material: Jelly()),
+         (mesh: Cube, position: (-0.2, 0.1, 0), scale: 0.001,
+          material: Bubbles(count: 1, radius: (0.1, 0.1), life: (60, 60), warmth: 0.073, thickness: (10, 10), wind: (0, 0, 0), gusts: 0))])",
+    );
+    let viewer = Viewer::open_in(program, "toys.ron --size 320x200 --quality low");
+    viewer.press("h v v v", "toys.ron, membrane");
+    let lit = |picture: &RgbImage, rows: std::ops::Range<u32>| {
+        picture.enumerate_pixels().filter(|(_, y, pixel)| rows.contains(y) && pixel.0 != [0; 3]).count()
+    };
+    assert!(lit(&viewer.screenshot(), 0..200) > 3000);
+    viewer.after(&["mousemove 80 100", "click 1"]);
+    eventually("the bubble to burst", || (viewer.screenshot().get_pixel(80, 100).0 == [0; 3]).then_some(()));
+
+    viewer.press("v", "toys.ron, jelly-thickness");
+    assert_eq!(lit(&viewer.screenshot(), 0..100), 0);
+    viewer.after(&["mousemove 160 130", "mousedown 1", "mousemove 200 40"]);
+    eventually("the jelly to rise", || (lit(&viewer.screenshot(), 0..100) > 300).then_some(()));
+    viewer.display.xdotool("mouseup 1");
+    eventually("the jelly to fall", || (lit(&viewer.screenshot(), 0..100) == 0).then_some(()));
+    viewer.quit();
+}
+
+#[test]
 fn the_frame_panels_switches_keep_the_frame_valid() {
     let viewer = Viewer::open("--size 1000x400 --time 0.3 --set floor=None");
     viewer.press("p f", "fireball, paused");

@@ -74,8 +74,7 @@ impl Canvas {
             let lengths = DVec3::from_array([0, 1, 2].map(|axis| at.half_edges().col(axis).length()));
             // The padding gives a flat object a box, and a ray room to pass behind it.
             let padded = lengths + 0.02 * lengths.max_element();
-            let axes = DVec3::AXES.map(|axis| (at.transform.matrix3 * axis).normalize());
-            let edges = DMat3::from_cols(axes[0], axes[1], axes[2]) * DMat3::from_diagonal(padded);
+            let edges = at.axes() * DMat3::from_diagonal(padded);
             let (centre, thickness) = (at.transform.translation.as_vec3(), 0.5 * padded.min_element() as f32);
             blocks::Box { to_unit: edges.inverse().as_mat3(), centre, thickness }
         };

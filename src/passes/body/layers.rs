@@ -78,7 +78,7 @@ impl Layers {
     }
 
     pub fn are_used_by(material: &Material) -> bool {
-        matches!(material, Material::Glass(_) | Material::Lava(_) | Material::Water(_))
+        matches!(material, Material::Glass(_) | Material::Lava(_) | Material::Water(_) | Material::Foil(_))
     }
 
     /// The first two bindings of set 3, for a shader that has more.

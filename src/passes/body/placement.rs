@@ -38,6 +38,12 @@ impl Placement<'_> {
         self.transform.inverse().translation
     }
 
+    /// Its own axes in the world, each of unit length.
+    pub fn axes(&self) -> DMat3 {
+        let [x, y, z] = DVec3::AXES.map(|axis| (self.transform.matrix3 * axis).normalize());
+        DMat3::from_cols(x, y, z)
+    }
+
     /// The columns run from the centre of its box to the middles of three faces.
     pub fn half_edges(&self) -> DMat3 {
         self.transform.matrix3 * DMat3::from_diagonal(self.half_extent)

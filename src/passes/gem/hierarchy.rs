@@ -4,7 +4,7 @@ use anyhow::Result;
 use glam::Vec3;
 
 use crate::geometry::bvh::Bvh;
-use crate::gpu::{Access, Commands, Descriptor, DescriptorSet, Stage, TexelBuffer, shaders};
+use crate::gpu::{Access, Commands, Descriptor, DescriptorSet, Memory, Stage, TexelBuffer, shaders};
 
 pub struct Hierarchy {
     /// Set 3 of `glsl/gem/bvh.glsl`.
@@ -15,8 +15,8 @@ pub struct Hierarchy {
 impl Hierarchy {
     pub fn upload(commands: &mut Commands, triangles: &[[Vec3; 3]]) -> Result<Self> {
         let (device, bvh) = (commands.gpu(), Bvh::new(triangles));
-        let nodes = TexelBuffer::new(&device, "gem.nodes", size_of_val(&bvh.nodes[..]))?;
-        let triangles = TexelBuffer::new(&device, "gem.triangles", size_of_val(&bvh.triangles[..]))?;
+        let nodes = TexelBuffer::new(&device, "gem.nodes", size_of_val(&bvh.nodes[..]), Memory::Device)?;
+        let triangles = TexelBuffer::new(&device, "gem.triangles", size_of_val(&bvh.triangles[..]), Memory::Device)?;
         commands.upload_buffer("gem.upload", &bvh.nodes, &nodes.buffer)?;
         commands.upload_buffer("gem.upload", &bvh.triangles, &triangles.buffer)?;
         commands.barrier(

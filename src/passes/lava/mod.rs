@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::Result;
-use glam::{DMat3, DVec3, UVec2};
+use glam::{DVec3, UVec2};
 
 use super::bake::bake;
 use super::body::{Canvas, Depth, Layers, Placement};
@@ -82,9 +82,7 @@ impl LavaMarcher {
         lava: &Lava,
     ) -> Result<()> {
         let (edges, [floor, light, _]) = (at.half_edges(), canvas.constants);
-        let [x, y, z] = DVec3::AXES.map(|axis| (at.transform.matrix3 * axis).normalize());
-        let (rotation, half_size) =
-            (DMat3::from_cols(x, y, z), DVec3::from_array([0, 1, 2].map(|axis| edges.col(axis).length())));
+        let (rotation, half_size) = (at.axes(), DVec3::from_array([0, 1, 2].map(|axis| edges.col(axis).length())));
         let push = LavaPush {
             rotation: rotation.as_mat3(),
             eye: (rotation.transpose() * -at.transform.translation / lava.size).as_vec3(),

@@ -102,7 +102,7 @@ pub fn recipe(material: &Material, middle: DVec3, radius: f64) -> Recipe {
             });
             plain("surface.gas-giant", &MATERIALS_GAS_GIANT_COMP, controls)
         }
-        Material::Gem(_) | Material::Glass(_) | Material::Lava(_) | Material::Water(_) => {
+        _ => {
             unreachable!("it is not opaque")
         }
     }

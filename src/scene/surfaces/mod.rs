@@ -21,11 +21,13 @@ macro_rules! controls {
 mod finishes;
 mod fluids;
 mod ground;
+mod waves;
 mod worlds;
 
 pub use finishes::*;
 pub use fluids::*;
 pub use ground::*;
+pub use waves::*;
 pub use worlds::*;
 
 pub(super) use controls;
