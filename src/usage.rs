@@ -1,6 +1,12 @@
-//! Errors in how the program was called, which end it with status 2.
+//! What the user is told: remarks, and errors in how the program was called, which end it with status 2.
 
 use std::fmt;
+use std::io::Write;
+
+/// One line on standard error. If nobody reads that any more, the work goes on.
+pub fn remark(line: impl fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
 
 #[derive(Debug)]
 pub struct UsageError(pub String);

@@ -70,20 +70,24 @@ void gather(Pencil pencil) {
     }
 }
 
-// Takes a pencil in the glass to the next surface, or to an object that is set in the glass.
-void cross_glass(inout Pencil pencil) {
-    float distance = find_surface(pencil.point, heading(pencil), true, pencil.site);
+// Takes a pencil to the next surface, unless an object that is set in the glass, or stands in its hollow, ends it first.
+void travel(inout Pencil pencil, float distance) {
     if (HAS_NEIGHBOURS && strength(pencil) > LEAST_SEARCHED) {
         // The last stretch is left out, or what the body stands on would seem to be inside it.
         vec3 origin = frame.axes * pencil.point, direction = frame.axes * heading(pencil);
         Sight sight = look_for_objects(origin, direction, distance - body.size / 32.0);
         if (sight.certainty > 0.0) {
-            vec3 seen = drawn_at(origin + sight.distance * direction) * exp(-body.extinction * sight.distance);
+            vec3 seen = drawn_at(origin + sight.distance * direction) * exp(-body.extinction * (pencil.inside ? sight.distance : 0.0));
             radiance += sight.certainty * throughput(pencil) * seen;
             pencil.power *= 1.0 - sight.certainty;
         }
     }
     advance(pencil, distance);
+}
+
+void cross_glass(inout Pencil pencil) {
+    float distance = find_surface(pencil.point, heading(pencil), true, pencil.site);
+    travel(pencil, distance);
     segments++;
 }
 
@@ -99,7 +103,7 @@ void cross_air(Pencil pencil) {
         if (distance < NEVER) {
             abandoned += throughput(waiting);
             waiting = pencil;
-            advance(waiting, distance);
+            travel(waiting, distance);
             pencil.power = vec2(0.0);
         }
     }

@@ -20,5 +20,5 @@ const uint VIEW_GRAIN = 1;
 Finish finished(Point point, vec3 albedo, vec3 slope, float roughness) {
     float occlusion = 1.0 - 0.65 * point.paint.x;
     vec3 normal = bumped(point.normal, material.bump * slope);
-    return Finish(albedo, material.metalness, normal, saturate(roughness), occlusion, 0.0, material.clearcoat, material.clearcoat_roughness, vec3(0.0));
+    return Finish(albedo, material.metalness, normal, saturate(roughness), occlusion, 0.0, material.clearcoat, material.clearcoat_roughness, vec3(0.0), 0.0);
 }

@@ -10,6 +10,7 @@ struct SurfaceVertex {
     vec3 outward;
     vec2 lift;
     uint paint;
+    vec2 uv;
 };
 
 layout(set = 1, binding = 0) buffer Vertices { SurfaceVertex vertices[]; };

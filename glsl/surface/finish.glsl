@@ -8,6 +8,7 @@ const uint VIEW_MOSS = 100;
 Point point_at(ivec2 pixel, uvec4 known) {
     vec4 place = texelFetch(places, pixel, 0);
     Point point;
+    point.pixel = pixel;
     point.index = instance_of(known);
     point.instance = instances[point.index];
     mat3 linear = point.instance.linear;
@@ -65,7 +66,7 @@ Finish under_moss(Finish bare, Point point) {
     return Finish(
         mix(bare.albedo, mossy.albedo, cover), bare.metalness * (1.0 - cover), normalize(mix(bare.normal, mossy.normal, cover)),
         mix(bare.roughness, mossy.roughness, cover), mix(bare.occlusion, mix(1.0, texel.occlusion, moss.occlusion), cover),
-        mix(bare.wrap, 0.3, cover), bare.clearcoat * (1.0 - cover), bare.clearcoat_roughness, bare.emission * (1.0 - cover));
+        mix(bare.wrap, 0.3, cover), bare.clearcoat * (1.0 - cover), bare.clearcoat_roughness, bare.emission * (1.0 - cover), 0.0);
 }
 
 void main() {

@@ -10,7 +10,7 @@ layout(location = 4) flat out uint instance;
 
 void main() {
     position = world_position(smooth_normal);
-    model = rest * object.to_model;
+    model = place_in_material();
     smooth_paint = paint;
     instance = gl_InstanceIndex;
     gl_Position = clip_position(position);

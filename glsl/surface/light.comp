@@ -144,12 +144,13 @@ void main() {
 
     Layers layers = layers_of(finish, to_eye, unpack_direction(known.x));
     float shadow = sun_visibility(position, unpack_direction(known.w));
-    vec3 surrounding = from_surroundings(finish, layers, position), radiance = finish.emission + surrounding;
+    vec3 surrounding = from_surroundings(finish, layers, position), radiance = surrounding;
     if (HAS_SUN) radiance += shadow * sun_at(position) * from_light(finish, layers, frame.sun.axes[2]);
     for (uint i = 0; i < unforeseen(frame.light_count); i++) {
         vec3 to_light, received = light_at(frame.lights[i], position, to_light);
         radiance += received * from_light(finish, layers, to_light);
     }
+    radiance = finish.emission + (1.0 - finish.absence) * radiance;
     if (HAS_SKY) radiance = through(air_before(-to_eye, length(position)), radiance);
     imageStore(color, pixel, vec4(IS_VIEW ? view_of(finish, own_roughness, known, position, surrounding, shadow) : radiance, 0.0));
 }

@@ -10,7 +10,10 @@ layout(set = 1, binding = 0) uniform sampler2D places;
 layout(set = 1, binding = 1) uniform usampler2D facts;
 layout(set = 1, binding = 2) readonly buffer Tiles { uint tiles[]; };
 layout(set = 1, binding = 3, rgba32ui) uniform writeonly uimage2D finishes;
-layout(set = 1, binding = 4, rgba32f) uniform writeonly image2D color;
+#ifndef COLOR_ACCESS
+#define COLOR_ACCESS writeonly
+#endif
+layout(set = 1, binding = 4, rgba32f) uniform COLOR_ACCESS image2D color;
 
 layout(push_constant, scalar) uniform MaterialPush {
     TileLists lists;
@@ -24,6 +27,7 @@ layout(push_constant, scalar) uniform MaterialPush {
 
 // Directions are in the model's axes, and so is the normal that the material gives back.
 struct Point {
+    ivec2 pixel;
     vec3 model;
     vec3 local;  // in metres, at the size of the instance
     vec3 normal;
@@ -47,4 +51,4 @@ void show(uint view, float value) { show(view, vec3(value)); }
 // A material that lifts its mesh says here what moss has to follow: its slope, and its fall at the rim.
 vec3 ground_slope = vec3(0.0), moss_taper = vec3(1.0, 0.0, 0.0);
 
-Finish matte(vec3 albedo, vec3 normal, float roughness) { return Finish(albedo, 0.0, normal, roughness, 1.0, 0.0, 0.0, 0.0, vec3(0.0)); }
+Finish matte(vec3 albedo, vec3 normal, float roughness) { return Finish(albedo, 0.0, normal, roughness, 1.0, 0.0, 0.0, 0.0, vec3(0.0), 0.0); }

@@ -1,6 +1,6 @@
 // The images between the passes.
 //
-// places:   the point in the model, and its distance ahead
+// places:   the point in the model or on its textures, and its distance ahead
 // facts:    the smooth normal, the object and the instance, the vertex's paint, and the triangle's normal
 // finishes: what the material makes of it; its emission goes straight into the colour target
 #ifndef PACKING_GLSL
@@ -39,18 +39,19 @@ struct Finish {
     float clearcoat;
     float clearcoat_roughness;
     vec3 emission;
+    float absence;  // the share of the pixel that is not lit, and has only its emission
 };
 
 uvec4 pack_finish(Finish it) {
     uint albedo = packUnorm4x8(vec4(sqrt(max(it.albedo, 0.0)), it.metalness));
-    uint rest = packUnorm4x8(vec4(it.occlusion, it.wrap, it.clearcoat, 0.0));
+    uint rest = packUnorm4x8(vec4(it.occlusion, it.wrap, it.clearcoat, it.absence));
     return uvec4(albedo, pack_direction(it.normal), packUnorm2x16(vec2(it.roughness, it.clearcoat_roughness)), rest);
 }
 
 Finish unpack_finish(uvec4 bits, vec3 emission) {
     vec4 albedo = unpackUnorm4x8(bits.x), rest = unpackUnorm4x8(bits.w);
     vec2 roughness = unpackUnorm2x16(bits.z);
-    return Finish(albedo.rgb * albedo.rgb, albedo.a, unpack_direction(bits.y), roughness.x, rest.x, rest.y, rest.z, roughness.y, emission);
+    return Finish(albedo.rgb * albedo.rgb, albedo.a, unpack_direction(bits.y), roughness.x, rest.x, rest.y, rest.z, roughness.y, emission, rest.w);
 }
 
 // Each object has a list of the tiles that it shows in, and list 0 is of those that any does.

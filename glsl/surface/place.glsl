@@ -2,7 +2,8 @@
 #include "lib/frame.glsl"
 #include "surface/object.glsl"
 
-layout(constant_id = 0) const bool DISSOLVES = false;
+layout(constant_id = 0) const bool HAS_HOLES = false;
+layout(constant_id = 1) const bool IS_MAPPED = false;
 
 layout(push_constant, scalar) uniform PlacePush {
     mat3 to_world;  // from the object's axes
@@ -14,5 +15,5 @@ layout(push_constant, scalar) uniform PlacePush {
 } placing;
 
 bool is_dissolved(vec3 model, uint instance) {
-    return DISSOLVES && dissolved(instances[instance].removal, placing.time) > dissolve_threshold(model, instance);
+    return HAS_HOLES && dissolved(instances[instance].removal, placing.time) > dissolve_threshold(model, instance);
 }

@@ -9,6 +9,6 @@ layout(location = 1) flat out uint instance;
 void main() {
     vec3 unused;
     gl_Position = vec4(shadow_place(world_position(unused), frame.sun.cascades[placing.cascade]), 1.0);
-    model = rest * object.to_model;
+    model = place_in_material();
     instance = gl_InstanceIndex;
 }

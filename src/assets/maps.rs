@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use glam::UVec2;
 use image::imageops::{FilterType, resize};
-use image::{DynamicImage, ImageReader, Rgba, Rgba32FImage};
+use image::{DynamicImage, ImageReader, Rgba, Rgba32FImage, RgbaImage};
 
 use super::{MOST_ASSET_BYTES, extension, read_bytes};
+use crate::scene::decode_srgb;
 
 const LONGEST_SIDE: u32 = 8192;
 /// Larger maps are brought down to this.
@@ -24,14 +25,28 @@ pub struct Maps {
 }
 
 pub fn read_image(path: &Path) -> Result<DynamicImage> {
-    let read = || {
-        let mut reader = ImageReader::new(Cursor::new(read_bytes(path, MOST_ASSET_BYTES)?)).with_guessed_format()?;
-        let mut limits = image::Limits::default();
-        (limits.max_image_width, limits.max_image_height) = (Some(LONGEST_SIDE), Some(LONGEST_SIDE));
-        reader.limits(limits);
-        anyhow::Ok(reader.decode()?)
-    };
-    read().with_context(|| format!("cannot load the image {}", path.display()))
+    let image = read_bytes(path, MOST_ASSET_BYTES).and_then(|bytes| decode_image(&bytes));
+    image.with_context(|| format!("cannot load the image {}", path.display()))
+}
+
+pub fn decode_image(bytes: &[u8]) -> Result<DynamicImage> {
+    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    ensure!(reader.format().is_some(), "it is not a PNG, JPEG or WebP image");
+    let mut limits = image::Limits::default();
+    (limits.max_image_width, limits.max_image_height) = (Some(LONGEST_SIDE), Some(LONGEST_SIDE));
+    reader.limits(limits);
+    Ok(reader.decode()?)
+}
+
+pub fn shrink(image: DynamicImage) -> DynamicImage {
+    if image.width().max(image.height()) > LONGEST_KEPT { image.thumbnail(LONGEST_KEPT, LONGEST_KEPT) } else { image }
+}
+
+/// From sRGB to the square root of the linear colour, which shaders undo with one product.
+pub fn root_encode(image: &mut RgbaImage) {
+    let roots: [u8; 256] =
+        std::array::from_fn(|level| (255.0 * decode_srgb(level as f32 / 255.0).sqrt()).round() as u8);
+    image.pixels_mut().flat_map(|texel| &mut texel.0[..3]).for_each(|level| *level = roots[usize::from(*level)]);
 }
 
 impl Maps {
@@ -63,12 +78,8 @@ impl Maps {
             warnings.extend(
                 path.is_none().then(|| format!("{} has no {name} map, so a neutral one stands in", folder.display())),
             );
-            let shrink = |image: DynamicImage| {
-                let is_large = image.width().max(image.height()) > LONGEST_KEPT;
-                if is_large { image.thumbnail(LONGEST_KEPT, LONGEST_KEPT) } else { image }.into_rgba32f()
-            };
             let neutral = Rgba32FImage::from_pixel(1, 1, Rgba([red, green, blue, 1.0]));
-            images.push(path.map(|path| read_image(path)).transpose()?.map_or(neutral, shrink));
+            images.push(path.map(|path| read_image(path)).transpose()?.map_or(neutral, |it| shrink(it).into_rgba32f()));
         }
         let size = images.iter().map(|image| UVec2::from(image.dimensions())).fold(UVec2::ONE, UVec2::max);
         for image in images.iter_mut().filter(|image| UVec2::from(image.dimensions()) != size) {
@@ -78,7 +89,7 @@ impl Maps {
         let byte = |value: f32| (255.0 * value).round() as u8;
         let texels = |first: usize| images[first].pixels().zip(images[first + 1].pixels());
         let color = |(color, occlusion): (&Rgba<f32>, &Rgba<f32>)| {
-            let root = |channel: usize| crate::scene::decode_srgb(color[channel]).sqrt();
+            let root = |channel: usize| decode_srgb(color[channel]).sqrt();
             [root(0), root(1), root(2), occlusion[0]].map(byte)
         };
         let relief = |(roughness, normal): (&Rgba<f32>, &Rgba<f32>)| {

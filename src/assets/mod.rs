@@ -2,25 +2,28 @@
 
 pub mod animation;
 mod atlas;
-mod gltf;
 mod loaded;
 mod maps;
+mod meshes;
+mod model;
 pub mod montage;
-mod obj;
 pub mod output;
 mod panorama;
 mod scatter;
+mod source;
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 pub use atlas::Atlas;
-pub use loaded::{LoadedMesh, LoadedScene, SceneSource};
+pub use loaded::LoadedScene;
 pub use maps::Maps;
+pub use meshes::LoadedMesh;
+pub use model::{load_mesh, load_model};
 pub use panorama::PanoramaImage;
-
-use crate::geometry::Mesh;
+pub use source::SceneSource;
 
 /// What a file holds, going by its extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +31,7 @@ pub enum FileKind {
     Scene,
     Gltf,
     Obj,
+    Stl,
     Radiance,
     OpenExr,
 }
@@ -38,10 +42,15 @@ impl FileKind {
             "ron" => Self::Scene,
             "gltf" | "glb" => Self::Gltf,
             "obj" => Self::Obj,
+            "stl" => Self::Stl,
             "hdr" => Self::Radiance,
             "exr" => Self::OpenExr,
             _ => return None,
         })
+    }
+
+    pub fn is_panorama(self) -> bool {
+        matches!(self, Self::Radiance | Self::OpenExr)
     }
 }
 
@@ -49,22 +58,19 @@ pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-pub fn load_mesh(path: &Path) -> Result<Mesh> {
-    let load = || match FileKind::of(path) {
-        Some(FileKind::Gltf) => gltf::load(path),
-        Some(FileKind::Obj) => obj::load(path),
-        _ => bail!("meshes must be .glb, .gltf or .obj files"),
-    };
-    load().with_context(|| format!("cannot load the mesh {}", path.display()))
+pub fn read_text(path: &Path, most_bytes: u64) -> Result<String> {
+    Ok(decode_text(&read_bytes(path, most_bytes)?).into_owned())
 }
 
-/// Reads UTF-8, or UTF-16 with a byte-order mark.
-pub fn read_text(path: &Path, most_bytes: u64) -> Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&read_bytes(path, most_bytes)?).0.into_owned())
+/// UTF-8, or UTF-16 with a byte-order mark.
+fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 fn read_bytes(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
-    ensure!(fs::metadata(path)?.len() <= most_bytes, "it is larger than the limit of {} MB", most_bytes >> 20);
+    let facts = fs::metadata(path)?;
+    ensure!(facts.is_file(), "it is not a regular file");
+    ensure!(facts.len() <= most_bytes, "it is larger than the limit of {} MB", most_bytes >> 20);
     Ok(fs::read(path)?)
 }
 

@@ -1,7 +1,9 @@
 //! Writing results. A file is written beside its place and then renamed, so a failure leaves an earlier one whole.
 
-use std::io::{Cursor, Write};
+use std::fs::File;
+use std::io::{Cursor, ErrorKind, Write};
 use std::path::Path;
+use std::sync::{LockResult, RwLock, RwLockWriteGuard};
 
 use anyhow::{Context, Result};
 use atomic_write_file::AtomicWriteFile;
@@ -11,6 +13,9 @@ use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 
 use crate::usage::UsageError;
+
+/// Read while a half-made file lies on the disk.
+static WRITING: RwLock<()> = RwLock::new(());
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PictureKind {
@@ -47,6 +52,10 @@ impl Picture {
 
     /// With `has_alpha` the fourth channel is kept, as A.
     pub fn save_channels(&self, path: &Path, has_alpha: bool) -> Result<()> {
+        write_file(path, &self.encode(has_alpha)?)
+    }
+
+    pub fn encode(&self, has_alpha: bool) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         match self {
             Self::Display(size, pixels) => {
@@ -66,7 +75,7 @@ impl Picture {
                 image.write().to_buffered(Cursor::new(&mut bytes))?;
             }
         }
-        write_file(path, &bytes)
+        Ok(bytes)
     }
 
     /// Gives the pixels that show nothing the mean colour of those that do. Left black, they would darken the edges
@@ -83,13 +92,34 @@ impl Picture {
 }
 
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let _writing = WRITING.read();
     let mut file = open(path)?;
     file.write_all(bytes).and_then(|()| file.commit()).with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Returns false, and writes nothing, if there is a file of that name. Another program cannot slip one in between.
+pub fn write_new_file(path: &Path, bytes: &[u8]) -> Result<bool> {
+    let write = || {
+        let _writing = WRITING.read();
+        let mut file = tempfile::Builder::new().make_in(path.with_file_name(""), |path| File::create_new(path))?;
+        file.write_all(bytes)?;
+        file.persist_noclobber(path).map_err(|failure| failure.error)
+    };
+    match write() {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
+        written => written.map(|_| true).with_context(|| format!("cannot write {}", path.display())),
+    }
+}
+
 /// Fails now, and not after a long render, if `path` cannot be written. Leaves no trace.
 pub fn check_writable(path: &Path) -> Result<()> {
+    let _writing = WRITING.read();
     Ok(open(path)?.discard()?)
+}
+
+/// Waits for the file that is being written, and lets no other be started.
+pub fn stop_writing() -> LockResult<RwLockWriteGuard<'static, ()>> {
+    WRITING.write()
 }
 
 fn open(path: &Path) -> Result<AtomicWriteFile> {

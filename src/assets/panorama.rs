@@ -4,15 +4,18 @@ use std::io::Cursor;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use exr::meta::attribute::EnvironmentMap;
 use exr::prelude::{MetaData, ReadChannels, ReadLayers};
 use glam::{UVec2, Vec3};
 use half::f16;
-use image::ImageDecoder;
 use image::codecs::hdr::HdrDecoder;
+use image::{ImageDecoder, ImageFormat};
 
 use super::{FileKind, MOST_ASSET_BYTES, read_bytes};
 
 const WIDEST: usize = 16_384;
+/// A smaller image is a few colours, of any shape.
+const LEAST_LAID_OUT: usize = 64;
 
 /// Half floats, scaled down by a power of two where a sun would overflow them.
 pub struct PanoramaImage {
@@ -23,13 +26,29 @@ pub struct PanoramaImage {
 }
 
 impl PanoramaImage {
-    pub fn load(path: &Path) -> Result<Self> {
-        let load = || match FileKind::of(path) {
-            Some(FileKind::Radiance) => radiance(&read_bytes(path, MOST_ASSET_BYTES)?),
-            Some(FileKind::OpenExr) => open_exr(&read_bytes(path, MOST_ASSET_BYTES)?),
-            _ => bail!("panoramas must be .hdr or .exr files"),
+    pub fn load(path: &Path, warnings: &mut Vec<String>) -> Result<Self> {
+        let load = || {
+            let decode = match FileKind::of(path) {
+                Some(FileKind::Radiance) => radiance,
+                Some(FileKind::OpenExr) => open_exr,
+                _ => bail!("panoramas must be .hdr or .exr files"),
+            };
+            let bytes = read_bytes(path, MOST_ASSET_BYTES)?;
+            if let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) = image::guess_format(&bytes)
+            {
+                bail!("it is a {format:?} picture under another name, and a panorama must be Radiance or OpenEXR");
+            }
+            decode(&bytes)
         };
-        load().with_context(|| format!("cannot load the panorama {}", path.display()))
+        let image = load().with_context(|| format!("cannot load the panorama {}", path.display()))?;
+        let UVec2 { x: width, y: height } = image.size;
+        if width.max(height) >= LEAST_LAID_OUT as u32 && width.abs_diff(2 * height) > width / 16 {
+            warnings.push(format!(
+                "{} is {width}x{height}, and a latitude-longitude map is twice as wide as high. It is stretched to be one",
+                path.display()
+            ));
+        }
+        Ok(image)
     }
 
     /// Texels that are negative or not finite become black.
@@ -53,6 +72,11 @@ fn checked_size(width: usize, height: usize) -> Result<UVec2> {
         "it is {width}x{height}, and the limit is {WIDEST}x{}",
         WIDEST / 2
     );
+    let (long, short) = (width.max(height), width.min(height));
+    ensure!(
+        long < LEAST_LAID_OUT || (long != 6 * short && 3 * long != 4 * short),
+        "at {width}x{height} it is a cube map or a photograph, and not latitude-longitude, which is twice as wide as high"
+    );
     Ok(UVec2::new(width as u32, height as u32))
 }
 
@@ -67,6 +91,8 @@ fn radiance(bytes: &[u8]) -> Result<PanoramaImage> {
 
 fn open_exr(bytes: &[u8]) -> Result<PanoramaImage> {
     for header in MetaData::read_from_buffered(bytes, false)?.headers {
+        let is_cube = header.own_attributes.environment_map == Some(EnvironmentMap::Cube);
+        ensure!(!is_cube, "it is a cube map, and not latitude-longitude");
         checked_size(header.layer_size.width(), header.layer_size.height())?;
     }
     let image = exr::prelude::read()

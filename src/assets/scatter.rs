@@ -3,20 +3,22 @@
 use anyhow::{Result, ensure};
 use glam::{DAffine3, DVec3, IVec3};
 
-use super::LoadedMesh;
+use super::meshes::Parts;
 use crate::geometry::noise::chance;
 use crate::scene::{Color, Instance, Rotation, Scale, Scatter, Span, Vector};
 
 /// `to_object` goes from the world to the scattered object's coordinates, and `ground` is placed by `to_world`.
 pub fn scatter(
     scatter: &Scatter,
-    (ground, to_world): (&LoadedMesh, DAffine3),
+    (ground, to_world): (&Parts, DAffine3),
     to_object: DAffine3,
 ) -> Result<Vec<Instance>> {
-    let (to_world, mut total) = (to_world * ground.mesh.placement(), 0.0);
     let holds = |span: Span, value: f64| (span.0..=span.1).contains(&value);
-    let mut suitable = Vec::new();
-    for triangle in ground.surface.triangles(&ground.mesh) {
+    let (mut suitable, mut total) = (Vec::new(), 0.0);
+    let triangles =
+        ground.each.iter().flat_map(|(it, _)| it.surface.triangles(&it.mesh).into_iter().map(move |at| (it, at)));
+    for (ground, triangle) in triangles {
+        let to_world = to_world * ground.mesh.placement();
         let [a, b, c] = triangle.map(|corner| to_world.transform_point3(corner.as_dvec3()));
         let (area, centre) = ((b - a).cross(c - a) * to_world.matrix3.determinant().signum(), (a + b + c) / 3.0);
         // An open sheet has no outside, so its upper side counts.

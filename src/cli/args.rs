@@ -21,12 +21,15 @@ macro_rules! material_names {
     ($($name:ident),*) => {
         #[derive(Clone, Copy, ValueEnum)]
         enum MaterialName {
+            /// Those of a glTF file
+            Own,
             $($name),*
         }
 
         impl MaterialName {
             fn material(self) -> Material {
                 match self {
+                    Self::Own => Material::Own,
                     $(Self::$name => Material::$name(Default::default())),*
                 }
             }

@@ -1,19 +1,20 @@
 //! The commands that draw nothing: `check`, `list`, `devices` and `new`.
 
-use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
 
 use super::report;
-use crate::assets::{FileKind, PanoramaImage, SceneSource, load_mesh};
+use crate::assets::output::write_new_file;
+use crate::assets::{FileKind, PanoramaImage, SceneSource, load_mesh, load_model};
 use crate::geometry::Surface;
 use crate::gpu::{Adapter, Instance};
 use crate::renderer::Renderer;
 use crate::scene::{Scene, built_in, catalogue};
+use crate::usage::remark;
 
 #[derive(Args)]
 pub struct Check {
@@ -28,20 +29,34 @@ impl Check {
     pub fn run(&self, out: &mut impl Write) -> Result<()> {
         let path = Path::new(&self.file);
         let mut facts = match FileKind::of(path) {
-            Some(FileKind::Gltf | FileKind::Obj) => {
-                let mesh = load_mesh(path)?;
+            Some(kind @ (FileKind::Gltf | FileKind::Obj | FileKind::Stl)) => {
+                let mut warnings = Vec::new();
+                let mesh = load_mesh(path, &mut warnings)?;
+                if kind == FileKind::Gltf {
+                    // This reading also meets its textures.
+                    warnings.clear();
+                    load_model(path, &mut warnings)?;
+                }
                 let (bounds, surface) = (mesh.bounds.map(|corner| corner.to_array()), Surface::new(&mesh));
                 let (closed, convex) = surface.map_or((false, false), |at| (at.open_edges == 0, at.convex));
-                json!({"kind": "mesh", "triangles": mesh.triangles.len(), "bounds": bounds, "closed": closed, "convex": convex})
+                json!({
+                    "kind": "mesh",
+                    "triangles": mesh.triangles.len(),
+                    "bounds": bounds,
+                    "closed": closed,
+                    "convex": convex,
+                    "warnings": warnings,
+                })
             }
             Some(FileKind::Radiance | FileKind::OpenExr) => {
-                let PanoramaImage { size, texels, scale } = PanoramaImage::load(path)?;
+                let mut warnings = Vec::new();
+                let PanoramaImage { size, texels, scale } = PanoramaImage::load(path, &mut warnings)?;
                 let peak =
                     texels.iter().flat_map(|texel| &texel[..3]).map(|channel| channel.to_f32()).fold(0.0, f32::max);
-                json!({"kind": "panorama", "size": size.to_array(), "peak": peak * scale})
+                json!({"kind": "panorama", "size": size.to_array(), "peak": peak * scale, "warnings": warnings})
             }
             Some(FileKind::Scene) | None => {
-                let loaded = SceneSource { name: self.file.clone(), ..SceneSource::default() }.load()?;
+                let loaded = SceneSource::named(&self.file).load()?;
                 let scene = &loaded.scene;
                 json!({
                     "kind": "scene",
@@ -60,7 +75,7 @@ impl Check {
         }
         let warnings = facts.as_object_mut().and_then(|facts| facts.shift_remove("warnings")).unwrap_or_default();
         for warning in warnings.as_array().into_iter().flatten().filter_map(Value::as_str) {
-            writeln!(std::io::stderr(), "warning: {warning}")?;
+            remark(format!("warning: {warning}"));
         }
         let mut lines = facts.as_object().into_iter().flatten();
         lines.try_for_each(|(name, value)| {
@@ -143,8 +158,8 @@ pub struct New {
 
 impl New {
     pub fn run(&self) -> Result<()> {
-        let source = built_in(&self.name)?;
-        let written = File::create_new(&self.file).and_then(|mut file| file.write_all(source.as_bytes()));
-        written.with_context(|| format!("cannot make {}", self.file.display()))
+        let is_made = write_new_file(&self.file, built_in(&self.name)?.as_bytes())?;
+        ensure!(is_made, "cannot make {}: it exists", self.file.display());
+        Ok(())
     }
 }

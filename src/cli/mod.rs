@@ -3,6 +3,8 @@
 mod args;
 mod explain;
 mod inspect;
+#[cfg(unix)]
+mod interrupt;
 mod measure;
 mod profile;
 mod prove;
@@ -17,14 +19,14 @@ use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::usage::UsageError;
+use crate::usage::{UsageError, remark};
 
 const EXAMPLES: &str = "Examples:
   spellglass                                  the fireball, in a window
   spellglass render diamond --samples 16 -o diamond.png
-  spellglass render gem.glb --environment studio.hdr -o gem.png
+  spellglass render vase.glb --environment studio.hdr -o vase.png
   spellglass sheet ice-lance -o sheet.png
   spellglass render meteor --size 480x270 -o meteor.gif
   spellglass profile fireball --time 1 --versus barriers=full
@@ -41,27 +43,57 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Open a scene in a window
+    #[command(after_help = "Examples:
+  spellglass view diamond
+  spellglass view vase.glb --environment studio.hdr --render-scale 50")]
     View(view::View),
     /// Draw a still, a range of frames, a flipbook or a GIF, without a display
+    #[command(after_help = "Examples:
+  spellglass render diamond --samples 16 -o diamond.png
+  spellglass render clouds --frames 0..240 --resume -o 'clouds-####.exr'
+  spellglass render fireball --transparent --size 256x256 --flipbook 8 -o fire.png")]
     Render(render::Render),
     /// Draw a labelled contact sheet
+    #[command(after_help = "Example:
+  spellglass sheet ice-lance --times 0.4,0.9,1.4 -o sheet.png")]
     Sheet(sheet::Sheet),
     /// Measure the white and the saturated shares of the picture over time
+    #[command(after_help = "Example:
+  spellglass measure fireball --sweep 1..2 --leave-one-out")]
     Measure(measure::Measure),
     /// Time each pass by GPU timestamps
+    #[command(after_help = "Examples:
+  spellglass profile glass --trace glass.json
+  spellglass profile fireball --time 1 --versus barriers=full")]
     Profile(profile::Profile),
     /// Print one frame's passes, barriers and submissions
+    #[command(after_help = "Example:
+  spellglass explain clouds --dot")]
     Explain(explain::Explain),
     /// Run scenes under the barrier audit and the Khronos validation layer
+    #[command(after_help = "Examples:
+  spellglass validate
+  spellglass validate diamond --prove")]
     Validate(validate::Validate),
     /// Load a scene, mesh or panorama without a GPU, and say what it holds
+    #[command(after_help = "Example:
+  spellglass check vase.glb --json")]
     Check(inspect::Check),
     /// List the built-in scenes and their views
     List(inspect::List),
     /// List the Vulkan devices and their queues
     Devices(inspect::Devices),
     /// Write a built-in scene's source to a new file
+    #[command(after_help = "Example:
+  spellglass new fireball my-spell.ron")]
     New(inspect::New),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Example:
+  spellglass completions bash > ~/.local/share/bash-completion/completions/spellglass")]
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Whether a command that ran to its end found something wrong.
@@ -85,13 +117,15 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            let _ = writeln!(std::io::stderr(), "error: {error:#}");
+            remark(format!("error: {error:#}"));
             ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
         }
     }
 }
 
 fn run(command: Command) -> Result<Outcome> {
+    #[cfg(unix)]
+    interrupt::listen()?;
     let out = &mut std::io::stdout();
     let done = |()| Outcome::Clean;
     match command {
@@ -106,5 +140,11 @@ fn run(command: Command) -> Result<Outcome> {
         Command::List(command) => command.run(out).map(done),
         Command::Devices(command) => command.run(out).map(done),
         Command::New(command) => command.run().map(done),
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "spellglass", &mut script);
+            Ok(out.write_all(&script).map(done)?)
+        }
     }
 }

@@ -18,6 +18,9 @@ use crate::renderer::Request;
 use crate::scene::{Scene, Time, limits};
 use crate::usage::UsageError;
 
+/// A day, at 60 frames a second.
+const MOST_FRAMES: usize = 5_184_001;
+
 #[derive(Args)]
 pub struct Render {
     #[arg(help = SCENE_HELP)]
@@ -30,6 +33,9 @@ pub struct Render {
     /// [default for a GIF or a flipbook: the whole scene]
     #[arg(long, value_name = "A..B", value_parser = parse_range, conflicts_with = "time")]
     frames: Option<Range<u32>>,
+    /// Leaves out the frames whose files are there already, to finish a range that was interrupted
+    #[arg(long, requires = "frames", conflicts_with = "flipbook")]
+    resume: bool,
     /// Frames a second [default: 60; 25 for a GIF or a flipbook]
     #[arg(long, value_name = "N", value_parser = parse_rate)]
     fps: Option<f64>,
@@ -58,10 +64,13 @@ impl Render {
         let grid = self.flipbook.map(|columns| Grid::new(setup.size, numbers.len() as u32, columns, 0)).transpose()?;
         check_writable(&self.path(numbers.start)?)?;
 
+        // A file is there whole or not at all.
+        let numbers = numbers.filter(|number| !(self.resume && self.path(*number).is_ok_and(|path| path.is_file())));
+        let numbers: Vec<_> = numbers.collect();
         let samples = self.stills.samples;
         let bar = progress(numbers.len() as u64 * u64::from(samples), if samples == 1 { "frames" } else { "samples" });
         let times =
-            numbers.clone().map(|number| self.drawing.start() + Time::from_seconds(f64::from(number) / self.fps()));
+            numbers.iter().map(|number| self.drawing.start() + Time::from_seconds(f64::from(*number) / self.fps()));
         let frames = self.stills.draw(&setup, loaded, (request, kind), times, &bar)?.map(|frame| {
             let mut frame = frame?;
             if self.transparent {
@@ -77,7 +86,10 @@ impl Render {
             (0..).zip(frames).try_for_each(|(index, frame)| frame.map(|frame| grid.place(index, &frame)))?;
             grid.finish().save_channels(&self.output, has_alpha)?;
         } else {
-            numbers.zip(frames).try_for_each(|(number, frame)| frame?.save_channels(&self.path(number)?, has_alpha))?;
+            numbers
+                .iter()
+                .zip(frames)
+                .try_for_each(|(number, frame)| frame?.save_channels(&self.path(*number)?, has_alpha))?;
         }
         bar.finish_and_clear();
         Ok(())
@@ -101,6 +113,7 @@ impl Render {
             (self.fps.is_some() && self.frames.is_none() && !self.is_gathered(), "--fps needs --frames"),
             (self.is_gif() && self.fps() > MOST_FPS, "a GIF plays at most 50 frames a second: lower --fps"),
             (self.is_gif() && self.transparent, "a GIF has no partial transparency: write a .png range or flipbook"),
+            (self.is_gif() && self.resume, "a GIF is written in one go: --resume is for a range of files"),
             (self.is_gif() && self.flipbook.is_some(), "a flipbook is a still picture: name it .png or .exr"),
         ];
         problems.into_iter().find(|problem| problem.0).map_or(Ok(()), |problem| Err(UsageError(problem.1.into())))
@@ -111,6 +124,9 @@ impl Render {
         let numbers = self.frames.clone().unwrap_or(0..if self.is_gathered() { whole } else { 1 });
         if f64::from(numbers.end - 1) / self.fps() > limits::SECONDS {
             return Err(UsageError(format!("the range runs past the limit of {} seconds", limits::SECONDS)));
+        }
+        if numbers.len() > MOST_FRAMES {
+            return Err(UsageError(format!("the range has more than the limit of {MOST_FRAMES} frames")));
         }
         Ok(numbers)
     }

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{Parser, value_parser};
 
 use super::Outcome;
 use super::args::{Drawing, HD, SCENE_HELP};
@@ -22,6 +22,9 @@ pub struct View {
     /// How frames reach the display
     #[arg(long, default_value = "fifo")]
     present_mode: PresentMode,
+    /// Draws the scene at this share of the window's sides [default: as much as keeps input responsive]
+    #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u32).range(10..=100))]
+    render_scale: Option<u32>,
     /// Closes the window after this many frames
     #[arg(long, value_name = "N")]
     frames: Option<u64>,
@@ -37,6 +40,7 @@ impl View {
             setup: setup.clone(),
             start: self.drawing.start(),
             present_mode: self.present_mode,
+            render_scale: self.render_scale,
             most_frames: self.frames,
         })?;
         let Some(validation) = &setup.validation else { return Ok(Outcome::Clean) };

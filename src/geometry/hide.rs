@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::{Mesh, Paint, Skin, Sphere, Surface};
+use super::{Mesh, Paint, Skin, Sphere, Surface, Texturing};
 
 const CLUSTER_TRIANGLES: usize = 256;
 
@@ -16,6 +16,7 @@ pub struct Corner {
     /// The same on both sides of a crease, so that displacing along it opens no crack.
     pub outward: Vec3,
     pub paint: Paint,
+    pub texturing: Texturing,
 }
 
 pub struct Hide {
@@ -32,13 +33,19 @@ impl Hide {
     pub fn new(mesh: &Mesh, surface: &Surface, triangle_budget: usize) -> Self {
         // Only generators paint their meshes, and their triangles are taken as they are.
         let is_painted = !mesh.paints.is_empty();
-        let corner = |position, normal: Vec3, paint| Corner { position, normal, outward: normal, paint };
+        let corner = |position, normal: Vec3, origin: u32| {
+            let paint = mesh.paints.get(origin as usize).copied().unwrap_or_default();
+            Corner { position, normal, outward: normal, paint, texturing: mesh.texturing(origin) }
+        };
         let (corners, triangles) = if is_painted {
-            let painted = |index: usize| corner(mesh.positions[index], mesh.normals[index], mesh.paints[index]);
+            let painted = |index: usize| corner(mesh.positions[index], mesh.normals[index], index as u32);
             ((0..mesh.positions.len()).map(painted).collect(), mesh.triangles.clone())
         } else {
-            let Skin { vertices, triangles } = Skin::new(mesh, surface);
-            (vertices.iter().map(|it| corner(it.position, it.normal, Paint::default())).collect(), triangles)
+            let Skin { vertices, origins, triangles } = Skin::new(mesh, surface);
+            (
+                vertices.iter().zip(origins).map(|(it, origin)| corner(it.position, it.normal, origin)).collect(),
+                triangles,
+            )
         };
         let mut hide = Self { corners, triangles, clusters: Vec::new(), is_one_sided: is_painted || surface.simple };
         while 4 * hide.triangles.len() <= triangle_budget {

@@ -1,7 +1,7 @@
 //! Triangle meshes.
 
 use anyhow::{Result, ensure};
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 
 use super::Sphere;
 
@@ -17,15 +17,37 @@ pub struct Paint {
     pub kind: u8,
 }
 
+/// Where a vertex of a file lies on its textures, and its own colour.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Texturing {
+    pub uv: Vec2,
+    /// The square root of a linear colour, and alpha.
+    pub color: [u8; 4],
+}
+
+impl Default for Texturing {
+    fn default() -> Self {
+        Self { uv: Vec2::ZERO, color: [u8::MAX; 4] }
+    }
+}
+
+impl Texturing {
+    pub fn pack(linear: Vec4) -> [u8; 4] {
+        linear.map(f32::sqrt).with_w(linear.w).to_array().map(|level| (255.0 * level).round() as u8)
+    }
+}
+
 /// Positions lie in the unit ball, so that 32-bit precision and every tolerance suit a mesh of any
 /// size at any place. `sphere` holds the real size and place.
 #[derive(Clone, Debug)]
 pub struct Mesh {
     pub positions: Vec<Vec3>,
-    /// One for each position, or none. Those that are zero or not finite are missing.
+    /// For the first positions, or all. Those that are zero or not finite are missing.
     pub normals: Vec<Vec3>,
     /// One for each position, or none.
     pub paints: Vec<Paint>,
+    /// For the first positions, or all.
+    pub texturing: Vec<Texturing>,
     pub triangles: Vec<[u32; 3]>,
     pub sphere: Sphere,
     /// The lowest and highest corner of the triangles, in the mesh's own coordinates.
@@ -35,9 +57,14 @@ pub struct Mesh {
 impl Mesh {
     pub const MOST_TRIANGLES: usize = 4_000_000;
 
+    pub fn check_count(triangles: usize) -> Result<()> {
+        ensure!(triangles <= Self::MOST_TRIANGLES, "it has more than the limit of {} triangles", Self::MOST_TRIANGLES);
+        Ok(())
+    }
+
     pub fn new(positions: &[DVec3], triangles: Vec<[u32; 3]>) -> Result<Self> {
         ensure!(!triangles.is_empty(), "it has no triangles");
-        ensure!(triangles.len() <= Self::MOST_TRIANGLES, "it has more than {} triangles", Self::MOST_TRIANGLES);
+        Self::check_count(triangles.len())?;
         let corners = || triangles.iter().flatten().map(|&index| index as usize);
         ensure!(corners().all(|index| index < positions.len()), "a triangle names a vertex that is not there");
         let used = || corners().map(|index| positions[index]);
@@ -52,10 +79,15 @@ impl Mesh {
             positions,
             normals: Vec::new(),
             paints: Vec::new(),
+            texturing: Vec::new(),
             triangles,
             sphere: Sphere { centre, radius },
             bounds,
         })
+    }
+
+    pub fn texturing(&self, vertex: u32) -> Texturing {
+        self.texturing.get(vertex as usize).copied().unwrap_or_default()
     }
 
     pub fn with_normals(self, normals: Vec<Vec3>) -> Self {

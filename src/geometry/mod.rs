@@ -14,7 +14,7 @@ pub mod voxels;
 
 use glam::{DAffine3, DVec3};
 pub use hide::{Corner, Hide};
-pub use mesh::{Mesh, Paint};
+pub use mesh::{Mesh, Paint, Texturing};
 pub use skin::{Skin, Vertex};
 pub use surface::Surface;
 

@@ -18,6 +18,8 @@ pub struct Vertex {
 
 pub struct Skin {
     pub vertices: Vec<Vertex>,
+    /// For each of them, a vertex of the mesh with its place and its texturing.
+    pub origins: Vec<u32>,
     pub triangles: Vec<[u32; 3]>,
 }
 
@@ -28,8 +30,9 @@ impl Skin {
             |index, or: Vec3| Vertex { position: surface.position(mesh, index), normal: stored(index).unwrap_or(or) };
         let corners = surface.faces.as_flattened();
         if corners.iter().all(|index| stored(*index).is_some()) {
-            let vertices = (0..mesh.positions.len() as u32).map(|index| vertex(index, Vec3::Y)).collect();
-            return Self { vertices, triangles: surface.faces.clone() };
+            let origins: Vec<_> = (0..mesh.positions.len() as u32).collect();
+            let vertices = origins.iter().map(|index| vertex(*index, Vec3::Y)).collect();
+            return Self { vertices, origins, triangles: surface.faces.clone() };
         }
 
         // Each triangle counts by its angle at the corner, so the way that polygons were cut does not show
@@ -42,17 +45,20 @@ impl Skin {
             let [at, next, last] = [0, 1, 2].map(|step| triangles[corner / 3][(corner + step) % 3]);
             sums[*leader] += normals[corner / 3] * (next - at).angle_between(last - at);
         }
-        let mut vertices = Vec::new();
+        let (mut vertices, mut origins) = (Vec::new(), Vec::new());
         let mut slot = |corner: usize| {
-            // A corner with a normal of its own shares it with no other.
-            let leader = if stored(corners[corner]).is_some() { corner } else { leaders[corner] };
-            *slots[leader].get_or_insert_with(|| {
-                vertices.push(vertex(corners[corner], sums[leader].normalize_or(normals[corner / 3])));
+            // A corner with a normal of its own shares it with no other, and one across a seam shares nothing more.
+            let (origin, leader) = (corners[corner], leaders[corner]);
+            let is_own = stored(origin).is_some() || stored(corners[leader]).is_some();
+            let is_shared = !is_own && mesh.texturing(origin) == mesh.texturing(corners[leader]);
+            *slots[if is_shared { leader } else { corner }].get_or_insert_with(|| {
+                vertices.push(vertex(origin, sums[leader].normalize_or(normals[corner / 3])));
+                origins.push(origin);
                 vertices.len() as u32 - 1
             })
         };
         let triangles = (0..triangles.len()).map(|face| [0, 1, 2].map(|corner| slot(3 * face + corner))).collect();
-        Self { vertices, triangles }
+        Self { vertices, origins, triangles }
     }
 }
 

@@ -59,6 +59,15 @@ impl Surface {
         Ok(Self { faces, open_edges, simple, convex, welded })
     }
 
+    /// For a material that tells fronts from backs: the triangles face as the mesh has them, repeats and all.
+    pub fn as_wound(mesh: &Mesh) -> Result<Self> {
+        let mut surface = Self::new(mesh)?;
+        let has_area =
+            |face: &&[u32; 3]| area_vector(&face.map(|at| surface.position(mesh, at))).length() > WELD * WELD;
+        surface.faces = mesh.triangles.iter().filter(has_area).copied().collect();
+        Ok(surface)
+    }
+
     pub fn welded(&self, vertex: u32) -> u32 {
         self.welded[vertex as usize]
     }

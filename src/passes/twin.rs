@@ -26,6 +26,9 @@ macro_rules! uniforms {
 
 uniforms! {
     f64 => f32: |number| number as f32;
+    f32 => f32: |number| number;
+    bool => f32: f32::from;
+    Vec3 => Vec3: |vector| vector;
     u32 => u32: |number| number;
     Color => Vec3: Color::linear;
     Vector => Vec3: |vector| vector.0.as_vec3();

@@ -86,7 +86,7 @@ impl Objects {
         let placements = back_to_front(loaded, shot, overhang);
         self.bodies.iter_mut().for_each(|bodies| bodies.canvas.arrange(commands.frames, shot, &placements));
         // Opaque objects that follow each other are drawn together.
-        for run in placements.chunk_by(|a, b| a.material.is_opaque() && b.material.is_opaque()) {
+        for run in placements.chunk_by(|a, b| a.material.hides_what_is_behind() && b.material.hides_what_is_behind()) {
             match (&mut self.surfaces, &mut self.bodies) {
                 (Some(surfaces), _) if run[0].material.is_opaque() => {
                     surfaces.draw(commands, shot, loaded, run, only_depth)?

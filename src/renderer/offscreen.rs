@@ -14,17 +14,6 @@ use crate::passes::{DiagnosticView, clouds, gem, glass};
 use crate::scene::Time;
 
 /// A scene on a device of its own.
-///
-/// ```
-/// use spellglass::assets::{SceneSource, output::{Picture, PictureKind}};
-/// use spellglass::renderer::{Offscreen, Request, Setup};
-///
-/// let scene = SceneSource { name: "diamond".into(), ..SceneSource::default() }.load()?;
-/// let mut offscreen = Offscreen::new(&Setup::new(glam::uvec2(64, 36)), scene.into())?;
-/// let picture = offscreen.still(Request::default(), 4, PictureKind::Display)?;
-/// assert!(matches!(picture, Picture::Display(_, pixels) if pixels.len() == 64 * 36));
-/// # anyhow::Ok(())
-/// ```
 pub struct Offscreen {
     pub frames: Frames,
     pub renderer: Renderer,

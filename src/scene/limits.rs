@@ -37,6 +37,7 @@ ranges! {
     angle: -1e6, 1e6;
     half_turn: 0.0, 180.0;
     elevation: -90.0, 90.0;
+    fill: 0.05, 4.0;
     fov_y: 0.1, 170.0;
     lamp_size: 0.5, 160.0;
     ior: 1.0, 4.0;
@@ -134,7 +135,7 @@ pub(super) fn instance_scale<'de, D: Deserializer<'de>>(from: D) -> Result<Scale
     if scale.0.min_element() > 0.0 { Ok(scale) } else { Err(Error::custom("an instance cannot be mirrored")) }
 }
 
-pub(super) fn check_total(whole: &str, what: &str, total: usize, limit: usize) -> anyhow::Result<()> {
+pub fn check_total(whole: &str, what: &str, total: usize, limit: usize) -> anyhow::Result<()> {
     anyhow::ensure!(total <= limit, "the {whole} has {total} {what}, and the limit is {limit}");
     Ok(())
 }

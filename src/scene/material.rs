@@ -1,6 +1,7 @@
 //! What objects are made of.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -33,6 +34,10 @@ pub enum Material {
     Foil(Foil),
     Bubbles(Bubbles),
     Jelly(Jelly),
+    /// The mesh file's own materials. Loading puts them in its place, with an object for each.
+    Own,
+    #[serde(skip)]
+    Pbr(Arc<Pbr>),
 }
 
 impl Material {
@@ -50,6 +55,15 @@ impl Material {
         )
     }
 
+    /// Drawn as opaque surfaces are, but over what is behind it.
+    pub fn is_veil(&self) -> bool {
+        matches!(self, Self::Pbr(pbr) if pbr.is_veil)
+    }
+
+    pub fn hides_what_is_behind(&self) -> bool {
+        self.is_opaque() && !self.is_veil()
+    }
+
     pub fn air(&self) -> Option<&Air> {
         if let Self::Planet(Planet { air, .. }) | Self::GasGiant(GasGiant { air, .. }) = self {
             air.as_ref()
@@ -60,7 +74,7 @@ impl Material {
 
     /// A planet shades itself by facing away.
     pub fn casts_shadows(&self) -> bool {
-        self.is_opaque() && !matches!(self, Self::Planet(_) | Self::GasGiant(_))
+        self.hides_what_is_behind() && !matches!(self, Self::Planet(_) | Self::GasGiant(_))
     }
 }
 

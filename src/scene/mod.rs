@@ -28,6 +28,7 @@ mod keyframes;
 pub mod limits;
 mod material;
 mod object;
+mod outline;
 mod overrides;
 mod parse;
 mod shape;
@@ -37,13 +38,16 @@ mod surfaces;
 mod time;
 mod values;
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, anyhow, ensure};
-pub use camera::{Camera, Pose};
+pub use camera::{Camera, Pose, Subject};
 pub use clouds::{CloudLayer, CloudShadows, Clouds};
 pub use environment::{Environment, Flagstones, Floor, Lamp, LampShape, Mirror, Panorama, Sky, Studio};
 pub use instances::{Instance, Instances, Scatter};
-pub use material::{Gem, Glass, Material};
+pub use material::{Abbe, Gem, Glass, Material};
 pub use object::Object;
+pub use outline::{Field, Outline};
 pub use overrides::Override;
 use serde::{Deserialize, Serialize};
 pub use shape::*;
@@ -127,6 +131,30 @@ impl Scene {
 
     pub fn uses(&self, material: impl Fn(&Material) -> bool) -> bool {
         self.objects.iter().any(|object| material(&object.material))
+    }
+
+    /// Every file and folder that it names.
+    pub fn paths_mut(&mut self) -> Vec<&mut PathBuf> {
+        let mut paths = Vec::new();
+        if let Environment::Image(image) = &mut self.environment {
+            paths.push(&mut image.path);
+        }
+        for Object { mesh, material, moss, .. } in &mut self.objects {
+            if let MeshSource::File(path) = mesh {
+                paths.push(path);
+            }
+            paths.extend(moss.iter_mut().flat_map(|moss| &mut moss.textures));
+            match material {
+                Material::Foil(Foil { art: path, .. }) | Material::Blocks(Blocks { atlas: path, .. }) => {
+                    paths.extend(path)
+                }
+                Material::Soil(Soil { textures, moss, .. }) => {
+                    paths.extend(textures.iter_mut().chain(moss.iter_mut().flat_map(|moss| &mut moss.textures)));
+                }
+                _ => {}
+            }
+        }
+        paths
     }
 
     pub fn kind(&self) -> &'static str {

@@ -80,6 +80,10 @@ impl Object {
     pub(super) fn check(&self) -> Result<()> {
         let is_plain = self.instances.is_none() && self.moss.is_none();
         ensure!(is_plain || self.material.is_opaque(), "only opaque surfaces take `instances` and `moss`");
+        ensure!(
+            self.moss.is_none() || self.material != Material::Own,
+            "`moss` does not grow on a file's `Own` materials"
+        );
         if let Material::Foil(Foil { strip, .. }) = &self.material {
             let clearance = strip.centre.0.cross(strip.axis.0).length();
             ensure!(

@@ -1,16 +1,11 @@
 //! `--set path.to.field=VALUE`.
-//!
-//! The scene is written out with every default, one field to a line. The field's lines are replaced,
-//! and the text is read again, so an override meets the same syntax and limits as a file.
 
 use std::fmt;
-use std::ops::Range;
 use std::str::FromStr;
 
 use anyhow::Result;
 
-use super::Scene;
-use super::parse::{options, read};
+use super::{Outline, Scene};
 use crate::usage::UsageError;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,51 +31,17 @@ impl fmt::Display for Override {
 
 impl Override {
     pub fn apply(&self, scene: &Scene) -> Result<Scene> {
-        let text = options().to_string_pretty(scene, ron::ser::PrettyConfig::new().indentor("\t").new_line("\n"))?;
-        let mut lines: Vec<&str> = text.lines().collect();
-        let fields = fields(&lines);
+        let outline = Outline::new(scene)?;
+        let fields = &outline.fields[1..];
         let Some(field) = fields.iter().find(|field| field.path == self.path) else {
             return Err(UsageError::unknown("scene field", &self.path, fields.iter().map(|field| &field.path)).into());
         };
         // A shell eats quotes, so text may come without them.
-        let is_text = lines[field.lines.start].ends_with("\",") || self.value.starts_with('#');
+        let is_text = outline.head(field).ends_with('"') || self.value.starts_with('#');
         let value =
             if is_text && !self.value.starts_with('"') { ron::to_string(&self.value)? } else { self.value.clone() };
-        let replacement = format!("{}{value},", field.label);
-        lines.splice(field.lines.clone(), [&*replacement]);
-        Ok(read(&lines.join("\n")).map_err(|(message, _)| UsageError(format!("--set {self}: {message}")))?)
+        Ok(outline.with(field, Some(&value)).map_err(|error| UsageError(format!("--set {self}: {error}")))?)
     }
-}
-
-struct Field<'a> {
-    path: String,
-    /// `name: `, or nothing for an item of a list.
-    label: &'a str,
-    lines: Range<usize>,
-}
-
-/// Every field and list item of a pretty-printed scene.
-fn fields<'a>(lines: &[&'a str]) -> Vec<Field<'a>> {
-    let mut fields: Vec<Field> = Vec::new();
-    // The fields whose brackets are open, each with its count of children so far.
-    let mut open: Vec<(usize, usize)> = Vec::new();
-    for (index, line) in lines.iter().map(|line| line.trim_start()).enumerate().skip(1) {
-        if line.starts_with([')', ']']) {
-            open.pop().into_iter().for_each(|(field, _)| fields[field].lines.end = index + 1);
-            continue;
-        }
-        let name = line.split_once(": ").map(|(name, _)| name).filter(|name| !name.contains(['"', '(']));
-        let path = match open.last_mut() {
-            Some((parent, children)) => {
-                *children += 1;
-                format!("{}.{}", fields[*parent].path, name.map_or((*children - 1).to_string(), String::from))
-            }
-            None => name.unwrap_or_default().into(),
-        };
-        open.extend(line.ends_with(['(', '[']).then_some((fields.len(), 0)));
-        fields.push(Field { path, label: &line[..name.map_or(0, |name| name.len() + 2)], lines: index..index + 1 });
-    }
-    fields
 }
 
 #[cfg(test)]

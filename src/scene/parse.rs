@@ -7,28 +7,59 @@ use ron::extensions::Extensions;
 use serde::Deserialize;
 use serde_path_to_error::{Path, Segment};
 
-use super::Scene;
+use super::{FORMAT_VERSION, Scene};
+use crate::usage::UsageError;
 
 pub(super) fn options() -> ron::Options {
     ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
 }
 
-/// What is wrong, led by the path to the field; and where.
-pub(super) fn read(source: &str) -> Result<Scene, (String, Span)> {
-    let describe = |error: SpannedError| (error.code.to_string(), error.span);
-    let mut parser = ron::Deserializer::from_str_with_options(source, &options()).map_err(describe)?;
+pub(super) struct Fault {
+    /// Led by the path to the field.
+    pub message: String,
+    span: Span,
+    /// Those that could have stood where an unknown one does.
+    pub variants: &'static [&'static str],
+}
+
+impl From<SpannedError> for Fault {
+    fn from(SpannedError { code, span }: SpannedError) -> Self {
+        let (message, variants) = match code {
+            ron::Error::NoSuchStructField { expected, found, .. } => {
+                (UsageError::unknown("field", &found, expected).0, &[][..])
+            }
+            ron::Error::NoSuchEnumVariant { expected, found, .. } => {
+                (UsageError::unknown("choice", &found, expected).0, expected)
+            }
+            other => (other.to_string(), &[][..]),
+        };
+        Self { message, span, variants }
+    }
+}
+
+pub(super) fn read(source: &str) -> Result<Scene, Fault> {
+    let mut parser = ron::Deserializer::from_str_with_options(source, &options())?;
     match serde_path_to_error::deserialize(&mut parser) {
-        Ok(scene) => parser.end().map(|()| scene).map_err(|error| describe(parser.span_error(error))),
+        Ok(scene) => Ok(parser.end().map(|()| scene).map_err(|error| parser.span_error(error))?),
         Err(error) => {
             let (path, layer) = (error.path().to_string(), layer_name(source, error.path()));
             let layer = layer.map_or(String::new(), |name| format!(", in layer {name:?}"));
-            let (message, span) = describe(parser.span_error(error.into_inner()));
+            let fault = Fault::from(parser.span_error(error.into_inner()));
             match path.trim_end_matches(['.', '?']) {
-                "" => Err((message, span)),
-                path => Err((format!("{path}{layer}: {message}"), span)),
+                "" => Err(fault),
+                path => Err(Fault { message: format!("{path}{layer}: {}", fault.message), ..fault }),
             }
         }
     }
+}
+
+/// From a reading that heeds nothing else, since a newer file may have an unknown field before its version.
+fn version(source: &str) -> Option<u32> {
+    #[derive(Deserialize)]
+    struct Scene {
+        version: u32,
+    }
+    options().from_str::<Scene>(source).ok().map(|scene| scene.version)
 }
 
 /// The name of the layer that `path` leads into, from a second reading that heeds nothing but names.
@@ -60,7 +91,10 @@ fn layer_name(source: &str, path: &Path) -> Option<String> {
 impl Scene {
     /// `origin` names the source in errors.
     pub fn parse(source: &str, origin: &str) -> Result<Self> {
-        read(source).map_err(|(message, span)| {
+        read(source).map_err(|Fault { message, span, .. }| {
+            if let Some(newer) = version(source).filter(|version| *version > FORMAT_VERSION) {
+                return anyhow!("{origin} is of format version {newer}, which needs a newer spellglass");
+            }
             let mark = AnnotationKind::Primary.span(offset(source, span.start)..offset(source, span.end));
             let report = Level::ERROR
                 .no_name()
@@ -127,7 +161,10 @@ mod tests {
     fn bad_values_are_refused_by_name() {
         let layer = |fields: &str| format!("Scene(spells: [(layers: [({fields})])])");
         let cases = [
-            ("Scene(camera: (fov_yy: 3))".into(), "fov_yy"),
+            ("Scene(camera: (fov_yy: 3))".into(), "no field `fov_yy`; the nearest are fov_y,"),
+            ("Scene(objects: [(material: glass())])".into(), "no choice `glass`; the nearest are Glass,"),
+            ("Scene(fog: (depth: 3), version: 7)".into(), "version 7, which needs a newer spellglass"),
+            (format!("Scene(camera: (position: {}", "[".repeat(5000)), "typed.ron:1:"),
             ("Scene(camera: (position: (1, 2)))".into(), "three numbers"),
             ("Scene(camera: (position: (1, 2, 3), target: (1, 2, 3)))".into(), "stands on its target"),
             ("Scene(camera: (keys: [(time: 2), (time: 1)]))".into(), "rising order"),

@@ -175,6 +175,13 @@ pub struct Color(pub u32);
 impl Color {
     pub const WHITE: Self = Self(0xffffff);
 
+    pub fn from_linear(linear: Vec3) -> Self {
+        let encode =
+            |level: f32| if level <= 0.003_130_8 { 12.92 * level } else { 1.055 * level.powf(1.0 / 2.4) - 0.055 };
+        let [red, green, blue] = linear.to_array().map(|level| (255.0 * encode(level)).round() as u8);
+        Self(u32::from_be_bytes([0, red, green, blue]))
+    }
+
     pub fn linear(self) -> Vec3 {
         let [_, red, green, blue] = self.0.to_be_bytes().map(|byte| f32::from(byte) / 255.0);
         Vec3::new(red, green, blue).map(decode_srgb)

@@ -2,34 +2,15 @@
 
 use winit::keyboard::{Key, NamedKey};
 
+use super::document::Change;
 use super::hand::Hand;
 use super::mixer::Mixer;
-use super::orbit::Orbit;
+use super::rig::Rig;
 use crate::assets::LoadedScene;
 use crate::gpu::{BarrierMode, PresentMode, QueueMode};
-use crate::passes::DiagnosticView;
+use crate::passes::{DiagnosticView, Quality};
 use crate::renderer::Renderer;
 use crate::scene::{catalogue, limits};
-
-pub const KEY_HELP: &[(&str, &str)] = &[
-    ("drag", "orbit; with the right button, pan"),
-    ("click", "burst a bubble; hold a jelly"),
-    ("wheel", "zoom"),
-    ("p", "pause"),
-    ("space", "play from the start"),
-    ("[ ]", "slower, faster"),
-    (", .", "a frame back, a frame on"),
-    ("1 to 9", "the spells"),
-    ("n", "next built-in scene"),
-    ("g", "next glow level"),
-    ("l", "layers, with solo and mute"),
-    ("v", "next view"),
-    ("r", "reset the camera"),
-    ("f", "frame panel"),
-    ("h", "hide the panels"),
-    ("s", "save a PNG"),
-    ("esc", "quit"),
-];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Glow {
@@ -59,25 +40,38 @@ pub struct Controls {
     pub paused: bool,
     /// Playback runs at 2 to the power of this.
     pub speed_stops: i32,
-    pub orbit: Orbit,
+    pub rig: Rig,
     pub hand: Hand,
     pub view: Option<DiagnosticView>,
     pub glow: Glow,
     pub mixer: Mixer,
+    pub quality: Quality,
+    /// Per cent of the window's sides, or `None` to have it chosen.
+    pub render_scale: Option<u32>,
     pub barriers: BarrierMode,
     pub queues: QueueMode,
     pub present_mode: PresentMode,
     pub panels_hidden: bool,
     pub frame_panel_open: bool,
     pub tracks_open: bool,
-    pub wants_scene: Option<&'static str>,
+    pub browser_open: bool,
+    pub inspector_open: bool,
+    pub help_open: bool,
+    pub change: Option<Change>,
+    pub wants_save: bool,
     pub wants_screenshot: bool,
     pub wants_to_quit: bool,
 }
 
 impl Controls {
-    pub fn press(&mut self, key: Key<&str>, open: &LoadedScene) {
+    pub fn press(&mut self, key: Key<&str>, has_control: bool, open: &LoadedScene) {
         match key {
+            Key::Character("s" | "S") if has_control => {
+                (self.wants_save, self.inspector_open, self.panels_hidden) = (true, true, false)
+            }
+            Key::Character("z" | "Z") if has_control => self.change = Some(Change::Undo),
+            _ if has_control => {}
+            Key::Named(NamedKey::Escape) if self.help_open => self.help_open = false,
             Key::Named(NamedKey::Escape) => self.wants_to_quit = true,
             Key::Named(NamedKey::Space) => (self.seconds, self.paused) = (0.0, false),
             Key::Character("p" | "P") => self.paused ^= true,
@@ -93,17 +87,23 @@ impl Controls {
             Key::Character("g" | "G") => self.glow = Glow::ALL[(self.glow as usize + 1) % Glow::ALL.len()],
             Key::Character("l" | "L") => self.tracks_open ^= true,
             Key::Character("n" | "N") => {
-                let (scenes, shown) = (catalogue(), self.wants_scene.unwrap_or(&open.name));
+                let (scenes, shown) =
+                    (catalogue(), if let Some(Change::Open(name)) = &self.change { name } else { &open.name });
                 let next = scenes.iter().position(|scene| scene.0 == shown).map_or(0, |index| index + 1);
-                self.wants_scene = Some(scenes[next % scenes.len()].0);
+                self.change = Some(Change::Open(scenes[next % scenes.len()].0.into()));
             }
-            Key::Character("r" | "R") => self.orbit = Orbit::default(),
+            Key::Character("r" | "R") => self.rig = Rig::default(),
+            Key::Character("c" | "C") => self.rig.is_flying ^= true,
+            Key::Character("b" | "B") => self.browser_open ^= true,
+            Key::Character("i" | "I") => self.inspector_open ^= true,
+            Key::Character("?") | Key::Named(NamedKey::F1) => self.help_open ^= true,
             Key::Character("f" | "F") => self.frame_panel_open ^= true,
             Key::Character("h" | "H") => self.panels_hidden ^= true,
-            Key::Character("s" | "S") => self.wants_screenshot = true,
+            Key::Character("s" | "S") => self.wants_screenshot |= !self.rig.is_flying,
+            Key::Named(NamedKey::F12) => self.wants_screenshot = true,
             Key::Character(digit) => {
-                let numbered = |number: usize| Some(catalogue().get(number.checked_sub(1)?)?.0);
-                self.wants_scene = digit.parse().ok().and_then(numbered).or(self.wants_scene);
+                let numbered = |number: usize| Some(Change::Open(catalogue().get(number.checked_sub(1)?)?.0.into()));
+                self.change = digit.parse().ok().and_then(numbered).or(self.change.take());
             }
             _ => {}
         }

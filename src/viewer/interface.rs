@@ -1,28 +1,35 @@
-//! egui: it takes the window's input, steers the camera with what the panels leave, and lays the panels out.
+//! egui: it takes the window's input, lays the panels out, and gives the camera what they leave.
 
-use egui::{Color32, Context, PointerButton, TexturesDelta, ViewportId, Visuals};
-use glam::{DVec2, UVec2};
+use egui::{Color32, Context, TexturesDelta, ViewportId, Visuals};
+use glam::UVec2;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
+use super::browser::Browser;
 use super::controls::{Controls, Glow};
+use super::document::Document;
 use super::frame_panel::{Choices, FramePanel};
+use super::inspector::Inspector;
 use super::timings::Timings;
-use super::{status_panel, timeline};
-use crate::assets::LoadedScene;
+use super::{help, status_panel, timeline};
 use crate::gpu::{Adapter, BarrierMode, PresentMode, QueueMode};
 use crate::passes::overlay::Panels;
-use crate::scene::{Pose, Time};
+use crate::scene::Time;
+use crate::usage::remark;
 
 pub struct Interface {
     pub timings: Timings,
-    /// Why the file, as it was last saved, cannot be shown.
+    /// Why a file cannot be shown.
     pub fault: Option<String>,
+    pub notice: String,
+    /// The render scale of the moment.
+    pub percent: u32,
+    pub inspector: Inspector,
+    browser: Browser,
     input: egui_winit::State,
     frame_panel: FramePanel,
     /// Texture changes from frames that could not be presented.
     unpainted: TexturesDelta,
-    notice: String,
     title: String,
 }
 
@@ -35,6 +42,9 @@ impl Interface {
         Self {
             timings: Timings::default(),
             fault: None,
+            percent: 100,
+            inspector: Inspector::default(),
+            browser: Browser::new(),
             input: egui_winit::State::new(
                 context,
                 ViewportId::ROOT,
@@ -59,22 +69,33 @@ impl Interface {
         &mut self,
         window: &Window,
         controls: &mut Controls,
-        loaded: &LoadedScene,
-        adapter: &Adapter,
-        present_modes: &[PresentMode],
+        document: &mut Document,
+        (adapter, present_modes): (&Adapter, &[PresentMode]),
+        elapsed: f64,
     ) -> Panels {
         let (context, frame) = (self.input.egui_ctx().clone(), self.timings.shown.as_ref());
         let choices = Choices { has_compute_family: adapter.compute_family().is_some(), present_modes };
         let size = UVec2::from(<[u32; 2]>::from(window.inner_size())).max(UVec2::ONE);
+        let (loaded, mut notice) = (document.loaded.clone(), None);
+        let own = loaded.pose(Time::from_seconds(controls.seconds), size);
         let output = context.run_ui(self.input.take_egui_input(window), |ui| {
-            steer(ui, controls, loaded.pose(Time::from_seconds(controls.seconds), size));
+            // The picture behind the panels is one widget, which can be dragged and scrolled.
+            let picture = ui.interact(ui.max_rect(), ui.scope_id().with("picture"), egui::Sense::DRAG);
+            controls.hand.watch(ui, &picture);
+            if !controls.hand.is_busy() {
+                controls.rig.steer(ui, &picture, own, elapsed);
+            }
             if !controls.panels_hidden {
-                status_panel::show(ui.ctx(), controls, loaded, adapter, frame, &self.notice);
+                status_panel::show(ui.ctx(), controls, &loaded, adapter, frame, (self.percent, &self.notice));
                 self.frame_panel.show(ui.ctx(), controls, &choices, frame);
+                self.browser.show(ui.ctx(), controls, &loaded.name);
+                notice = self.inspector.show(ui.ctx(), controls, document, controls.rig.pose(own)).or(notice.take());
                 timeline::show(ui.ctx(), controls, &loaded.scene);
             }
-            self.fault.iter().for_each(|fault| status_panel::show_fault(ui.ctx(), fault));
+            status_panel::show_fault(ui.ctx(), &mut self.fault);
+            help::show(ui.ctx(), &mut controls.help_open);
         });
+        notice.into_iter().for_each(|notice| self.notify(notice));
         self.input.handle_platform_output(window, output.platform_output);
         let (mut textures, pixels_per_point) = (std::mem::take(&mut self.unpainted), output.pixels_per_point);
         textures.append(output.textures_delta);
@@ -86,13 +107,15 @@ impl Interface {
     }
 
     pub fn notify(&mut self, notice: String) {
-        eprintln!("{notice}");
+        remark(&notice);
         self.notice = notice;
     }
 
-    pub fn entitle(&mut self, window: &Window, scene: &str, controls: &Controls) {
+    pub fn entitle(&mut self, window: &Window, document: &Document, controls: &Controls) {
         let parts = [
-            Some(scene),
+            Some(&*document.loaded.name),
+            document.is_edited().then_some("edited"),
+            controls.rig.is_flying.then_some("flying"),
             controls.view.map(|view| view.name),
             controls.paused.then_some("paused"),
             (controls.glow != Glow::default()).then_some(controls.glow.name()),
@@ -112,24 +135,5 @@ impl Interface {
 impl Drop for Interface {
     fn drop(&mut self) {
         self.unpainted.clear();
-    }
-}
-
-/// The picture behind the panels is one widget, which can be dragged and scrolled.
-fn steer(ui: &mut egui::Ui, controls: &mut Controls, pose: Pose) {
-    let picture = ui.interact(ui.max_rect(), ui.scope_id().with("picture"), egui::Sense::DRAG);
-    let drag =
-        DVec2::new(picture.drag_delta().x.into(), picture.drag_delta().y.into()) / f64::from(picture.rect.height());
-    controls.hand.watch(ui, &picture);
-    if controls.hand.is_busy() {
-        return;
-    }
-    if picture.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
-        controls.orbit.turn(drag, pose);
-    } else if picture.dragged() {
-        controls.orbit.pan(drag, pose);
-    }
-    if picture.hovered() {
-        controls.orbit.zoom(ui.input(|input| input.smooth_scroll_delta.y).into());
     }
 }

@@ -1,32 +1,37 @@
 //! The window: its event loop, input and panels.
 
+mod browser;
 mod controls;
+mod document;
 mod frame_panel;
+mod governor;
 mod hand;
+mod help;
+mod inspector;
 mod interface;
 mod mixer;
 mod orbit;
 mod record;
+mod rig;
 mod screenshot;
 mod session;
 mod smoothing;
 mod status_panel;
 mod timeline;
 mod timings;
+mod value_editor;
 mod watch;
 
-use std::rc::Rc;
-
 use anyhow::{Result, anyhow};
+use document::Document;
 pub use record::Record;
 use session::Session;
-use watch::Watch;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
-use crate::assets::{LoadedScene, SceneSource};
+use crate::assets::SceneSource;
 use crate::gpu::PresentMode;
 use crate::renderer::Setup;
 use crate::scene::Time;
@@ -36,13 +41,14 @@ pub struct Options {
     pub setup: Setup,
     pub start: Time,
     pub present_mode: PresentMode,
+    /// Per cent of the window's sides, or `None` to have it chosen.
+    pub render_scale: Option<u32>,
     pub most_frames: Option<u64>,
 }
 
 /// Runs until the window closes. By then the device is gone, so the layer has seen its teardown.
 pub fn run(options: Options) -> Result<Record> {
-    let watch = Watch::new(options.source.clone());
-    let unopened = Some((watch, Rc::new(options.source.load()?)));
+    let unopened = Some(Document::open(options.source.clone())?);
     let events = EventLoop::new().map_err(|_| {
         anyhow!("no display was found to open a window on. `spellglass render` and `spellglass profile` need none")
     })?;
@@ -54,7 +60,7 @@ pub fn run(options: Options) -> Result<Record> {
 struct App {
     options: Options,
     /// The scene, until there is a window for it.
-    unopened: Option<(Watch, Rc<LoadedScene>)>,
+    unopened: Option<Document>,
     session: Option<Session>,
     outcome: Result<Record>,
 }
@@ -69,8 +75,8 @@ impl App {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if let Some((watch, scene)) = self.unopened.take() {
-            match Session::open(events, &self.options, watch, scene) {
+        if let Some(document) = self.unopened.take() {
+            match Session::open(events, &self.options, document) {
                 Ok(session) => self.session = Some(session),
                 Err(error) => self.stop(events, Err(error)),
             }

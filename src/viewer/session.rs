@@ -12,23 +12,26 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::controls::Controls;
+use super::document::{Change, Document};
+use super::governor::{Governor, scaled};
 use super::interface::Interface;
 use super::smoothing::Smoothing;
-use super::watch::Watch;
 use super::{Options, Record, screenshot};
 use crate::assets::output::PictureKind;
-use crate::assets::{LoadedScene, SceneSource};
 use crate::gpu::{BarrierMode, Frames, Swapchain, Timing};
 use crate::passes::overlay::Overlay;
 use crate::renderer::{Readback, Renderer, Request, Setup};
 use crate::scene::Time;
+use crate::usage::remark;
 
 /// A stall, such as a scene loading, moves the clock no further than this.
 const LONGEST_FRAME_SECONDS: f64 = 0.25;
+/// Where the scale has been lowered, a screenshot waits for this many frames at full size, with the clock held.
+const SETTLING_FRAMES: u32 = 8;
 
 pub struct Session {
     setup: Setup,
-    watch: Watch,
+    document: Document,
     frames: Frames,
     swapchain: Swapchain,
     renderer: Renderer,
@@ -36,6 +39,10 @@ pub struct Session {
     interface: Interface,
     controls: Controls,
     smoothing: Smoothing,
+    governor: Governor,
+    /// Since the renderer was made or resized.
+    frames_at_this_size: u32,
+    has_control_key: bool,
     record: Record,
     screenshot: Option<Readback>,
     frames_drawn: u64,
@@ -44,7 +51,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn open(events: &ActiveEventLoop, options: &Options, watch: Watch, scene: Rc<LoadedScene>) -> Result<Self> {
+    pub fn open(events: &ActiveEventLoop, options: &Options, document: Document) -> Result<Self> {
         let setup = options.setup.clone();
         let mut frames = setup.open(Some(events.display_handle()?.as_raw()))?;
         Setup::check_submits(&frames)?;
@@ -56,13 +63,15 @@ impl Session {
         window.request_redraw();
 
         let swapchain = Swapchain::new(&frames.device, window.clone())?;
-        let renderer = setup.renderer(&mut frames, scene)?;
+        let renderer = setup.renderer(&mut frames, document.loaded.clone())?;
         let mut overlay = Overlay::new(&frames.device, swapchain.format)?;
         overlay.show(renderer.display())?;
         let (seconds, present_mode) = (options.start.seconds(), options.present_mode);
         Ok(Self {
             controls: Controls {
                 seconds,
+                quality: setup.quality,
+                render_scale: options.render_scale,
                 barriers: setup.barriers,
                 queues: setup.queues,
                 present_mode,
@@ -70,12 +79,15 @@ impl Session {
             },
             interface: Interface::new(&window),
             smoothing: Smoothing::default(),
+            governor: Governor::default(),
+            frames_at_this_size: 0,
+            has_control_key: false,
             record: Record::default(),
             screenshot: None,
             frames_drawn: 0,
             last_frame: None,
             setup,
-            watch,
+            document,
             frames,
             swapchain,
             renderer,
@@ -92,10 +104,15 @@ impl Session {
                 event: KeyEvent { logical_key, state: ElementState::Pressed, repeat: false, .. },
                 ..
             } if !is_taken => {
-                self.controls.press(logical_key.as_ref(), &self.renderer.loaded);
+                self.controls.press(logical_key.as_ref(), self.has_control_key, &self.renderer.loaded);
             }
+            WindowEvent::ModifiersChanged(keys) => {
+                self.has_control_key = keys.state().control_key() || keys.state().super_key()
+            }
+            // Several may be dropped at once, such as a mesh and its panorama.
+            WindowEvent::DroppedFile(path) => self.make(Change::Open(path.to_string_lossy().into())),
             // A window with no area asks for no more frames, so drawing starts again here.
-            WindowEvent::Resized(_) => self.window.request_redraw(),
+            WindowEvent::Resized(_) | WindowEvent::Occluded(false) => self.window.request_redraw(),
             WindowEvent::RedrawRequested => self.redraw()?,
             _ => {}
         }
@@ -121,18 +138,18 @@ impl Session {
         self.follow_controls(size)?;
 
         let (now, loaded) = (Instant::now(), self.renderer.loaded.clone());
-        let elapsed =
-            self.last_frame.replace(now).map_or(0.0, |last| (now - last).as_secs_f64().min(LONGEST_FRAME_SECONDS));
-        self.controls.advance(elapsed, loaded.scene.duration);
-        let mut panels = self.interface.run(
-            &self.window,
-            &mut self.controls,
-            &loaded,
-            &self.frames.device.adapter,
-            &self.swapchain.supported_modes,
-        );
+        let taken = self.last_frame.replace(now).map_or(0.0, |last| (now - last).as_secs_f64());
+        let elapsed = taken.min(LONGEST_FRAME_SECONDS);
+        if !self.controls.wants_screenshot {
+            self.controls.advance(elapsed, loaded.scene.duration);
+        }
+        if self.frames_at_this_size > 0 && self.renderer.size() == scaled(size, self.governor.percent()) {
+            self.governor.observe(taken);
+        }
+        let device = (&self.frames.device.adapter, &self.swapchain.supported_modes[..]);
+        let mut panels = self.interface.run(&self.window, &mut self.controls, &mut self.document, device, elapsed);
         let time = Time::from_seconds(self.controls.seconds);
-        let pose = self.controls.orbit.apply(loaded.pose(time, size));
+        let pose = self.controls.rig.pose(loaded.pose(time, size));
         self.controls.hand.act(&mut self.renderer, &pose);
         let mut request = Request {
             pose: Some(pose),
@@ -147,12 +164,14 @@ impl Session {
         if self.screenshot.as_ref().is_some_and(|readback| readback.slot() != self.frames.slot()) {
             self.save_screenshot()?;
         }
+        let is_settled = self.renderer.size() == size
+            && (self.interface.percent == 100 || self.frames_at_this_size >= SETTLING_FRAMES);
         let drawn = self.frames.frame(|frames| {
             self.renderer.draw(frames, &request)?;
             self.swapchain.present(frames, |commands, image| {
                 self.overlay.paint(commands, self.renderer.display(), &mut panels, image)
             })?;
-            if self.screenshot.is_none() && std::mem::take(&mut self.controls.wants_screenshot) {
+            if is_settled && self.screenshot.is_none() && std::mem::take(&mut self.controls.wants_screenshot) {
                 self.screenshot = Some(Readback::start(frames, &self.renderer, PictureKind::Display, None)?);
             }
             Ok(())
@@ -170,50 +189,61 @@ impl Session {
         Ok(())
     }
 
-    /// Rebuilds whatever the window's size and the switches no longer fit.
-    fn follow_controls(&mut self, size: UVec2) -> Result<()> {
+    /// Rebuilds whatever the window's size, the switches and the file no longer fit.
+    fn follow_controls(&mut self, window: UVec2) -> Result<()> {
         self.frames.barriers.mode = self.controls.barriers;
-        if let Some(name) = self.controls.wants_scene.take() {
-            let (controls, fresh) = (&mut self.controls, Controls::default());
-            (controls.seconds, controls.orbit, controls.view) = (fresh.seconds, fresh.orbit, fresh.view);
-            (controls.mixer, self.interface.fault) = (fresh.mixer, None);
-            self.watch = Watch::new(SceneSource { name: name.into(), ..SceneSource::default() });
-            self.load(Rc::new(self.watch.source.load()?), size)
-        } else if self.watch.has_changed() {
-            self.reload(size);
-            self.follow_controls(size)
-        } else if self.frames.queue_mode != self.controls.queues {
-            self.load(self.renderer.loaded.clone(), size)
-        } else if self.renderer.size() != size {
-            self.renderer.resize(&mut self.frames, size)?;
-            self.smoothing = Smoothing::default();
-            self.overlay.show(self.renderer.display())
+        self.interface.percent = self.controls.render_scale.unwrap_or(self.governor.percent());
+        self.setup.size = scaled(window, if self.controls.wants_screenshot { 100 } else { self.interface.percent });
+        if let Some(change) = self.controls.change.take() {
+            self.make(change);
+        } else if self.document.watch.has_changed() {
+            self.make(Change::Reload);
+        }
+        if (self.frames.queue_mode, self.setup.quality) != (self.controls.queues, self.controls.quality) {
+            self.show(self.document.clone())?;
+        } else if self.renderer.size() != self.setup.size {
+            self.renderer.resize(&mut self.frames, self.setup.size)?;
+            self.start_afresh()?;
+        }
+        Ok(())
+    }
+
+    /// If the change fails, the scene stays as it was. The clock and the camera stay unless it is another scene.
+    fn make(&mut self, change: Change) {
+        let (name, is_reload) = (self.document.loaded.name.clone(), matches!(change, Change::Reload));
+        let is_of_file = is_reload || matches!(change, Change::Open(_));
+        let made = self.document.after(change).and_then(|document| self.show(document));
+        let failure = made.err().map(|error| format!("{error:#}"));
+        if !is_of_file {
+            self.interface.inspector.refusal = failure;
+        } else if let Some(failure) = failure {
+            remark(format!("error: {failure}"));
+            self.interface.fault = Some(failure);
         } else {
-            Ok(())
+            let loaded = &self.document.loaded;
+            let warnings = loaded.warnings.iter().cloned().chain(loaded.scene.warnings());
+            let lines = is_reload
+                .then(|| format!("reloaded {name}"))
+                .into_iter()
+                .chain(warnings.map(|it| format!("warning: {it}")));
+            (self.interface.notice, self.interface.fault) = (lines.collect::<Vec<_>>().join("\n"), None);
+        }
+        let (controls, loaded) = (&mut self.controls, &self.document.loaded);
+        controls.view.take_if(|view| !Renderer::views(&loaded.scene).contains(view));
+        if loaded.name != name {
+            (controls.seconds, controls.rig, controls.view, controls.mixer) = Default::default();
         }
     }
 
-    /// The clock and the camera stay where they are. If the file is broken, so does the scene.
-    fn reload(&mut self, size: UVec2) {
-        match self.watch.source.load().and_then(|scene| self.load(Rc::new(scene), size)) {
-            Ok(()) => {
-                let LoadedScene { name, scene, .. } = &*self.renderer.loaded;
-                self.controls.view.take_if(|view| !Renderer::views(scene).contains(view));
-                self.interface.fault = None;
-                let warnings = scene.warnings().into_iter().map(|warning| format!("\nwarning: {warning}"));
-                self.interface.notify(format!("reloaded {name}{}", warnings.collect::<String>()));
-            }
-            Err(error) => {
-                eprintln!("error: {error:#}");
-                self.interface.fault = Some(format!("{error:#}"));
-            }
-        }
+    fn show(&mut self, document: Document) -> Result<()> {
+        (self.frames.queue_mode, self.setup.quality) = (self.controls.queues, self.controls.quality);
+        self.renderer = self.setup.renderer(&mut self.frames, document.loaded.clone())?;
+        self.document = document;
+        self.start_afresh()
     }
 
-    fn load(&mut self, scene: Rc<LoadedScene>, size: UVec2) -> Result<()> {
-        self.frames.queue_mode = self.controls.queues;
-        self.renderer = Renderer::new(&mut self.frames, scene, size, self.setup.quality)?;
-        self.smoothing = Smoothing::default();
+    fn start_afresh(&mut self) -> Result<()> {
+        (self.smoothing, self.frames_at_this_size) = (Smoothing::default(), 0);
         self.overlay.show(self.renderer.display())
     }
 
@@ -221,7 +251,7 @@ impl Session {
     fn take_stock(&mut self) -> Result<()> {
         let finished = self.frames.take_times();
         self.interface.timings.add(self.frames.log(), finished);
-        self.interface.entitle(&self.window, &self.renderer.loaded.name, &self.controls);
+        self.interface.entitle(&self.window, &self.document, &self.controls);
         let logs = self.frames.take_logs();
         if self.frames_drawn == 0 {
             self.setup.check_dropped(&logs)?;
@@ -230,6 +260,7 @@ impl Session {
             self.record.add(logs, self.controls.barriers == BarrierMode::Precise);
         }
         self.frames_drawn += 1;
+        self.frames_at_this_size = self.frames_at_this_size.saturating_add(1);
         Ok(())
     }
 }

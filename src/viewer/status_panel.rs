@@ -1,14 +1,17 @@
 //! The main panel: scenes, glow, views and live pass times.
 
-use egui::{Align, Align2, Color32, Context, Grid, Layout, ProgressBar, RichText, Ui};
+use std::path::Path;
 
-use super::controls::{Controls, Glow, KEY_HELP};
+use egui::{Align, Align2, Color32, ComboBox, Context, Grid, Layout, ProgressBar, RichText, Ui};
+
+use super::controls::{Controls, Glow};
+use super::governor::SCALES;
 use super::timings::Snapshot;
 use crate::analysis::log::Queue;
 use crate::assets::LoadedScene;
 use crate::gpu::Adapter;
+use crate::passes::Quality;
 use crate::renderer::Renderer;
-use crate::scene::catalogue;
 
 pub fn queue_color(queue: Queue) -> Color32 {
     match queue {
@@ -23,65 +26,81 @@ pub fn show(
     loaded: &LoadedScene,
     adapter: &Adapter,
     frame: Option<&Snapshot>,
-    notice: &str,
+    (percent, notice): (u32, &str),
 ) {
-    let window = egui::Window::new(&loaded.name)
+    let window = egui::Window::new(Path::new(&loaded.name).file_name().unwrap_or_default().to_string_lossy())
         .id(egui::Id::unique("status"))
         .default_pos([12.0, 12.0])
         .default_width(270.0)
         .resizable(false);
     window.show(context, |ui| {
         ui.horizontal(|ui| {
-            ui.menu_button("scenes", |ui| {
-                for (name, scene) in catalogue() {
-                    if ui.button(name).on_hover_text(scene.about).clicked() {
-                        controls.wants_scene = Some(name);
-                    }
-                }
-            });
+            ui.toggle_value(&mut controls.browser_open, "scenes");
+            ui.toggle_value(&mut controls.inspector_open, "inspector");
+            ui.toggle_value(&mut controls.frame_panel_open, "barriers");
+            ui.toggle_value(&mut controls.help_open, "keys");
             ui.weak(format!("{}x", controls.speed()));
-            ui.label("glow");
-            for glow in Glow::ALL {
-                ui.selectable_value(&mut controls.glow, glow, glow.name());
-            }
         });
-        ui.horizontal_wrapped(|ui| {
-            ui.selectable_value(&mut controls.view, None, "picture");
-            for view in Renderer::views(&loaded.scene) {
-                ui.selectable_value(&mut controls.view, Some(view), view.name).on_hover_text(view.about);
-            }
-        });
+        ui.separator();
+        Grid::new("switches").num_columns(2).show(ui, |ui| switches(ui, controls, loaded, percent));
         ui.separator();
         if let Some(frame) = frame {
             pass_times(ui, frame);
         }
         ui.weak(format!("{}{}", adapter.name, if adapter.is_cpu() { ", a CPU" } else { "" }));
-        ui.separator();
-        ui.checkbox(&mut controls.frame_panel_open, "queues and barriers");
-        ui.collapsing("keys", |ui| {
-            Grid::new("keys").show(ui, |ui| {
-                for (key, effect) in KEY_HELP {
-                    ui.monospace(*key);
-                    ui.label(*effect);
-                    ui.end_row();
-                }
-            });
-        });
         if !notice.is_empty() {
             ui.label(RichText::new(notice).strong());
         }
     });
 }
 
+/// `percent` is the render scale of the moment.
+fn switches(ui: &mut Ui, controls: &mut Controls, loaded: &LoadedScene, percent: u32) {
+    fn row<T: PartialEq>(ui: &mut Ui, name: &str, chosen: &mut T, choices: impl IntoIterator<Item = (T, String)>) {
+        ui.weak(name);
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            choices.into_iter().for_each(|(choice, label)| _ = ui.selectable_value(chosen, choice, label));
+        });
+        ui.end_row();
+    }
+    ui.weak("view");
+    ComboBox::from_id_salt("view")
+        .height(400.0)
+        .selected_text(controls.view.map_or("picture", |view| view.name))
+        .show_ui(ui, |ui| {
+            ui.selectable_value(&mut controls.view, None, "picture");
+            for view in Renderer::views(&loaded.scene) {
+                ui.selectable_value(&mut controls.view, Some(view), view.name).on_hover_text(view.about);
+            }
+        });
+    ui.end_row();
+    row(ui, "camera", &mut controls.rig.is_flying, [(false, "orbit".into()), (true, "fly".into())]);
+    row(ui, "glow", &mut controls.glow, Glow::ALL.map(|glow| (glow, glow.name().into())));
+    row(ui, "quality", &mut controls.quality, Quality::ALL.map(|it| (it, it.name().into())));
+    let automatic = (None, if controls.render_scale.is_none() { format!("auto {percent}%") } else { "auto".into() });
+    row(
+        ui,
+        "scale",
+        &mut controls.render_scale,
+        [automatic].into_iter().chain(SCALES.map(|it| (Some(it), it.to_string()))),
+    );
+}
+
 /// Shown even while the panels are hidden.
-pub fn show_fault(context: &Context, fault: &str) {
-    let window = egui::Window::new("The last good version is still playing").collapsible(false).resizable(false);
+pub fn show_fault(context: &Context, fault: &mut Option<String>) {
+    let (Some(text), mut is_open) = (fault.as_deref(), true) else { return };
+    let window = egui::Window::new("The last good scene is still playing")
+        .open(&mut is_open)
+        .collapsible(false)
+        .resizable(false);
     window.anchor(Align2::RIGHT_TOP, [-12.0, 12.0]).default_width(0.6 * context.content_rect().width()).show(
         context,
         |ui| {
-            ui.label(RichText::new(fault).monospace().color(Color32::LIGHT_RED));
+            ui.label(RichText::new(text).monospace().color(Color32::LIGHT_RED));
         },
     );
+    fault.take_if(|_| !is_open);
 }
 
 fn pass_times(ui: &mut Ui, frame: &Snapshot) {

@@ -6,6 +6,7 @@ use crate::assets::SceneSource;
 
 /// It asks after the path in each frame, and holds no handle on the file, so an editor may save by renaming another
 /// over it.
+#[derive(Clone)]
 pub struct Watch {
     pub source: SceneSource,
     seen: Option<(SystemTime, u64)>,

@@ -1,11 +1,15 @@
 //! The command line: what it writes, and how it refuses.
 
+use std::os::unix::process::ExitStatusExt;
+use std::process::Command;
+use std::time::Duration;
+
 use serde_json::json;
 use spellglass::assets::output::PictureKind;
 use spellglass::renderer::{Renderer, Request};
 use spellglass::scene::{BUILT_IN, built_in};
 
-use crate::support::{Pixels, Program, open, seconds};
+use crate::support::{Pixels, Program, Run, open, seconds};
 
 #[test]
 fn a_frame_of_a_range_equals_the_still_at_its_time() {
@@ -126,4 +130,54 @@ fn pipelines_are_cached_on_disk() {
     let program = program.with("XDG_CACHE_HOME", &cache);
     (0..2).for_each(|_| _ = program.succeed("render fireball --size 16x9 -o out.png"));
     assert_eq!(std::fs::read_dir(cache.join("spellglass")).unwrap().count(), 1);
+}
+
+#[test]
+fn an_interrupted_range_leaves_whole_frames_and_is_finished_by_resume() {
+    let (program, range) = (Program::new(), "render ice-lance --size 96x54 --frames 0..150 -o f###.png");
+    let mut child = program.command(range).spawn().unwrap();
+    while !program.path("f005.png").exists() {
+        assert!(child.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    assert!(Command::new("bash").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    assert_eq!(child.wait().unwrap().signal(), Some(2));
+    let done = program.files();
+    assert!(done.len() < 150 && done.iter().all(|name| image::open(program.path(name)).is_ok()), "{done:?}");
+
+    program.write("f002.png", "not drawn again");
+    program.succeed(&format!("{range} --resume"));
+    assert!(program.files().len() == 150 && program.read("f002.png") == b"not drawn again");
+    program.succeed("render ice-lance --size 96x54 --time 2 -o still.png");
+    assert!(program.read("still.png") == program.read("f120.png"));
+}
+
+#[test]
+fn a_closed_pipe_ends_a_command_quietly() {
+    for arguments in ["list", "completions bash", "explain diamond --size 16x9 --json", "check fireball"] {
+        let (_, writer) = std::io::pipe().unwrap();
+        let run = Run::of(Program::new().command(arguments).stdout(writer).output().unwrap());
+        assert!(run.status == 0 && run.err.is_empty(), "{arguments}: {run:#?}");
+    }
+}
+
+#[test]
+fn completions_complete_a_flag() {
+    let script = Program::new().succeed("completions bash");
+    let probe =
+        "COMP_WORDS=(spellglass render --res); COMP_CWORD=2; _spellglass spellglass --res render; echo $COMPREPLY";
+    let program = Program::new();
+    program.write("probe.sh", script + probe);
+    assert_eq!(Command::new("bash").arg(program.path("probe.sh")).output().unwrap().stdout, b"--resume\n");
+}
+
+#[test]
+fn names_from_a_users_files_stay_text_in_every_report() {
+    let (program, name) = (Program::new(), r#"a"];<b>\N{é.ron"#);
+    program.write(name, r#"Scene(spells: [(layers: [(name: "x\"];\n<b>\\", count: 3, life: 3)])])"#);
+    let graph = program.succeed(&format!("explain {name} --size 16x9 --time 1 --dot"));
+    assert!(graph.starts_with("digraph") && !graph.contains("<b>"));
+    let report = program.json(&format!("profile {name} --size 16x9 --frames 3 --trace trace.json"));
+    let trace: serde_json::Value = serde_json::from_slice(&program.read("trace.json")).unwrap();
+    assert!(report["scene"] == name && trace["traceEvents"][0]["args"]["name"].as_str().unwrap().contains(name));
 }

@@ -1,55 +1,98 @@
 //! Users' own meshes, panoramas and scene files.
 
-use serde_json::{Value, json};
+use exr::prelude::{Blocks, Compression, Encoding, Image, LineOrder, SpecificChannels, Vec2, WritableImage};
+use glam::{DVec3, Vec3};
+use serde_json::json;
+use spellglass::assets::{PanoramaImage, load_mesh};
 
-use crate::support::Program;
+use crate::support::{Program, write_panorama};
 
-const CUBE: &str = "v -1 -1 -1\nv 1 -1 -1\nv 1 1 -1\nv -1 1 -1\nv -1 -1 1\nv 1 -1 1\nv 1 1 1\nv -1 1 1\n\
+pub const CUBE: &str = "v -1 -1 -1\nv 1 -1 -1\nv 1 1 -1\nv -1 1 -1\nv -1 -1 1\nv 1 -1 1\nv 1 1 1\nv -1 1 1\n\
                     f 1 4 3 2\nf 5 6 7 8\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf -5 -8 -4 -1\n";
 
-/// A tetrahedron as one strip, under a parent that moves it and a node that mirrors and stretches it.
-fn tetrahedron(program: &Program) -> Value {
-    let corners: [[f32; 3]; 6] = [[0., 0., 0.], [1., 0., 0.], [0., 1., 0.], [0., 0., 1.], [0., 0., 0.], [1., 0., 0.]];
-    program.write("a b.bin", bytemuck::cast_slice(&corners));
-    json!({
-        "asset": {"version": "2.0"},
-        "scene": 1,
-        "scenes": [{"nodes": [2]}, {"nodes": [0]}],
-        "nodes": [{"translation": [2000, 0, 0], "children": [1]}, {"scale": [-2, 1, 1], "mesh": 0}, {"mesh": 0}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 5}, {"attributes": {"POSITION": 0}, "mode": 1}]}],
-        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 6, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 1]}],
-        "bufferViews": [{"buffer": 0, "byteLength": 72}],
-        "buffers": [{"uri": "a%20b.bin", "byteLength": 72}],
-    })
+const FACETS: [[[f32; 3]; 3]; 2] =
+    [[[0., 0., 0.], [2., 0., 0.], [0., 3., 0.]], [[0., 0., 0.], [0., 3., 0.], [0., 0., -0.5]]];
+
+/// Two solids, as different programs write them.
+pub fn ascii_stl() -> String {
+    let solid = |facet: [[f32; 3]; 3]| {
+        let corners = facet.map(|[x, y, z]| format!("   vertex {x:e}\t{y} {z}\r\n")).concat();
+        format!("solid\tpart\r\n facet normal 0 0 0\r\n  outer loop\r\n{corners}  endloop\r\n endfacet\r\nendsolid\r\n")
+    };
+    solid(FACETS[0]) + &solid(FACETS[1]).to_uppercase()
+}
+
+pub fn binary_stl() -> Vec<u8> {
+    let facets = FACETS.map(|facet| [&[0; 12], bytemuck::bytes_of(&facet), &[0; 2]].concat());
+    [format!("{:80}", "solid, though binary").as_bytes(), &2u32.to_le_bytes(), &facets.concat()].concat()
 }
 
 #[test]
-fn a_gltf_file_gives_its_default_scene_with_transforms_applied() {
+fn stl_files_of_either_kind_agree_and_a_cut_one_is_refused() {
     let program = Program::new();
-    program.write("shape.gltf", tetrahedron(&program).to_string());
-    let found = program.json("check shape.gltf");
-    assert!(found["triangles"] == 4 && found["closed"] == true);
-    assert_eq!(found["bounds"], json!([[1998.0, 0.0, 0.0], [2000.0, 1.0, 1.0]]));
-}
-
-#[test]
-fn a_broken_gltf_file_is_refused_with_its_cause() {
-    let program = Program::new();
-    let cases = [
-        ("/accessors/0/count", json!(600), "outside their buffer"),
-        ("/accessors/0/componentType", json!(5123), "three floats"),
-        ("/buffers/0/uri", json!("absent.bin"), "buffers"),
-        ("/nodes/0/children", json!([0]), "two parents"),
-        ("/nodes/1/mesh", json!(7), "out of bounds"),
-        ("/meshes/0/primitives/0/attributes/POSITION", json!(7), "shape.gltf"),
-        ("/scenes/1/nodes", json!([]), "no triangles"),
-    ];
-    for (pointer, value, words) in cases {
-        let mut document = tetrahedron(&program);
-        *document.pointer_mut(pointer).unwrap() = value;
-        program.write("shape.gltf", document.to_string());
-        program.refuse("check shape.gltf", 1, words);
+    for bytes in [binary_stl(), ascii_stl().into(), format!("\u{feff}{}", ascii_stl()).into()] {
+        program.write("part.STL", &bytes);
+        let found = program.json("check part.STL");
+        assert!(found["triangles"] == 2 && found["bounds"] == json!([[0.0, 0.0, -0.5], [2.0, 3.0, 0.0]]));
+        program.succeed("render part.STL --size 16x16 -o out.png");
+        program.write("part.STL", &bytes[..bytes.len() - 20]);
+        program.refuse("check part.STL", 1, "cut short");
     }
+}
+
+#[test]
+fn a_concave_polygon_is_cut_within_its_outline_and_keeps_its_side() {
+    let program = Program::new();
+    let comb = [(0, 0), (3, 0), (3, 2), (2, 2), (2, 1), (1, 1), (1, 2), (0, 2)]
+        .map(|(y, z)| format!("v 5 {y} {z}\n"))
+        .concat();
+    for (face, side) in [("1 2 3 4 5 6 7 8", 1.0), ("-1 -2 -3 -4 -5 -6 -7 -8", -1.0)] {
+        program.write("comb.obj", format!("{comb}l 1 2\nf {face}\np 1\n"));
+        let mesh = load_mesh(&program.path("comb.obj"), &mut Vec::new()).unwrap();
+        let corners = mesh
+            .triangles
+            .iter()
+            .map(|face| face.map(|at| mesh.positions[at as usize].as_dvec3() * mesh.sphere.radius));
+        let areas: Vec<_> = corners.map(|[a, b, c]| (b - a).cross(c - a).dot(side * DVec3::X) / 2.0).collect();
+        assert!(areas.iter().all(|area| *area >= 0.0) && (areas.iter().sum::<f64>() - 5.0).abs() < 1e-5, "{areas:?}");
+    }
+}
+
+#[test]
+fn exr_files_load_in_every_usual_compression_tiled_or_not() {
+    let program = Program::new();
+    let texel = |Vec2(x, y): Vec2<usize>| match (x, y) {
+        (3, 5) => (1e6f32, 0.0f32, 0.0f32),
+        (4, 5) => (f32::NAN, f32::INFINITY, -1.0),
+        _ => (x as f32, y as f32, 0.5),
+    };
+    use Compression::*;
+    for compression in [Uncompressed, RLE, ZIP1, ZIP16, PIZ, PXR24, B44] {
+        for blocks in [Blocks::ScanLines, Blocks::Tiles(Vec2(16, 16))] {
+            let encoding = Encoding { compression, blocks, line_order: LineOrder::Increasing };
+            let image = Image::from_encoded_channels((40, 20), encoding, SpecificChannels::rgb(texel));
+            image.write().to_file(program.path("sky.exr")).unwrap();
+            let PanoramaImage { texels, scale, .. } =
+                PanoramaImage::load(&program.path("sky.exr"), &mut Vec::new()).unwrap();
+            let at = |x: usize, y: usize| scale * Vec3::from_slice(&texels[40 * y + x].map(f32::from));
+            assert!((at(3, 5).x / 1e6 - 1.0).abs() < 1e-3, "{compression}");
+            assert_eq!([at(4, 5), at(39, 17)], [Vec3::ZERO, Vec3::new(39.0, 17.0, 0.5)], "{compression}");
+        }
+    }
+}
+
+#[test]
+fn a_map_that_is_not_latitude_longitude_is_named() {
+    let program = Program::new();
+    let write = |size: (u32, u32)| write_panorama(&program.path("map.exr"), size.into(), |_, _| Vec3::ONE);
+    for size in [(16, 96), (128, 96)] {
+        write(size);
+        program.refuse("render diamond --environment map.exr -o out.png", 1, "cube map");
+    }
+    write((64, 64));
+    assert!(program.run("check map.exr").err.contains("twice as wide as high"));
+    image::RgbImage::new(2, 1).save_with_format(program.path("photo.hdr"), image::ImageFormat::Png).unwrap();
+    program.refuse("check photo.hdr", 1, "it is a Png picture");
 }
 
 #[test]
@@ -102,7 +145,10 @@ fn a_radiance_file_loads_under_either_signature() {
     for signature in ["RADIANCE", "RGBE"] {
         let header = format!("#?{signature}\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n");
         program.write("sky.hdr", [header.as_bytes(), &[128, 64, 32, 129, 128, 128, 128, 147]].concat());
-        assert_eq!(program.json("check sky.hdr"), json!({"kind": "panorama", "size": [2, 1], "peak": 262144.0}));
+        assert_eq!(
+            program.json("check sky.hdr"),
+            json!({"kind": "panorama", "size": [2, 1], "peak": 262144.0, "warnings": []})
+        );
     }
 }
 

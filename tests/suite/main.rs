@@ -1,7 +1,5 @@
 //! Tests that need a driver. They run under the validation layer, and fail where either is missing.
 
-mod sky;
-mod sprites;
 mod support;
 
 mod barriers;
@@ -15,12 +13,17 @@ mod forces;
 mod forge;
 mod gems;
 mod glass;
+mod gltf;
 mod lighting;
 mod materials;
+mod models;
+mod mutations;
 mod particles;
 mod picture;
 mod profiling;
 mod seeing;
 mod shaders;
+mod sky;
+mod sprites;
 mod viewer;
 mod waves;

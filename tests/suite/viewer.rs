@@ -67,7 +67,8 @@ impl Viewer {
     fn open_in(program: Program, arguments: &str) -> Self {
         let display = Display::start();
         let program = program.with("DISPLAY", &display.name);
-        let mut command = program.command(&format!("view --validate {arguments}"));
+        let scale = if arguments.contains("--render-scale") { "" } else { "--render-scale 100" };
+        let mut command = program.command(&format!("view --validate {scale} {arguments}"));
         let process = Owned(Some(command.stdout(Stdio::piped()).spawn().unwrap()));
         let window = eventually("the first frame", || {
             Some(display.xdotool("search --name .-.spellglass")).filter(|id| !id.is_empty())
@@ -91,7 +92,7 @@ impl Viewer {
 
     fn screenshot(&self) -> RgbImage {
         let before = self.program.files();
-        self.display.xdotool("key s");
+        self.display.xdotool("key F12");
         let is_new = |name: &String| name.ends_with(".png") && !before.contains(name);
         let name = eventually("a screenshot", || self.program.files().into_iter().find(is_new));
         image::open(self.program.path(&name)).unwrap().into_rgb8()
@@ -118,7 +119,7 @@ fn keys_a_drag_a_zoom_and_a_resize_reach_the_picture() {
     let viewer = Viewer::open("--size 320x200 --quality low");
     viewer.press("p", "fireball, paused");
     viewer.press("h 9", "whirlwind, paused");
-    viewer.press("n n n n", "diamond, paused");
+    viewer.press("n n n n n", "diamond, paused");
     viewer.press("v", "diamond, normal, paused");
     let covered = |picture: &RgbImage| picture.pixels().filter(|pixel| pixel.0 != [0; 3]).count();
     let paused = viewer.screenshot();
@@ -224,6 +225,21 @@ fn the_timeline_scrubs_mutes_and_solos() {
     let shown = |levels: [u8; 2]| levels.map(|level| level > 100);
     assert_eq!(shown(click("37 429")), [false, true], "the first is muted");
     assert_eq!(shown(click("70 429")), [true, false], "the first is soloed");
+    viewer.quit();
+}
+
+#[test]
+fn a_flight_moves_the_camera_and_a_lower_scale_still_saves_whole_screenshots() {
+    let viewer = Viewer::open("diamond --size 320x200 --quality low --render-scale 25");
+    viewer.press("p h v", "diamond, normal, paused");
+    let covered = |picture: RgbImage| picture.pixels().filter(|pixel| pixel.0 != [0; 3]).count();
+    let before = viewer.screenshot();
+    assert_eq!(before.dimensions(), (320, 200));
+    let before = covered(before);
+    viewer.press("c", "diamond, flying, normal, paused");
+    viewer.display.xdotool("keydown s");
+    eventually("the stone to recede", || (covered(viewer.screenshot()) < before / 2).then_some(()));
+    viewer.display.xdotool("keyup s");
     viewer.quit();
 }
 

@@ -19,6 +19,7 @@ use crate::assets::{MOST_TEXT_BYTES, read_text};
 use crate::gpu::Timing;
 use crate::renderer::{Profiler, Versus};
 use crate::usage::UsageError;
+use crate::usage::remark;
 
 #[derive(Args, Clone)]
 pub struct Profile {
@@ -150,6 +151,6 @@ fn check_comparable(baseline: &Subject, now: &Subject) -> Result<()> {
     if !fatal.is_empty() {
         bail!("the baseline measures something else: {}", fatal.join("; "));
     }
-    notable.iter().for_each(|difference| eprintln!("warning: the baseline differs: {difference}"));
+    notable.iter().for_each(|difference| remark(format!("warning: the baseline differs: {difference}")));
     Ok(())
 }

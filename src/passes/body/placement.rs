@@ -90,7 +90,7 @@ pub fn back_to_front<'a>(loaded: &'a LoadedScene, shot: &Shot, overhang: impl Fn
     // An opaque object goes before a clear one unless it is wholly nearer, and a body goes after what it encloses.
     let distance = |at: &Placement| {
         let [start, end] = at.extent_along(shot.lens.axes.z_axis);
-        if at.material.is_opaque() { end } else { start }
+        if at.material.hides_what_is_behind() { end } else { start }
     };
     let mut pending: Vec<_> = (0..loaded.meshes.len()).filter_map(place).collect();
     pending.sort_by(|a, b| distance(b).total_cmp(&distance(a)));

@@ -53,9 +53,9 @@ impl BubbleTracer {
         let mut swarms = BTreeMap::new();
         for (index, object) in loaded.scene.objects.iter().enumerate() {
             let Material::Bubbles(controls) = &object.material else { continue };
-            let (camera, subject) = (loaded.scene.camera.clone(), loaded.subject);
+            let (camera, subject) = (loaded.scene.camera.clone(), loaded.subject.clone());
             let is_seen = move |sphere: Sphere, seconds| {
-                let lens = Lens::new(&camera.pose(Time::from_seconds(seconds), subject, 16.0 / 9.0), WIDEST);
+                let lens = Lens::new(&camera.pose(Time::from_seconds(seconds), &subject, 16.0 / 9.0), WIDEST);
                 lens.sees(Sphere { centre: sphere.centre - lens.eye, ..sphere })
             };
             let (placed, (middle, half)) = (object.transform(Time::default()), loaded.bounds[index]);

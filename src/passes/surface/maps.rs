@@ -1,16 +1,26 @@
 //! The images that materials sample. Each is made once, however many objects use it.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use glam::UVec2;
+use image::RgbaImage;
 
 use crate::assets::LoadedScene;
-use crate::gpu::{Commands, Descriptor, Format, Image, ImageUsage, Pipeline, Sampler, Variants, shaders};
+use crate::gpu::{
+    Access, Commands, Descriptor, Format, Image, ImageUsage, Pipeline, Sampler, Stage, Variants, shaders,
+};
 use crate::passes::Quality;
 use crate::passes::bake::{bake, upload};
-use crate::scene::Material;
+use crate::scene::{Material, Scene, TextureMap};
+
+const FORMAT: Format = Format::R8G8B8A8_UNORM;
+const USAGE: ImageUsage = ImageUsage::from_raw(
+    ImageUsage::SAMPLED.as_raw() | ImageUsage::STORAGE.as_raw() | ImageUsage::TRANSFER_DST.as_raw(),
+);
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
@@ -28,6 +38,8 @@ pub struct MapImages {
     /// The colour and the relief.
     pub sets: BTreeMap<Source, [Image; 2]>,
     pub atlases: BTreeMap<Option<PathBuf>, Image>,
+    /// Those of glTF materials, by the address of their texels. The null address has a white one.
+    textures: BTreeMap<*const RgbaImage, Image>,
     /// `glsl/surface/reflectance.comp`.
     pub reflectance: Image,
 }
@@ -35,8 +47,7 @@ pub struct MapImages {
 impl MapImages {
     pub fn new(commands: &mut Commands, loaded: &LoadedScene, quality: Quality) -> Result<Self> {
         let device = commands.gpu();
-        let usage = ImageUsage::SAMPLED | ImageUsage::STORAGE | ImageUsage::TRANSFER_DST;
-        let mipped = |name, size, levels| Image::with_mips(&device, name, size, levels, Format::R8G8B8A8_UNORM, usage);
+        let mipped = |name, size, levels| Image::with_mips(&device, name, size, levels, FORMAT, USAGE);
 
         let (mut sets, mut halve) = (BTreeMap::new(), Variants::new(&device, &shaders::SURFACE_HALVE_COMP));
         let mut stand_in = Variants::new(&device, &shaders::SURFACE_STAND_IN_COMP);
@@ -73,9 +84,8 @@ impl MapImages {
                     };
                     halve_down(commands, halve.get(&[is_color.into()])?, &image).map(|()| image)
                 };
-                if !sets.contains_key(&source) {
-                    let images = [make("surface.color-map", true)?, make("surface.relief-map", false)?];
-                    sets.insert(source, images);
+                if let Entry::Vacant(entry) = sets.entry(source.clone()) {
+                    entry.insert([make("surface.color-map", true)?, make("surface.relief-map", false)?]);
                 }
             }
         }
@@ -90,16 +100,54 @@ impl MapImages {
             atlases.insert(path.clone(), image);
         }
 
+        let textures = textures(commands, &loaded.scene, &mut halve)?;
         let reflectance =
-            Image::new(&device, "surface.reflectance", UVec2::splat(32), Format::R16G16B16A16_SFLOAT, usage)?;
+            Image::new(&device, "surface.reflectance", UVec2::splat(32), Format::R16G16B16A16_SFLOAT, USAGE)?;
         fill(
             commands,
             "surface.reflectance",
             &Pipeline::compute(&device, &shaders::SURFACE_REFLECTANCE_COMP)?,
             &reflectance,
         )?;
-        Ok(Self { sets, atlases, reflectance })
+        Ok(Self { sets, atlases, textures, reflectance })
     }
+
+    pub fn texture(&self, map: &Option<TextureMap>) -> &Image {
+        &self.textures[&address(map)]
+    }
+}
+
+fn address(map: &Option<TextureMap>) -> *const RgbaImage {
+    map.as_ref().map_or(std::ptr::null(), |map| Arc::as_ptr(&map.image))
+}
+
+fn textures(commands: &mut Commands, scene: &Scene, halve: &mut Variants) -> Result<BTreeMap<*const RgbaImage, Image>> {
+    let (mut textures, white) = (BTreeMap::new(), RgbaImage::from_pixel(1, 1, [u8::MAX; 4].into()));
+    let mut stencils = BTreeSet::new();
+    for object in &scene.objects {
+        let Material::Pbr(pbr) = &object.material else { continue };
+        for (index, map) in pbr.maps.iter().enumerate() {
+            let Entry::Vacant(entry) = textures.entry(address(map)) else { continue };
+            let (texels, is_color) = (map.as_ref().map_or(&white, |map| &map.image), index < 2);
+            let size = texels.dimensions().into();
+            let image = Image::with_mips(&commands.gpu(), "surface.texture", size, u32::MAX, FORMAT, USAGE)?;
+            upload(commands, "surface.upload", texels.as_raw(), image.mip(0))?;
+            halve_down(commands, halve.get(&[is_color.into()])?, entry.insert(image))?;
+        }
+        stencils.insert(address(&pbr.maps[0]));
+    }
+    let to_fragments = |address| {
+        let barrier = textures[address].barrier().src(Stage::COMPUTE_SHADER, Access::NONE);
+        barrier.dst(Stage::FRAGMENT_SHADER, Access::SHADER_SAMPLED_READ)
+    };
+    for address in &stencils {
+        commands.barrier(
+            "surface.texture-to-stencil",
+            "The fragment stage samples a colour map's alpha, and so far only compute has been made to wait for it.",
+            [to_fragments(address)],
+        );
+    }
+    Ok(textures)
 }
 
 fn fill(commands: &mut Commands, name: &'static str, pipeline: &Pipeline, image: &Image) -> Result<()> {

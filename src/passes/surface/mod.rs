@@ -2,6 +2,7 @@
 //! material says what its pixels are made of, and one pass lights them all. `glsl/materials` has a shader for each.
 
 mod cascades;
+mod cover;
 mod maps;
 mod posed;
 mod recipes;
@@ -57,12 +58,15 @@ impl Surfaces {
             scene.objects[index].material.is_opaque().then(|| Thing::new(commands, loaded, index, &maps)).transpose()
         };
         let shadows = scene.shadows.as_ref().filter(|_| scene.casts_shadows());
+        let things: Vec<_> = (0..scene.objects.len()).map(thing).collect::<Result<_>>()?;
         Ok(Some(Self {
-            things: (0..scene.objects.len()).map(thing).collect::<Result<_>>()?,
             screen: Screen::new(commands.frames, targets, scene.objects.len(), &maps.reflectance)?,
-            shadows: shadows.map(|it| ShadowMap::new(&device, it, quality, targets.color.extent())).transpose()?,
-            visibility: Visibility::new(&device)?,
+            shadows: shadows
+                .map(|it| ShadowMap::new(&device, it, &things, quality, targets.color.extent()))
+                .transpose()?,
+            visibility: Visibility::new(&device, &things)?,
             shading: Shading::new(&device, scene),
+            things,
             maps,
         }))
     }

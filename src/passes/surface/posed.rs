@@ -1,7 +1,10 @@
 //! An opaque object as it stands in one shot, and the drawing of its triangles.
 
+use std::collections::BTreeMap;
+
 use glam::{DAffine3, DVec3};
 
+use super::cover::Cover;
 use super::thing::{Part, Thing, size_of_scale};
 use crate::assets::LoadedScene;
 use crate::geometry::Sphere;
@@ -28,9 +31,11 @@ impl<'a> Posed<'a> {
         let transform = DAffine3::from_translation(-shot.lens.eye)
             * object.transform(shot.time)
             * DAffine3::from_translation(middle);
-        let may_enclose_eye = object.instances.is_none() && loaded.meshes[index].mesh.paints.is_empty();
+        // A glTF file says itself which sides are drawn.
+        let may_enclose_eye =
+            object.instances.is_none() && loaded.meshes[index].mesh.paints.is_empty() && !thing.cover.is_mapped;
         let is_around_eye = may_enclose_eye && transform.inverse().translation.abs().cmplt(half_extent).all();
-        let hides_its_back = thing.is_one_sided && !thing.dissolves && !is_around_eye;
+        let hides_its_back = thing.is_one_sided && !is_around_eye;
         Self { index, thing, material: &object.material, transform, hides_its_back, time: shot.time.seconds() as f32 }
     }
 
@@ -47,7 +52,7 @@ impl<'a> Posed<'a> {
     pub fn draw(
         &self,
         pass: &mut RenderPass,
-        (pipeline, sets): (&Pipeline, &[&DescriptorSet]),
+        (pipelines, cover, sets): (&BTreeMap<Cover, Pipeline>, Cover, &[&DescriptorSet]),
         (cascade, is_mirrored): (u32, bool),
         is_seen: impl Fn(Sphere) -> bool,
     ) {
@@ -69,7 +74,8 @@ impl<'a> Posed<'a> {
             cascade,
             time: self.time,
         };
-        pass.bind(pipeline, &[sets, &[&thing.sets[0]]].concat(), &push);
+        let own = &thing.sets.each_ref()[..1 + usize::from(cover.is_mapped)];
+        pass.bind(&pipelines[&cover], &[sets, own].concat(), &push);
         pass.bind_mesh(&thing.vertices, &thing.indices);
         let faces = if self.hides_its_back { Cull::BACK } else { Cull::NONE };
         pass.cull(faces, is_mirrored != (transform.matrix3.determinant() < 0.0));

@@ -1,11 +1,12 @@
 //! Each opaque material's shaders, and the block of controls that they read.
 
-use bytemuck::NoUninit;
-use glam::{DVec3, Vec3};
+use bytemuck::{NoUninit, Zeroable};
+use glam::{DVec3, Vec2, Vec3};
 
+use crate::gpu::blocks::MapLookup;
 use crate::gpu::{Shader, shaders::*};
 use crate::passes::twin::twin;
-use crate::scene::{Air, Material};
+use crate::scene::{Air, Material, Pbr, TextureMap, Wrap};
 
 pub struct Recipe {
     /// Of its pass.
@@ -102,8 +103,29 @@ pub fn recipe(material: &Material, middle: DVec3, radius: f64) -> Recipe {
             });
             plain("surface.gas-giant", &MATERIALS_GAS_GIANT_COMP, controls)
         }
-        _ => {
-            unreachable!("it is not opaque")
-        }
+        Material::Pbr(it) => of_file(it),
+        _ => unreachable!("it is not opaque"),
     }
+}
+
+fn of_file(pbr: &Pbr) -> Recipe {
+    let lookup = |map: &TextureMap| MapLookup {
+        along_u: map.transform.x_axis,
+        along_v: map.transform.y_axis,
+        offset: map.transform.translation,
+        mirrors: map.wrap.map(|wrap| f32::from(wrap == Wrap::Mirror)).into(),
+        clamps: map.wrap.map(|wrap| f32::from(wrap != Wrap::Repeat)).into(),
+        is_blocky: map.is_blocky.into(),
+    };
+    let controls = twin!(PbrControls from pbr {
+        emission, metalness, roughness, normal_scale, occlusion, clearcoat, clearcoat_roughness, transmission, is_unlit,
+        is_blended;
+        color: pbr.color.into(),
+        alphas: Vec2::new(pbr.alphas.start, pbr.alphas.end),
+        lookups: pbr.maps.each_ref().map(|map| map.as_ref().map_or(MapLookup::zeroed(), lookup))
+    });
+    let (name, shader) =
+        if pbr.is_veil { ("surface.veil", &MATERIALS_VEIL_COMP) } else { ("surface.pbr", &MATERIALS_PBR_COMP) };
+    let variant = pbr.maps.iter().rev().fold(0, |bits, map| bits << 1 | u32::from(map.is_some()));
+    Recipe { variant, has_clearcoat: pbr.clearcoat > 0.0, ..plain(name, shader, controls) }
 }

@@ -44,11 +44,15 @@ impl Shading {
         let stored =
             |target: &Target| target.next_use(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL);
         for (order, posed @ Posed { thing, index, .. }) in objects.iter().enumerate() {
+            let access = if posed.material.is_veil() { STORAGE_READ_WRITE } else { Access::SHADER_STORAGE_WRITE };
             commands.barrier(
                 "surface.before-material",
                 "A material stores to images that others stored to or read before it. Vulkan orders whole images, \
-                 though each material has pixels of its own.",
-                [if order == 0 { finishes.overwritten_in_compute() } else { stored(finishes) }, stored(color)],
+                 though each material has pixels of its own. One that is blended also loads the colour behind it.",
+                [
+                    if order == 0 { finishes.overwritten_in_compute() } else { stored(finishes) },
+                    color.next_use(Stage::COMPUTE_SHADER, access, Layout::GENERAL),
+                ],
             );
             let recipe = &thing.recipe;
             let variants =

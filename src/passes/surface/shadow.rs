@@ -1,18 +1,20 @@
 //! The sun's shadow map, which is drawn anew in every frame.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::Result;
 use glam::{DAffine3, UVec2};
 
 use super::cascades::Cascades;
+use super::cover::{Cover, sun_pipelines};
 use super::posed::Posed;
-use super::thing::{ATTRIBUTES, Thing};
+use super::thing::Thing;
 use crate::assets::LoadedScene;
 use crate::geometry::Sphere;
 use crate::gpu::{
-    Access, Attachments, Commands, DEPTH_FORMAT, Device, FRAGMENT_TESTS, Image, ImageUsage, Layout, Load, Merge,
-    Pipeline, Raster, Target, shaders,
+    Access, Attachments, Commands, DEPTH_FORMAT, Device, FRAGMENT_TESTS, Image, ImageUsage, Layout, Load, Pipeline,
+    Target,
 };
 use crate::passes::{Lens, Quality, Shot};
 use crate::scene::{Shadows, Time};
@@ -21,28 +23,25 @@ pub struct ShadowMap {
     /// The four cascades, two by two.
     pub image: Target,
     distance: Option<f64>,
-    /// The second is for what dissolves.
-    pipelines: [Pipeline; 2],
+    pipelines: BTreeMap<Cover, Pipeline>,
 }
 
 impl ShadowMap {
-    pub fn new(device: &Rc<Device>, shadows: &Shadows, quality: Quality, picture: UVec2) -> Result<Self> {
+    pub fn new(
+        device: &Rc<Device>,
+        shadows: &Shadows,
+        things: &[Option<Thing>],
+        quality: Quality,
+        picture: UVec2,
+    ) -> Result<Self> {
         // About as many texels as the picture has pixels along a side. A small window may be enlarged later.
         let fitting = (quality.pick([0.5, 0.75, 1.0, 2.0]) * f64::from(picture.max_element().max(512))) as u32;
         let side = shadows.resolution.unwrap_or(fitting.next_multiple_of(64).min(4096));
         let usage = ImageUsage::DEPTH_STENCIL_ATTACHMENT | ImageUsage::SAMPLED;
-        let pipeline = |dissolves: u32| {
-            let (vertex, fragment) = (&shaders::SURFACE_SHADOW_VERT, &shaders::SURFACE_SHADOW_FRAG);
-            let constants = &[dissolves];
-            Pipeline::raster(
-                device,
-                &Raster { vertex, fragment, targets: &[], merge: Merge::Nearest, attributes: ATTRIBUTES, constants },
-            )
-        };
         Ok(Self {
             image: Target::new(Image::new(device, "surface.shadow-map", UVec2::splat(2 * side), DEPTH_FORMAT, usage)?),
             distance: shadows.distance,
-            pipelines: [pipeline(0)?, pipeline(1)?],
+            pipelines: sun_pipelines(device, things)?,
         })
     }
 
@@ -85,7 +84,7 @@ impl ShadowMap {
                     // The map's rows run the other way from a picture's.
                     posed.draw(
                         pass,
-                        (&self.pipelines[usize::from(posed.thing.dissolves)], &[shot.frame_set]),
+                        (&self.pipelines, posed.thing.cover.for_sun(), &[shot.frame_set]),
                         (index, true),
                         is_seen,
                     );

@@ -6,26 +6,18 @@ use anyhow::Result;
 use bytemuck::Zeroable;
 use glam::{DAffine3, DMat3, DVec3, UVec2, Vec2};
 
+use super::cover::Cover;
 use super::maps::{MapImages, Source};
 use super::recipes::{Recipe, recipe};
 use crate::assets::LoadedScene;
 use crate::geometry::{Corner, Hide, Sphere};
 use crate::gpu::blocks::{DisplacePush, Dissolution, MossCover, SurfaceInstance, SurfaceObject, SurfaceVertex};
 use crate::gpu::{
-    Access, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Format, Image, Memory, Pipeline,
-    STORAGE_READ_WRITE, Sampler, Stage, shaders,
+    Access, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Image, Memory, Pipeline, STORAGE_READ_WRITE,
+    Sampler, Stage, shaders,
 };
 use crate::passes::twin::twin;
 use crate::scene::{Instance, Material, Object, Time};
-
-/// `SurfaceVertex`, as `glsl/surface/vertex.glsl` takes it.
-pub const ATTRIBUTES: &[(Format, u32)] = &[
-    (Format::R32G32B32_SFLOAT, 12),
-    (Format::R32G32B32_SFLOAT, 12),
-    (Format::R32G32B32_SFLOAT, 12),
-    (Format::R32G32_SFLOAT, 8),
-    (Format::R8G8B8A8_UNORM, 4),
-];
 
 /// A mesh that is lifted is made finer, up to this many triangles over all its instances.
 const LIFTED_TRIANGLES: usize = 12_000;
@@ -43,7 +35,7 @@ pub struct Thing {
     pub recipe: Recipe,
     /// `MOSS` in `glsl/surface/moss.glsl`.
     pub moss: u32,
-    pub dissolves: bool,
+    pub cover: Cover,
     pub is_one_sided: bool,
     pub vertices: Buffer,
     pub indices: Buffer,
@@ -111,6 +103,10 @@ impl Thing {
                 of_material
                     .push(("atlas", Descriptor::Sampled(maps.atlases[&blocks.atlas].whole(), Sampler::Panorama)));
             }
+            Material::Pbr(pbr) => {
+                let names = ["color_map", "emission_map", "normal_map", "finish_map", "occlusion_map"];
+                of_material.extend(names.into_iter().zip(pbr.maps.iter().map(|map| mipped(maps.texture(map)))));
+            }
             _ => {}
         }
 
@@ -120,8 +116,12 @@ impl Thing {
         let largest = copies.iter().map(|copy| f64::from(copy.scale)).fold(0.0, f64::max);
         let thing = Self {
             moss: u32::from(moss.is_some()) + u32::from(object.moss.is_some()),
-            dissolves: matches!(object.material, Material::Debris(_)),
-            is_one_sided: hide.is_one_sided,
+            cover: Cover::of(&object.material),
+            is_one_sided: match &object.material {
+                Material::Pbr(pbr) => !pbr.is_double_sided,
+                Material::Debris(_) => false,
+                _ => hide.is_one_sided,
+            },
             vertices: buffer("surface.vertices", hide.corners.len() * size_of::<SurfaceVertex>(), vertex_usage)?,
             indices: buffer("surface.indices", size_of_val(&hide.triangles[..]), BufferUsage::INDEX_BUFFER)?,
             parts: parts(&hide, &instances.iter().map(place).collect::<Vec<_>>()),
@@ -148,12 +148,17 @@ impl Thing {
 
     /// With a `spacing`, the vertices are then lifted.
     fn upload(&self, commands: &mut Commands, hide: &Hide, spacing: Option<f32>) -> Result<()> {
-        let vertex = |&Corner { position, normal, outward, paint }: &Corner| SurfaceVertex {
+        let vertex = |&Corner { position, normal, outward, paint, texturing }: &Corner| SurfaceVertex {
             rest: position,
             normal,
             outward,
             lift: Vec2::ZERO,
-            paint: u32::from_le_bytes([paint.shade, paint.cover, paint.tint, paint.kind]),
+            paint: u32::from_le_bytes(if self.cover.is_mapped {
+                texturing.color
+            } else {
+                [paint.shade, paint.cover, paint.tint, paint.kind]
+            }),
+            uv: texturing.uv,
         };
         commands.upload_buffer(
             "surface.upload",

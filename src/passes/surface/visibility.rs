@@ -1,39 +1,32 @@
 //! Finds the nearest opaque surface at each pixel, and the tiles that each object shows in.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
 use anyhow::Result;
 use glam::UVec2;
 
+use super::cover::{Cover, camera_pipelines};
 use super::posed::Posed;
-use super::screen::{FORMATS, Screen};
-use super::thing::ATTRIBUTES;
+use super::screen::Screen;
+use super::thing::Thing;
 use crate::gpu::blocks::ClassifyPush;
 use crate::gpu::{
-    Access, Attachments, Buffer, Commands, Device, FRAGMENT_TESTS, Layout, Load, Merge, Pipeline, Raster,
-    STORAGE_READ_WRITE, Stage, Target, shaders,
+    Access, Attachments, Buffer, Commands, Device, FRAGMENT_TESTS, Layout, Load, Pipeline, STORAGE_READ_WRITE, Stage,
+    Target, shaders,
 };
 use crate::passes::Shot;
 
 pub struct Visibility {
-    /// The second is for what dissolves.
-    geometry: [Pipeline; 2],
+    geometry: BTreeMap<Cover, Pipeline>,
     classify: Pipeline,
 }
 
 impl Visibility {
-    pub fn new(device: &Rc<Device>) -> Result<Self> {
-        let geometry = |dissolves: u32| {
-            let (vertex, fragment) = (&shaders::SURFACE_GEOMETRY_VERT, &shaders::SURFACE_GEOMETRY_FRAG);
-            let (targets, constants) = (&FORMATS, &[dissolves]);
-            Pipeline::raster(
-                device,
-                &Raster { vertex, fragment, targets, merge: Merge::Nearest, attributes: ATTRIBUTES, constants },
-            )
-        };
+    pub fn new(device: &Rc<Device>, things: &[Option<Thing>]) -> Result<Self> {
         Ok(Self {
-            geometry: [geometry(0)?, geometry(1)?],
+            geometry: camera_pipelines(device, things)?,
             classify: Pipeline::compute(device, &shaders::SURFACE_CLASSIFY_COMP)?,
         })
     }
@@ -73,8 +66,7 @@ impl Visibility {
         commands.render_pass("surface.geometry", into, |pass| {
             // From the nearest, so that the depth test saves the most. The camera's own axes are left-handed.
             for posed in objects.iter().rev() {
-                let with =
-                    (&self.geometry[usize::from(posed.thing.dissolves)], &[shot.frame_set, &screen.geometry_set][..]);
+                let with = (&self.geometry, posed.thing.cover, &[shot.frame_set, &screen.geometry_set][..]);
                 posed.draw(pass, with, (0, lens.axes.determinant() > 0.0), |sphere| lens.sees(sphere));
             }
         });

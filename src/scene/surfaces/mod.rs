@@ -21,12 +21,14 @@ macro_rules! controls {
 mod finishes;
 mod fluids;
 mod ground;
+mod pbr;
 mod waves;
 mod worlds;
 
 pub use finishes::*;
 pub use fluids::*;
 pub use ground::*;
+pub use pbr::*;
 pub use waves::*;
 pub use worlds::*;
 

@@ -1,5 +1,6 @@
 //! Ways to run the renderer: in this process under the layer, or as the built program.
 
+pub mod gltf;
 mod program;
 
 use std::ops::{Deref, DerefMut};
@@ -156,6 +157,14 @@ impl Random {
         let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
         (mixed >> 40) as f32 / (1 << 23) as f32 - 1.0
+    }
+
+    pub fn below(&mut self, end: usize) -> usize {
+        (f64::from(self.number() + 1.0) / 2.0 * end as f64) as usize
+    }
+
+    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())].clone()
     }
 
     pub fn vector(&mut self) -> Vec3 {

@@ -1,0 +1,73 @@
+//! Finds the scene that a name stands for.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::{FileKind, LoadedScene, MOST_TEXT_BYTES, read_text};
+use crate::scene::{Environment, Material, MeshSource, Object, Override, Panorama, Scene, built_in};
+use crate::usage::{UsageError, remark};
+
+/// Where a glTF file is shown in its own materials.
+const MODEL_STAGE: &str = include_str!("model-stage.ron");
+
+/// A scene as the command line names it.
+#[derive(Clone, Debug, Default)]
+pub struct SceneSource {
+    /// A built-in name, a `.ron` file or a mesh file.
+    pub name: String,
+    /// Replaces the material of every object.
+    pub material: Option<Material>,
+    /// Replaces the environment. Relative to the working folder.
+    pub environment: Option<PathBuf>,
+    pub overrides: Vec<Override>,
+}
+
+impl SceneSource {
+    pub fn named(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    pub fn load(&self) -> Result<LoadedScene> {
+        let (mut scene, folder) = self.read()?;
+        if let Some(material) = &self.material {
+            scene.objects.iter_mut().for_each(|object| object.material = material.clone());
+        }
+        if let Some(path) = &self.environment {
+            scene.environment = Environment::Image(Panorama::new(std::path::absolute(path)?));
+        }
+        let scene = self.overrides.iter().try_fold(scene, |scene, change| change.apply(&scene))?;
+        let loaded = LoadedScene::new(&self.name, scene, folder)?;
+        loaded.warnings.iter().for_each(|warning| remark(format!("warning: {warning}")));
+        Ok(loaded)
+    }
+
+    /// `None` for a built-in scene.
+    pub fn file(&self) -> Option<&Path> {
+        Some(Path::new(&self.name)).filter(|path| FileKind::of(path).is_some())
+    }
+
+    /// The scene, and the folder that its paths start from.
+    fn read(&self) -> Result<(Scene, &Path)> {
+        let (path, here) = (Path::new(&self.name), Path::new(""));
+        let usage = |problem: &str| Err(UsageError(format!("{} {problem}", self.name)).into());
+        match FileKind::of(path) {
+            Some(FileKind::Scene) => {
+                let source = read_text(path, MOST_TEXT_BYTES).with_context(|| format!("cannot read {}", self.name))?;
+                Ok((Scene::parse(&source, &self.name)?, path.parent().unwrap_or(here)))
+            }
+            Some(kind @ (FileKind::Gltf | FileKind::Obj | FileKind::Stl)) => {
+                let object =
+                    Object { mesh: MeshSource::File(path.into()), material: Material::Own, ..Object::default() };
+                let is_own = kind == FileKind::Gltf && self.material.as_ref().is_none_or(|it| *it == Material::Own);
+                let stage = if is_own { Scene::parse(MODEL_STAGE, "the model stage")? } else { Scene::default() };
+                Ok((Scene { objects: vec![object], ..stage }, here))
+            }
+            Some(FileKind::Radiance | FileKind::OpenExr) => {
+                usage("is a panorama; name a scene, and pass it with --environment")
+            }
+            None if path.extension().is_some() => usage("is not a .ron scene, or a .glb, .gltf, .obj or .stl mesh"),
+            None => Ok((Scene::parse(built_in(&self.name)?, &self.name)?, here)),
+        }
+    }
+}

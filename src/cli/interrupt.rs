@@ -1,0 +1,25 @@
+//! Ctrl-C ends the program at once, but never in the middle of a file.
+
+use std::io::IsTerminal;
+
+use anyhow::Result;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::emulate_default_handler;
+
+use crate::assets::output::stop_writing;
+use crate::usage::remark;
+
+/// The program still dies of the signal, so that a shell's loop round it stops too.
+pub fn listen() -> Result<()> {
+    let mut signals = Signals::new([SIGINT, SIGTERM])?;
+    std::thread::spawn(move || {
+        let (signal, _held) = (signals.forever().next(), stop_writing());
+        if std::io::stderr().is_terminal() {
+            // The cursor is still on the progress bar.
+            remark("");
+        }
+        signal.map(emulate_default_handler)
+    });
+    Ok(())
+}
