@@ -18,6 +18,8 @@ struct Body {
     ivec2 corner;      // of the pixels that it can cover
     ivec2 end;
     uint rank;         // how many objects were drawn before it
+    float spell_ahead; // about how far from the camera the spells near it are
+    uint has_sky_behind; // the clouds have been drawn
     vec3 extinction;   // per metre
     uint band_count;
     Band bands[32];    // from violet to red
@@ -32,6 +34,9 @@ struct Box {
 
 layout(set = 1, binding = 0) uniform sampler2D color;
 layout(set = 1, binding = 1) uniform sampler2D depth;
+// `particles/glimpse.frag`.
+layout(set = 1, binding = 3) uniform sampler2D spell_light;
+layout(set = 1, binding = 4) uniform sampler2D spell_depths;
 layout(set = 2, binding = 0) uniform BodyBlock { Body body; };
 // In the order of drawing.
 layout(set = 2, binding = 1) uniform BoxesBlock { Box boxes[256]; };

@@ -7,14 +7,16 @@
 
 #include "body/body.glsl"
 
-layout(constant_id = 2) const bool HAS_NEIGHBOURS = false;
+layout(constant_id = 2) const uint COMPANY = 0;
+const bool HAS_NEIGHBOURS = (COMPANY & 1) != 0, HAS_SPELLS = (COMPANY & 2) != 0;
 
 struct Sight {
     float distance;
     float certainty;  // 0 for a miss; it fades towards the edge of the screen
+    vec4 spells;      // before it, premultiplied
 };
 
-const Sight NO_SIGHT = Sight(NEVER, 0.0);
+const Sight NO_SIGHT = Sight(NEVER, 0.0, vec4(0.0));
 
 float on_screen(vec3 position) {
     const float FADE = 0.03;
@@ -22,11 +24,11 @@ float on_screen(vec3 position) {
     return dot(position, frame.axes[2]) > 0.0 ? saturate(min(margin.x, margin.y) / FADE) : 0.0;
 }
 
+ivec2 pixel_of(vec3 position) { return ivec2(clamp(screen_position(position * frame.axes), vec2(0.0), frame.size - 1.0)); }
+float depth_over(vec3 position) { return texelFetch(depth, pixel_of(position), 0).r; }
+
 // The surface that is drawn at the pixel of `position`.
-vec3 surface_over(vec3 position) {
-    ivec2 pixel = ivec2(clamp(screen_position(position * frame.axes), vec2(0.0), frame.size - 1.0));
-    return camera_point(pixel, distance_at(texelFetch(depth, pixel, 0).r));
-}
+vec3 surface_over(vec3 position) { return camera_point(pixel_of(position), distance_at(depth_over(position))); }
 
 // Where a ray enters and leaves a box.
 vec2 span_in(Box box, vec3 origin, vec3 direction) {
@@ -59,8 +61,28 @@ Sight look_for_objects(vec3 origin, vec3 direction, float limit) {
         vec2 span = min(span_in(boxes[index], origin, direction), min(nearest, limit));
         if (span.x < span.y) nearest = min(nearest, search(boxes[index], origin, direction, span));
     }
-    return nearest < NEVER ? Sight(nearest, on_screen(origin + nearest * direction)) : NO_SIGHT;
+    return nearest < NEVER ? Sight(nearest, on_screen(origin + nearest * direction), vec4(0.0)) : NO_SIGHT;
 }
+
+float distance_to_spells(vec3 origin, vec3 direction) {
+    return clamp((body.spell_ahead - dot(origin, frame.axes[2])) * reciprocal(direction * frame.axes).z, 0.0, 1e12);
+}
+
+// The spells are looked up where a ray reaches their distance. The mean and the spread of their depths there say how
+// much of them lies on the ray, and not behind its start or past its `limit`
+// (Donnelly and Lauritzen 2006, "Variance Shadow Maps", keep the same two moments).
+vec4 spells_along(vec3 origin, vec3 direction, float limit) {
+    if (!HAS_SPELLS) return vec4(0.0);
+    vec3 position = origin + min(distance_to_spells(origin, direction), limit) * direction;
+    vec2 uv = screen_position(position * frame.axes) / frame.size;
+    vec3 sums = textureLod(spell_depths, uv, 0.0).xyz;
+    vec2 moments = sums.yz / max(sums.x, 1e-20), ends = dot(origin, frame.axes[2]) + vec2(0.0, min(limit, 1e12) * dot(direction, frame.axes[2]));
+    float spread = sqrt(max(moments.y - square(moments.x), 0.0)) + 0.01 * moments.x + frame.near;
+    vec2 passed = smoothstep(-2.0, 2.0, (ends - moments.x) / spread);
+    return abs(passed.y - passed.x) * on_screen(position) * textureLod(spell_light, uv, 0.0);
+}
+
+vec3 under_spells(vec4 spells, vec3 radiance) { return HAS_SPELLS ? spells.rgb + (1.0 - spells.a) * radiance : radiance; }
 
 Sight look(vec3 origin, vec3 direction) {
     float to_floor = distance_to_floor(origin, direction);
@@ -68,8 +90,9 @@ Sight look(vec3 origin, vec3 direction) {
     if (FLOOR == PAVED && sight.certainty == 0.0 && to_floor < NEVER) {
         vec3 position = origin + to_floor * direction;
         bool is_bare = abs(surface_over(position).y - frame.floor_y) < 1e-3 * abs(frame.floor_y);
-        if (is_bare) sight = Sight(to_floor, on_screen(position));
+        if (is_bare) sight = Sight(to_floor, on_screen(position), vec4(0.0));
     }
+    sight.spells = spells_along(origin, direction, min(sight.distance, to_floor));
     return sight;
 }
 
@@ -85,10 +108,16 @@ vec3 residual(vec3 origin, vec3 direction) {
 // The radiance along a ray close to the one that `sight` was found for.
 vec3 see(Sight sight, vec3 origin, vec3 direction, float level) {
     vec3 radiance = afar(origin, direction, level);
+    if (HAS_SKY) {
+        // The panorama's clouds are soft, so a narrow cone takes them from the picture. The sun is left to `afar`.
+        vec3 far = 1e6 * direction;
+        float is_open = float(body.has_sky_behind) * float(depth_over(far) == 0.0), aside = 1.0 - dot(normalize(direction), frame.sky.sun);
+        radiance = mix(radiance, drawn_at(far), is_open * on_screen(far) * saturate(1.0 - level) * saturate(2e3 * aside - 1.0));
+    }
     if ((HAS_NEIGHBOURS || FLOOR == PAVED) && sight.certainty > 0.0) {
         radiance = mix(radiance, drawn_at(origin + sight.distance * direction), sight.certainty);
     }
-    return radiance;
+    return under_spells(sight.spells, radiance);
 }
 
 #endif

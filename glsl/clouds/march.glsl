@@ -86,7 +86,7 @@ Sample seek(vec3 direction, float near, float spread, float jitter, inout Progre
         vec3 means = cloud.density * mat3x4(cover.fraction, clouds.layers.wind_x, clouds.layers.wind_z) / max(cloud.extinction, 1e-9);
         found = Sample(distance, is_empty || is_too_long ? 0.0 : step, cloud.extinction, means.x, means.yz, displacement);
 
-        float leap = is_empty ? jitter * step + min(clearance(cover) / level, ANVILS ? 2.0 * usual : clouds.leap) : 0.0;
+        float leap = is_empty ? jitter * step + min(clearance(cover) / level, ANVILS ? min(2.0 * usual, clouds.leap) : clouds.leap) : 0.0;
         at.from = is_too_long ? at.from : min(at.from + max(step, leap), at.run_end);
         // Close to a mass, steps are short, or its smaller billows would be hit only by chance.
         float closeness = clamp(-cloud.margin * 0.25 / (clouds.shape_frequency * usual), DETAIL ? 0.4 : 0.8, 1.6);

@@ -82,6 +82,11 @@ void travel(inout Pencil pencil, float distance) {
             pencil.power *= 1.0 - sight.certainty;
         }
     }
+    if (HAS_SPELLS) {
+        vec4 within = spells_along(frame.axes * pencil.point, frame.axes * heading(pencil), distance);
+        radiance += throughput(pencil) * within.rgb;
+        pencil.power *= 1.0 - within.a;
+    }
     advance(pencil, distance);
 }
 

@@ -31,7 +31,8 @@ vec3 beyond(vec3 point, vec3 direction, float level) {
     vec3 under = jelly.centre + jelly.radius * vec3(0.0, jelly.floor_y, 0.0);
     vec3 seen = mix(drawn_at(under), drawn_at(position), on_screen(position) * float(is_floor(surface_over(position))));
     float share = float(is_floor(surface_over(under))) * smoothstep(0.0, 0.05, -direction.y);
-    return mix(afar(jelly.centre + jelly.radius * point, direction, level), seen * floor_factor(landing), share);
+    vec3 origin = jelly.centre + jelly.radius * point;
+    return under_spells(spells_along(origin, direction, NEVER), mix(afar(origin, direction, level), seen * floor_factor(landing), share));
 }
 
 vec4 shade(ivec2 pixel) {

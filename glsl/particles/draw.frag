@@ -3,8 +3,6 @@
 #include "particles/shade.glsl"
 #include "post/motion_mark.glsl"
 
-layout(constant_id = 3) const bool IS_SOLID = false;
-
 layout(location = 0) out vec4 color;
 
 const uint VIEW_LAYER = 1, VIEW_AGE = 2, VIEW_OVERDRAW = 3;
@@ -16,13 +14,7 @@ vec3 layer_color() {
 
 void main() {
     Fragment fragment = shade();
-    ivec2 pixel = ivec2(gl_FragCoord.xy * style.texel);
-    // A surface, or a figure that lies in a plane of the world, has no volume to thin out.
-    bool is_soft = SHAPE < ORB && FACING == FACE_CAMERA || SHAPE == RIBBON;
-    float softness = fragment.radius * (style.blend == DISTORT ? 0.08 : is_soft ? 1.0 : 1e-3);
-    float coverage = fragment.coverage * fragment.alpha * clearance(pixel, fragment.ahead, softness);
-    // The depth already holds the nearest solid, so this one is seen only where it is that one.
-    if (IS_SOLID) coverage = float(is_solid(fragment) && clearance(pixel, 0.9999 * fragment.ahead, 1.0) > 0.0);
+    float coverage = seen_coverage(fragment);
     color = vec4(fragment.radiance * coverage, style.blend == ADDITIVE ? motion_mark(coverage) : coverage);
 
     // Hot air is a lens. This is its thickness, in square pixels, whose slope is how far it shifts the picture.

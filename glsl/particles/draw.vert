@@ -8,7 +8,7 @@
 invariant gl_Position;
 
 void main() {
-    uint slot = style.slots.x + gl_VertexIndex / (6 * grid_size().x * grid_size().y);
+    uint slot = style.slots.x + gl_VertexIndex / (6 * grid_size().x * grid_size().y) * style.stride;
     Sprite sprite = sprites[slot];
     vec3 look = look_of(sprite, 0);
     tint = curve(0, sprite.age);

@@ -5,6 +5,8 @@
 #include "particles/figures.glsl"
 #include "particles/surfaces.glsl"
 
+layout(constant_id = 3) const bool IS_SOLID = false;
+
 struct Fragment {
     vec3 radiance;
     float coverage;  // by the shape alone
@@ -41,4 +43,15 @@ bool is_solid(Fragment fragment) {
     vec2 uv = SHAPE == SHARD || SHAPE == ROCK ? stone_uv(local) : noise_offset + 0.1 * at;
     float weakness = clamp(2.2 * textureLod(billows, uv, 0.0).w - 0.6, 0.02, 0.98);
     return fragment.coverage > 0.5 && fragment.alpha > weakness;
+}
+
+// What the scene's depth leaves of it.
+float seen_coverage(Fragment fragment) {
+    ivec2 pixel = ivec2(gl_FragCoord.xy * style.texel);
+    // The depth already holds the nearest solid, so this one is seen only where it is that one.
+    if (IS_SOLID) return float(is_solid(fragment) && clearance(pixel, 0.9999 * fragment.ahead, 1.0) > 0.0);
+    // A surface, or a figure that lies in a plane of the world, has no volume to thin out.
+    bool is_soft = SHAPE < ORB && FACING == FACE_CAMERA || SHAPE == RIBBON;
+    float softness = fragment.radius * (style.blend == DISTORT ? 0.08 : is_soft ? 1.0 : 1e-3);
+    return fragment.coverage * fragment.alpha * clearance(pixel, fragment.ahead, softness);
 }

@@ -14,6 +14,7 @@ layout(set = 2, binding = 0) readonly buffer Sprites { Sprite sprites[]; };
 
 layout(push_constant, scalar) uniform SpritePush {
     uvec2 slots;
+    uint stride;  // one sprite in this many is drawn
     vec3 origin;  // of the band's positions, from the camera
     vec3 axis;
     vec2 size;

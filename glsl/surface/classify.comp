@@ -17,6 +17,7 @@ layout(push_constant, scalar) uniform ClassifyPush {
     TileLists lists;
     uvec2 first_tile;
     uint count;
+    uint is_veil;  // it leaves the depth to what shows through it
 } area;
 
 // A bit for each list.
@@ -30,7 +31,7 @@ void main() {
         ivec2 pixel = ivec2(8 * (tile * area.lists.blocks + uvec2(block % area.lists.blocks, block / area.lists.blocks)) + gl_LocalInvocationID.xy);
         uint object = all(lessThan(pixel, ivec2(frame.size))) ? object_of(texelFetch(facts, pixel, 0)) : 0;
         if (object != 0) {
-            imageStore(depth, pixel, vec4(frame.near / texelFetch(places, pixel, 0).w));
+            if (area.is_veil == 0) imageStore(depth, pixel, vec4(frame.near / texelFetch(places, pixel, 0).w));
             atomicOr(present[object / 32], 1u << object % 32);
         }
     }

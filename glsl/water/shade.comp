@@ -63,7 +63,8 @@ vec3 reflection(vec3 position, vec3 direction, float roughness) {
         next = hit < NEVER ? 0.5 * (clear + hit) : 1.9 * next;
     }
     vec3 found = position + min(hit, 1e9) * direction;
-    return mix(environment(direction, lobe_level(0.6 * roughness)), drawn_at(found), hit < NEVER ? on_screen(found) : 0.0);
+    vec3 seen = mix(environment(direction, lobe_level(0.6 * roughness)), drawn_at(found), hit < NEVER ? on_screen(found) : 0.0);
+    return under_spells(spells_along(position, direction, hit), seen);
 }
 
 // Ripples focus the sun into a net of bright lines, which is sharpest about a metre down.
@@ -126,7 +127,9 @@ vec4 shade(ivec2 pixel) {
     vec3 extinction = water.absorption + water.scattering, kept = exp(-extinction * under * (1.0 / max(-bent.y, 0.1) + 1.2));
     vec3 daylight = ambient(vec3(0.0, 1.0, 0.0)) + sunlight_here * saturate(dot(sun, swell.normal)) / PI;
     vec3 deep = BACKSCATTER * water.scattering / max(water.absorption + BACKSCATTER * water.scattering + 0.03, 1e-6) * daylight;
-    vec3 refracted = (1.0 - reflectance) * mix(deep, seen, kept);
+    vec4 sunken = spells_along(position, ray, DEEPEST / -ray.y);
+    vec3 clarity = exp(-extinction * min(distance_to_spells(position, ray), DEEPEST));
+    vec3 below = mix(deep, seen, kept), refracted = (1.0 - reflectance) * mix(below, under_spells(sunken, below), clarity);
 
     // Foam is where the surface is squeezed, and where it runs up the shore.
     float lace = 1.0 - 2.2 * abs(noise_at(place, 1.1, footprint, 7).x + 0.5 * noise_at(place, 3.7, footprint, 8).x) * resolved(1.1 * footprint) - 0.7 * (1.0 - resolved(1.1 * footprint));

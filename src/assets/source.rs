@@ -61,7 +61,10 @@ impl SceneSource {
                     Object { mesh: MeshSource::File(path.into()), material: Material::Own, ..Object::default() };
                 let is_own = kind == FileKind::Gltf && self.material.as_ref().is_none_or(|it| *it == Material::Own);
                 let stage = if is_own { Scene::parse(MODEL_STAGE, "the model stage")? } else { Scene::default() };
-                Ok((Scene { objects: vec![object], ..stage }, here))
+                Ok((
+                    Scene { objects: vec![object], sun: stage.sun.filter(|_| self.environment.is_none()), ..stage },
+                    here,
+                ))
             }
             Some(FileKind::Radiance | FileKind::OpenExr) => {
                 usage("is a panorama; name a scene, and pass it with --environment")

@@ -9,7 +9,7 @@ use glam::{DAffine3, DMat3, DVec2, DVec3, UVec2};
 use super::DiagnosticView;
 use crate::geometry::Sphere;
 use crate::gpu::{DescriptorSet, Device, FRAMES_IN_FLIGHT, Format, Image, ImageUsage, Target};
-use crate::scene::{Environment, Floor, Pose, Scene, Time};
+use crate::scene::{Environment, Floor, Material, Pose, Scene, Time};
 
 /// What the host writes for a shot exists once for each that can be in flight.
 pub type PerShot<T> = [T; 2 * FRAMES_IN_FLIGHT];
@@ -51,15 +51,23 @@ pub struct Targets {
     pub color: Target,
     /// Reversed depth, in an image that compute shaders can write.
     pub depth: Target,
+    /// The spells as bodies see them, in a scene that has both: `glsl/particles/glimpse.frag`.
+    pub glimpse: Option<[Target; 2]>,
 }
 
 impl Targets {
     pub const COLOR_FORMAT: Format = Format::R32G32B32A32_SFLOAT;
 
-    pub fn new(device: &Rc<Device>, size: UVec2) -> Result<Self> {
+    pub fn new(device: &Rc<Device>, scene: &Scene, size: UVec2) -> Result<Self> {
         let shaded = ImageUsage::STORAGE | ImageUsage::SAMPLED | ImageUsage::COLOR_ATTACHMENT;
         let color_usage = shaded | ImageUsage::TRANSFER_SRC | ImageUsage::TRANSFER_DST;
+        let halved = |name| {
+            let usage = ImageUsage::SAMPLED | ImageUsage::COLOR_ATTACHMENT;
+            Image::new(device, name, (size + 1) / 2, Self::COLOR_FORMAT, usage).map(Target::new)
+        };
+        let glimpse = || anyhow::Ok([halved("glimpse.light")?, halved("glimpse.depths")?]);
         Ok(Self {
+            glimpse: (scene.uses(Material::refracts) && scene.layers().next().is_some()).then(glimpse).transpose()?,
             color: Target::new(Image::new(device, "color", size, Self::COLOR_FORMAT, color_usage)?),
             depth: Target::new(Image::new(device, "depth", size, Format::R32_SFLOAT, shaded)?),
         })

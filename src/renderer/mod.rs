@@ -28,7 +28,7 @@ use crate::assets::LoadedScene;
 use crate::gpu::{Commands, Frames, Queue, Target};
 use crate::passes::backdrop::Backdrop;
 use crate::passes::environment::EnvironmentMap;
-use crate::passes::particles::{self, Muted, Particles};
+use crate::passes::particles::{self, Muted, Particles, Purpose};
 use crate::passes::post::Post;
 use crate::passes::surface::{self, Surfaces};
 use crate::passes::{
@@ -78,7 +78,7 @@ impl Renderer {
     pub fn new(frames: &mut Frames, loaded: Rc<LoadedScene>, size: UVec2, quality: Quality) -> Result<Self> {
         frames.frame(|frames| {
             let (device, scene) = (frames.device.clone(), &loaded.scene);
-            let targets = Targets::new(&device, size)?;
+            let targets = Targets::new(&device, scene, size)?;
             let mut commands = frames.commands("load", Queue::Graphics)?;
             let environment = EnvironmentMap::new(&mut commands, &loaded, quality)?;
             let mut outdoors = Outdoors::new(&mut commands, scene, quality, &targets, &environment)?;
@@ -135,39 +135,56 @@ impl Renderer {
         }
         self.outdoors.iter_mut().try_for_each(|outdoors| outdoors.renew(frames, shot, &self.frame_set.environment))?;
 
-        let mut draw_particles = |commands: &mut Commands, shot: &Shot| {
-            let Some(particles) = &mut self.particles else { return Ok(()) };
+        // The first to draw sprites takes them over from the simulation.
+        let mut sprites = |commands: &mut Commands, shot: &Shot, purpose: Purpose| {
+            let is_due = !is_warm_up && (purpose == Purpose::Picture || targets.glimpse.is_some());
+            let Some(particles) = self.particles.as_mut().filter(|_| is_due) else { return Ok(()) };
             simulated.take().into_iter().for_each(|signal| particles.receive(commands, signal, &shots, muted));
-            particles.draw(commands, shot, muted)
+            particles.draw(commands, shot, purpose, muted)
         };
+        let mut clouds = self.outdoors.as_mut().and_then(|outdoors| outdoors.clouds.as_mut());
 
-        // A semaphore wait holds back its whole batch, so what need not wait goes in a batch of its own.
         let mut commands = frames.commands("solids", Queue::Graphics)?;
         if let Some((surfaces, cascades)) = self.objects.surfaces.as_ref().zip(cascades.as_ref()) {
             surfaces.cast_shadows(&mut commands, shot, loaded, cascades, is_warm_up);
         }
         if let Some(reflection) = &reflection {
+            let order = self.objects.arrange(commands.frames, reflection, loaded);
+            let (solids, bodies) = order.split();
             self.backdrop.draw(&mut commands, reflection);
-            self.objects.draw(&mut commands, reflection, loaded, is_warm_up)?;
-            draw_particles(&mut commands, reflection)?;
+            self.objects.draw(&mut commands, reflection, loaded, solids, false)?;
+            sprites(&mut commands, reflection, Purpose::Glimpse)?;
+            self.objects.draw(&mut commands, reflection, loaded, bodies, false)?;
+            sprites(&mut commands, reflection, Purpose::Picture)?;
             self.backdrop.draw_over_reflection(&mut commands, shot);
         } else {
             self.backdrop.draw(&mut commands, shot);
         }
-        self.objects.draw(&mut commands, shot, loaded, is_warm_up)?;
-        if let Some(clouds) = self.outdoors.as_mut().and_then(|outdoors| outdoors.clouds.as_mut()) {
+        let order = self.objects.arrange(commands.frames, shot, loaded);
+        let (solids, bodies) = order.split();
+        self.objects.draw(&mut commands, shot, loaded, solids, is_warm_up)?;
+        if let Some(clouds) = clouds.take_if(|_| order.follows_clouds) {
             clouds.draw(&mut commands, shot)?;
         }
         commands.submit()?;
-        if is_warm_up {
+        if is_warm_up && clouds.is_none() {
             return Ok(());
         }
 
+        // A semaphore wait holds back its whole batch, so all that may wait for the simulation is in this one.
         let mut commands = frames.commands("picture", Queue::Graphics)?;
+        sprites(&mut commands, shot, Purpose::Glimpse)?;
+        self.objects.draw(&mut commands, shot, loaded, bodies, is_warm_up)?;
+        if let Some(clouds) = clouds {
+            clouds.draw(&mut commands, shot)?;
+        }
+        if is_warm_up {
+            return commands.submit().map(drop);
+        }
         if is_cutout {
             Backdrop::remove(&mut commands, shot);
         }
-        draw_particles(&mut commands, shot)?;
+        sprites(&mut commands, shot, Purpose::Picture)?;
         self.post.accumulate(&mut commands, shot, sampling.accumulation())?;
         if sampling.is_shown() {
             self.post.develop(&mut commands, shot, bloom, is_cutout)?;
@@ -195,7 +212,7 @@ impl Renderer {
 
     pub fn resize(&mut self, frames: &mut Frames, size: UVec2) -> Result<()> {
         let device = &frames.device.clone();
-        self.targets = Targets::new(device, size)?;
+        self.targets = Targets::new(device, &self.loaded.scene, size)?;
         self.backdrop.resize(&self.targets)?;
         self.objects.resize(frames, &self.targets)?;
         let mut clouds = self.outdoors.iter_mut().flat_map(|outdoors| &mut outdoors.clouds);

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::assets::LoadedScene;
 use crate::gpu::{Commands, Frames};
-use crate::passes::body::{Canvas, Layers, Placement, back_to_front};
+use crate::passes::body::{Canvas, Layers, Order, Placement};
 use crate::passes::bubbles::BubbleTracer;
 use crate::passes::foil::FoilShading;
 use crate::passes::gem::GemTracer;
@@ -72,8 +72,7 @@ impl Objects {
         self.bodies.iter_mut().for_each(|bodies| bodies.jelly.drag(ray));
     }
 
-    /// With `only_depth`, opaque objects are not shaded, and the others are left out.
-    pub fn draw(&mut self, commands: &mut Commands, shot: &Shot, loaded: &LoadedScene, only_depth: bool) -> Result<()> {
+    pub fn arrange<'a>(&mut self, frames: &mut Frames, shot: &Shot, loaded: &'a LoadedScene) -> Order<'a> {
         let overhang = |index: usize| match &loaded.scene.objects[index].material {
             Material::Lava(lava) => FUME_HEIGHT * lava.size,
             Material::Bubbles(_) | Material::Jelly(_) => {
@@ -83,8 +82,20 @@ impl Objects {
             }
             _ => self.surfaces.as_ref().map_or(0.0, |surfaces| surfaces.overhang(loaded, shot, index)),
         };
-        let placements = back_to_front(loaded, shot, overhang);
-        self.bodies.iter_mut().for_each(|bodies| bodies.canvas.arrange(commands.frames, shot, &placements));
+        let order = Order::new(loaded, shot, overhang);
+        self.bodies.iter_mut().for_each(|bodies| bodies.canvas.arrange(frames, shot, &loaded.scene, &order));
+        order
+    }
+
+    /// With `only_depth`, opaque objects are not shaded, and the others are left out.
+    pub fn draw(
+        &mut self,
+        commands: &mut Commands,
+        shot: &Shot,
+        loaded: &LoadedScene,
+        placements: &[Placement],
+        only_depth: bool,
+    ) -> Result<()> {
         // Opaque objects that follow each other are drawn together.
         for run in placements.chunk_by(|a, b| a.material.hides_what_is_behind() && b.material.hides_what_is_behind()) {
             match (&mut self.surfaces, &mut self.bodies) {

@@ -117,6 +117,12 @@ impl Default for Clouds {
 }
 
 impl Clouds {
+    /// Whether any layer reaches into these altitudes.
+    pub fn lie_between(&self, low: f64, high: f64) -> bool {
+        let mut layers = self.layers.iter().filter(|layer| layer.height > 0.0 && layer.density > 0.0);
+        layers.any(|layer| layer.altitude < high && layer.altitude + layer.height > low)
+    }
+
     fn check(&self) -> Result<()> {
         ensure!(self.layers.len() <= 4, "clouds take at most 4 layers");
         Ok(())

@@ -31,6 +31,7 @@ ranges! {
     stops: -30.0, 30.0;
     intensity: 0.0, 1e6;
     seconds: 0.0, SECONDS;
+    start: -SECONDS, SECONDS;
     duration: 0.01, SECONDS;
     coordinate: -1e9, 1e9;
     length: 1e-6, 1e9;

@@ -60,6 +60,11 @@ impl Material {
         matches!(self, Self::Pbr(pbr) if pbr.is_veil)
     }
 
+    /// It bends or mirrors the scene round it.
+    pub fn refracts(&self) -> bool {
+        matches!(self, Self::Gem(_) | Self::Glass(_) | Self::Water(_) | Self::Jelly(_))
+    }
+
     pub fn hides_what_is_behind(&self) -> bool {
         self.is_opaque() && !self.is_veil()
     }
@@ -72,9 +77,13 @@ impl Material {
         }
     }
 
-    /// A planet shades itself by facing away.
+    /// A planet shades itself by facing away. A gem sends the sun elsewhere, but glass may be a pane that lets it through.
     pub fn casts_shadows(&self) -> bool {
-        self.hides_what_is_behind() && !matches!(self, Self::Planet(_) | Self::GasGiant(_))
+        match self {
+            Self::Planet(_) | Self::GasGiant(_) => false,
+            Self::Gem(_) => true,
+            _ => self.hides_what_is_behind(),
+        }
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Object {
     pub keys: Vec<ObjectKey>,
     pub instances: Option<Instances>,
     pub moss: Option<Moss>,
+    /// Whether it shades others from the sun. Left out, its material says.
+    pub shadow: Option<bool>,
 }
 
 checked!(Object);
@@ -54,6 +56,7 @@ impl Default for Object {
             keys: Vec::new(),
             instances: None,
             moss: None,
+            shadow: None,
         }
     }
 }
@@ -71,6 +74,10 @@ impl Object {
         DAffine3::from_mat3_translation(rotation.spun(self.spin * seconds) * DMat3::from_diagonal(scale), position)
     }
 
+    pub fn casts_shadow(&self) -> bool {
+        self.shadow.unwrap_or(self.material.casts_shadows())
+    }
+
     /// Its own, or its soil's.
     pub fn moss(&self) -> Option<Moss> {
         let grounds = if let Material::Soil(soil) = &self.material { soil.moss.clone() } else { None };
@@ -83,6 +90,11 @@ impl Object {
         ensure!(
             self.moss.is_none() || self.material != Material::Own,
             "`moss` does not grow on a file's `Own` materials"
+        );
+        ensure!(
+            self.shadow != Some(true)
+                || !matches!(self.material, Material::Water(_) | Material::Bubbles(_) | Material::Jelly(_)),
+            "water, bubbles and jelly do not have the shape of their mesh, so they take no `shadow`"
         );
         if let Material::Foil(Foil { strip, .. }) = &self.material {
             let clearance = strip.centre.0.cross(strip.axis.0).length();

@@ -39,7 +39,9 @@ impl Field {
 impl Scene {
     /// With every default spelt out.
     pub fn to_ron(&self) -> Result<String> {
-        Ok(options().to_string_pretty(self, ron::ser::PrettyConfig::new().new_line("\n"))?)
+        let text = options().to_string_pretty(self, ron::ser::PrettyConfig::new().new_line("\n"))?;
+        // The writer escapes a variant of this name, which the reader takes either way.
+        Ok(text.replace(": r#None,\n", ": None,\n"))
     }
 }
 
@@ -92,7 +94,13 @@ impl Outline {
         let is_taken = |value: &String| read(&self.text_with(field, Some(value))).is_ok();
         let spelt =
             variants.iter().filter_map(|name| [format!("{name}()"), name.to_string()].into_iter().find(is_taken));
-        spelt.chain(["None".into(), "()".into()].into_iter().filter(is_taken)).collect()
+        spelt
+            .chain(
+                ["None".into(), "()".into()]
+                    .into_iter()
+                    .filter(|it: &String| !variants.contains(&&**it) && is_taken(it)),
+            )
+            .collect()
     }
 }
 

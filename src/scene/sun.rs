@@ -49,6 +49,8 @@ impl Scene {
     }
 
     pub fn casts_shadows(&self) -> bool {
-        self.shadows.is_some() && self.sunward(Time::default()).is_some() && self.uses(|it| it.casts_shadows())
+        self.shadows.is_some()
+            && self.sunward(Time::default()).is_some()
+            && self.objects.iter().any(|it| it.casts_shadow())
     }
 }

@@ -64,8 +64,8 @@ impl Document {
         let is_a_step = match change {
             Change::Open(name) if FileKind::of(name.as_ref()).is_some_and(FileKind::is_panorama) => {
                 let environment = Environment::Image(Panorama::new(absolute(name)?));
-                // Clouds need a sky.
-                let scene = Box::new(Scene { environment, clouds: None, ..self.loaded.written.clone() });
+                // It has its own sun and clouds.
+                let scene = Box::new(Scene { environment, sun: None, clouds: None, ..self.loaded.written.clone() });
                 return Self { edited: self.edited.as_ref().map(|_| String::new()), ..next }
                     .after(Change::Edit { field: "environment".into(), scene });
             }

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use glam::UVec2;
 
 /// Per cent of the window's sides. Each has about half the pixels of the one before.
-pub const SCALES: [u32; 5] = [100, 70, 50, 35, 25];
+const SCALES: [u32; 5] = [100, 70, 50, 35, 25];
 const SLOWEST_SECONDS: f64 = 0.1;
-/// A step up about doubles a frame, which must then be well short of too slow.
-const FASTEST_SECONDS: f64 = 0.038;
+/// A step up about doubles a frame, which must then still not be too slow.
+const FASTEST_SECONDS: f64 = 0.048;
 
 #[derive(Default)]
 pub struct Governor {

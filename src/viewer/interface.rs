@@ -62,7 +62,8 @@ impl Interface {
 
     /// Returns whether a panel has taken the event for itself.
     pub fn offer(&mut self, window: &Window, event: &WindowEvent) -> bool {
-        self.input.on_window_event(window, event).consumed
+        // Escape closes a menu before it closes the window.
+        self.input.on_window_event(window, event).consumed || egui::Popup::is_any_open(self.input.egui_ctx())
     }
 
     pub fn run(

@@ -1,7 +1,7 @@
 //! An open window, and the frame that it draws again and again.
 
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use glam::UVec2;
@@ -28,6 +28,8 @@ use crate::usage::remark;
 const LONGEST_FRAME_SECONDS: f64 = 0.25;
 /// Where the scale has been lowered, a screenshot waits for this many frames at full size, with the clock held.
 const SETTLING_FRAMES: u32 = 8;
+/// A paused picture that has been left alone for this long is drawn at full size, however slow that is.
+const REST: Duration = Duration::from_millis(1500);
 
 pub struct Session {
     setup: Setup,
@@ -43,6 +45,9 @@ pub struct Session {
     /// Since the renderer was made or resized.
     frames_at_this_size: u32,
     has_control_key: bool,
+    /// Of quitting with the edits as they now are.
+    has_warned: bool,
+    last_input: Instant,
     record: Record,
     screenshot: Option<Readback>,
     frames_drawn: u64,
@@ -82,6 +87,8 @@ impl Session {
             governor: Governor::default(),
             frames_at_this_size: 0,
             has_control_key: false,
+            has_warned: false,
+            last_input: Instant::now(),
             record: Record::default(),
             screenshot: None,
             frames_drawn: 0,
@@ -99,7 +106,8 @@ impl Session {
     pub fn handle(&mut self, event: &WindowEvent) -> Result<()> {
         let is_taken = self.interface.offer(&self.window, event);
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.controls.wants_to_quit = true,
+            WindowEvent::CloseRequested => self.controls.wants_to_quit = true,
+            WindowEvent::Destroyed => (self.controls.wants_to_quit, self.has_warned) = (true, true),
             WindowEvent::KeyboardInput {
                 event: KeyEvent { logical_key, state: ElementState::Pressed, repeat: false, .. },
                 ..
@@ -115,6 +123,18 @@ impl Session {
             WindowEvent::Resized(_) | WindowEvent::Occluded(false) => self.window.request_redraw(),
             WindowEvent::RedrawRequested => self.redraw()?,
             _ => {}
+        }
+        use WindowEvent::{CursorMoved, KeyboardInput, MouseInput, MouseWheel, Resized};
+        if matches!(
+            event,
+            CursorMoved { .. } | KeyboardInput { .. } | MouseInput { .. } | MouseWheel { .. } | Resized(_)
+        ) {
+            self.last_input = Instant::now();
+        }
+        if self.controls.wants_to_quit && self.document.is_edited() && !std::mem::replace(&mut self.has_warned, true) {
+            (self.controls.wants_to_quit, self.controls.panels_hidden) = (false, false);
+            self.interface
+                .notify("There are edits that no file has. Ctrl+S saves them; quit again to drop them.".into());
         }
         Ok(())
     }
@@ -192,7 +212,9 @@ impl Session {
     /// Rebuilds whatever the window's size, the switches and the file no longer fit.
     fn follow_controls(&mut self, window: UVec2) -> Result<()> {
         self.frames.barriers.mode = self.controls.barriers;
-        self.interface.percent = self.controls.render_scale.unwrap_or(self.governor.percent());
+        let is_at_rest = self.controls.paused && self.last_input.elapsed() > REST;
+        self.interface.percent =
+            self.controls.render_scale.unwrap_or(if is_at_rest { 100 } else { self.governor.percent() });
         self.setup.size = scaled(window, if self.controls.wants_screenshot { 100 } else { self.interface.percent });
         if let Some(change) = self.controls.change.take() {
             self.make(change);
@@ -238,6 +260,7 @@ impl Session {
     fn show(&mut self, document: Document) -> Result<()> {
         (self.frames.queue_mode, self.setup.quality) = (self.controls.queues, self.controls.quality);
         self.renderer = self.setup.renderer(&mut self.frames, document.loaded.clone())?;
+        self.has_warned &= Rc::ptr_eq(&document.loaded, &self.document.loaded);
         self.document = document;
         self.start_afresh()
     }

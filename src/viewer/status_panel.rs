@@ -5,7 +5,6 @@ use std::path::Path;
 use egui::{Align, Align2, Color32, ComboBox, Context, Grid, Layout, ProgressBar, RichText, Ui};
 
 use super::controls::{Controls, Glow};
-use super::governor::SCALES;
 use super::timings::Snapshot;
 use crate::analysis::log::Queue;
 use crate::assets::LoadedScene;
@@ -83,7 +82,7 @@ fn switches(ui: &mut Ui, controls: &mut Controls, loaded: &LoadedScene, percent:
         ui,
         "scale",
         &mut controls.render_scale,
-        [automatic].into_iter().chain(SCALES.map(|it| (Some(it), it.to_string()))),
+        [automatic].into_iter().chain([100, 70, 50, 25].map(|it| (Some(it), it.to_string()))),
     );
 }
 

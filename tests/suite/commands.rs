@@ -29,8 +29,12 @@ fn every_listed_view_shows_something_of_its_own() {
     let listed = program.json("list");
     assert_eq!(listed["scenes"].as_array().unwrap().len(), BUILT_IN.len());
     let mut seen = std::collections::BTreeSet::new();
-    // At this size, clouds move too little for their velocity to show unless the camera does.
-    for scene in listed["scenes"].as_array().unwrap().iter().filter(|scene| scene["name"] != "clouds") {
+    // At this size, clouds move too little for their velocity to show unless the camera does. And the gas giant's moon
+    // is two pixels wide, so the planet comes first to show the views of its material.
+    let mut scenes: Vec<_> =
+        listed["scenes"].as_array().unwrap().iter().filter(|scene| scene["name"] != "clouds").collect();
+    scenes.sort_by_key(|scene| scene["name"] == "gas-giant");
+    for scene in scenes {
         let (name, views) = (scene["name"].as_str().unwrap(), scene["views"].as_array().unwrap());
         let views: Vec<_> = views.iter().map(|view| view.as_str().unwrap()).filter(|view| seen.insert(*view)).collect();
         if views.is_empty() {

@@ -5,6 +5,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use image::RgbImage;
+use spellglass::scene::Scene;
 
 use crate::barriers::barriers_in;
 use crate::particles::scene;
@@ -240,6 +241,27 @@ fn a_flight_moves_the_camera_and_a_lower_scale_still_saves_whole_screenshots() {
     viewer.display.xdotool("keydown s");
     eventually("the stone to recede", || (covered(viewer.screenshot()) < before / 2).then_some(()));
     viewer.display.xdotool("keyup s");
+    viewer.quit();
+}
+
+#[test]
+fn the_inspector_edits_live_and_saves_without_replacing_a_file_unasked() {
+    let program = Program::on_two_families("");
+    program.write("night.ron", "// mine\nScene()");
+    program.write("night-edited.ron", "// also mine");
+    let viewer = Viewer::open_in(program, "night.ron --size 800x500 --quality low");
+    viewer.press("p i", "night.ron, paused");
+    let (dark, stars) = (viewer.screenshot(), "mousemove 580 308");
+    let lit = viewer.after(&[stars, "mousedown 1", "mousemove 620 308", "mousemove 780 308", "mouseup 1"]);
+    viewer.await_title("night.ron, edited, paused");
+    assert!(lit.iter().zip(dark.iter()).any(|(lit, dark)| lit.saturating_sub(*dark) > 20));
+
+    viewer.after(&["key Escape", "key ctrl+s"]);
+    assert_eq!(viewer.program.read("night-edited.ron"), b"// also mine");
+    viewer.after(&["mousemove 700 64", "click 1", "key ctrl+a", "type new.ron", "key Return", "key ctrl+s"]);
+    viewer.await_title("night.ron, paused");
+    let saved = String::from_utf8(viewer.program.read("new.ron")).unwrap();
+    assert!(Scene::parse(&saved, "new.ron").unwrap().stars > 0.0);
     viewer.quit();
 }
 

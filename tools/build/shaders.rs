@@ -1,11 +1,12 @@
 //! Compiles one shader, and writes what its SPIR-V says about it as a `gpu::Shader`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
 use shaderc::{CompileOptions, Compiler, EnvVersion, ResolvedInclude, ShaderKind, TargetEnv};
 use spirq::prelude::*;
-use spirq::spirv::{ExecutionMode, Op};
+use spirq::spirv::{Decoration, ExecutionMode, Op};
 
 pub struct Compiled {
     /// The path below `glsl/`, such as `gem/trace.comp`.
@@ -16,6 +17,8 @@ pub struct Compiled {
     pub declared: EntryPoint,
     /// What `main` can reach, which is all that the frame log counts.
     used: EntryPoint,
+    /// The set and the index of each binding that is handed to a function, which spirq takes for no use.
+    passed: BTreeSet<(u32, u32)>,
 }
 
 impl Compiled {
@@ -31,7 +34,14 @@ impl Compiled {
         let interface = without_specialization_arithmetic(&words);
         let reflect = |all| ReflectConfig::new().spv(&interface[..]).ref_all_rscs(all).reflect().unwrap().remove(0);
         let name = path.strip_prefix("glsl").unwrap().to_string_lossy().replace('\\', "/");
-        Some(Self { name, stage, declared: reflect(true), used: reflect(false), words })
+        Some(Self {
+            name,
+            stage,
+            declared: reflect(true),
+            used: reflect(false),
+            passed: passed_bindings(&words),
+            words,
+        })
     }
 
     pub fn to_rust(&self) -> String {
@@ -74,7 +84,8 @@ impl Compiled {
             other => panic!("{}: src/gpu has no descriptor for {other:?}", self.name),
         };
         let is_this = |used: &Variable| matches!(used, Variable::Descriptor { desc_bind: at, .. } if at == desc_bind);
-        let access = if self.used.vars.iter().any(is_this) { access } else { "Access::NONE" };
+        let is_used = self.used.vars.iter().any(is_this) || self.passed.contains(&desc_bind.into_inner());
+        let access = if is_used { access } else { "Access::NONE" };
         // A block is anonymous, and goes by the name of its one member.
         let name = ty.as_struct().map_or(name, |block| &block.members[0].name).as_ref().unwrap();
         let (set, index) = desc_bind.into_inner();
@@ -84,18 +95,31 @@ impl Compiled {
     }
 }
 
+const HEADER_WORDS: usize = 5;
+
+/// Each with its opcode.
+fn instructions(words: &[u32]) -> impl Iterator<Item = (Op, &[u32])> {
+    let mut rest = &words[HEADER_WORDS..];
+    std::iter::from_fn(move || {
+        let first = rest.first()?;
+        Some((Op::from_u32(first & 0xffff).unwrap(), rest.split_off(..(first >> 16) as usize)?))
+    })
+}
+
 /// spirq insists on evaluating expressions over specialization constants, and knows few operators.
 /// None of them shapes an interface here.
 fn without_specialization_arithmetic(words: &[u32]) -> Vec<u32> {
-    const HEADER_WORDS: usize = 5;
-    let (mut kept, mut rest) = (words[..HEADER_WORDS].to_vec(), &words[HEADER_WORDS..]);
-    while let Some(first) = rest.first() {
-        let (opcode, instruction) = (first & 0xffff, rest.split_off(..(first >> 16) as usize).unwrap());
-        if ![Op::SpecConstantOp as u32, Op::SpecConstantComposite as u32].contains(&opcode) {
-            kept.extend(instruction);
-        }
-    }
-    kept
+    let kept = instructions(words).filter(|(op, _)| !matches!(op, Op::SpecConstantOp | Op::SpecConstantComposite));
+    words[..HEADER_WORDS].iter().chain(kept.flat_map(|(_, instruction)| instruction)).copied().collect()
+}
+
+/// glslang leaves out the functions that `main` cannot reach, so every call counts.
+fn passed_bindings(words: &[u32]) -> BTreeSet<(u32, u32)> {
+    let all = |wanted: Op| instructions(words).filter(move |(op, _)| *op == wanted).map(|(_, instruction)| instruction);
+    let decorations: BTreeMap<_, _> = all(Op::Decorate).filter_map(|it| Some(((it[1], it[2]), *it.get(3)?))).collect();
+    let of = |id: u32, kind: Decoration| decorations.get(&(id, kind as u32)).copied();
+    let arguments = all(Op::FunctionCall).flat_map(|call| &call[4..]);
+    arguments.filter_map(|id| of(*id, Decoration::DescriptorSet).zip(of(*id, Decoration::Binding))).collect()
 }
 
 /// The SPIR-V is left unoptimised: reflection needs its names, and drivers optimise it themselves.

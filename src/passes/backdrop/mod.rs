@@ -38,7 +38,7 @@ impl Backdrop {
     pub fn draw(&self, commands: &mut Commands, shot: &Shot) {
         // The paving repeats after this many stones, which keeps its coordinates small.
         const PERIOD: f64 = 1024.0;
-        let (paving, Targets { color, depth }) = (&self.paving, shot.targets);
+        let (paving, Targets { color, depth, .. }) = (&self.paving, shot.targets);
         let eye =
             (shot.lens.eye.xz() / paving.stone_size + PERIOD / 2.0).rem_euclid(DVec2::splat(PERIOD)) - PERIOD / 2.0;
         let push = BackdropPush {
@@ -57,7 +57,8 @@ impl Backdrop {
 
     /// In place of `draw`, once the targets hold the scene as it is reflected in the floor.
     pub fn draw_over_reflection(&self, commands: &mut Commands, shot: &Shot) {
-        let (mirror, Targets { color, depth }) = (self.mirror.as_ref().expect("the floor is a mirror"), shot.targets);
+        let (mirror, Targets { color, depth, .. }) =
+            (self.mirror.as_ref().expect("the floor is a mirror"), shot.targets);
         commands.barrier(
             "backdrop.reflection-to-floor",
             "The floor dims the finished reflection in place, and replaces its depth with its own.",
@@ -81,6 +82,6 @@ impl Backdrop {
     }
 }
 
-fn bind(pipeline: &Pipeline, Targets { color, depth }: &Targets) -> Result<DescriptorSet> {
+fn bind(pipeline: &Pipeline, Targets { color, depth, .. }: &Targets) -> Result<DescriptorSet> {
     pipeline.set(1, &[("color", Descriptor::Storage(color.whole())), ("depth", Descriptor::Storage(depth.whole()))])
 }

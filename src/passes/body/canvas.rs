@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use bytemuck::Zeroable;
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, DVec4};
 
-use super::Placement;
+use super::{Order, Placement};
 use crate::gpu::blocks::{self, Band, Body, CompositePush};
 use crate::gpu::{
     Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Frames, Image, ImageUsage, Layout, Pipeline, Sampler,
@@ -34,8 +34,11 @@ impl Spectrum {
 pub struct Canvas {
     /// Radiance, and depth where the object shows.
     pub image: Target,
-    /// Specialization constants 0 to 2: those of the scene, and whether there are other objects to see.
+    /// Specialization constants 0 to 2: those of the scene, and `COMPANY` in `glsl/body/sight.glsl`.
     pub constants: [u32; 3],
+    /// Of the shot: the middle of each spell, from the eye, and whether the bodies come after the clouds.
+    spells: Vec<DVec3>,
+    has_sky_behind: bool,
     shading_set: DescriptorSet,
     boxes: PerShot<Buffer>,
     /// For each object.
@@ -59,8 +62,18 @@ impl Canvas {
         let (image, shading_set, composite_set) = bind(device, targets)?;
         let [floor, sky] = scene_constants(scene);
         let composite = Pipeline::specialized(device, &shaders::BODY_COMPOSITE_COMP, &[floor, sky])?;
-        let constants = [floor, sky, (scene.objects.len() > 1).into()];
-        Ok(Self { image, constants, shading_set, boxes, bodies, composite, composite_set })
+        let constants = [floor, sky, u32::from(scene.objects.len() > 1) | u32::from(targets.glimpse.is_some()) << 1];
+        Ok(Self {
+            image,
+            constants,
+            spells: Vec::new(),
+            has_sky_behind: false,
+            shading_set,
+            boxes,
+            bodies,
+            composite,
+            composite_set,
+        })
     }
 
     pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
@@ -69,7 +82,10 @@ impl Canvas {
     }
 
     /// Tells the shaders where the objects of this shot are.
-    pub fn arrange(&mut self, frames: &mut Frames, shot: &Shot, placements: &[Placement]) {
+    pub fn arrange(&mut self, frames: &mut Frames, shot: &Shot, scene: &Scene, order: &Order) {
+        let spells = scene.spells.iter().filter(|spell| !spell.layers.is_empty());
+        self.spells = spells.map(|spell| spell.middle(shot.time) - shot.lens.eye).collect();
+        self.has_sky_behind = order.follows_clouds;
         let enclose = |at: &Placement| {
             let lengths = DVec3::from_array([0, 1, 2].map(|axis| at.half_edges().col(axis).length()));
             // The padding gives a flat object a box, and a ray room to pass behind it.
@@ -78,7 +94,7 @@ impl Canvas {
             let (centre, thickness) = (at.transform.translation.as_vec3(), 0.5 * padded.min_element() as f32);
             blocks::Box { to_unit: edges.inverse().as_mat3(), centre, thickness }
         };
-        frames.write(&mut self.boxes[shot.slot], &placements.iter().map(enclose).collect::<Vec<_>>());
+        frames.write(&mut self.boxes[shot.slot], &order.all().iter().map(enclose).collect::<Vec<_>>());
     }
 
     /// Readies the canvas for shaders that make `access` to it.
@@ -90,12 +106,18 @@ impl Canvas {
         spectrum: Option<Spectrum>,
         access: Access,
     ) {
+        // The nearest spell counts the most.
+        let weighted =
+            |spell: &DVec3| spell.extend(1.0) / (spell.distance(at.transform.translation) + at.size()).powi(4);
+        let spell: DVec4 = self.spells.iter().map(weighted).sum();
         let mut body = Body {
             to_mesh: (at.transform.matrix3.inverse() * at.size()).as_mat3(),
             eye: at.eye().as_vec3(),
             size: at.size() as f32,
             corner: at.pixels.start.as_ivec2(),
             end: at.pixels.end.as_ivec2(),
+            spell_ahead: (spell.truncate().dot(shot.lens.axes.z_axis) / spell.w.max(f64::MIN_POSITIVE)) as f32,
+            has_sky_behind: self.has_sky_behind.into(),
             rank: at.rank as u32,
             ..Body::zeroed()
         };
@@ -107,7 +129,7 @@ impl Canvas {
         }
         commands.frames.write(&mut self.bodies[at.index][shot.slot].0, &[body]);
 
-        let Targets { color, depth } = shot.targets;
+        let Targets { color, depth, .. } = shot.targets;
         commands.barrier(
             "body.before-shading",
             "The object samples the scene drawn so far, and overwrites the canvas that the last one was copied from.",
@@ -126,7 +148,7 @@ impl Canvas {
 
     /// Copies the shaded object into the scene.
     pub fn finish(&self, commands: &mut Commands, shot: &Shot, at: &Placement) {
-        let Targets { color, depth } = shot.targets;
+        let Targets { color, depth, .. } = shot.targets;
         let stored =
             |target: &Target| target.next_use(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL);
         commands.barrier(
@@ -149,13 +171,20 @@ impl Canvas {
     }
 }
 
-fn bind(device: &Rc<Device>, Targets { color, depth }: &Targets) -> Result<(Target, DescriptorSet, DescriptorSet)> {
+fn bind(
+    device: &Rc<Device>,
+    Targets { color, depth, glimpse }: &Targets,
+) -> Result<(Target, DescriptorSet, DescriptorSet)> {
     let usage = ImageUsage::STORAGE | ImageUsage::SAMPLED;
     let canvas = Target::new(Image::new(device, "body.canvas", color.extent(), Targets::COLOR_FORMAT, usage)?);
+    // Without spells they are never read, but must still name some image that is ready to be.
+    let [light, depths] = glimpse.as_ref().map_or([color; 2], |images| images.each_ref());
     let shading = [
         ("color", Descriptor::Sampled(color.whole(), Sampler::Linear)),
         ("depth", Descriptor::Sampled(depth.whole(), Sampler::Nearest)),
         ("canvas", Descriptor::Storage(canvas.whole())),
+        ("spell_light", Descriptor::Sampled(light.whole(), Sampler::Linear)),
+        ("spell_depths", Descriptor::Sampled(depths.whole(), Sampler::Linear)),
     ];
     let composite = [
         ("canvas", Descriptor::Sampled(canvas.whole(), Sampler::Nearest)),

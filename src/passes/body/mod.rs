@@ -12,7 +12,7 @@ use std::rc::Rc;
 use anyhow::Result;
 pub use canvas::{Canvas, Spectrum};
 pub use layers::{Depth, Layers};
-pub use placement::{Placement, back_to_front};
+pub use placement::{Order, Placement};
 
 use crate::assets::{LoadedMesh, LoadedScene};
 use crate::scene::Material;

@@ -70,9 +70,38 @@ impl Placement<'_> {
     }
 }
 
+pub struct Order<'a> {
+    placements: Vec<Placement<'a>>,
+    /// How many at the start are opaque.
+    solids: usize,
+    /// No cloud lies before the rest, so they are drawn over the clouds, which they can then show.
+    pub follows_clouds: bool,
+}
+
+impl<'a> Order<'a> {
+    /// `overhang` gives the metres by which an object, by its index, may reach past its mesh.
+    pub fn new(loaded: &'a LoadedScene, shot: &Shot, overhang: impl Fn(usize) -> f64) -> Self {
+        let (placements, eye) = (back_to_front(loaded, shot, overhang), shot.lens.eye.y);
+        let solids = placements.iter().take_while(|at| at.material.hides_what_is_behind()).count();
+        let is_clear = |at: &Placement| {
+            let [low, high] = at.extent_along(DVec3::Y).map(|height| eye + height);
+            loaded.scene.clouds.iter().all(|clouds| !clouds.lie_between(low.min(eye), high.max(eye)))
+        };
+        Self { follows_clouds: placements[solids..].iter().all(is_clear), placements, solids }
+    }
+
+    pub fn all(&self) -> &[Placement<'a>] {
+        &self.placements
+    }
+
+    /// The opaque objects that come first; and then the clear ones, with the opaque ones that are wholly before them.
+    pub fn split(&self) -> (&[Placement<'a>], &[Placement<'a>]) {
+        self.placements.split_at(self.solids)
+    }
+}
+
 /// The objects in view. Each comes after those that it can show through itself, and before those that would hide them.
-/// `overhang` gives the metres by which an object, by its index, may reach past its mesh.
-pub fn back_to_front<'a>(loaded: &'a LoadedScene, shot: &Shot, overhang: impl Fn(usize) -> f64) -> Vec<Placement<'a>> {
+fn back_to_front<'a>(loaded: &'a LoadedScene, shot: &Shot, overhang: impl Fn(usize) -> f64) -> Vec<Placement<'a>> {
     let place = |index: usize| {
         let (object, mesh) = (&loaded.scene.objects[index], &*loaded.meshes[index]);
         let (placed, (middle, half_size), radius) =

@@ -136,7 +136,7 @@ impl Cloudscape {
     fn reconstruct(&mut self, commands: &mut Commands, shot: &Shot, view: u32) -> Result<()> {
         self.newest_side = 1 - self.newest_side;
         let (push, fields) = (self.history.advance(shot, view), &self.uniforms[commands.frames.slot()].1);
-        let (screen, Targets { color, depth }) = (&self.screen, shot.targets);
+        let (screen, Targets { color, depth, .. }) = (&self.screen, shot.targets);
         let (cells, new, old) =
             (screen.marched.extent(), &screen.sides[self.newest_side], &screen.sides[1 - self.newest_side]);
 
@@ -188,7 +188,7 @@ impl Cloudscape {
     }
 
     fn inspect(&mut self, commands: &mut Commands, shot: &Shot, view: u32) -> Result<()> {
-        let (Targets { color, depth }, fields) = (shot.targets, &self.uniforms[commands.frames.slot()].1);
+        let (Targets { color, depth, .. }, fields) = (shot.targets, &self.uniforms[commands.frames.slot()].1);
         commands.barrier(
             "clouds.before-inspect",
             "A view of the model stops at the scene's depth, and replaces its colour.",

@@ -28,7 +28,7 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(device: &Rc<Device>, Targets { color, depth }: &Targets, cell: u32) -> Result<Self> {
+    pub fn new(device: &Rc<Device>, Targets { color, depth, .. }: &Targets, cell: u32) -> Result<Self> {
         let (pixels, usage) = (color.extent(), ImageUsage::STORAGE | ImageUsage::SAMPLED);
         let image = |name: &str, size, format| {
             Image::new(device, &format!("clouds.{name}"), size, format, usage).map(Target::new)

@@ -69,8 +69,8 @@ impl GemTracer {
                 bounces: gem.bounces.unwrap_or_else(|| default_bounces(self.quality, at.mesh.surface.faces.len())),
                 view: DiagnosticView::code(shot.view, VIEWS),
             };
-            let ([floor, sky, neighbours], bands) = (canvas.constants, per_path.min(spectrum.wavelengths - first_band));
-            let pipeline = self.pipelines.get(&[floor, sky, neighbours, at.mesh.surface.convex.into(), bands])?;
+            let ([floor, sky, company], bands) = (canvas.constants, per_path.min(spectrum.wavelengths - first_band));
+            let pipeline = self.pipelines.get(&[floor, sky, company, at.mesh.surface.convex.into(), bands])?;
             commands.dispatch("gem.trace", pipeline, &canvas.sets(shot, at, &hierarchy.set), &push, at.extent());
         }
         Ok(())

@@ -58,7 +58,7 @@ impl GlassTracer {
         at: &Placement,
         glass: &Glass,
     ) -> Result<()> {
-        let (surface, [floor, sky, neighbours]) = (&at.mesh.surface, canvas.constants);
+        let (surface, [floor, sky, company]) = (&at.mesh.surface, canvas.constants);
         let spectrum = Spectrum::new(glass.medium(), glass.wavelengths.unwrap_or(self.quality.pick([3, 6, 8, 16])));
         let push = GlassPush {
             half_extent: at.mesh.mesh.half_extent().as_vec3(),
@@ -68,7 +68,7 @@ impl GlassTracer {
             segments: glass.segments.unwrap_or(self.quality.pick([3, 5, 8, 16])),
             view: DiagnosticView::code(shot.view, VIEWS),
         };
-        let pipeline = self.pipelines.get(&[floor, sky, neighbours, surface.convex.into()])?;
+        let pipeline = self.pipelines.get(&[floor, sky, company, surface.convex.into()])?;
         let layers = layers.draw(commands, shot, at, if surface.convex { Depth::Hull } else { Depth::HullAndGap });
         canvas.begin(commands, shot, at, Some(spectrum), Access::SHADER_STORAGE_WRITE);
         commands.dispatch("glass.trace", pipeline, &canvas.sets(shot, at, layers), &push, at.extent());

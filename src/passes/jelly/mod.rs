@@ -129,7 +129,7 @@ impl JellyTracer {
         commands.frames.write(&mut corners.buffer, &body.shell.corners);
         body.caustics.renew(commands, shot, body.sunward.map(|_| &*for_photons), &push);
 
-        let pipeline = self.pipelines.get(&canvas.constants[..2])?;
+        let pipeline = self.pipelines.get(&canvas.constants)?;
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
         commands.dispatch("jelly.trace", pipeline, &canvas.sets(shot, at, for_trace), &push, at.extent());
         Ok(())

@@ -34,7 +34,7 @@ impl Coarse {
     }
 
     pub fn draw(&self, commands: &mut Commands, painter: &Painter, brush: &Brush, strokes: &[Stroke]) {
-        let Targets { color, depth } = brush.shot.targets;
+        let Targets { color, depth, .. } = brush.shot.targets;
         paint(commands, "particles.coarse", &self.canvas, painter, brush, strokes);
         commands.barrier(
             "particles.coarse-to-enlarge",

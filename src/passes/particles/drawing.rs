@@ -9,7 +9,7 @@ use super::coarse::{Coarse, Haze};
 use super::painter::Painter;
 use super::plan::{Route, Stroke, coarse_from, may_splat};
 use super::splat::Splatter;
-use crate::gpu::{Commands, DescriptorSet, Device};
+use crate::gpu::{Commands, DescriptorSet, Device, Target};
 use crate::passes::{Quality, Shot, Targets};
 use crate::scene::{Blend, Scene};
 
@@ -56,12 +56,22 @@ impl Drawing {
         Ok(())
     }
 
+    pub fn glimpse(&self, commands: &mut Commands, brush: &Brush, images: &[Target; 2], strokes: &[Stroke]) {
+        self.look_round(commands, brush, strokes.first());
+        self.painter.glimpse(commands, brush, images, strokes);
+    }
+
+    /// Takes the light for the sprites that are rasterised, if there is a `first`.
+    fn look_round(&self, commands: &mut Commands, brush: &Brush, first: Option<&Stroke>) {
+        if let Some(Stroke { band, .. }) = first {
+            self.painter.textures.look_round(commands, brush.shot, band.flight.cast + band.flight.to_target);
+        }
+    }
+
     pub fn draw(&mut self, commands: &mut Commands, brush: &Brush, strokes: &[Stroke]) -> Result<()> {
         const BUILT: &str = "every route that a band can take was built";
         let painter = &self.painter;
-        if let Some(Stroke { band, .. }) = strokes.iter().find(|stroke| stroke.route != Route::Splat) {
-            painter.textures.look_round(commands, brush.shot, band.flight.cast + band.flight.to_target);
-        }
+        self.look_round(commands, brush, strokes.iter().find(|stroke| stroke.route != Route::Splat));
         painter.draw_depth(commands, brush, strokes);
         for run in strokes.chunk_by(|a, b| a.route == b.route) {
             match run[0].route {

@@ -58,12 +58,13 @@ impl Look {
 }
 
 /// For a target of `size` texels.
-pub fn style(Stroke { band, slots, .. }: &Stroke, shot: &Shot, size: UVec2) -> SpritePush {
+pub fn style(Stroke { band, slots, stride, .. }: &Stroke, shot: &Shot, size: UVec2) -> SpritePush {
     let layer = &*band.layer;
     let axis = band.lobe.direction.or(layer.emitter.direction).map(|axis| axis.0.normalize_or(DVec3::Y));
     let axis = axis.unwrap_or_else(|| band.flight.heading(band.anchor, shot.time));
     SpritePush {
         slots: UVec2::new(slots.start, slots.end),
+        stride: *stride,
         origin: (band.origin(shot.time) - shot.lens.eye).as_vec3(),
         axis: if layer.facing() == Facing::Up { Vec3::Y } else { axis.as_vec3() },
         size: band.lobe.scale as f32 * layer.size.to_vec2(),

@@ -17,7 +17,7 @@ use anyhow::Result;
 use bands::Band;
 use drawing::{Brush, Drawing};
 pub use plan::Muted;
-use plan::{Route, plan};
+use plan::{Route, glimpsed, plan};
 use simulation::Simulation;
 
 use super::{DiagnosticView, Palette, Quality, Shot, Targets};
@@ -33,6 +33,13 @@ pub const VIEWS: &[DiagnosticView] = &[
     DiagnosticView { name: "age", about: "From 0 at birth to 1 at death", palette: Palette::Heat(1.0) },
     DiagnosticView { name: "overdraw", about: "Sprites shaded at each pixel", palette: Palette::Heat(96.0) },
 ];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// At half size and before the bodies are drawn, for them to refract and to reflect.
+    Glimpse,
+    Picture,
+}
 
 /// One frame's sprites, with a set for each band's share. The next frame's simulation fills the other
 /// buffer while these are drawn. It discards what was there, so ownership never has to come back.
@@ -95,8 +102,12 @@ impl Particles {
     /// Takes over the sprites for `shots`. `simulated` is the signal of the batch that `simulate` went into.
     pub fn receive(&mut self, commands: &mut Commands, simulated: Signal, shots: &[&Shot], muted: Muted) {
         let strokes = shots.iter().flat_map(|shot| plan(&self.bands, shot, self.quality, muted));
-        let stages =
-            strokes.map(|it| if it.route == Route::Splat { Stage::COMPUTE_SHADER } else { Stage::VERTEX_SHADER });
+        let splatter = if shots[0].targets.glimpse.is_some() {
+            Stage::COMPUTE_SHADER | Stage::VERTEX_SHADER
+        } else {
+            Stage::COMPUTE_SHADER
+        };
+        let stages = strokes.map(|it| if it.route == Route::Splat { splatter } else { Stage::VERTEX_SHADER });
         self.readers = stages.reduce(|all, stage| all | stage).unwrap_or(Stage::VERTEX_SHADER);
         let buffer = &self.sprites[commands.frames.slot()].buffer;
         let to_readers = buffer.barrier().dst(self.readers, Access::SHADER_STORAGE_READ);
@@ -117,9 +128,14 @@ impl Particles {
         }
     }
 
-    pub fn draw(&mut self, commands: &mut Commands, shot: &Shot, muted: Muted) -> Result<()> {
+    pub fn draw(&mut self, commands: &mut Commands, shot: &Shot, purpose: Purpose, muted: Muted) -> Result<()> {
         let brush = Brush { shot, sprites: &self.sprites[commands.frames.slot()].sets };
-        self.drawing.draw(commands, &brush, &plan(&self.bands, shot, self.quality, muted))
+        let strokes = plan(&self.bands, shot, self.quality, muted);
+        match shot.targets.glimpse.as_ref().filter(|_| purpose == Purpose::Glimpse) {
+            Some(images) => self.drawing.glimpse(commands, &brush, images, &glimpsed(strokes, shot)),
+            None => self.drawing.draw(commands, &brush, &strokes)?,
+        }
+        Ok(())
     }
 
     /// Reads back the sprites that this frame has drawn at `time`, layer by layer, with positions in the world.

@@ -13,7 +13,7 @@ use super::plan::Stroke;
 use super::textures::Textures;
 use crate::gpu::{
     Access, Attachments, Commands, DescriptorSet, Device, Layout, Load, Merge, Pipeline, Raster, RenderPass, Stage,
-    View, shaders,
+    Target, View, shaders,
 };
 use crate::passes::Targets;
 use crate::scene::{Blend, Scene};
@@ -25,6 +25,7 @@ pub struct Painter {
     pub textures: Textures,
     color_pipelines: BTreeMap<Look, Pipeline>,
     depth_pipelines: BTreeMap<Look, Pipeline>,
+    glimpse_pipelines: BTreeMap<Look, Pipeline>,
     set: DescriptorSet,
 }
 
@@ -32,17 +33,23 @@ impl Painter {
     pub fn new(commands: &mut Commands, scene: &Scene, bands: &[Band], targets: &Targets) -> Result<Self> {
         let (device, looks): (_, BTreeSet<_>) =
             (commands.gpu(), bands.iter().map(|band| Look::of(&band.layer)).collect());
-        let pipeline = |look: &Look, fragment, format, merge| {
+        let pipeline = |look: &Look, fragment, targets: &[_], merge| {
             let (vertex, constants) = (&shaders::PARTICLES_DRAW_VERT, &look.constants());
-            let raster = Raster { vertex, fragment, targets: &[format], merge, attributes: &[], constants };
+            let raster = Raster { vertex, fragment, targets, merge, attributes: &[], constants };
             Ok((*look, Pipeline::raster(&device, &raster)?))
         };
-        let color = |look| pipeline(look, &shaders::PARTICLES_DRAW_FRAG, Targets::COLOR_FORMAT, Merge::Over);
-        let depth = |look| pipeline(look, &shaders::PARTICLES_DEPTH_FRAG, targets.depth.format, Merge::Greatest);
+        let color = |look| pipeline(look, &shaders::PARTICLES_DRAW_FRAG, &[Targets::COLOR_FORMAT], Merge::Over);
+        let depth = |look| pipeline(look, &shaders::PARTICLES_DEPTH_FRAG, &[targets.depth.format], Merge::Greatest);
+        let glimpse = |look| pipeline(look, &shaders::PARTICLES_GLIMPSE_FRAG, &[Targets::COLOR_FORMAT; 2], Merge::Over);
         let textures = Textures::new(commands, scene)?;
         Ok(Self {
             color_pipelines: looks.iter().map(color).collect::<Result<_>>()?,
             depth_pipelines: looks.iter().filter(|look| look.is_solid).map(depth).collect::<Result<_>>()?,
+            glimpse_pipelines: looks
+                .iter()
+                .filter(|_| targets.glimpse.is_some())
+                .map(glimpse)
+                .collect::<Result<_>>()?,
             set: textures.set(&device, &textures.curves, targets)?,
             textures,
         })
@@ -71,7 +78,7 @@ impl Painter {
     }
 
     pub fn draw(&self, commands: &mut Commands, brush: &Brush, strokes: &[Stroke]) {
-        let Targets { color, depth } = brush.shot.targets;
+        let Targets { color, depth, .. } = brush.shot.targets;
         commands.barrier(
             "particles.before-draw",
             "Sprites blend over the colour drawn so far, and fade against its depth.",
@@ -81,6 +88,30 @@ impl Painter {
             ],
         );
         self.draw_into(commands, "particles.draw", (color.whole(), Load::Keep), brush, strokes);
+    }
+
+    /// Draws the spells for the bodies to look at.
+    pub fn glimpse(&self, commands: &mut Commands, brush: &Brush, images: &[Target; 2], strokes: &[Stroke]) {
+        let (depth, access) = (&brush.shot.targets.depth, Access::COLOR_ATTACHMENT_WRITE);
+        let cleared = |image: &Target| {
+            image.discard_for(Stage::COLOR_ATTACHMENT_OUTPUT, access, Layout::COLOR_ATTACHMENT_OPTIMAL)
+        };
+        let faded =
+            || depth.next_use(Stage::FRAGMENT_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL);
+        commands.barrier(
+            "particles.before-glimpse",
+            "The glimpse is cleared once the last bodies have looked at it, and its sprites fade against the scene's depth.",
+            images.iter().map(cleared).chain((!strokes.is_empty()).then(faded)),
+        );
+        let views = images.each_ref().map(|image| image.whole());
+        commands.render_pass("particles.glimpse", Attachments::whole(&views, Load::Clear), |pass| {
+            self.record(pass, &self.glimpse_pipelines, brush, strokes, images[0].extent());
+        });
+        commands.barrier(
+            "particles.glimpse-to-bodies",
+            "Each body samples the glimpse where its rays leave for.",
+            images.each_ref().map(Target::sampled_in_compute),
+        );
     }
 
     /// The caller has readied `target` and the depth.
@@ -108,7 +139,7 @@ impl Painter {
         for stroke in strokes {
             let (look, sets) = (Look::of(&stroke.band.layer), [shot.frame_set, &self.set, &sprites[stroke.index]]);
             pass.bind(&pipelines[&look], &sets, &style(stroke, shot, size));
-            pass.draw(look.vertices() * stroke.slots.len() as u32);
+            pass.draw(look.vertices() * (stroke.slots.len() as u32).div_ceil(stroke.stride));
         }
     }
 }

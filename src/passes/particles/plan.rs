@@ -51,6 +51,8 @@ pub struct Stroke<'a> {
     pub index: usize,
     pub band: &'a Band,
     pub slots: Range<u32>,
+    /// One slot in this many is drawn.
+    pub stride: u32,
     pub route: Route,
 }
 
@@ -62,7 +64,7 @@ pub fn plan<'a>(bands: &'a [Band], shot: &Shot, quality: Quality, muted: Muted) 
     }
     let stroke = |(index, band): (usize, &'a Band)| {
         let route = if shot.view.is_some() { Route::Direct } else { route(band, shot, quality) };
-        Stroke { index, band, slots: band.live(shot.time, shot.time), route }
+        Stroke { index, band, slots: band.live(shot.time, shot.time), stride: 1, route }
     };
     let mut strokes: Vec<_> = bands.iter().enumerate().map(stroke).collect();
     strokes.retain(|stroke| !stroke.slots.is_empty() && !muted.contains(stroke.band.layer_index));
@@ -73,6 +75,17 @@ pub fn plan<'a>(bands: &'a [Band], shot: &Shot, quality: Quality, muted: Muted) 
         (band.layer.blend != Blend::Solid, band.layer.blend == Blend::Distort, std::cmp::Reverse(distance.to_bits()))
     };
     strokes.sort_by_cached_key(rank);
+    strokes
+}
+
+/// What of a plan the bodies see. Of a swarm of sparks they see a sample, made brighter.
+pub fn glimpsed<'a>(mut strokes: Vec<Stroke<'a>>, shot: &Shot) -> Vec<Stroke<'a>> {
+    const MOST_SPARKS: usize = 16_384;
+    strokes.retain(|stroke| stroke.route != Route::Haze && shot.view.is_none());
+    for stroke in strokes.iter_mut().filter(|stroke| may_splat(stroke.band)) {
+        stroke.stride = stroke.band.slots.len().div_ceil(MOST_SPARKS) as u32;
+        stroke.slots.start = stroke.slots.start.next_multiple_of(stroke.stride);
+    }
     strokes
 }
 

@@ -53,7 +53,7 @@ impl Splatter {
     }
 
     pub fn draw(&mut self, commands: &mut Commands, Brush { shot, sprites }: &Brush, stroke: &Stroke) -> Result<()> {
-        let (Bound { counts, splat_sets, tally_set }, Targets { color, depth }) = (&self.bound, shot.targets);
+        let (Bound { counts, splat_sets, tally_set }, Targets { color, depth, .. }) = (&self.bound, shot.targets);
         let layer = &stroke.band.layer;
         // No pixel can overflow, even with every sprite on it at its brightest. A float holds 24 bits.
         let per_sprite = (u32::MAX / stroke.band.slots.len() as u32 - 2).min(1 << 22) as f32;

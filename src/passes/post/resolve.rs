@@ -63,7 +63,7 @@ impl Resolve {
 
     pub fn blend(&mut self, commands: &mut Commands, shot: &Shot, accumulation: Accumulation) -> Result<()> {
         self.sides.swap(0, 1);
-        let ([new, old], Targets { color, depth }) = (&self.sides, shot.targets);
+        let ([new, old], Targets { color, depth, .. }) = (&self.sides, shot.targets);
         let (old_lens, weight) = match (self.lens.replace(shot.lens), accumulation) {
             (None, _) => (shot.lens, 1.0),
             (Some(lens), Accumulation::Still(earlier)) => (lens, 1.0 / (earlier + 1) as f32),
@@ -91,7 +91,7 @@ impl Resolve {
     }
 }
 
-fn sides(device: &Rc<Device>, Targets { color, depth }: &Targets) -> Result<[History; 2]> {
+fn sides(device: &Rc<Device>, Targets { color, depth, .. }: &Targets) -> Result<[History; 2]> {
     let usage = ImageUsage::STORAGE | ImageUsage::SAMPLED | ImageUsage::TRANSFER_SRC;
     let image = |name| Image::new(device, name, color.extent(), Targets::COLOR_FORMAT, usage).map(Target::new);
     let blend_set = |new: &Target, old: &Target| {

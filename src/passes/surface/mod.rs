@@ -32,7 +32,7 @@ use crate::gpu::{Commands, Frames, Image};
 use crate::scene::{Material, Time};
 
 pub struct Surfaces {
-    /// For each object that is opaque.
+    /// For each object that is opaque, or casts a shadow.
     things: Vec<Option<Thing>>,
     maps: MapImages,
     screen: Screen,
@@ -42,7 +42,7 @@ pub struct Surfaces {
 }
 
 impl Surfaces {
-    /// `None` for a scene without opaque objects.
+    /// `None` for a scene without opaque objects or shadows.
     pub fn new(
         commands: &mut Commands,
         loaded: &LoadedScene,
@@ -50,12 +50,14 @@ impl Surfaces {
         targets: &Targets,
     ) -> Result<Option<Self>> {
         let (device, scene) = (commands.gpu(), &loaded.scene);
-        if !scene.uses(Material::is_opaque) {
+        if !scene.uses(Material::is_opaque) && !scene.casts_shadows() {
             return Ok(None);
         }
         let maps = MapImages::new(commands, loaded, quality)?;
         let thing = |index: usize| {
-            scene.objects[index].material.is_opaque().then(|| Thing::new(commands, loaded, index, &maps)).transpose()
+            let object = &scene.objects[index];
+            let is_drawn = object.material.is_opaque() || (object.casts_shadow() && scene.casts_shadows());
+            is_drawn.then(|| Thing::new(commands, loaded, index, &maps)).transpose()
         };
         let shadows = scene.shadows.as_ref().filter(|_| scene.casts_shadows());
         let things: Vec<_> = (0..scene.objects.len()).map(thing).collect::<Result<_>>()?;
@@ -105,7 +107,7 @@ impl Surfaces {
         cascades: &Cascades,
         is_blank: bool,
     ) {
-        let casts = |index: &usize| !is_blank && loaded.scene.objects[*index].material.casts_shadows();
+        let casts = |index: &usize| !is_blank && loaded.scene.objects[*index].casts_shadow();
         let casters = pose(&self.things, loaded, shot, (0..self.things.len()).filter(casts));
         self.shadows.iter().for_each(|shadows| shadows.draw(commands, shot, cascades, &casters));
     }
@@ -138,7 +140,7 @@ fn pose<'a>(
     shot: &Shot,
     indices: impl Iterator<Item = usize>,
 ) -> Vec<Posed<'a>> {
-    let posed = indices.map(|index| Posed::new(loaded, index, things[index].as_ref().expect("it is opaque"), shot));
+    let posed = indices.map(|index| Posed::new(loaded, index, things[index].as_ref().expect("it is drawn"), shot));
     // A keyframed scale may pass through zero.
     posed
         .filter(|it| it.growth() > 0.0 && (shot.view != Some(GROUND_ONLY) || matches!(it.material, Material::Soil(_))))

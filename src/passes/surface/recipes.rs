@@ -104,7 +104,8 @@ pub fn recipe(material: &Material, middle: DVec3, radius: f64) -> Recipe {
             plain("surface.gas-giant", &MATERIALS_GAS_GIANT_COMP, controls)
         }
         Material::Pbr(it) => of_file(it),
-        _ => unreachable!("it is not opaque"),
+        // A clear body is here only to cast its shadow.
+        _ => recipe(&Material::Lit(Default::default()), middle, radius),
     }
 }
 

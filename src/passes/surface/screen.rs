@@ -32,7 +32,7 @@ pub struct Screen {
 impl Screen {
     pub fn new(
         frames: &mut Frames,
-        Targets { color, depth }: &Targets,
+        Targets { color, depth, .. }: &Targets,
         objects: usize,
         reflectance: &Image,
     ) -> Result<Self> {

@@ -103,7 +103,7 @@ impl Shading {
         posed: &Posed,
     ) -> Result<()> {
         let Some(air) = posed.material.air() else { return Ok(()) };
-        let (Targets { color, depth }, mesh) = (shot.targets, &loaded.meshes[posed.index].mesh);
+        let (Targets { color, depth, .. }, mesh) = (shot.targets, &loaded.meshes[posed.index].mesh);
         for instance in &loaded.instances[posed.index] {
             let from_middle = DAffine3::from_translation(-loaded.bounds[posed.index].0);
             let ball = posed.transform * from_middle * instance.transform() * mesh.placement();

@@ -49,7 +49,7 @@ impl ShadowMap {
         let enclose = |(index, thing): (usize, &Option<Thing>)| {
             let (object, (middle, half_extent)) = (&loaded.scene.objects[index], loaded.bounds[index]);
             let (thing, transform): (_, DAffine3) =
-                (thing.as_ref().filter(|_| object.material.casts_shadows())?, object.transform(time));
+                (thing.as_ref().filter(|_| object.casts_shadow())?, object.transform(time));
             let radius = (transform.matrix3 * half_extent).length() + thing.lift(transform.matrix3);
             Some(Sphere { centre: transform.transform_point3(middle), radius: radius.max(1e-9) })
         };

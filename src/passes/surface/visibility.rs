@@ -91,7 +91,12 @@ impl Visibility {
         );
         let count = (dispatches.bytes() / size_of::<[u32; 4]>()) as u32;
         let (push, sets) = (
-            ClassifyPush { lists: screen.lists, first_tile: covered.start, count },
+            ClassifyPush {
+                lists: screen.lists,
+                first_tile: covered.start,
+                count,
+                is_veil: objects[0].material.is_veil().into(),
+            },
             [shot.frame_set, &screen.classify_set],
         );
         commands.dispatch("surface.classify", &self.classify, &sets, &push, 8 * (covered.end - covered.start));

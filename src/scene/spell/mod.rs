@@ -11,19 +11,20 @@ mod stage;
 use anyhow::Result;
 pub use emitter::{Emitter, EmitterShape, Lobe};
 pub use forces::{Attractor, Collision, Forces, Vortex};
+use glam::DVec3;
 pub use layer::Layer;
 pub use lineage::{Event, Lineage, Parent};
 use serde::{Deserialize, Serialize};
 pub use sprite::{Blend, Facing, Ribbon, SpriteShape};
 pub use stage::{Anchor, Flight, Round, Staging};
 
-use super::{Color, Curve, Span, Vector, limits};
+use super::{Color, Curve, Span, Time, Vector, limits};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self", default, deny_unknown_fields)]
 pub struct Spell {
-    /// When on the scene's clock the spell's own clock starts.
-    #[serde(deserialize_with = "limits::seconds")]
+    /// When on the scene's clock the spell's own clock starts. Before 0, it is under way in the first frame.
+    #[serde(deserialize_with = "limits::start")]
     pub start: f64,
     pub seed: u32,
     pub stage: Staging,
@@ -41,6 +42,14 @@ impl Spell {
         let once = [Round::default()];
         let rounds = if self.volley.is_empty() { &once[..] } else { &self.volley };
         rounds.iter().map(|round| Flight::new(self.start, &self.stage, round)).collect()
+    }
+
+    /// The mean place of its layers' emitters.
+    pub fn middle(&self, time: Time) -> DVec3 {
+        let flight = Flight::new(self.start, &self.stage, &Round::default());
+        let emitters = self.lineages().map(|lineage| &lineage.eldest().emitter);
+        let places = emitters.map(|emitter| flight.position(emitter.anchor, time) + emitter.offset.0);
+        places.sum::<DVec3>() / self.layers.len().max(1) as f64
     }
 
     /// A layer's own name, or else its place in the list.

@@ -65,6 +65,7 @@ impl<'a> Values<'a> {
 
     fn within(self, file: &'a File, view: Index<View>, offset: u64) -> Result<Self> {
         let stride = file.get(view)?.byte_stride.map_or(0, |stride| stride.0).max(self.size());
+        ensure!(stride <= 252, "their stride is past the 252 bytes that glTF allows");
         let length = self.count.saturating_mul(stride).saturating_sub(stride - self.size());
         let bytes = file.view(view)?.get(offset as usize..).and_then(|rest| rest.get(..length));
         Ok(Self { stride, bytes: bytes.context("they lie outside their buffer")?.into(), ..self })
