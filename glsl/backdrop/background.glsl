@@ -3,12 +3,15 @@
 #include "lib/outdoors.glsl"
 #include "lib/stars.glsl"
 
+// No ray meets the ground, whose shading a CPU driver would otherwise run for every pixel.
+layout(constant_id = 2) const bool LOOKS_UP = false;
+
 // The radiance, and the depth. Clouds are laid over it later, except in a reflection, which takes them from the panorama.
 vec4 background(vec3 ray) {
     vec3 starlight = HAS_STARS ? frame.stars * stars(ray, frame.sample_angle) : vec3(0.0);
     if (!HAS_SKY) return vec4(starlight + environment(ray, level_for(frame.sample_angle)), 0.0);
-    float distance = distance_to_ground(frame.sky.altitude, dot(ray, frame.sky.up));
-    vec3 radiance = outdoors(ray, frame.sample_angle, sun_visibility(min(distance, 1e9) * ray, frame.sky.up), distance);
+    float distance = LOOKS_UP ? NEVER : distance_to_ground(frame.sky.altitude, dot(ray, frame.sky.up));
+    vec3 radiance = LOOKS_UP ? whole_air(ray).rgb : outdoors(ray, frame.sample_angle, sun_visibility(min(distance, 1e9) * ray, frame.sky.up), distance);
     // Stars and airglow are drawn as an eye that is used to the dark sees them. It is not, under a bright sky.
     const vec3 AIRGLOW = vec3(0.005, 0.009, 0.022);
     starlight += HAS_STARS ? frame.stars * AIRGLOW * float(frame.sky.altitude < 9e4) : vec3(0.0);

@@ -9,6 +9,7 @@ layout(set = 1, binding = 0, rgba32f) uniform writeonly image2D color;
 layout(set = 1, binding = 1, r32f) uniform writeonly image2D depth;
 
 layout(push_constant, scalar) uniform BackdropPush {
+    ivec2 rows;
     vec2 eye;  // where on the paving the camera stands, in stones
     float stone_size;
     float roughness;
@@ -27,13 +28,13 @@ vec3 shade_paving(vec3 ray, float distance) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy) + ivec2(0, paving.rows.x);
+    if (pixel.x >= int(frame.size.x) || pixel.y >= paving.rows.y) return;
     vec3 ray = camera_ray(pixel);
     vec4 behind = background(ray);
     vec3 radiance = behind.rgb;
     float nearness = behind.a, distance = distance_to_floor(vec3(0.0), ray);
-    if (FLOOR == PAVED && distance > 0.0 && distance < NEVER) {
+    if (FLOOR == PAVED && !LOOKS_UP && distance > 0.0 && distance < NEVER) {
         radiance = mix(radiance, shade_paving(ray, distance), paving_clarity(distance * ray));
         nearness = depth_of(distance * ray);
     }

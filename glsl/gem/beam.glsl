@@ -16,8 +16,8 @@ struct Bands {
 Bands bands_from(uint first) {
     Bands bands = Bands(vec4(1.0), mat4x3(0.0));
     [[unroll]] for (int band = 0; band < BANDS; band++) {
-        bands.ior[band] = body.bands[first + band].ior;
-        bands.weights[band] = body.bands[first + band].weight;
+        bands.ior[band] = band_at(first + band).ior;
+        bands.weights[band] = band_at(first + band).weight;
     }
     return bands;
 }

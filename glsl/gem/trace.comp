@@ -2,8 +2,9 @@
 // A stone takes one dispatch for each group of wavelengths, and they add up in the canvas.
 // Directions stay in the world, where angles are true under any scaling. Points are in the mesh's unit ball.
 #version 460
+#define COPIES_FRAME
 #include "gem/beam.glsl"
-#include "gem/bvh.glsl"
+#include "gem/facets.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
@@ -62,7 +63,7 @@ float least_strength_after(uint bounces) { return LEAST_STRENGTH * (1.0 + square
 void wander(Beam beam, vec3 point) {
     for (uint left = unforeseen(stone.bounces); left > 0 && strength(beam) > least_strength_after(stone.bounces - left);) {
         vec3 direction = body.to_mesh * mean_direction(beam);
-        Hit hit = trace(point, direction, LEAVING);
+        Hit hit = trace_out(point, direction);
         left = hit.distance < NEVER ? left - 1 : 0;
         if (hit.distance < NEVER) {
             point += hit.distance * direction;
@@ -101,6 +102,7 @@ vec4 shade(ivec2 pixel) {
 
     vec3 normal = world_normal(hit);
     if (HAS_SKY) sun_in_view = sunlight(position);
+    hold_facets();
     bands = bands_from(stone.first_band);
     follow(Arrival(beam_from_eye(ray), start + hit.distance * direction, normal), start, dot(normal, ray) > 0.0);
 

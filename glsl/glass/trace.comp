@@ -1,6 +1,7 @@
 // Follows a pencil of rays from each pixel through a body that is known only by its layers, splitting it by
 // Fresnel's law at every surface.
 #version 460
+#define COPIES_FRAME
 #include "body/sight.glsl"
 #include "glass/pencil.glsl"
 #include "lib/hash.glsl"
@@ -19,9 +20,10 @@ const float LEAST_SEARCHED = 0.03;
 
 // The wavelengths that a pencil stands for.
 struct Spectrum {
-    uint first, end;
+    uint count;
     vec2 iors;       // at its two ends
     mat2x3 weights;  // the colour that follows the power at each end
+    vec4 bands[BANDS_PER_PENCIL];  // each one's weight, and its place from 0 at the violet end to 1 at the red
 };
 
 Spectrum spectrum;
@@ -29,15 +31,15 @@ vec3 radiance = vec3(0.0);
 vec3 grain;  // where in the frost's cone this sample looks
 uint segments = 0;
 
-// From 0 at the violet end to 1 at the red.
-float place_of(Band band) { return (spectrum.iors.x - band.ior) / max(spectrum.iors.x - spectrum.iors.y, 1e-9); }
-
 void choose_spectrum(uint first) {
-    uint end = min(first + BANDS_PER_PENCIL, body.band_count);
-    spectrum = Spectrum(first, end, vec2(body.bands[first].ior, body.bands[end - 1].ior), mat2x3(0.0));
-    for (uint index = first; index < end; index++) {
-        Band band = body.bands[index];
-        spectrum.weights += outerProduct(band.weight, vec2(1.0 - place_of(band), place_of(band)));
+    spectrum.count = min(BANDS_PER_PENCIL, body.band_count - first);
+    spectrum.iors = vec2(band_at(first).ior, band_at(first + spectrum.count - 1).ior);
+    spectrum.weights = mat2x3(0.0);
+    [[unroll]] for (uint index = 0; index < BANDS_PER_PENCIL; index++) {
+        Band band = band_at(first + index);
+        float place = (spectrum.iors.x - band.ior) / max(spectrum.iors.x - spectrum.iors.y, 1e-9);
+        spectrum.bands[index] = index < spectrum.count ? vec4(band.weight, place) : vec4(0.0);
+        spectrum.weights += outerProduct(spectrum.bands[index].rgb, vec2(1.0 - spectrum.bands[index].w, spectrum.bands[index].w));
     }
 }
 
@@ -55,16 +57,16 @@ void gather(Pencil pencil) {
     // Wavelengths that fan out by less than the pixel takes in share one look, and a weak pencil allows them more.
     // Each look is blurred to meet the next, so that a small lamp gives a rainbow and not a row of dots.
     const float WEAK = 0.1;
-    float spread = spread_of(pencil) + glass.frost, spacing = length(fan) / float(spectrum.end - spectrum.first);
+    float spread = spread_of(pencil) + glass.frost, spacing = length(fan) / float(spectrum.count);
     float allowed = 1.4 * spread * max(WEAK / strength(pencil), 1.0);
     uint run = 1u << uint(clamp(log2(allowed / (spacing + 1e-9)), 0.0, 3.0));
     float level = level_for(max(spread, 0.7 * spacing * float(run)));
-    for (uint first = spectrum.first; first < spectrum.end; first += run) {
-        uint end = min(first + run, spectrum.end);
+    for (uint first = 0; first < spectrum.count; first += run) {
+        uint end = min(first + run, spectrum.count);
         vec4 sum = vec4(0.0);  // of the light, and of the places
-        for (uint index = first; index < end; index++) {
-            Band band = body.bands[index];
-            sum += vec4(band.weight * mix(pencil.power.x, pencil.power.y, place_of(band)), place_of(band));
+        [[unroll]] for (uint index = 0; index < BANDS_PER_PENCIL; index++) {
+            vec4 band = spectrum.bands[index];
+            sum += float(index >= first && index < end) * vec4(band.rgb * mix(pencil.power.x, pencil.power.y, band.w), band.w);
         }
         radiance += sum.rgb * pencil.transmittance * see(sight, origin, violet + sum.w / float(end - first) * fan, level);
     }

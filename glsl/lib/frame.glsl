@@ -77,7 +77,14 @@ struct Frame {
     Daylight sky;
 };
 
+// CPU drivers load a uniform again at each use, so a shader with long loops asks for a copy. It must not index
+// the copy's arrays by a variable, which would put them in memory.
+#ifdef COPIES_FRAME
+layout(set = 0, binding = 0) uniform FrameBlock { Frame frame; } frame_block;
+Frame frame = frame_block.frame;
+#else
 layout(set = 0, binding = 0) uniform FrameBlock { Frame frame; };
+#endif
 layout(set = 0, binding = 1) uniform sampler2D panorama;
 layout(set = 0, binding = 2) uniform sampler2D irradiance;
 layout(set = 0, binding = 3) uniform sampler2D transmittance;

@@ -104,7 +104,9 @@ void petal_vertex(Sprite sprite) {
 uint neighbour(uint slot, int step) {
     uint other = slot + step;
     bool is_joined = other >= style.slots.x && other < style.slots.y && other / style.strand == slot / style.strand;
-    return is_alive(sprites[is_joined ? other : slot]) && is_joined ? other : slot;
+    // In a loop, the newest particle is followed by the oldest, which is at the far end.
+    Sprite next = sprites[is_joined ? other : slot];
+    return is_joined && is_alive(next) && float(step) * (next.age - sprites[slot].age) < 1e-3 ? other : slot;
 }
 
 // The quad from one particle of a strand to the next. Says whether there is a next.

@@ -7,8 +7,10 @@ layout(local_size_x = 64) in;
 
 // A ramp of one colour needs only one channel.
 layout(constant_id = 0) const int CHANNELS = 3;
+layout(constant_id = 1) const bool HAS_DEPTH = true;
 
-// The channels of a pixel lie side by side.
+// The channels of a pixel lie side by side. Each half of the band has a half of the rows, so that two CPU cores do not
+// fight over the same memory.
 layout(set = 3, binding = 0, r32ui) uniform uimage2D counts;
 
 // A sprite on the screen, in pixels.
@@ -56,14 +58,16 @@ ivec2 columns_of(Splat splat, int row) {
     return pixels_between(splat.centre.x + splat.radius * x, frame.size.x);
 }
 
+int first_row;
+
 void deposit(Splat splat, ivec2 pixel) {
     vec2 offset = (vec2(pixel) + 0.5 - splat.centre) / splat.radius;
     vec2 at = vec2(dot(offset, splat.heading), offset.x * splat.heading.y - offset.y * splat.heading.x);
-    float coverage = capsule_coverage(at, splat.half_length) * clearance(pixel, splat.ahead, splat.softness);
+    float coverage = capsule_coverage(at, splat.half_length) * (HAS_DEPTH ? clearance(pixel, splat.ahead, splat.softness) : 1.0);
     // Rounding at a random height loses no light on average, however faint the sprite.
     uvec3 units = uvec3(ivec3(splat.light * coverage + splat.dither));
     [[unroll]] for (int channel = 0; channel < CHANNELS; channel++) {
-        imageAtomicAdd(counts, ivec2(CHANNELS * pixel.x + channel, pixel.y), units[channel]);
+        imageAtomicAdd(counts, ivec2(CHANNELS * pixel.x + channel, first_row + pixel.y), units[channel]);
     }
 }
 
@@ -83,6 +87,7 @@ void scan(Splat splat, int row, int stride) {
 void main() {
     if (gl_LocalInvocationIndex == 0) large_count = 0;
     barrier();
+    first_row = 2 * gl_WorkGroupID.x < gl_NumWorkGroups.x ? 0 : int(frame.size.y);
     uint slot = style.slots.x + gl_GlobalInvocationID.x;
     Splat splat = splat_of(sprites[min(slot, style.slots.y - 1)], slot < style.slots.y);
     bool is_large = splat.rows.x < splat.rows.y && square(splat.radius) * (PI + 4.0 * splat.half_length) > MOST_ALONE;

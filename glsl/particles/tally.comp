@@ -20,7 +20,8 @@ void main() {
     if (any(greaterThanEqual(pixel, imageSize(color)))) return;
     vec3 counted;
     [[unroll]] for (int channel = 0; channel < CHANNELS; channel++) {
-        counted[channel] = float(texelFetch(counts, ivec2(CHANNELS * pixel.x + channel, pixel.y), 0).r);
+        ivec2 texel = ivec2(CHANNELS * pixel.x + channel, pixel.y);
+        counted[channel] = float(texelFetch(counts, texel, 0).r + texelFetch(counts, texel + ivec2(0, imageSize(color).y), 0).r);
     }
     if (CHANNELS == 1) counted = counted.rrr;
     imageStore(color, pixel, imageLoad(color, pixel) + vec4(counted * tally.unit, motion_mark(min(max3(counted) / tally.per_sprite, 1.0))));

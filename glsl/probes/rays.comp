@@ -1,6 +1,6 @@
 // For tests: traces given rays through a hierarchy.
 #version 460
-#include "gem/bvh.glsl"
+#include "gem/facets.glsl"
 
 layout(local_size_x = 64) in;
 
@@ -17,6 +17,7 @@ layout(set = 1, binding = 1) writeonly buffer Answers { RayProbe answers[]; };
 
 void main() {
     RayProbe ray = questions[gl_GlobalInvocationID.x];
-    Hit hit = trace(ray.origin, ray.direction, ray.crossing);
+    hold_facets();
+    Hit hit = ray.crossing == LEAVING ? trace_out(ray.origin, ray.direction) : trace(ray.origin, ray.direction, ray.crossing);
     answers[gl_GlobalInvocationID.x] = RayProbe(ray.origin, ray.direction, ray.crossing, hit.distance, hit.normal);
 }

@@ -118,7 +118,7 @@ pub(super) fn specialization(constants: &[u32]) -> vk::SpecializationInfo<'_> {
     const fn entry(id: u32) -> vk::SpecializationMapEntry {
         vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 }
     }
-    static ENTRIES: [vk::SpecializationMapEntry; 5] = [entry(0), entry(1), entry(2), entry(3), entry(4)];
+    static ENTRIES: [vk::SpecializationMapEntry; 6] = [entry(0), entry(1), entry(2), entry(3), entry(4), entry(5)];
     vk::SpecializationInfo::default().map_entries(&ENTRIES[..constants.len()]).data(bytemuck::cast_slice(constants))
 }
 

@@ -111,6 +111,14 @@ impl Lens {
         (at.truncate().abs() - at.z * tangent).cmple(radius * (1.0 + tangent * tangent).map(f64::sqrt)).all()
     }
 
+    /// How many rows, from the top, look nowhere below the plane that has this `up`.
+    pub fn rows_above(&self, up: DVec3) -> u32 {
+        let up = self.axes.transpose() * up;
+        let lowest = (up.x.abs() * (self.tan_half_fov.x + self.pixel_angle()) - up.z) / up.y;
+        let rows = (self.tan_half_fov.y - lowest) / self.pixel_angle() - 1.0;
+        if up.y > 0.0 { (rows as u32).min(self.size.y) } else { 0 }
+    }
+
     pub fn pixel_angle(&self) -> f64 {
         2.0 * self.tan_half_fov.y / f64::from(self.size.y)
     }
@@ -119,17 +127,27 @@ impl Lens {
     pub fn cover(&self, from_eye: DAffine3, half_extent: DVec3) -> Option<Range<UVec2>> {
         let corner = |index: u32| {
             let signs = DVec3::from_array([1, 2, 4].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 }));
-            self.axes.transpose() * from_eye.transform_point3(signs * half_extent)
+            signs * half_extent
         };
-        let corners = [0, 1, 2, 3, 4, 5, 6, 7].map(corner);
-        if corners.iter().any(|corner| corner.z <= 0.0) {
-            return corners.iter().any(|corner| corner.z > 0.0).then_some(UVec2::ZERO..self.size);
+        self.cover_points(from_eye, (0..8).map(corner))
+    }
+
+    /// The same for the hull of some points.
+    pub fn cover_points(
+        &self,
+        from_eye: DAffine3,
+        points: impl Iterator<Item = DVec3> + Clone,
+    ) -> Option<Range<UVec2>> {
+        let to_view = DAffine3::from_mat3(self.axes.transpose()) * from_eye;
+        let mut points = points.map(|point| to_view.transform_point3(point));
+        if points.clone().any(|point| point.z <= 0.0) {
+            return points.any(|point| point.z > 0.0).then_some(UVec2::ZERO..self.size);
         }
         let size = self.size.as_dvec2();
-        let pixels = corners.map(|at| (DVec2::new(at.x, -at.y) / (at.z * self.tan_half_fov) + 1.0) / 2.0 * size);
-        let low = pixels.into_iter().fold(DVec2::MAX, DVec2::min).floor() - 1.0;
-        let high = pixels.into_iter().fold(DVec2::MIN, DVec2::max).ceil() + 1.0;
-        let [start, end] = [low, high].map(|corner| corner.clamp(DVec2::ZERO, size).as_uvec2());
+        let pixels = points.map(|at| (DVec2::new(at.x, -at.y) / (at.z * self.tan_half_fov) + 1.0) / 2.0 * size);
+        let (low, high) = pixels.fold((DVec2::MAX, DVec2::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        let [start, end] =
+            [low.floor() - 1.0, high.ceil() + 1.0].map(|corner| corner.clamp(DVec2::ZERO, size).as_uvec2());
         start.cmplt(end).all().then_some(start..end)
     }
 }

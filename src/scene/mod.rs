@@ -157,6 +157,12 @@ impl Scene {
         paths
     }
 
+    /// Whether anything in it can hide a sprite.
+    pub fn has_surfaces(&self) -> bool {
+        let has_ground = self.floor != Floor::None || matches!(self.environment, Environment::Sky(_));
+        has_ground || !self.objects.is_empty() || self.layers().any(|(_, layer)| layer.blend == Blend::Solid)
+    }
+
     pub fn kind(&self) -> &'static str {
         match (self.objects.is_empty(), self.spells.is_empty()) {
             (true, true) if matches!(self.environment, Environment::Sky(_)) => "sky",

@@ -26,7 +26,8 @@ fn ask<Q: Pod, A: Pod>(shader: &'static Shader, constants: &[u32], questions: &[
     let run = frames.frame(|frames| {
         frames.write(&mut input, &questions.iter().copied().cycle().take(padded).collect::<Vec<_>>());
         let mut commands = frames.commands("probe", Queue::Graphics)?;
-        let hierarchy = solid.map(|solid| Hierarchy::upload(&mut commands, &solid.triangles)).transpose()?;
+        let hierarchy =
+            solid.map(|solid| Hierarchy::upload(&mut commands, &solid.triangles, solid.convex)).transpose()?;
         let sets: Vec<_> = [&set].into_iter().chain(hierarchy.as_ref().map(|at| &at.set)).collect();
         commands.dispatch("probe", &pipeline, &sets, &(), UVec2::new(padded as u32, 1));
         let to_host = output
@@ -128,7 +129,8 @@ impl Solid {
     }
 }
 
-fn trace(solid: &Solid, rays: &[(Vec3, Vec3, f32)]) -> Vec<RayProbe> {
+/// With `facets`, rays that leave are clipped by that many planes.
+fn trace(solid: &Solid, facets: u32, rays: &[(Vec3, Vec3, f32)]) -> Vec<RayProbe> {
     let probe = |&(origin, direction, crossing): &(Vec3, Vec3, f32)| RayProbe {
         origin,
         direction,
@@ -138,7 +140,7 @@ fn trace(solid: &Solid, rays: &[(Vec3, Vec3, f32)]) -> Vec<RayProbe> {
     };
     ask(
         &shaders::PROBES_RAYS_COMP,
-        &[0, 0, 0, solid.convex.into()],
+        &[0, 0, 0, solid.convex.into(), 0, facets],
         &rays.iter().map(probe).collect::<Vec<_>>(),
         Some(solid),
     )
@@ -184,7 +186,7 @@ fn traversal_agrees_with_brute_force() {
             (origin, direction, (index % 3) as f32 - 1.0)
         };
         let mut hits = 0;
-        for found in trace(&solid, &(0..3000).map(ray).collect::<Vec<_>>()) {
+        for found in trace(&solid, 0, &(0..3000).map(ray).collect::<Vec<_>>()) {
             let exact = |nudge: DVec3| {
                 brute_force(&solid, found.origin.as_dvec3() + nudge, found.direction.as_dvec3(), found.crossing.into())
             };
@@ -213,8 +215,24 @@ fn no_ray_slips_out_through_an_edge_or_a_corner() {
         let origin = random.vector() * 0.15;
         (origin, seam - origin, 1.0)
     };
-    for found in trace(&solid, &seams.map(aim).collect::<Vec<_>>()) {
+    let rays: Vec<_> = seams.map(aim).collect();
+    for found in [0, 128].into_iter().flat_map(|facets| trace(&solid, facets, &rays)) {
         assert!((found.distance - 1.0).abs() < 1e-4, "{found:?}");
+    }
+}
+
+#[test]
+fn the_planes_of_a_cut_give_the_way_out_that_its_hierarchy_does() {
+    for mesh in [cuts::brilliant(0.53, 34.5, 40.75), cuts::emerald(), cuts::princess(), shapes::cube()] {
+        let (solid, mut random) = (Solid::new(&mesh), Random(5));
+        let rays: Vec<_> = (0..2000).map(|_| (0.12 * random.vector(), random.vector().normalize(), 1.0)).collect();
+        let pairs = trace(&solid, 0, &rays).into_iter().zip(trace(&solid, 128, &rays));
+        let agree = |(walked, clipped): &(RayProbe, RayProbe)| {
+            assert!((walked.distance - clipped.distance).abs() < 1e-4, "{walked:?} {clipped:?}");
+            walked.normal.abs_diff_eq(clipped.normal, 1e-3)
+        };
+        // On an edge, either facet is right.
+        assert!(pairs.filter(agree).count() > 1995);
     }
 }
 

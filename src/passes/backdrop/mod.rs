@@ -3,18 +3,21 @@
 use std::rc::Rc;
 
 use anyhow::Result;
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::{DiagnosticView, Shot, Targets, scene_constants};
 use crate::gpu::blocks::BackdropPush;
 use crate::gpu::{
     Access, Commands, Descriptor, DescriptorSet, Device, Layout, Pipeline, STORAGE_READ_WRITE, Stage, shaders,
 };
-use crate::scene::{Flagstones, Floor, Scene};
+use crate::physics::planet::stance;
+use crate::scene::{Environment, Flagstones, Floor, Scene};
 
 pub struct Backdrop {
     paving: Flagstones,
     pipeline: Pipeline,
+    /// For the rows above the horizon, in a scene with a ground.
+    upper: Option<Pipeline>,
     mirror: Option<Pipeline>,
     set: DescriptorSet,
 }
@@ -26,8 +29,13 @@ impl Backdrop {
         let pipeline = specialize(&shaders::BACKDROP_DRAW_COMP)?;
         let mirror =
             matches!(floor, Floor::Mirror(_)).then(|| specialize(&shaders::BACKDROP_MIRROR_COMP)).transpose()?;
+        let [kind, light] = scene_constants(scene);
+        let has_ground = matches!(floor, Floor::Flagstones(_)) || matches!(scene.environment, Environment::Sky(_));
+        let upper = has_ground
+            .then(|| Pipeline::specialized(device, &shaders::BACKDROP_DRAW_COMP, &[kind, light, 1]))
+            .transpose()?;
         let paving = if let Floor::Flagstones(paving) = floor { paving.clone() } else { Flagstones::default() };
-        Ok(Self { paving, set: bind(&pipeline, targets)?, pipeline, mirror })
+        Ok(Self { paving, set: bind(&pipeline, targets)?, pipeline, upper, mirror })
     }
 
     pub fn resize(&mut self, targets: &Targets) -> Result<()> {
@@ -41,7 +49,8 @@ impl Backdrop {
         let (paving, Targets { color, depth, .. }) = (&self.paving, shot.targets);
         let eye =
             (shot.lens.eye.xz() / paving.stone_size + PERIOD / 2.0).rem_euclid(DVec2::splat(PERIOD)) - PERIOD / 2.0;
-        let push = BackdropPush {
+        let push = |rows: UVec2| BackdropPush {
+            rows: rows.as_ivec2(),
             eye: eye.as_vec2(),
             stone_size: paving.stone_size as f32,
             roughness: paving.roughness as f32,
@@ -52,7 +61,23 @@ impl Backdrop {
             "The backdrop overwrites colour and depth, which the frame before may still be using.",
             [color, depth].map(|target| target.overwritten_in_compute()),
         );
-        commands.dispatch("backdrop.draw", &self.pipeline, &[shot.frame_set, &self.set], &push, shot.lens.size);
+        let (lens, sets) = (&shot.lens, [shot.frame_set, &self.set]);
+        let rows = lens.rows_above(DVec3::Y).min(lens.rows_above(stance(lens.eye).0)).min(lens.size.y - 1);
+        // A few rows are not worth a pass.
+        let upper = self.upper.as_ref().filter(|_| 3 * rows >= lens.size.y);
+        let horizon = upper.map_or(0, |_| rows);
+        if let Some(upper) = upper {
+            commands.dispatch("backdrop.sky", upper, &sets, &push(UVec2::new(0, horizon)), lens.size.with_y(horizon));
+            commands.barrier(
+                "backdrop.sky-to-ground",
+                "The lower rows are stored after the upper. Vulkan orders whole images, though the two share no pixel.",
+                [color, depth].map(|target| {
+                    target.next_use(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL)
+                }),
+            );
+        }
+        let rest = UVec2::new(horizon, lens.size.y);
+        commands.dispatch("backdrop.draw", &self.pipeline, &sets, &push(rest), lens.size.with_y(rest.y - rest.x));
     }
 
     /// In place of `draw`, once the targets hold the scene as it is reflected in the floor.

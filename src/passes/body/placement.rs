@@ -8,6 +8,9 @@ use crate::assets::{LoadedMesh, LoadedScene};
 use crate::passes::Shot;
 use crate::scene::Material;
 
+/// A mesh with more vertices is taken to fill its box.
+const MOST_PROJECTED: usize = 4096;
+
 pub struct Placement<'a> {
     /// Its place among the scene's objects.
     pub index: usize,
@@ -111,7 +114,12 @@ fn back_to_front<'a>(loaded: &'a LoadedScene, shot: &Shot, overhang: impl Fn(usi
         let metres = DVec3::from_array([0, 1, 2].map(|axis| transform.matrix3.col(axis).length()));
         let padded = half_size / radius + overhang(index) / metres;
         let half_extent = if object.material.is_opaque() { padded } else { half_size / radius };
-        let pixels = shot.lens.cover(transform, padded)?;
+        // A box is a loose fit round a stone, and each pixel in it costs a CPU driver a pass through the whole tracer.
+        let vertices = mesh.mesh.positions.iter().map(|at| at.as_dvec3());
+        let is_traced =
+            matches!(object.material, Material::Gem(_) | Material::Glass(_)) && vertices.len() <= MOST_PROJECTED;
+        let pixels =
+            if is_traced { shot.lens.cover_points(transform, vertices) } else { shot.lens.cover(transform, padded) }?;
         // A keyframed scale may pass through zero.
         Some(Placement { index, rank: 0, mesh, material: &object.material, transform, half_extent, pixels })
             .filter(|at| at.size() > 0.0)

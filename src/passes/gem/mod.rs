@@ -35,7 +35,7 @@ pub struct GemTracer {
 
 impl GemTracer {
     pub fn new(commands: &mut Commands, loaded: &LoadedScene, quality: Quality) -> Result<Self> {
-        let upload = |at: &LoadedMesh| Hierarchy::upload(commands, &at.surface.triangles(&at.mesh));
+        let upload = |at: &LoadedMesh| Hierarchy::upload(commands, &at.surface.triangles(&at.mesh), at.surface.convex);
         let hierarchies = per_mesh(loaded, |material| matches!(material, Material::Gem(_)), upload)?;
         Ok(Self { hierarchies, pipelines: Variants::new(&commands.gpu(), &shaders::GEM_TRACE_COMP), quality })
     }
@@ -70,7 +70,8 @@ impl GemTracer {
                 view: DiagnosticView::code(shot.view, VIEWS),
             };
             let ([floor, sky, company], bands) = (canvas.constants, per_path.min(spectrum.wavelengths - first_band));
-            let pipeline = self.pipelines.get(&[floor, sky, company, at.mesh.surface.convex.into(), bands])?;
+            let pipeline =
+                self.pipelines.get(&[floor, sky, company, at.mesh.surface.convex.into(), bands, hierarchy.facets])?;
             commands.dispatch("gem.trace", pipeline, &canvas.sets(shot, at, &hierarchy.set), &push, at.extent());
         }
         Ok(())

@@ -17,7 +17,7 @@ use crate::gpu::{
 use crate::passes::{Targets, bake};
 use crate::scene::Scene;
 
-/// The counts are three times as wide, and nearly every device stops at 16,384.
+/// The counts are three times as wide and twice as high, and nearly every device stops at 16,384.
 pub const WIDEST_PICTURE: u32 = 4096;
 
 pub struct Splatter {
@@ -25,6 +25,8 @@ pub struct Splatter {
     tally: Variants,
     /// The painter's are visible to the raster stages only.
     curves: Image,
+    /// Something in the scene can hide a sprite.
+    has_depth: bool,
     bound: Bound,
 }
 
@@ -43,6 +45,7 @@ impl Splatter {
             splat: Variants::new(&device, &shaders::PARTICLES_SPLAT_COMP),
             tally: Variants::new(&device, &shaders::PARTICLES_TALLY_COMP),
             bound: bind(&device, &curves, textures, targets)?,
+            has_depth: scene.has_surfaces(),
             curves,
         })
     }
@@ -77,8 +80,10 @@ impl Splatter {
             "An atomic addition both reads and writes the cleared counts. Sprites fade against the scene's depth.",
             [counts.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL), depth.sampled_in_compute()],
         );
-        let (pipeline, push) =
-            (self.splat.get(&[channels])?, SpritePush { unit, ..style(stroke, shot, color.extent()) });
+        let (pipeline, push) = (
+            self.splat.get(&[channels, self.has_depth.into()])?,
+            SpritePush { unit, ..style(stroke, shot, color.extent()) },
+        );
         let sets = [shot.frame_set, &splat_sets[0], &sprites[stroke.index], &splat_sets[1]];
         commands
             .compute_pass("particles.splat", |pass| pass.dispatch(pipeline, &sets, &push, stroke.slots.len() as u32));
@@ -94,7 +99,7 @@ impl Splatter {
 }
 
 fn bind(device: &Rc<Device>, curves: &Image, textures: &Textures, targets: &Targets) -> Result<Bound> {
-    let size = UVec2::new(3 * targets.color.extent().x.min(WIDEST_PICTURE), targets.color.extent().y);
+    let size = UVec2::new(3 * targets.color.extent().x.min(WIDEST_PICTURE), 2 * targets.color.extent().y);
     let usage = ImageUsage::STORAGE | ImageUsage::SAMPLED | ImageUsage::TRANSFER_DST;
     let counts = Target::new(Image::new(device, "particles.counts", size, Format::R32_UINT, usage)?);
     let added_to = [("counts", Descriptor::Storage(counts.whole()))];

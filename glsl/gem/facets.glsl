@@ -1,0 +1,35 @@
+// The way out of a convex stone from a point in it, which is through the first of its planes that a ray reaches (Cyrus and Beck 1978,
+// "Generalized Two- and Three-Dimensional Clipping"). All lanes read the same plane at once, and none waits for another.
+// For the facets of a cut, that is faster than the walk through the hierarchy.
+#include "gem/bvh.glsl"
+
+// How many planes to try, or 0 for a stone that has too many or is not convex.
+layout(constant_id = 5) const int FACETS = 0;
+
+struct Facets {
+    vec4 planes[128];
+};
+
+layout(set = 3, binding = 2) uniform FacetsBlock { Facets facets; };
+
+// CPU drivers load a uniform again at each use, so they are copied before the first bounce.
+vec4 planes[128];
+
+void hold_facets() {
+    [[unroll]] for (int index = 0; index < planes.length(); index++) planes[index] = facets.planes[index];
+}
+
+Hit trace_out(vec3 origin, vec3 direction) {
+    if (FACETS == 0) return trace(origin, direction, LEAVING);
+    // One over the distance needs no test for the planes that are behind.
+    float soonest = 0.0;
+    Hit hit = Hit(NEVER, vec3(0.0), 0);
+    [[unroll]] for (int index = 0; index < planes.length(); index++) {
+        vec4 plane = planes[index];
+        float nearness = index < FACETS ? dot(plane.xyz, direction) / max(-dot(plane, vec4(origin, 1.0)), 1e-9) : 0.0;
+        hit.triangle = nearness > soonest ? index : hit.triangle;
+        soonest = max(soonest, nearness);
+    }
+    work.z++;
+    return Hit(soonest > 0.0 ? 1.0 / soonest : NEVER, facets.planes[hit.triangle].xyz, hit.triangle);
+}
