@@ -105,9 +105,9 @@ float march(vec3 entry, vec3 ray, float sink, float footprint) {
     return mix(down, 1.0 - cause.height, cause.molten) / sink;
 }
 
-// The stretch of a ray that is in the air over a level mesh, or in the field under it.
-vec2 span_in_fumes(vec3 ray) {
-    vec3 rate = reciprocal(ray), low = (-placing.half_size - vec3(0.0, lava.depth / lava.size, 0.0) - placing.eye) * rate;
+// The stretch of a ray that is in the air over a level mesh, or in the field under it if it came in by the mesh.
+vec2 span_in_fumes(vec3 ray, bool came_in) {
+    vec3 rate = reciprocal(ray), low = (-placing.half_size - vec3(0.0, came_in ? lava.depth / lava.size : 0.0, 0.0) - placing.eye) * rate;
     vec3 high = (placing.half_size + vec3(0.0, FUME_HEIGHT, 0.0) - placing.eye) * rate;
     return vec2(max(max3(min(low, high)), 0.0), min3(max(low, high)));
 }
@@ -182,7 +182,7 @@ vec4 shade(ivec2 pixel) {
     vec3 mirrored = afar(position, reflect(world_ray, world_normal), lobe_level(roughness));
     vec3 radiance = lit(position, world_normal, albedo, roughness, mirrored) * (0.45 + 0.55 * max(cause.height, cause.molten)) + emission + glow;
 
-    vec2 span = min(span_in_fumes(ray), is_hit ? along : behind);
+    vec2 span = min(span_in_fumes(ray, ahead > 0.0), is_hit ? along : behind);
     span.y = max(span.x, span.y);
     bool has_air = IS_LEVEL && span.x < span.y;
     vec4 air = IS_LEVEL ? fumes(ray, span) : vec4(0.0, 0.0, 0.0, 1.0);

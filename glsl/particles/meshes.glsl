@@ -102,11 +102,13 @@ void petal_vertex(Sprite sprite) {
 
 // The one before or after a particle of a strand, or that same one if there is no other.
 uint neighbour(uint slot, int step) {
-    uint other = slot + step;
-    bool is_joined = other >= style.slots.x && other < style.slots.y && other / style.strand == slot / style.strand;
-    // In a loop, the newest particle is followed by the oldest, which is at the far end.
-    Sprite next = sprites[is_joined ? other : slot];
-    return is_joined && is_alive(next) && float(step) * (next.age - sprites[slot].age) < 1e-3 ? other : slot;
+    uint first = slot - slot % style.strand, other = first + (slot - first + style.strand + step) % style.strand;
+    bool is_there = other >= style.slots.x && other < style.slots.y;
+    Sprite next = sprites[is_there ? other : slot];
+    // In a loop the last slot leads on to the first, and the strand parts where its newest particle follows its oldest.
+    float younger = float(step) * (sprites[slot].age - next.age);
+    bool follows = other == slot + step ? younger > -1e-3 : younger > 1e-4 && younger < 3.0 / float(style.strand);
+    return is_there && is_alive(next) && follows ? other : slot;
 }
 
 // The quad from one particle of a strand to the next. Says whether there is a next.

@@ -24,7 +24,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::usage::{UsageError, remark};
 
 const EXAMPLES: &str = "Examples:
-  spellglass                                  the fireball, in a window
+  spellglass                                  the showcase, in a window
   spellglass render diamond --samples 16 -o diamond.png
   spellglass render vase.glb --environment studio.hdr -o vase.png
   spellglass sheet ice-lance -o sheet.png

@@ -14,7 +14,7 @@ use crate::viewer;
 
 #[derive(Parser)]
 pub struct View {
-    #[arg(help = SCENE_HELP, default_value = "fireball")]
+    #[arg(help = SCENE_HELP, default_value = "showcase")]
     scene: String,
     /// Runs under the barrier audit and the validation layer, and reports when the window closes
     #[arg(long)]

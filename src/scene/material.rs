@@ -81,7 +81,7 @@ impl Material {
     pub fn casts_shadows(&self) -> bool {
         match self {
             Self::Planet(_) | Self::GasGiant(_) => false,
-            Self::Gem(_) => true,
+            Self::Gem(_) | Self::Foil(_) => true,
             _ => self.hides_what_is_behind(),
         }
     }

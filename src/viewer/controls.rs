@@ -64,6 +64,10 @@ pub struct Controls {
 }
 
 impl Controls {
+    pub fn works_while_typing(key: Key<&str>, has_control: bool) -> bool {
+        key == Key::Named(NamedKey::F12) || (has_control && key == Key::Character("s"))
+    }
+
     pub fn press(&mut self, key: Key<&str>, has_control: bool, open: &LoadedScene) {
         match key {
             Key::Character("s" | "S") if has_control => {

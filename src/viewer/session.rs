@@ -111,7 +111,7 @@ impl Session {
             WindowEvent::KeyboardInput {
                 event: KeyEvent { logical_key, state: ElementState::Pressed, repeat: false, .. },
                 ..
-            } if !is_taken => {
+            } if !is_taken || Controls::works_while_typing(logical_key.as_ref(), self.has_control_key) => {
                 self.controls.press(logical_key.as_ref(), self.has_control_key, &self.renderer.loaded);
             }
             WindowEvent::ModifiersChanged(keys) => {

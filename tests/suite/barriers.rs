@@ -59,9 +59,10 @@ fn every_barrier_is_needed_and_the_layer_confirms_most() {
     // At this quality the built-in gems take one group of wavelengths.
     program.write("fire.ron", "Scene(objects: [(material: Gem(wavelengths: 8))])");
     program.write("routes.ron", EVERY_ROUTE);
+    program.write("pane.ron", "Scene(objects: [(mesh: Cube, material: Glass())], spells: [(layers: [(life: 3)])])");
     program.write("model.glb", crate::models::layered().glb());
     let report =
-        program.json("validate --prove --size 48x27 --quality low model.glb fire.ron routes.ron fireball diamond glass clouds soil-moss planet jelly");
+        program.json("validate --prove --size 48x27 --quality low model.glb fire.ron routes.ron fireball diamond glass clouds soil-moss planet jelly pane.ron");
 
     let proven: BTreeSet<_> = strings(&report["proofs"], "barrier").into_iter().map(String::from).collect();
     assert_eq!(

@@ -4,6 +4,7 @@ mod support;
 
 mod barriers;
 mod clouds;
+mod combinations;
 mod commands;
 mod docs;
 mod emitters;

@@ -117,7 +117,7 @@ impl Viewer {
 
 #[test]
 fn keys_a_drag_a_zoom_and_a_resize_reach_the_picture() {
-    let viewer = Viewer::open("--size 320x200 --quality low");
+    let viewer = Viewer::open("fireball --size 320x200 --quality low");
     viewer.press("p", "fireball, paused");
     viewer.press("h 9", "whirlwind, paused");
     viewer.press("n n n n n", "diamond, paused");
@@ -167,7 +167,7 @@ fn a_click_bursts_a_bubble_and_a_drag_carries_a_jelly() {
 
 #[test]
 fn the_frame_panels_switches_keep_the_frame_valid() {
-    let viewer = Viewer::open("--size 1000x400 --time 0.3 --set floor=None");
+    let viewer = Viewer::open("fireball --size 1000x400 --time 0.3 --set floor=None");
     viewer.press("p f", "fireball, paused");
     for (x, switch) in [(515, "one queue"), (768, "immediate"), (350, "full barriers")] {
         viewer.after(&[&format!("mousemove {x} 101"), "click 1"]);
@@ -272,7 +272,7 @@ fn each_of_the_viewers_own_barriers_is_needed() {
     let names = barriers_in("src/passes/overlay");
     assert!(names.len() >= 3);
     for name in names {
-        let run = program.run(&format!("view --validate --size 96x54 --frames 4 --drop-barrier {name}"));
+        let run = program.run(&format!("view fireball --validate --size 96x54 --frames 4 --drop-barrier {name}"));
         assert!(run.status == 1 && run.out.contains("audit: ") && run.out.contains("layer: "), "{name}: {run:#?}");
     }
 }
