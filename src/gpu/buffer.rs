@@ -34,7 +34,7 @@ pub struct Slice {
 
 impl Buffer {
     pub fn new(device: &Rc<Device>, name: &str, bytes: usize, usage: BufferUsage, memory: Memory) -> Result<Self> {
-        let families: Vec<_> = device.queues.iter().map(|queue| queue.family.index).collect();
+        let families = device.family_indices();
         let mut info = vk::BufferCreateInfo::default().size(bytes as u64).usage(usage);
         let (location, kind) = match memory {
             Memory::Device => (MemoryLocation::GpuOnly, ResourceKind::Buffer),

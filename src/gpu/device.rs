@@ -81,6 +81,11 @@ impl Device {
         Ok(Rc::new(device))
     }
 
+    /// Of its queues, for what they share.
+    pub(super) fn family_indices(&self) -> Vec<u32> {
+        self.queues.iter().map(|queue| queue.family.index).collect()
+    }
+
     /// Bytes of memory in use, by resource name.
     pub fn memory_by_resource(&self) -> BTreeMap<String, u64> {
         let mut bytes = BTreeMap::new();

@@ -74,7 +74,7 @@ impl Image {
         let (side, limit) = (extent.max_element(), device.adapter.properties.limits.max_image_dimension2_d);
         ensure!(side <= limit, "{name} would be {side} pixels long, and {} allows {limit}", device.adapter.name);
         shape.mips = shape.mips.min(side.ilog2() + 1);
-        let families: Vec<_> = device.queues.iter().map(|queue| queue.family.index).collect();
+        let families = device.family_indices();
         let mut info = vk::ImageCreateInfo::default()
             .image_type(if extent.z > 1 { vk::ImageType::TYPE_3D } else { vk::ImageType::TYPE_2D })
             .format(format)

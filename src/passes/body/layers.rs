@@ -30,10 +30,20 @@ const LAYERS: [(u32, Compare, Cull); 4] = [
 
 /// How much of an object is wanted. The number is that of the layers.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
+enum Depth {
     Nearest = 1,
     Hull = 2,
     HullAndGap = 4,
+}
+
+impl Depth {
+    fn of(material: &Material, mesh: &LoadedMesh) -> Self {
+        match material {
+            Material::Glass(_) if mesh.surface.convex => Self::Hull,
+            Material::Glass(_) => Self::HullAndGap,
+            _ => Self::Nearest,
+        }
+    }
 }
 
 struct Triangles {
@@ -70,9 +80,11 @@ impl Layers {
             };
             Pipeline::raster(&device, &raster)
         };
+        let objects = loaded.scene.objects.iter().zip(&loaded.meshes);
+        let wanted = objects.map(|(object, mesh)| Depth::of(&object.material, mesh) as usize);
         Ok(Self {
             meshes: per_mesh(loaded, Self::are_used_by, |mesh| upload(commands, mesh))?,
-            pipelines: LAYERS.into_iter().map(pipeline).collect::<Result<_>>()?,
+            pipelines: LAYERS.into_iter().take(wanted.max().unwrap_or(0)).map(pipeline).collect::<Result<_>>()?,
             images: Images::new(&device, size)?,
         })
     }
@@ -92,7 +104,8 @@ impl Layers {
     }
 
     /// Draws the layers as this shot sees the object, and returns set 3, through which compute shaders read them.
-    pub fn draw(&self, commands: &mut Commands, shot: &Shot, at: &Placement, wanted: Depth) -> &DescriptorSet {
+    pub fn draw(&self, commands: &mut Commands, shot: &Shot, at: &Placement) -> &DescriptorSet {
+        let wanted = Depth::of(at.material, at.mesh);
         let Images { distances, normals, depth, set } = &self.images;
         let attached = |target: &Target| {
             let layout = Layout::COLOR_ATTACHMENT_OPTIMAL;

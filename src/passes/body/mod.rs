@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 pub use canvas::{Canvas, Spectrum};
-pub use layers::{Depth, Layers};
+pub use layers::Layers;
 pub use placement::{Order, Placement};
 
 use crate::assets::{LoadedMesh, LoadedScene};

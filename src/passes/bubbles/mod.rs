@@ -68,7 +68,7 @@ impl BubbleTracer {
             })?;
             swarms.insert(
                 index,
-                Drifting { replay: Replay::new(Swarm::new(controls, region, Rc::new(is_seen))), blocks },
+                Drifting { replay: Replay::new(Swarm::new(controls.blower(), region, Rc::new(is_seen))), blocks },
             );
         }
         Ok(Self { pipelines: Variants::new(device, &shaders::BUBBLES_SHADE_COMP), swarms })

@@ -9,7 +9,7 @@ use image::imageops::{FilterType, resize};
 use image::{Rgba, RgbaImage};
 
 use super::bake::upload;
-use super::body::{Canvas, Depth, Layers, Placement};
+use super::body::{Canvas, Layers, Placement};
 use super::twin::twin;
 use super::{DiagnosticView, Palette, Shot};
 use crate::assets::LoadedScene;
@@ -81,7 +81,7 @@ impl FoilShading {
         };
         let [floor, light, _] = canvas.constants;
         let pipeline = self.pipelines.get(&[floor, light, foil.art.is_some().into()])?;
-        layers.draw(commands, shot, at, Depth::Nearest);
+        layers.draw(commands, shot, at);
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
         commands.dispatch("foil.shade", pipeline, &canvas.sets(shot, at, &self.cards[&at.index].1), &push, at.extent());
         Ok(())

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::body::{Canvas, Depth, Layers, Placement, Spectrum};
+use super::body::{Canvas, Layers, Placement, Spectrum};
 use super::{DiagnosticView, Palette, Quality, Shot};
 use crate::gpu::blocks::GlassPush;
 use crate::gpu::{Access, Commands, Device, Variants, shaders};
@@ -69,7 +69,7 @@ impl GlassTracer {
             view: DiagnosticView::code(shot.view, VIEWS),
         };
         let pipeline = self.pipelines.get(&[floor, sky, company, surface.convex.into()])?;
-        let layers = layers.draw(commands, shot, at, if surface.convex { Depth::Hull } else { Depth::HullAndGap });
+        let layers = layers.draw(commands, shot, at);
         canvas.begin(commands, shot, at, Some(spectrum), Access::SHADER_STORAGE_WRITE);
         commands.dispatch("glass.trace", pipeline, &canvas.sets(shot, at, layers), &push, at.extent());
         Ok(())

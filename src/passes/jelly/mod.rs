@@ -143,7 +143,7 @@ impl Wobbling {
         let sized = |at: &Vec3| scale * mesh.mesh.placement().transform_point3(at.as_dvec3());
         let points: Vec<_> = mesh.mesh.positions.iter().map(sized).collect();
         let cage = Cage::fill(&points);
-        let body = SoftBody::new(&cage, DAffine3::from_rotation_translation(rotation, position), jelly);
+        let body = SoftBody::new(&cage, DAffine3::from_rotation_translation(rotation, position), jelly.gel());
         let (mut shell, caustics) = (Shell::new(mesh, &points, &cage, scale.x < 0.0), Caustics::new(device)?);
         shell.follow(&body, jelly.floor);
         let uploads = per_shot(|slot| {

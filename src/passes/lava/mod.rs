@@ -7,7 +7,7 @@ use anyhow::Result;
 use glam::{DVec3, UVec2};
 
 use super::bake::bake;
-use super::body::{Canvas, Depth, Layers, Placement};
+use super::body::{Canvas, Layers, Placement};
 use super::twin::twin;
 use super::{DiagnosticView, Palette, Quality, Shot};
 use crate::gpu::blocks::LavaPush;
@@ -91,7 +91,7 @@ impl LavaMarcher {
             view: DiagnosticView::code(shot.view, VIEWS),
         };
         let pipeline = self.pipelines.get(&[floor, light, (half_size.y <= 1e-6 * half_size.max_element()).into()])?;
-        layers.draw(commands, shot, at, Depth::Nearest);
+        layers.draw(commands, shot, at);
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
         commands.dispatch("lava.march", pipeline, &canvas.sets(shot, at, &self.flows[&at.index].1), &push, at.extent());
         Ok(())

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::body::{Canvas, Depth, Layers, Placement};
+use super::body::{Canvas, Layers, Placement};
 use super::twin::twin;
 use super::{DiagnosticView, Palette, Shot};
 use crate::gpu::blocks::Wave;
@@ -67,7 +67,7 @@ impl WaterShading {
             level: at.extent_along(DVec3::Y)[1] as f32,
             view: DiagnosticView::code(shot.view, VIEWS)
         });
-        let (pipeline, layers) = (self.0.get(&canvas.constants)?, layers.draw(commands, shot, at, Depth::Nearest));
+        let (pipeline, layers) = (self.0.get(&canvas.constants)?, layers.draw(commands, shot, at));
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
         commands.dispatch("water.shade", pipeline, &canvas.sets(shot, at, layers), &push, at.extent());
         Ok(())

@@ -11,10 +11,22 @@ pub use cage::Cage;
 use glam::{DAffine3, DMat2, DMat3, DVec2, DVec3};
 
 use super::replay::{Ray, Simulation};
-use crate::scene::Jelly;
 
 /// Lamé's first parameter over the shear modulus, which is a Poisson's ratio of 0.497.
 const INCOMPRESSIBILITY: f64 = 160.0;
+
+/// What a body is made of, and what it falls on.
+#[derive(Clone, Copy)]
+pub struct Gel {
+    /// Left out, it suits the body's height.
+    pub shear_modulus: Option<f64>,
+    pub density: f64,
+    /// Per second.
+    pub damping: f64,
+    pub friction: f64,
+    pub gravity: f64,
+    pub floor: f64,
+}
 
 struct Element {
     nodes: [usize; 4],
@@ -26,7 +38,7 @@ struct Element {
 struct Solid {
     elements: Vec<Element>,
     masses: Vec<f64>,
-    controls: Jelly,
+    controls: Gel,
     shear_modulus: f64,
     height: f64,
     /// The time that a shear wave takes to cross that height. It sets the step, and the speeds that count as slow and fast.
@@ -56,7 +68,7 @@ pub struct SoftBody {
 
 impl SoftBody {
     /// `pose` is a rigid motion. A body that it leaves in the floor is lifted out.
-    pub fn new(cage: &Cage, pose: DAffine3, controls: &Jelly) -> Self {
+    pub fn new(cage: &Cage, pose: DAffine3, controls: Gel) -> Self {
         let mut positions: Vec<_> = cage.nodes.iter().map(|node| pose.transform_point3(*node)).collect();
         let sunk = positions.iter().map(|at| controls.floor - at.y).fold(0.0, f64::max);
         positions.iter_mut().for_each(|at| at.y += sunk);
@@ -73,7 +85,7 @@ impl SoftBody {
         let shear_modulus =
             controls.shear_modulus.unwrap_or(1.2 * controls.density * controls.gravity.max(9.81) * height);
         let beat = height / (shear_modulus / controls.density).sqrt();
-        let solid = Rc::new(Solid { elements, masses, controls: controls.clone(), shear_modulus, height, beat });
+        let solid = Rc::new(Solid { elements, masses, controls, shear_modulus, height, beat });
         Self {
             velocities: vec![DVec3::ZERO; positions.len()],
             positions,
@@ -181,7 +193,7 @@ impl Simulation for SoftBody {
 
     fn step(&mut self) -> bool {
         let (solid, step, before) = (self.solid.clone(), self.step_length(), self.positions.clone());
-        let Jelly { gravity, floor, friction, damping, .. } = solid.controls;
+        let Gel { gravity, floor, friction, damping, .. } = solid.controls;
         let wave_speed = solid.height / solid.beat;
         if self.grip.is_none() && self.still_for > 6.0 * solid.beat {
             return false;

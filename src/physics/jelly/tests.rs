@@ -2,13 +2,16 @@ use super::*;
 use crate::geometry::shapes::flower;
 use crate::physics::replay::Replay;
 
+const DESSERT: Gel =
+    Gel { shear_modulus: None, density: 1050.0, damping: 1.2, friction: 0.8, gravity: 9.81, floor: 0.0 };
+
 fn points() -> Vec<DVec3> {
     let mesh = flower(6);
     mesh.positions.iter().map(|at| 0.05 * mesh.placement().transform_point3(at.as_dvec3())).collect()
 }
 
-fn body(height: f64, controls: Jelly) -> SoftBody {
-    SoftBody::new(&Cage::fill(&points()), DAffine3::from_translation(height * DVec3::Y), &controls)
+fn body(height: f64, controls: Gel) -> SoftBody {
+    SoftBody::new(&Cage::fill(&points()), DAffine3::from_translation(height * DVec3::Y), controls)
 }
 
 /// Each state, a hundredth of a second apart.
@@ -44,13 +47,13 @@ fn most_strain(body: &SoftBody) -> f64 {
 
 #[test]
 fn without_gravity_the_rest_shape_stays_at_rest() {
-    let states = play(body(0.1, Jelly { gravity: 0.0, ..Jelly::default() }), 1);
+    let states = play(body(0.1, Gel { gravity: 0.0, ..DESSERT }), 1);
     assert!(states[0].positions.iter().zip(&states[100].positions).all(|(a, b)| a.distance(*b) < 1e-9));
 }
 
 #[test]
 fn dropped_it_loses_energy_keeps_its_volume_and_falls_asleep() {
-    let mut states = play(body(0.05, Jelly::default()), 6);
+    let mut states = play(body(0.05, DESSERT), 6);
     let energies: Vec<_> = states.iter().map(energy).collect();
     let rise = energies.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f64::max);
     assert!(rise < 1e-4 * energies[0], "{rise} of {}", energies[0]);
@@ -61,7 +64,7 @@ fn dropped_it_loses_energy_keeps_its_volume_and_falls_asleep() {
 
 #[test]
 fn it_recovers_from_being_crushed_flat() {
-    let mut crushed = body(0.0, Jelly { gravity: 0.0, floor: -1e3, ..Jelly::default() });
+    let mut crushed = body(0.0, Gel { gravity: 0.0, floor: -1e3, ..DESSERT });
     crushed.positions.iter_mut().for_each(|at| at.y = 0.0);
     let last = &play(crushed, 4)[400];
     assert!((volume(last) - 1.0).abs() < 0.02 && most_strain(last) < 0.05, "{}", most_strain(last));
@@ -69,7 +72,7 @@ fn it_recovers_from_being_crushed_flat() {
 
 #[test]
 fn it_is_lifted_by_a_grip_and_survives_a_violent_one() {
-    let mut body = play(body(0.0, Jelly::default()), 3).pop().unwrap();
+    let mut body = play(body(0.0, DESSERT), 3).pop().unwrap();
     let from = |x: f64, y: f64| Ray { origin: DVec3::new(x, y, 1.0), direction: DVec3::NEG_Z };
     assert!(!body.grab(from(0.2, 0.02)) && body.grab(from(0.0, 0.03)) && body.drag(Some(from(0.0, 0.3))));
     body = play(body, 1).pop().unwrap();

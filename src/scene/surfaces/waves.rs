@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use glam::DVec3;
 
+use crate::physics::bubbles::Blower;
+use crate::physics::jelly::Gel;
 use crate::scene::{Color, Span, Vector, limits};
 
 controls! {
@@ -91,7 +93,20 @@ controls! {
     }
 }
 
+impl Bubbles {
+    pub fn blower(&self) -> Blower {
+        let &Self { seed, count, surface_tension, warmth, gusts, .. } = self;
+        let [radius, thickness_nm, life] = [self.radius, self.thickness, self.life].map(|Span(from, to)| (from, to));
+        Blower { seed, count, radius, thickness_nm, life, surface_tension, warmth, wind: self.wind.0, gusts }
+    }
+}
+
 impl Jelly {
+    pub fn gel(&self) -> Gel {
+        let &Self { shear_modulus, density, damping, friction, gravity, floor, .. } = self;
+        Gel { shear_modulus, density, damping, friction, gravity, floor }
+    }
+
     /// The pressure under a column of it.
     pub fn weight(&self, height: f64) -> f64 {
         self.density * self.gravity * height

@@ -31,7 +31,9 @@ pub fn model(file: &File, pieces: &[Piece]) -> Result<Model> {
     let (mut textures, mut parts, mut plain) = (Textures::new(file), Vec::new(), Vec::new());
     let mut spare_nodes = MOST_CLEAR_NODES;
     for group in groups {
-        if parts.len() >= MOST_PARTS - 3 * MOST_CLEAR_NODES.min(spare_nodes + 1) {
+        // One run of pieces is dressed as three parts at most.
+        let room = MOST_PARTS.saturating_sub(parts.len()) / 3;
+        if room == 0 {
             file.leave_out("the materials of its smallest parts");
             plain.extend(group);
             continue;
@@ -39,7 +41,8 @@ pub fn model(file: &File, pieces: &[Piece]) -> Result<Model> {
         let fields = Fields::new(file, group[0].material)?;
         let pbr = fields.pbr(&mut textures);
         let nodes: Vec<_> = group.chunk_by(|a, b| a.node == b.node).collect();
-        let is_split = (pbr.transmission > 0.0 || fields.alpha_mode() == "BLEND") && nodes.len() - 1 <= spare_nodes;
+        let is_split =
+            (pbr.transmission > 0.0 || fields.alpha_mode() == "BLEND") && nodes.len() <= room.min(spare_nodes + 1);
         let runs = if is_split { nodes } else { vec![&group[..]] };
         spare_nodes -= runs.len() - 1;
         for run in runs {

@@ -1,7 +1,9 @@
 //! An open window, and the frame that it draws again and again.
 
+mod changes;
+
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use glam::UVec2;
@@ -22,14 +24,11 @@ use crate::gpu::{BarrierMode, Frames, Swapchain, Timing};
 use crate::passes::overlay::Overlay;
 use crate::renderer::{Readback, Renderer, Request, Setup};
 use crate::scene::Time;
-use crate::usage::remark;
 
 /// A stall, such as a scene loading, moves the clock no further than this.
 const LONGEST_FRAME_SECONDS: f64 = 0.25;
 /// Where the scale has been lowered, a screenshot waits for this many frames at full size, with the clock held.
 const SETTLING_FRAMES: u32 = 8;
-/// A paused picture that has been left alone for this long is drawn at full size, however slow that is.
-const REST: Duration = Duration::from_millis(1500);
 
 pub struct Session {
     setup: Setup,
@@ -207,67 +206,6 @@ impl Session {
                 .notify(saved.map_or_else(|error| format!("{error:#}"), |path| format!("saved {}", path.display())));
         }
         Ok(())
-    }
-
-    /// Rebuilds whatever the window's size, the switches and the file no longer fit.
-    fn follow_controls(&mut self, window: UVec2) -> Result<()> {
-        self.frames.barriers.mode = self.controls.barriers;
-        let is_at_rest = self.controls.paused && self.last_input.elapsed() > REST;
-        self.interface.percent =
-            self.controls.render_scale.unwrap_or(if is_at_rest { 100 } else { self.governor.percent() });
-        self.setup.size = scaled(window, if self.controls.wants_screenshot { 100 } else { self.interface.percent });
-        if let Some(change) = self.controls.change.take() {
-            self.make(change);
-        } else if self.document.watch.has_changed() {
-            self.make(Change::Reload);
-        }
-        if (self.frames.queue_mode, self.setup.quality) != (self.controls.queues, self.controls.quality) {
-            self.show(self.document.clone())?;
-        } else if self.renderer.size() != self.setup.size {
-            self.renderer.resize(&mut self.frames, self.setup.size)?;
-            self.start_afresh()?;
-        }
-        Ok(())
-    }
-
-    /// If the change fails, the scene stays as it was. The clock and the camera stay unless it is another scene.
-    fn make(&mut self, change: Change) {
-        let (name, is_reload) = (self.document.loaded.name.clone(), matches!(change, Change::Reload));
-        let is_of_file = is_reload || matches!(change, Change::Open(_));
-        let made = self.document.after(change).and_then(|document| self.show(document));
-        let failure = made.err().map(|error| format!("{error:#}"));
-        if !is_of_file {
-            self.interface.inspector.refusal = failure;
-        } else if let Some(failure) = failure {
-            remark(format!("error: {failure}"));
-            self.interface.fault = Some(failure);
-        } else {
-            let loaded = &self.document.loaded;
-            let warnings = loaded.warnings.iter().cloned().chain(loaded.scene.warnings());
-            let lines = is_reload
-                .then(|| format!("reloaded {name}"))
-                .into_iter()
-                .chain(warnings.map(|it| format!("warning: {it}")));
-            (self.interface.notice, self.interface.fault) = (lines.collect::<Vec<_>>().join("\n"), None);
-        }
-        let (controls, loaded) = (&mut self.controls, &self.document.loaded);
-        controls.view.take_if(|view| !Renderer::views(&loaded.scene).contains(view));
-        if loaded.name != name {
-            (controls.seconds, controls.rig, controls.view, controls.mixer) = Default::default();
-        }
-    }
-
-    fn show(&mut self, document: Document) -> Result<()> {
-        (self.frames.queue_mode, self.setup.quality) = (self.controls.queues, self.controls.quality);
-        self.renderer = self.setup.renderer(&mut self.frames, document.loaded.clone())?;
-        self.has_warned &= Rc::ptr_eq(&document.loaded, &self.document.loaded);
-        self.document = document;
-        self.start_afresh()
-    }
-
-    fn start_afresh(&mut self) -> Result<()> {
-        (self.smoothing, self.frames_at_this_size) = (Smoothing::default(), 0);
-        self.overlay.show(self.renderer.display())
     }
 
     /// Hands the frame's log and times to the panels, the title and the audit.
