@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3};
 
 use super::{FileKind, load_mesh, load_model};
 use crate::geometry::{Mesh, Sphere, Surface, cuts, frames, landforms, shapes, voxels};
-use crate::scene::{Gem, Jelly, Lathe, Lit, Material, MeshSource, Object, Time};
+use crate::scene::{Color, Gem, Jelly, Lathe, Lit, Material, MeshSource, Object, Time};
 
 pub struct LoadedMesh {
     pub mesh: Mesh,
@@ -54,11 +54,11 @@ impl Parts {
     }
 
     fn of_mesh(loaded: Rc<LoadedMesh>, object: &Object) -> Self {
+        let is_obj = matches!(&object.mesh, MeshSource::File(path) if FileKind::of(path) == Some(FileKind::Obj));
+        let is_stone = is_obj && loaded.surface.open_edges == 0 && object.instances.is_none();
         let material = match &object.material {
-            Material::Own if loaded.surface.open_edges == 0 && object.instances.is_none() => {
-                Material::Gem(Gem::default())
-            }
-            Material::Own => Material::Lit(Lit::default()),
+            Material::Own if is_stone => Material::Gem(Gem::default()),
+            Material::Own => Material::Lit(Lit { color: Color(0xc4b8a4), ..Lit::default() }),
             given => given.clone(),
         };
         Self { sphere: loaded.mesh.sphere, each: vec![(loaded, material)] }

@@ -8,7 +8,7 @@ use super::{FileKind, LoadedScene, MOST_TEXT_BYTES, read_text};
 use crate::scene::{Environment, Material, MeshSource, Object, Override, Panorama, Scene, built_in};
 use crate::usage::{UsageError, remark};
 
-/// Where a glTF file is shown in its own materials.
+/// Where a model is shown as its file has it. An OBJ file may be a gem, which needs the default lamps.
 const MODEL_STAGE: &str = include_str!("model-stage.ron");
 
 /// A scene as the command line names it.
@@ -59,7 +59,7 @@ impl SceneSource {
             Some(kind @ (FileKind::Gltf | FileKind::Obj | FileKind::Stl)) => {
                 let object =
                     Object { mesh: MeshSource::File(path.into()), material: Material::Own, ..Object::default() };
-                let is_own = kind == FileKind::Gltf && self.material.as_ref().is_none_or(|it| *it == Material::Own);
+                let is_own = kind != FileKind::Obj && self.material.as_ref().is_none_or(|it| *it == Material::Own);
                 let stage = if is_own { Scene::parse(MODEL_STAGE, "the model stage")? } else { Scene::default() };
                 Ok((
                     Scene { objects: vec![object], sun: stage.sun.filter(|_| self.environment.is_none()), ..stage },

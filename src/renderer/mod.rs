@@ -53,6 +53,8 @@ pub struct Request {
     pub is_cutout: bool,
     /// The frame is drawn only to fill the clouds' history, and stops there.
     pub is_warm_up: bool,
+    /// The device is too slow for the clock, so the sky's light is renewed only now and then.
+    pub is_hurried: bool,
 }
 
 impl Request {
@@ -96,7 +98,7 @@ impl Renderer {
 
     /// Records and submits the frame. Call it within [`Frames::frame`].
     pub fn draw(&mut self, frames: &mut Frames, request: &Request) -> Result<()> {
-        let &Request { time, pose, view, sampling, muted, bloom, is_cutout, is_warm_up } = request;
+        let &Request { time, pose, view, sampling, muted, bloom, is_cutout, is_warm_up, .. } = request;
         let (loaded, scene) = (&*self.loaded, &self.loaded.scene);
         let lens = Lens::new(&pose.unwrap_or_else(|| loaded.pose(time, self.size())), self.size());
         let mirrored = match &scene.floor {

@@ -14,6 +14,9 @@ use crate::passes::{Quality, Shot, Targets};
 use crate::physics::planet::stance;
 use crate::scene::{Environment, Floor, Scene, Sky, Time};
 
+/// On a slow device every frame would be due, and a renewal costs the same at any size.
+const FRAMES_BETWEEN_IN_A_HURRY: u32 = 30;
+
 pub struct Outdoors {
     pub atmosphere: Atmosphere,
     pub clouds: Option<Cloudscape>,
@@ -23,6 +26,7 @@ pub struct Outdoors {
     renewals_per_second: f64,
     /// The number of the last renewal's period, and where the camera was.
     renewed: Option<(i64, DVec3)>,
+    frames_since: u32,
     is_due: bool,
     /// Objects and floors read the panorama. Without them it is painted only once, to give it a layout.
     has_things: bool,
@@ -52,6 +56,7 @@ impl Outdoors {
                 .and_then(|at| at.shadows.update_rate)
                 .unwrap_or(quality.pick([10.0, 10.0, 20.0, 30.0])),
             renewed: None,
+            frames_since: 0,
             is_due: false,
             has_things,
             is_painted: false,
@@ -66,8 +71,10 @@ impl Outdoors {
             let (old, new) = (stance(old_eye).1, stance(eye).1);
             let has_jumped = (new - old).abs() > 50.0 + 0.05 * old || eye.distance(old_eye) > 500.0 + old;
             // Under a sun that stands still, the wind carries one map through a whole warm-up.
-            has_jumped || (last != period && (!request.is_warm_up || self.sky.sun_moves()))
+            let is_stale = last != period && (!request.is_warm_up || self.sky.sun_moves());
+            has_jumped || (is_stale && (!request.is_hurried || self.frames_since >= FRAMES_BETWEEN_IN_A_HURRY))
         });
+        self.frames_since = if self.is_due { 0 } else { self.frames_since.saturating_add(1) };
         if self.is_due {
             self.renewed = Some((period, eye));
         }

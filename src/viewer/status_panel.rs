@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use egui::{Align, Align2, Color32, ComboBox, Context, Grid, Layout, ProgressBar, RichText, Ui};
+use egui::{Align, Align2, Color32, ComboBox, Context, Grid, Layout, ProgressBar, RichText, ScrollArea, Ui};
 
 use super::controls::{Controls, Glow};
 use super::timings::Snapshot;
@@ -111,10 +111,12 @@ fn pass_times(ui: &mut Ui, frame: &Snapshot) {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.monospace(text));
         ui.end_row();
     };
-    Grid::new("passes").num_columns(3).spacing([8.0, 0.0]).show(ui, |ui| {
-        for (name, queue, ms) in frame.times.pass_totals() {
-            row(ui, name, ms, queue_color(queue));
-        }
-        row(ui, &format!("frame, {:.0} a second", 1e3 / frame.wall_ms), Some(frame.wall_ms), Color32::GRAY);
+    ScrollArea::vertical().max_height(0.3 * ui.ctx().content_rect().height()).show(ui, |ui| {
+        Grid::new("passes").num_columns(3).spacing([8.0, 0.0]).show(ui, |ui| {
+            row(ui, &format!("frame, {:.0} a second", 1e3 / frame.wall_ms), Some(frame.wall_ms), Color32::GRAY);
+            for (name, queue, ms) in frame.times.pass_totals() {
+                row(ui, name, ms, queue_color(queue));
+            }
+        });
     });
 }

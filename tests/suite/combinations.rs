@@ -71,6 +71,14 @@ fn glass_shows_what_stands_in_its_hollow() {
 }
 
 #[test]
+fn a_body_above_the_eye_still_sees_the_ground_below_it() {
+    let ground = r##"(mesh: Plane(), position: (0, -1, 0), scale: 60, material: Lit(color: "#ff0000", emission: 1))"##;
+    let ball = "(mesh: Sphere, position: (0, 0.7, 0), scale: 0.6, material: Glass())";
+    // The upper half of a ball shows what is under it.
+    assert!(picture(&[AHEAD, DARK, &format!("objects: [{ground}, {ball}]")]).at(48, 18).x > 0.5);
+}
+
+#[test]
 fn a_gem_casts_a_shadow_and_glass_one_on_request() {
     let lit = |body: &str| {
         let scene = format!(

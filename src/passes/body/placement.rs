@@ -65,7 +65,8 @@ impl Placement<'_> {
             let ([start, its_end], [its_start, end]) = (self.extent_along(axis), other.extent_along(axis));
             // One may be sunk a little into the other. Two wide sheets have no depth to sink into.
             let slack = (0.02 * self.size().min(other.size())).min(0.25 * (its_end - start + end - its_start));
-            start + slack > end && start > 0.0
+            // With the eye between them, no ray meets both.
+            start + slack > end && start > 0.0 && end > 0.0
         };
         let faces = [self, other].into_iter().flat_map(|at| DVec3::AXES.map(|axis| at.transform.matrix3 * axis));
         let overlap = self.pixels.start.max(other.pixels.start).cmplt(self.pixels.end.min(other.pixels.end)).all();

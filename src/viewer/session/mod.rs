@@ -175,6 +175,7 @@ impl Session {
             view: self.controls.view,
             muted: self.controls.mixer.left_out(&loaded.scene),
             bloom: Some(self.controls.glow.bloom(loaded.scene.picture.bloom)),
+            is_hurried: self.renderer.size() != size,
             ..Request::at(time)
         };
         request.sampling = self.smoothing.next(&request, elapsed);
