@@ -38,7 +38,7 @@ Finish finish_of(Point point) {
     show(VIEW_HEIGHT, material.relief * height);
     show(VIEW_CLIMATE, vec3(heat, 0.0, rain));
     show(VIEW_BIOMES, mix(mix(vec3(0.0, 0.0, 1.0), vec3(1.0 - green - 0.7 * bare, green, 0.0), land), vec3(1.0), ice));
-    show(VIEW_DETAIL, vec3(resolved(20.0 * footprint), resolved(120.0 * footprint), resolved(560.0 * footprint)));
+    show(VIEW_DETAIL, vec3(resolved(5.0 * footprint), resolved(60.0 * footprint), resolved(560.0 * footprint)));
 
     vec3 dry = mix(0.55 * material.desert * vec3(0.8, 0.85, 0.9), material.desert, smoothstep(0.25, 0.7, heat)) * (0.9 + 1.2 * vec3(0.6, 0.9, 1.1) * weather);
     vec3 wood = material.forest * mix(vec3(2.6, 1.7, 1.2), vec3(0.75), smoothstep(0.45, 0.85, rain));

@@ -15,6 +15,7 @@ use super::scatter::scatter;
 use super::{Atlas, LoadedMesh, Maps, PanoramaImage};
 use crate::geometry::{Mesh, Sphere};
 use crate::scene::{Environment, Foil, Instance, Instances, Material, Object, Pose, Scene, Subject, Time, limits};
+use crate::usage::remark;
 
 pub struct LoadedScene {
     pub name: String,
@@ -110,6 +111,11 @@ impl LoadedScene {
             subject,
             parts,
         })
+    }
+
+    /// On standard error.
+    pub fn print_warnings(&self) {
+        self.warnings.iter().for_each(|warning| remark(format!("warning: {warning}")));
     }
 
     /// The scene's own camera, for a picture of this size.

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use glam::UVec2;
 use image::imageops::{FilterType, resize};
 use image::{DynamicImage, ImageReader, Rgba, Rgba32FImage, RgbaImage};
@@ -35,7 +35,8 @@ pub fn decode_image(bytes: &[u8]) -> Result<DynamicImage> {
     let mut limits = image::Limits::default();
     (limits.max_image_width, limits.max_image_height) = (Some(LONGEST_SIDE), Some(LONGEST_SIDE));
     reader.limits(limits);
-    Ok(reader.decode()?)
+    // Its message already holds its cause.
+    reader.decode().map_err(|error| anyhow!("{error}"))
 }
 
 pub fn shrink(image: DynamicImage) -> DynamicImage {

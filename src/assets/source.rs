@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{FileKind, LoadedScene, MOST_TEXT_BYTES, read_text};
 use crate::scene::{Environment, Material, MeshSource, Object, Override, Panorama, Scene, built_in};
-use crate::usage::{UsageError, remark};
+use crate::usage::UsageError;
 
 /// Where a model is shown as its file has it. An OBJ file may be a gem, which needs the default lamps.
 const MODEL_STAGE: &str = include_str!("model-stage.ron");
@@ -37,9 +37,7 @@ impl SceneSource {
             scene.environment = Environment::Image(Panorama::new(std::path::absolute(path)?));
         }
         let scene = self.overrides.iter().try_fold(scene, |scene, change| change.apply(&scene))?;
-        let loaded = LoadedScene::new(&self.name, scene, folder)?;
-        loaded.warnings.iter().for_each(|warning| remark(format!("warning: {warning}")));
-        Ok(loaded)
+        LoadedScene::new(&self.name, scene, folder)
     }
 
     /// `None` for a built-in scene.

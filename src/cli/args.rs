@@ -110,7 +110,7 @@ impl Drawing {
     }
 
     pub fn load(&self, scene: &str) -> Result<Rc<LoadedScene>> {
-        self.source(scene).load().map(Rc::new)
+        self.source(scene).load().inspect(LoadedScene::print_warnings).map(Rc::new)
     }
 
     pub fn setup(&self, default_size: UVec2) -> Setup {

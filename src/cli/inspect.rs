@@ -66,7 +66,7 @@ impl Check {
                     "layers": scene.layers().count(),
                     "particles": scene.particles(),
                     "views": view_names(scene),
-                    "warnings": scene.warnings(),
+                    "warnings": ([loaded.warnings.clone(), scene.warnings()].concat()),
                 })
             }
         };

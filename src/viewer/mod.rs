@@ -48,11 +48,12 @@ pub struct Options {
 
 /// Runs until the window closes. By then the device is gone, so the layer has seen its teardown.
 pub fn run(options: Options) -> Result<Record> {
-    let unopened = Some(Document::open(options.source.clone())?);
+    let document = Document::open(options.source.clone())?;
+    document.loaded.print_warnings();
     let events = EventLoop::new().map_err(|_| {
         anyhow!("no display was found to open a window on. `spellglass render` and `spellglass profile` need none")
     })?;
-    let mut app = App { options, unopened, session: None, outcome: Ok(Record::default()) };
+    let mut app = App { options, unopened: Some(document), session: None, outcome: Ok(Record::default()) };
     events.run_app(&mut app)?;
     app.outcome
 }

@@ -121,7 +121,7 @@ fn explain_tells_of_both_queues_and_the_transfer_between_them() {
     let steps = program.json("explain fireball --time 0.8 --size 96x54")["steps"].clone();
     let step = |name: &str| steps.as_array().unwrap().iter().find(|step| step["name"] == name).unwrap();
     assert_eq!([&step("particles.simulate")["queue"], &step("particles.draw")["queue"]], ["compute", "graphics"]);
-    assert_eq!(step("backdrop.draw")["extent"], serde_json::json!([96, 54]));
+    assert_eq!(step("post.tone-map")["extent"], serde_json::json!([96, 54]));
     assert!(step("particles.release")["ownership"] == true && step("particles.acquire")["ownership"] == true);
     assert_eq!(step("particles.acquire")["scopes"][0]["dst_stage"], "VERTEX_SHADER");
     assert!(step("picture")["waits"][0]["semaphore"].as_str().unwrap().starts_with("compute timeline"));

@@ -17,7 +17,7 @@ use crate::support::{Pixels, Program, Random, device, seconds};
 fn try_all(files: impl Iterator<Item = (&'static str, Vec<u8>)>, stride: usize) {
     let (program, mut frames, mut loads, mut refusals) = (Program::new(), device(), 0, 0);
     for (index, (name, bytes)) in files.enumerate() {
-        println!("{index}: {}", String::from_utf8_lossy(&bytes[..bytes.len().min(60)]).escape_debug());
+        println!("{index}: {name}");
         program.write(name, bytes);
         let Ok(loaded) = SceneSource::named(program.path(name).to_str().unwrap()).load() else {
             refusals += 1;

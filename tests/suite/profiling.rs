@@ -33,7 +33,7 @@ fn a_profile_has_times_counts_and_memory_and_a_steady_frame_allocates_nothing() 
             let [min, median, p95] = ["min", "median", "p95"].map(|key| stats[key].as_f64().unwrap());
             assert!(0.0 < min && min <= median && median <= p95 && stats["samples"] == 8, "{stats}");
         }
-        assert_eq!(pass(&profile, "backdrop.draw")["invocations"]["compute"], 96 * 56);
+        assert_eq!(pass(&profile, "post.tone-map")["invocations"]["compute"], 96 * 56);
         assert!(pass(&profile, "particles.simulate")["invocations"]["compute"].as_u64() > Some(500));
         assert!(pass(&profile, "particles.draw")["invocations"]["fragment"].as_u64() > Some(500));
         assert!(profile["counters"]["particles_alive"].as_f64() > Some(300.0));

@@ -56,7 +56,7 @@ pub fn of_material(material: &Material) -> &'static [DiagnosticView] {
         view("elevation", "In radii", Palette::Heat(0.008)),
         view("climate", "Red for heat, and blue for rain", Palette::Colors),
         view("biomes", "Desert, forest, sea and ice", Palette::Colors),
-        view("detail", "How much of three octaves of ridges is left at this altitude", Palette::Colors),
+        view("detail", "How much of the coarsest, middle and finest ridges is left at this altitude", Palette::Colors),
     ];
     const GAS_GIANT: &[DiagnosticView] = &[
         view("band-coordinate", "The direction, as the jets have carried it", Palette::Directions),

@@ -109,6 +109,8 @@ impl Session {
             WindowEvent::Destroyed => (self.controls.wants_to_quit, self.has_warned) = (true, true),
             WindowEvent::KeyboardInput {
                 event: KeyEvent { logical_key, state: ElementState::Pressed, repeat: false, .. },
+                // A key that is down when the window gains focus is reported once more.
+                is_synthetic: false,
                 ..
             } if !is_taken || Controls::works_while_typing(logical_key.as_ref(), self.has_control_key) => {
                 self.controls.press(logical_key.as_ref(), self.has_control_key, &self.renderer.loaded);

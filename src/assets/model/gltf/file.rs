@@ -116,7 +116,7 @@ impl<'a> File<'a> {
             base64::engine::general_purpose::STANDARD_NO_PAD.decode(encoded.trim_end_matches('='))?
         } else {
             ensure!(!uri.contains("://"), "{uri:?} is not a path, and nothing is downloaded");
-            let beside = self.path.with_file_name(&*urlencoding::decode(uri)?);
+            let beside = self.path.with_file_name(urlencoding::decode(uri)?.replace('\\', "/"));
             read_bytes(&beside, MOST_ASSET_BYTES).with_context(|| format!("{beside:?}"))?
         };
         self.reserve(1, bytes.len()).map(|()| bytes)
