@@ -15,10 +15,11 @@ pub fn scatter(
 ) -> Result<Vec<Instance>> {
     let holds = |span: Span, value: f64| (span.0..=span.1).contains(&value);
     let (mut suitable, mut total) = (Vec::new(), 0.0);
-    let triangles =
-        ground.each.iter().flat_map(|(it, _)| it.surface.triangles(&it.mesh).into_iter().map(move |at| (it, at)));
-    for (ground, triangle) in triangles {
-        let to_world = to_world * ground.mesh.placement();
+    let triangles = ground.each.iter().flat_map(|(part, _)| {
+        let to_world = to_world * part.mesh.placement();
+        part.surface.triangles(&part.mesh).into_iter().map(move |triangle| (part, to_world, triangle))
+    });
+    for (ground, to_world, triangle) in triangles {
         let [a, b, c] = triangle.map(|corner| to_world.transform_point3(corner.as_dvec3()));
         let (area, centre) = ((b - a).cross(c - a) * to_world.matrix3.determinant().signum(), (a + b + c) / 3.0);
         // An open sheet has no outside, so its upper side counts.

@@ -140,7 +140,7 @@ impl Strips {
                 shade: level(hollow),
                 cover: 0,
                 tint: level(f64::from(side) / 3.0),
-                kind: (side.is_multiple_of(2)).into(),
+                kind: side.is_multiple_of(2).into(),
             });
             if row < rows && step < segments {
                 let (at, next) = (first + row * (segments + 1) + step, first + (row + 1) * (segments + 1) + step);

@@ -18,8 +18,7 @@ use crate::assets::output::{check_writable, write_file};
 use crate::assets::{MOST_TEXT_BYTES, read_text};
 use crate::gpu::Timing;
 use crate::renderer::{Profiler, Versus};
-use crate::usage::UsageError;
-use crate::usage::remark;
+use crate::usage::{UsageError, remark};
 
 #[derive(Args, Clone)]
 pub struct Profile {

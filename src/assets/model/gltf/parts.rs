@@ -68,7 +68,7 @@ fn dress(soup: Soup, fields: &Fields, pbr: &Pbr, scale: f64) -> Vec<(Soup, Mater
         return vec![(soup, Material::Glass(glass))];
     }
     let is_blended = fields.alpha_mode() == "BLEND";
-    let varies = pbr.has_alpha_map() || soup.texturing.iter().any(|it| it.color[3] < u8::MAX);
+    let varies = || pbr.has_alpha_map() || soup.texturing.iter().any(|it| it.color[3] < u8::MAX);
     let least = match fields.alpha_mode() {
         "MASK" => fields.alpha_cutoff(),
         "BLEND" => 0.5 / 255.0,
@@ -76,7 +76,7 @@ fn dress(soup: Soup, fields: &Fields, pbr: &Pbr, scale: f64) -> Vec<(Soup, Mater
     };
     let base = Pbr { is_double_sided: fields.is_double_sided(), is_blended, alphas: least..f32::MAX, ..pbr.clone() };
     let part = |soup, pbr| (soup, Material::Pbr(Arc::new(pbr)));
-    if pbr.transmission == 0.0 && (!is_blended || (!varies && pbr.color.w >= SOLID_ALPHA)) {
+    if pbr.transmission == 0.0 && (!is_blended || (pbr.color.w >= SOLID_ALPHA && !varies())) {
         return vec![part(soup, Pbr { is_blended: false, ..base })];
     }
 
