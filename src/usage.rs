@@ -1,11 +1,50 @@
-//! What the user is told: remarks, and errors in how the program was called, which end it with status 2.
+//! What the user is told: all printed text, and errors in how the program was called, which end it with status 2.
 
 use std::fmt;
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
 
-/// One line on standard error. If nobody reads that any more, the work goes on.
+/// Standard output or standard error, for text. All that the program prints passes through here.
+///
+/// Paths and names come from files that others wrote, so control characters are escaped before a terminal can obey
+/// them. A closed pipe is no error: the command runs to its end, and its exit status is the same as with a reader.
+pub struct Console<W>(pub W);
+
+impl<W: Write> Write for Console<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let text = escape_controls(&String::from_utf8_lossy(bytes));
+        ignore_closed_pipe(self.0.write_all(text.as_bytes()))?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        ignore_closed_pipe(self.0.flush())
+    }
+}
+
+/// The escapes are JSON's, so a JSON report still parses to the same strings. Line feeds and tabs stay.
+fn escape_controls(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        let reorders_text = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders_text || (character.is_control() && !matches!(character, '\n' | '\t')) {
+            escaped += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
+}
+
+pub fn ignore_closed_pipe(result: io::Result<()>) -> io::Result<()> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}
+
+/// One line on standard error. If that cannot be written, the work goes on.
 pub fn remark(line: impl fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "{line}");
+    let _ = writeln!(Console(io::stderr().lock()), "{line}");
 }
 
 #[derive(Debug)]

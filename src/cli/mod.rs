@@ -15,13 +15,13 @@ mod stills;
 mod validate;
 mod view;
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::usage::{UsageError, remark};
+use crate::usage::{Console, UsageError, remark};
 
 const EXAMPLES: &str = "Examples:
   spellglass                                  the showcase, in a window
@@ -110,12 +110,18 @@ impl Outcome {
 }
 
 pub fn main() -> ExitCode {
-    match run(Cli::parse().command.unwrap_or_else(|| Command::View(view::View::parse_from(["view"])))) {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        // An error quotes the arguments, so it is printed as a remark, which escapes them.
+        Err(error) if error.use_stderr() => {
+            remark(error.to_string().trim_end());
+            return ExitCode::from(2);
+        }
+        Err(help_or_version) => help_or_version.exit(),
+    };
+    match run(cli.command.unwrap_or_else(|| Command::View(view::View::parse_from(["view"])))) {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,
         Ok(Outcome::Findings) => ExitCode::FAILURE,
-        Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe) => {
-            ExitCode::SUCCESS
-        }
         Err(error) => {
             remark(format!("error: {error:#}"));
             ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
@@ -126,7 +132,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<Outcome> {
     #[cfg(unix)]
     interrupt::listen()?;
-    let out = &mut std::io::stdout();
+    let out = &mut Console(std::io::stdout());
     let done = |()| Outcome::Clean;
     match command {
         Command::View(command) => command.run(out),
@@ -141,7 +147,7 @@ fn run(command: Command) -> Result<Outcome> {
         Command::Devices(command) => command.run(out).map(done),
         Command::New(command) => command.run().map(done),
         Command::Completions { shell } => {
-            // The generator panics on a closed pipe, so it writes to memory.
+            // The generator panics if a write fails, so it writes to memory.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "spellglass", &mut script);
             Ok(out.write_all(&script).map(done)?)
