@@ -1,4 +1,4 @@
-//! The commands that draw nothing: `check`, `list`, `devices` and `new`.
+//! The commands that draw nothing: `check`, `devices` and `new`.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -7,13 +7,13 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
 
+use super::list::view_names;
 use super::report;
 use crate::assets::output::write_new_file;
 use crate::assets::{FileKind, PanoramaImage, SceneSource, load_mesh, load_model};
 use crate::geometry::Surface;
 use crate::gpu::{Adapter, Instance};
-use crate::renderer::Renderer;
-use crate::scene::{Scene, built_in, catalogue};
+use crate::scene::built_in;
 use crate::usage::remark;
 
 #[derive(Args)]
@@ -81,30 +81,6 @@ impl Check {
         lines.try_for_each(|(name, value)| {
             Ok(writeln!(out, "{name}: {}", value.to_string().replace('"', "").replace(',', ", "))?)
         })
-    }
-}
-
-fn view_names(scene: &Scene) -> Vec<&'static str> {
-    Renderer::views(scene).iter().map(|view| view.name).collect()
-}
-
-#[derive(Args)]
-pub struct List {
-    /// Prints JSON
-    #[arg(long)]
-    json: bool,
-}
-
-impl List {
-    pub fn run(&self, out: &mut impl Write) -> Result<()> {
-        let scenes = catalogue();
-        if self.json {
-            let entry = |(name, scene): &(_, Scene)| json!({"name": name, "kind": scene.kind(), "about": scene.about, "views": view_names(scene)});
-            return report::json(out, &json!({"scenes": scenes.iter().map(entry).collect::<Value>()}));
-        }
-        let rows =
-            scenes.iter().map(|(name, scene)| [name.to_string(), view_names(scene).join(", "), scene.about.clone()]);
-        report::table(out, &["scene", "views", ""], 3, rows)
     }
 }
 

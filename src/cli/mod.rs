@@ -5,6 +5,7 @@ mod explain;
 mod inspect;
 #[cfg(unix)]
 mod interrupt;
+mod list;
 mod measure;
 mod profile;
 mod prove;
@@ -80,7 +81,9 @@ enum Command {
   spellglass check vase.glb --json")]
     Check(inspect::Check),
     /// List the built-in scenes and their views
-    List(inspect::List),
+    #[command(after_help = "Example:
+  spellglass list clouds")]
+    List(list::List),
     /// List the Vulkan devices and their queues
     Devices(inspect::Devices),
     /// Write a built-in scene's source to a new file
