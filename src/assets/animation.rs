@@ -6,7 +6,8 @@ use anyhow::Result;
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::{Delay, Frame, RgbaImage};
 
-use super::output::{Picture, write_file};
+use super::output::Picture;
+use super::write::write_file;
 
 /// Players slow a frame of less than 20 ms to 100 ms.
 pub const MOST_FPS: f64 = 50.0;

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use glam::{IVec3, UVec2, Vec3, Vec4};
 
+use super::Inputs;
 use super::maps::read_image;
 use crate::geometry::noise::chance;
 use crate::geometry::voxels::Tile;
@@ -20,8 +21,8 @@ pub struct Atlas {
 }
 
 impl Atlas {
-    pub fn load(path: &Path) -> Result<Self> {
-        let image = read_image(path)?.into_rgba32f();
+    pub fn load(path: &Path, inputs: &Inputs) -> Result<Self> {
+        let image = read_image(path, inputs)?.into_rgba32f();
         let tile_side = image.height();
         ensure!(
             tile_side.is_power_of_two() && tile_side <= 256 && image.width() == COUNT * tile_side,

@@ -9,10 +9,11 @@ use anyhow::{Context, Result};
 use glam::{DMat3, DVec3, UVec2};
 use image::RgbaImage;
 
-use super::maps::read_image;
+use super::maps::{find_maps, read_image};
 use super::meshes::Parts;
+use super::model::add_gltf_files;
 use super::scatter::scatter;
-use super::{Atlas, LoadedMesh, Maps, PanoramaImage};
+use super::{Atlas, FileKind, Inputs, LoadedMesh, Maps, PanoramaImage};
 use crate::geometry::{Mesh, Sphere};
 use crate::scene::{Environment, Foil, Instance, Instances, Material, Object, Pose, Scene, Subject, Time, limits};
 use crate::usage::remark;
@@ -37,6 +38,8 @@ pub struct LoadedScene {
     pub prints: BTreeMap<PathBuf, RgbaImage>,
     /// What was amiss in its files, but could be done without.
     pub warnings: Vec<String>,
+    /// The files that it was made from.
+    pub inputs: Inputs,
     pub subject: Subject,
     /// For each object as it is written.
     parts: Vec<Parts>,
@@ -44,18 +47,23 @@ pub struct LoadedScene {
 
 impl LoadedScene {
     pub fn new(name: &str, written: Scene, folder: &Path) -> Result<Self> {
-        Self::with_earlier(name, written, folder, None)
+        Self::with_inputs(name, written, folder, Inputs::default())
+    }
+
+    /// `inputs` holds what was read on the way to the scene, such as its own file.
+    pub(super) fn with_inputs(name: &str, written: Scene, folder: &Path, inputs: Inputs) -> Result<Self> {
+        Self::load(name, written, folder, inputs, None)
     }
 
     /// Another version of this scene. The meshes and the panorama that it shares are not read again.
     pub fn edited(&self, written: Scene) -> Result<Self> {
-        Self::with_earlier(&self.name, written, &self.folder, Some(self))
+        Self::load(&self.name, written, &self.folder, self.inputs.clone(), Some(self))
     }
 
-    fn with_earlier(name: &str, written: Scene, folder: &Path, earlier: Option<&Self>) -> Result<Self> {
+    fn load(name: &str, written: Scene, folder: &Path, inputs: Inputs, earlier: Option<&Self>) -> Result<Self> {
         written.check()?;
         let (mut warnings, known) = (Vec::new(), earlier.map(|it| (&it.written.objects[..], &it.parts[..])));
-        let parts = Parts::of_all(&written.objects, known.unwrap_or_default(), folder, &mut warnings)?;
+        let parts = Parts::of_all(&written.objects, known.unwrap_or_default(), folder, &inputs, &mut warnings)?;
         let copies = instances_of_all(&written, &parts)?;
         let subject = subject(&written, &parts, &copies);
 
@@ -72,24 +80,24 @@ impl LoadedScene {
         }
         let panorama = match (panorama_path(&scene), earlier) {
             (path, Some(earlier)) if path == panorama_path(&earlier.scene) => earlier.panorama.clone(),
-            (path, _) => {
-                path.map(|path| PanoramaImage::load(&folder.join(path), &mut warnings).map(Rc::new)).transpose()?
-            }
+            (path, _) => path
+                .map(|path| PanoramaImage::load(&folder.join(path), &inputs, &mut warnings).map(Rc::new))
+                .transpose()?,
         };
 
         let (mut maps, mut atlases, mut prints) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
         for object in &scene.objects {
             if let Material::Foil(Foil { art: Some(path), .. }) = &object.material {
-                prints.insert(path.clone(), read_image(&folder.join(path))?.into_rgba8());
+                prints.insert(path.clone(), read_image(&folder.join(path), &inputs)?.into_rgba8());
             }
             let soil = if let Material::Soil(soil) = &object.material { soil.textures.clone() } else { None };
             for path in soil.into_iter().chain(object.moss().and_then(|moss| moss.textures)) {
                 if let Entry::Vacant(entry) = maps.entry(path.clone()) {
-                    entry.insert(Maps::load(&folder.join(path), &mut warnings)?);
+                    entry.insert(Maps::load(&folder.join(path), &inputs, &mut warnings)?);
                 }
             }
             if let Material::Blocks(blocks) = &object.material {
-                let own = blocks.atlas.as_ref().map(|path| Atlas::load(&folder.join(path))).transpose()?;
+                let own = blocks.atlas.as_ref().map(|path| Atlas::load(&folder.join(path), &inputs)).transpose()?;
                 atlases.insert(blocks.atlas.clone(), own.unwrap_or_default());
             }
         }
@@ -108,9 +116,27 @@ impl LoadedScene {
             atlases,
             prints,
             warnings,
+            inputs,
             subject,
             parts,
         })
+    }
+
+    /// Records as inputs the files that `scene` names and that loading did not read, so that no output replaces them.
+    pub(super) fn add_unread_inputs(&self, mut scene: Scene) {
+        for named in scene.paths_mut() {
+            let path = self.folder.join(named);
+            if self.inputs.has_read(&path) {
+                continue;
+            }
+            self.inputs.add(&path);
+            // Nothing is drawn from these, so it is no error if one is missing or broken.
+            if path.is_dir() {
+                let _ = find_maps(&path, &self.inputs);
+            } else if FileKind::of(&path) == Some(FileKind::Gltf) {
+                let _ = add_gltf_files(&path, &self.inputs);
+            }
+        }
     }
 
     /// On standard error.

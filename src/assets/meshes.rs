@@ -6,7 +6,7 @@ use std::rc::Rc;
 use anyhow::{Context, Result, ensure};
 use glam::{DVec2, DVec3};
 
-use super::{FileKind, load_mesh, load_model};
+use super::{FileKind, Inputs, load_mesh, load_model};
 use crate::geometry::{Mesh, Sphere, Surface, cuts, frames, landforms, shapes, voxels};
 use crate::scene::{Color, Gem, Jelly, Lathe, Lit, Material, MeshSource, Object, Time};
 
@@ -29,6 +29,7 @@ impl Parts {
         objects: &[Object],
         known: (&[Object], &[Self]),
         folder: &Path,
+        inputs: &Inputs,
         warnings: &mut Vec<String>,
     ) -> Result<Vec<Self>> {
         let mut all: Vec<Self> = Vec::new();
@@ -42,9 +43,11 @@ impl Parts {
                 .map(|(_, parts)| parts);
             let parts = match (model(object), earlier) {
                 (Some(_), Some(earlier)) => earlier.clone(),
-                (Some(path), None) => Self::of_model(&folder.join(path), warnings)?,
+                (Some(path), None) => Self::of_model(&folder.join(path), inputs, warnings)?,
                 (None, Some(earlier)) => Self::of_mesh(earlier.each[0].0.clone(), object),
-                (None, None) => Self::of_mesh(Rc::new(LoadedMesh::new(&object.mesh, folder, warnings)?), object),
+                (None, None) => {
+                    Self::of_mesh(Rc::new(LoadedMesh::new(&object.mesh, folder, inputs, warnings)?), object)
+                }
             };
             let check = |(mesh, material): &(Rc<LoadedMesh>, Material)| mesh.check(object, material);
             parts.each.iter().try_for_each(check).with_context(|| format!("objects[{index}]"))?;
@@ -64,8 +67,8 @@ impl Parts {
         Self { sphere: loaded.mesh.sphere, each: vec![(loaded, material)] }
     }
 
-    fn of_model(path: &Path, warnings: &mut Vec<String>) -> Result<Self> {
-        let model = load_model(path, warnings)?;
+    fn of_model(path: &Path, inputs: &Inputs, warnings: &mut Vec<String>) -> Result<Self> {
+        let model = load_model(path, inputs, warnings)?;
         let part = |(mesh, material): (Mesh, Material)| {
             let surface = if material.is_opaque() { Surface::as_wound(&mesh) } else { Surface::new(&mesh) };
             Some((Rc::new(LoadedMesh { surface: surface.ok()?, mesh }), material))
@@ -83,9 +86,9 @@ fn model(object: &Object) -> Option<&Path> {
 }
 
 impl LoadedMesh {
-    fn new(source: &MeshSource, folder: &Path, warnings: &mut Vec<String>) -> Result<Self> {
+    fn new(source: &MeshSource, folder: &Path, inputs: &Inputs, warnings: &mut Vec<String>) -> Result<Self> {
         let mesh = match source {
-            MeshSource::File(path) => load_mesh(&folder.join(path), warnings)?,
+            MeshSource::File(path) => load_mesh(&folder.join(path), inputs, warnings)?,
             MeshSource::Brilliant(cut) => cuts::brilliant(cut.table, cut.crown, cut.pavilion),
             MeshSource::Emerald => cuts::emerald(),
             MeshSource::Princess => cuts::princess(),

@@ -2,6 +2,7 @@
 
 pub mod animation;
 mod atlas;
+mod inputs;
 mod loaded;
 mod maps;
 mod meshes;
@@ -9,21 +10,24 @@ mod model;
 pub mod montage;
 pub mod output;
 mod panorama;
+pub mod saved;
 mod scatter;
 mod source;
+mod stamp;
+pub mod write;
 
 use std::borrow::Cow;
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
 pub use atlas::Atlas;
+pub use inputs::{Inputs, is_same_file};
 pub use loaded::LoadedScene;
 pub use maps::Maps;
 pub use meshes::LoadedMesh;
 pub use model::{load_mesh, load_model};
 pub use panorama::PanoramaImage;
 pub use source::SceneSource;
+pub use stamp::Stamp;
 
 /// What a file holds, going by its extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,20 +62,9 @@ pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-pub fn read_text(path: &Path, most_bytes: u64) -> Result<String> {
-    Ok(decode_text(&read_bytes(path, most_bytes)?).into_owned())
-}
-
 /// UTF-8, or UTF-16 with a byte-order mark.
 fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
-}
-
-fn read_bytes(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
-    let facts = fs::metadata(path)?;
-    ensure!(facts.is_file(), "it is not a regular file");
-    ensure!(facts.len() <= most_bytes, "it is larger than the limit of {} MB", most_bytes >> 20);
-    Ok(fs::read(path)?)
 }
 
 /// The limit for meshes and panoramas.

@@ -1,21 +1,16 @@
-//! Writing results. A file is written beside its place and then renamed, so a failure leaves an earlier one whole.
+//! Pictures, and their encoding as PNG and OpenEXR.
 
-use std::fs::File;
-use std::io::{Cursor, ErrorKind, Write};
+use std::io::Cursor;
 use std::path::Path;
-use std::sync::{LockResult, RwLock, RwLockWriteGuard};
 
-use anyhow::{Context, Result};
-use atomic_write_file::AtomicWriteFile;
+use anyhow::Result;
+use exr::meta::attribute::AttributeValue;
 use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, WritableImage};
 use glam::{U64Vec4, UVec2};
-use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder};
 
+use super::stamp::{STAMP_KEY, Stamp};
+use super::write::write_file;
 use crate::usage::UsageError;
-
-/// Read while a half-made file lies on the disk.
-static WRITING: RwLock<()> = RwLock::new(());
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PictureKind {
@@ -45,37 +40,28 @@ pub enum Picture {
     Linear(UVec2, Vec<[f32; 4]>),
 }
 
+/// What a picture's file holds besides its colours.
+#[derive(Clone, Debug, Default)]
+pub struct Extras {
+    /// Whether the fourth channel is kept, as A.
+    pub has_alpha: bool,
+    pub stamp: Option<Stamp>,
+}
+
 impl Picture {
     pub fn save(&self, path: &Path) -> Result<()> {
-        self.save_channels(path, false)
+        self.save_with(path, &Extras::default())
     }
 
-    /// With `has_alpha` the fourth channel is kept, as A.
-    pub fn save_channels(&self, path: &Path, has_alpha: bool) -> Result<()> {
-        write_file(path, &self.encode(has_alpha)?)
+    pub fn save_with(&self, path: &Path, extras: &Extras) -> Result<()> {
+        write_file(path, &self.encode(extras)?)
     }
 
-    pub fn encode(&self, has_alpha: bool) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
+    pub fn encode(&self, extras: &Extras) -> Result<Vec<u8>> {
         match self {
-            Self::Display(size, pixels) => {
-                let (channels, kind) =
-                    if has_alpha { (4, ExtendedColorType::Rgba8) } else { (3, ExtendedColorType::Rgb8) };
-                let kept: Vec<u8> = pixels.iter().flat_map(|pixel| &pixel[..channels]).copied().collect();
-                PngEncoder::new(&mut bytes).write_image(&kept, size.x, size.y, kind)?;
-            }
-            Self::Linear(size, pixels) => {
-                let channel = |(index, name): (usize, &str)| {
-                    AnyChannel::new(name, FlatSamples::F32(pixels.iter().map(|pixel| pixel[index]).collect()))
-                };
-                let names = ["R", "G", "B", "A"].into_iter().take(3 + usize::from(has_alpha));
-                let channels = AnyChannels::sort(names.enumerate().map(channel).collect());
-                let size = (size.x as usize, size.y as usize);
-                let image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels);
-                image.write().to_buffered(Cursor::new(&mut bytes))?;
-            }
+            Self::Display(size, pixels) => encode_png(*size, pixels, extras),
+            Self::Linear(size, pixels) => encode_exr(*size, pixels, extras),
         }
-        Ok(bytes)
     }
 
     /// Gives the pixels that show nothing the mean colour of those that do. Left black, they would darken the edges
@@ -91,37 +77,38 @@ impl Picture {
     }
 }
 
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    let _writing = WRITING.read();
-    let mut file = open(path)?;
-    file.write_all(bytes).and_then(|()| file.commit()).with_context(|| format!("cannot write {}", path.display()))
-}
+fn encode_png(size: UVec2, pixels: &[[u8; 4]], extras: &Extras) -> Result<Vec<u8>> {
+    let color = if extras.has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb };
+    let samples: Vec<u8> = pixels.iter().flat_map(|pixel| &pixel[..color.samples()]).copied().collect();
 
-/// Returns false, and writes nothing, if there is a file of that name. Another program cannot slip one in between.
-pub fn write_new_file(path: &Path, bytes: &[u8]) -> Result<bool> {
-    let write = || {
-        let _writing = WRITING.read();
-        let mut file = tempfile::Builder::new().make_in(path.with_file_name(""), |path| File::create_new(path))?;
-        file.write_all(bytes)?;
-        file.persist_noclobber(path).map_err(|failure| failure.error)
-    };
-    match write() {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
-        written => written.map(|_| true).with_context(|| format!("cannot write {}", path.display())),
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, size.x, size.y);
+    encoder.set_color(color);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+    if let Some(stamp) = &extras.stamp {
+        encoder.add_text_chunk(STAMP_KEY.into(), serde_json::to_string(stamp)?)?;
     }
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&samples)?;
+    writer.finish()?;
+    Ok(bytes)
 }
 
-/// Fails now, and not after a long render, if `path` cannot be written. Leaves no trace.
-pub fn check_writable(path: &Path) -> Result<()> {
-    let _writing = WRITING.read();
-    Ok(open(path)?.discard()?)
-}
+fn encode_exr(size: UVec2, pixels: &[[f32; 4]], extras: &Extras) -> Result<Vec<u8>> {
+    let channel = |(index, name): (usize, &str)| {
+        AnyChannel::new(name, FlatSamples::F32(pixels.iter().map(|pixel| pixel[index]).collect()))
+    };
+    let names = ["R", "G", "B", "A"].into_iter().take(3 + usize::from(extras.has_alpha));
+    let channels = AnyChannels::sort(names.enumerate().map(channel).collect());
+    let size = (size.x as usize, size.y as usize);
+    let mut image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels);
+    if let Some(stamp) = &extras.stamp {
+        let text = exr::prelude::Text::from_slice_unchecked(&serde_json::to_vec(stamp)?);
+        image.layer_data.attributes.other.insert(STAMP_KEY.into(), AttributeValue::Text(text));
+    }
 
-/// Waits for the file that is being written, and lets no other be started.
-pub fn stop_writing() -> LockResult<RwLockWriteGuard<'static, ()>> {
-    WRITING.write()
-}
-
-fn open(path: &Path) -> Result<AtomicWriteFile> {
-    AtomicWriteFile::open(path).with_context(|| format!("cannot write {}", path.display()))
+    let mut bytes = Vec::new();
+    image.write().to_buffered(Cursor::new(&mut bytes))?;
+    Ok(bytes)
 }

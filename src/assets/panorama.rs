@@ -11,7 +11,7 @@ use half::f16;
 use image::codecs::hdr::HdrDecoder;
 use image::{ImageDecoder, ImageFormat};
 
-use super::{FileKind, MOST_ASSET_BYTES, read_bytes};
+use super::{FileKind, Inputs, MOST_ASSET_BYTES};
 
 const WIDEST: usize = 16_384;
 /// A smaller image is a few colours, of any shape.
@@ -26,14 +26,14 @@ pub struct PanoramaImage {
 }
 
 impl PanoramaImage {
-    pub fn load(path: &Path, warnings: &mut Vec<String>) -> Result<Self> {
+    pub fn load(path: &Path, inputs: &Inputs, warnings: &mut Vec<String>) -> Result<Self> {
         let load = || {
             let decode = match FileKind::of(path) {
                 Some(FileKind::Radiance) => radiance,
                 Some(FileKind::OpenExr) => open_exr,
                 _ => bail!("panoramas must be .hdr or .exr files"),
             };
-            let bytes = read_bytes(path, MOST_ASSET_BYTES)?;
+            let bytes = inputs.read(path, MOST_ASSET_BYTES)?;
             if let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) = image::guess_format(&bytes)
             {
                 bail!("it is a {format:?} picture under another name, and a panorama must be Radiance or OpenEXR");

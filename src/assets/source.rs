@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{FileKind, LoadedScene, MOST_TEXT_BYTES, read_text};
+use super::{FileKind, Inputs, LoadedScene, MOST_TEXT_BYTES};
 use crate::scene::{Environment, Material, MeshSource, Object, Override, Panorama, Scene, built_in};
 use crate::usage::UsageError;
 
@@ -29,7 +29,9 @@ impl SceneSource {
     }
 
     pub fn load(&self) -> Result<LoadedScene> {
-        let (mut scene, folder) = self.read()?;
+        let inputs = Inputs::default();
+        let (original, folder) = self.read(&inputs)?;
+        let mut scene = original.clone();
         if let Some(material) = &self.material {
             scene.objects.iter_mut().for_each(|object| object.material = material.clone());
         }
@@ -37,7 +39,10 @@ impl SceneSource {
             scene.environment = Environment::Image(Panorama::new(std::path::absolute(path)?));
         }
         let scene = self.overrides.iter().try_fold(scene, |scene, change| change.apply(&scene))?;
-        LoadedScene::new(&self.name, scene, folder)
+        let loaded = LoadedScene::with_inputs(&self.name, scene, folder, inputs)?;
+        // A flag may have taken the place of one of the scene's files, which is still the user's.
+        loaded.add_unread_inputs(original);
+        Ok(loaded)
     }
 
     /// `None` for a built-in scene.
@@ -46,12 +51,13 @@ impl SceneSource {
     }
 
     /// The scene, and the folder that its paths start from.
-    fn read(&self) -> Result<(Scene, &Path)> {
+    fn read(&self, inputs: &Inputs) -> Result<(Scene, &Path)> {
         let (path, here) = (Path::new(&self.name), Path::new(""));
         let usage = |problem: &str| Err(UsageError(format!("{} {problem}", self.name)).into());
         match FileKind::of(path) {
             Some(FileKind::Scene) => {
-                let source = read_text(path, MOST_TEXT_BYTES).with_context(|| format!("cannot read {}", self.name))?;
+                let source =
+                    inputs.read_text(path, MOST_TEXT_BYTES).with_context(|| format!("cannot read {}", self.name))?;
                 Ok((Scene::parse(&source, &self.name)?, path.parent().unwrap_or(here)))
             }
             Some(kind @ (FileKind::Gltf | FileKind::Obj | FileKind::Stl)) => {

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::list::view_names;
 use super::report;
-use crate::assets::output::write_new_file;
-use crate::assets::{FileKind, PanoramaImage, SceneSource, load_mesh, load_model};
+use crate::assets::write::write_new_file;
+use crate::assets::{FileKind, Inputs, PanoramaImage, SceneSource, load_mesh, load_model};
 use crate::geometry::Surface;
 use crate::gpu::{Adapter, Instance};
 use crate::scene::built_in;
@@ -28,14 +28,15 @@ pub struct Check {
 impl Check {
     pub fn run(&self, out: &mut impl Write) -> Result<()> {
         let path = Path::new(&self.file);
+        let mut inputs = Inputs::default();
         let mut facts = match FileKind::of(path) {
             Some(kind @ (FileKind::Gltf | FileKind::Obj | FileKind::Stl)) => {
                 let mut warnings = Vec::new();
-                let mesh = load_mesh(path, &mut warnings)?;
+                let mesh = load_mesh(path, &inputs, &mut warnings)?;
                 if kind == FileKind::Gltf {
                     // This reading also meets its textures.
                     warnings.clear();
-                    load_model(path, &mut warnings)?;
+                    load_model(path, &inputs, &mut warnings)?;
                 }
                 let (bounds, surface) = (mesh.bounds.map(|corner| corner.to_array()), Surface::new(&mesh));
                 let (closed, convex) = surface.map_or((false, false), |at| (at.open_edges == 0, at.convex));
@@ -50,7 +51,7 @@ impl Check {
             }
             Some(FileKind::Radiance | FileKind::OpenExr) => {
                 let mut warnings = Vec::new();
-                let PanoramaImage { size, texels, scale } = PanoramaImage::load(path, &mut warnings)?;
+                let PanoramaImage { size, texels, scale } = PanoramaImage::load(path, &inputs, &mut warnings)?;
                 let peak =
                     texels.iter().flat_map(|texel| &texel[..3]).map(|channel| channel.to_f32()).fold(0.0, f32::max);
                 json!({"kind": "panorama", "size": size.to_array(), "peak": peak * scale, "warnings": warnings})
@@ -58,6 +59,7 @@ impl Check {
             Some(FileKind::Scene) | None => {
                 let loaded = SceneSource::named(&self.file).load()?;
                 let scene = &loaded.scene;
+                inputs = loaded.inputs.clone();
                 json!({
                     "kind": "scene",
                     "objects": scene.objects.len(),
@@ -70,17 +72,22 @@ impl Check {
                 })
             }
         };
+        let files: Vec<_> = inputs.files().iter().map(|path| path.display().to_string()).collect();
         if self.json {
+            facts["files"] = files.into();
             return report::json(out, &facts);
         }
         let warnings = facts.as_object_mut().and_then(|facts| facts.shift_remove("warnings")).unwrap_or_default();
         for warning in warnings.as_array().into_iter().flatten().filter_map(Value::as_str) {
             remark(format!("warning: {warning}"));
         }
-        let mut lines = facts.as_object().into_iter().flatten();
-        lines.try_for_each(|(name, value)| {
-            Ok(writeln!(out, "{name}: {}", value.to_string().replace('"', "").replace(',', ", "))?)
-        })
+        for (name, value) in facts.as_object().into_iter().flatten() {
+            writeln!(out, "{name}: {}", value.to_string().replace('"', "").replace(',', ", "))?;
+        }
+        for file in files {
+            writeln!(out, "file: {file}")?;
+        }
+        Ok(())
     }
 }
 

@@ -7,7 +7,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
-use crate::assets::output::stop_writing;
+use crate::assets::write::stop_writing;
 use crate::usage::remark;
 
 /// The program still dies of the signal, so that a shell's loop round it stops too.

@@ -11,6 +11,7 @@ mod profile;
 mod prove;
 mod render;
 mod report;
+mod resume;
 mod sheet;
 mod stills;
 mod validate;

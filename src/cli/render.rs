@@ -6,15 +6,17 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, value_parser};
 
-use super::args::{Drawing, HD, SCENE_HELP};
+use super::args::{Drawing, HD, SCENE_HELP, word};
 use super::report::progress;
+use super::resume::{WantedFrame, is_finished};
 use super::stills::Stills;
 use crate::assets::animation::{MOST_FPS, save_gif};
-use crate::assets::extension;
 use crate::assets::montage::Grid;
-use crate::assets::output::{PictureKind, check_writable};
+use crate::assets::output::{Extras, PictureKind};
+use crate::assets::write::check_outputs;
+use crate::assets::{LoadedScene, Stamp, extension};
 use crate::passes::Palette;
-use crate::renderer::Request;
+use crate::renderer::{Request, Setup};
 use crate::scene::{Scene, Time, limits};
 use crate::usage::UsageError;
 
@@ -33,7 +35,7 @@ pub struct Render {
     /// [default for a GIF or a flipbook: the whole scene]
     #[arg(long, value_name = "A..B", value_parser = parse_range, conflicts_with = "time")]
     frames: Option<Range<u32>>,
-    /// Leaves out the frames whose files are there already, to finish a range that was interrupted
+    /// Finishes a range: keeps its whole frames, draws missing and broken ones, and refuses those of another render
     #[arg(long, requires = "frames", conflicts_with = "flipbook")]
     resume: bool,
     /// Frames a second [default: 60; 25 for a GIF or a flipbook]
@@ -62,15 +64,24 @@ impl Render {
             return Err(UsageError(format!("--transparent draws spells alone, and {} has none", self.scene)).into());
         }
         let grid = self.flipbook.map(|columns| Grid::new(setup.size, numbers.len() as u32, columns, 0)).transpose()?;
-        check_writable(&self.path(numbers.start)?)?;
+        let file_numbers = if self.is_gathered() { numbers.start..numbers.start + 1 } else { numbers.clone() };
+        check_outputs(file_numbers.map(|number| self.path(number)), &loaded.inputs)?;
 
-        // A file is there whole or not at all.
-        let numbers = numbers.filter(|number| !(self.resume && self.path(*number).is_ok_and(|path| path.is_file())));
-        let numbers: Vec<_> = numbers.collect();
+        let stamp = self.stamp(&loaded, &setup, &request)?;
+        let stamp_of = |number| stamp.clone().with("time", format!("{} s", self.time(number).seconds()));
+        // Every file is judged before any frame is drawn, so that a refusal changes nothing.
+        let mut unfinished = Vec::new();
+        for number in numbers {
+            let wanted = || WantedFrame { kind, size: setup.size, stamp: stamp_of(number) };
+            if !(self.resume && is_finished(&self.path(number), &wanted())?) {
+                unfinished.push(number);
+            }
+        }
+
         let samples = self.stills.samples;
-        let bar = progress(numbers.len() as u64 * u64::from(samples), if samples == 1 { "frames" } else { "samples" });
-        let times =
-            numbers.iter().map(|number| self.drawing.start() + Time::from_seconds(f64::from(*number) / self.fps()));
+        let bar =
+            progress(unfinished.len() as u64 * u64::from(samples), if samples == 1 { "frames" } else { "samples" });
+        let times = unfinished.iter().map(|number| self.time(*number));
         let frames = self.stills.draw(&setup, loaded, (request, kind), times, &bar)?.map(|frame| {
             let mut frame = frame?;
             if self.transparent {
@@ -84,15 +95,29 @@ impl Render {
             save_gif(&self.output, self.fps(), frames)?;
         } else if let Some(mut grid) = grid {
             (0..).zip(frames).try_for_each(|(index, frame)| frame.map(|frame| grid.place(index, &frame)))?;
-            grid.finish().save_channels(&self.output, has_alpha)?;
+            grid.finish().save_with(&self.output, &Extras { has_alpha, stamp: None })?;
         } else {
-            numbers
-                .iter()
-                .zip(frames)
-                .try_for_each(|(number, frame)| frame?.save_channels(&self.path(*number)?, has_alpha))?;
+            for (&number, frame) in unfinished.iter().zip(frames) {
+                frame?.save_with(&self.path(number), &Extras { has_alpha, stamp: Some(stamp_of(number)) })?;
+            }
         }
         bar.finish_and_clear();
         Ok(())
+    }
+
+    /// What decides the pixels of every frame, but for the size, which a picture's header has. The device, the queues
+    /// and the barriers' masks are left out, so that a range can be finished on another machine.
+    fn stamp(&self, loaded: &LoadedScene, setup: &Setup, request: &Request) -> Result<Stamp> {
+        Ok(Stamp::of_scene(loaded)?
+            .with("--quality", word(setup.quality))
+            .with("--samples", self.stills.samples)
+            .with("--view", request.view.map_or("final", |view| view.name))
+            .with("--transparent", if self.transparent { "on" } else { "off" })
+            .with("--drop-barrier", if setup.dropped.is_empty() { "off" } else { "on" }))
+    }
+
+    fn time(&self, number: u32) -> Time {
+        self.drawing.start() + Time::from_seconds(f64::from(number) / self.fps())
     }
 
     fn is_gif(&self) -> bool {
@@ -128,22 +153,21 @@ impl Render {
         if numbers.len() > MOST_FRAMES {
             return Err(UsageError(format!("the range has more than the limit of {MOST_FRAMES} frames")));
         }
+        let name = self.output.file_name().unwrap_or_default().to_string_lossy();
+        if numbers.len() > 1 && !self.is_gathered() && !name.contains('#') {
+            return Err(UsageError(format!("every frame would overwrite {name}: put #### in the name for its number")));
+        }
         Ok(numbers)
     }
 
     /// In a range, the last run of `#` in the file's name gives way to the number, padded to its length.
-    fn path(&self, number: u32) -> Result<PathBuf, UsageError> {
-        let Some(frames) = self.frames.as_ref().filter(|_| !self.is_gathered()) else { return Ok(self.output.clone()) };
+    fn path(&self, number: u32) -> PathBuf {
+        let is_range = self.frames.is_some() && !self.is_gathered();
         let name = self.output.file_name().unwrap_or_default().to_string_lossy();
-        match name.rfind('#') {
-            Some(last) => {
-                let head = name[..last].trim_end_matches('#');
-                let width = last + 1 - head.len();
-                Ok(self.output.with_file_name(format!("{head}{number:0width$}{}", &name[last + 1..])))
-            }
-            None if frames.len() == 1 => Ok(self.output.clone()),
-            None => Err(UsageError(format!("every frame would overwrite {name}: put #### in the name for its number"))),
-        }
+        let Some(last) = name.rfind('#').filter(|_| is_range) else { return self.output.clone() };
+        let head = name[..last].trim_end_matches('#');
+        let width = last + 1 - head.len();
+        self.output.with_file_name(format!("{head}{number:0width$}{}", &name[last + 1..]))
     }
 }
 

@@ -10,7 +10,8 @@ use super::args::{Drawing, SCENE_HELP, parse_time};
 use super::report::progress;
 use super::stills::Stills;
 use crate::assets::montage::{Grid, label};
-use crate::assets::output::{PictureKind, check_writable};
+use crate::assets::output::PictureKind;
+use crate::assets::write::check_outputs;
 use crate::scene::Time;
 use crate::usage::UsageError;
 
@@ -49,7 +50,7 @@ impl Sheet {
         let columns = self.columns.unwrap_or(if count <= 3 { count } else { f64::from(count).sqrt().round() as u32 });
         let mut grid = Grid::new(setup.size, count, columns.min(count), 2)?;
         let request = self.stills.request(&loaded.scene)?;
-        check_writable(&self.output)?;
+        check_outputs([&self.output], &loaded.inputs)?;
 
         let bar = progress(u64::from(count * self.stills.samples), "samples");
         let frames = self.stills.draw(&setup, loaded, (request, PictureKind::Display), times.iter().copied(), &bar)?;

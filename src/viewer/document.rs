@@ -6,8 +6,8 @@ use std::rc::Rc;
 use anyhow::{Result, bail, ensure};
 
 use super::watch::Watch;
-use crate::assets::output::{write_file, write_new_file};
-use crate::assets::{FileKind, LoadedScene, SceneSource};
+use crate::assets::write::{write_file, write_new_file};
+use crate::assets::{FileKind, LoadedScene, SceneSource, is_same_file};
 use crate::scene::{Environment, Panorama, Scene};
 
 const MOST_UNDONE: usize = 100;
@@ -109,6 +109,10 @@ impl Document {
     /// Returns false, and writes nothing, if that needs the user's leave: the file holds what the viewer did not put there.
     pub fn save(&mut self, path: &Path, has_leave: bool) -> Result<bool> {
         ensure!(FileKind::of(path) == Some(FileKind::Scene), "a scene is saved as a .ron file");
+        let own_file = self.watch.source.file().filter(|file| FileKind::of(file) == Some(FileKind::Scene));
+        if !own_file.is_some_and(|own_file| is_same_file(own_file, path)) {
+            self.loaded.inputs.refuse_as_output(path)?;
+        }
         let (mut scene, home) = (self.loaded.written.clone(), absolute(path)?.with_file_name(""));
         for named in scene.paths_mut() {
             let whole = absolute(self.loaded.folder.join(&*named))?;
@@ -168,6 +172,16 @@ mod tests {
         assert!(document.save(&saved, false).unwrap() && fs::read_to_string(&saved).unwrap().contains("\"sky.exr\""));
         let again = open(document, &saved).loaded;
         assert!(again.panorama.is_some() && again.meshes[0].mesh.triangles.len() == 1);
+    }
+
+    #[test]
+    fn a_scene_is_never_saved_over_its_mesh() {
+        let folder = tempfile::tempdir().unwrap();
+        let [mesh, link] = ["part.obj", "part.ron"].map(|name| folder.path().join(name));
+        fs::write(&mesh, "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3").unwrap();
+        fs::hard_link(&mesh, &link).unwrap();
+        let mut document = brighter(&Document::open(SceneSource::named(mesh.to_str().unwrap())).unwrap(), 1.0);
+        assert!(document.save(&link, true).unwrap_err().to_string().contains("would replace the input"));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The command line: what it writes, and how it refuses.
 
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 use std::time::Duration;
@@ -62,7 +63,9 @@ fn every_listed_view_shows_something_of_its_own() {
 fn new_writes_a_scene_that_checks_and_never_replaces_a_file() {
     let program = Program::new();
     program.succeed("new fireball mine.ron");
-    assert_eq!(program.json("check mine.ron"), program.json("check fireball"));
+    let mut expected = program.json("check fireball");
+    expected["files"] = json!(["mine.ron"]);
+    assert_eq!(program.json("check mine.ron"), expected);
     program.refuse("new diamond mine.ron", 1, "exists");
     assert_eq!(program.json("check mine.ron")["spells"], 1);
 }
@@ -104,7 +107,7 @@ fn a_failure_leaves_an_earlier_file_whole() {
     program.write("bad.ron", "Scene(\n    camera: (fov_yy: 3),\n)");
     program.refuse("render bad.ron -o kept.png", 1, "bad.ron:2:14");
     program.refuse("render absent.ron -o kept.png", 1, "absent.ron");
-    program.refuse("render diamond -o absent/out.png", 1, "cannot write absent/out.png");
+    program.refuse("render diamond -o kept.png/out.png", 1, "cannot write kept.png/out.png");
     program.refuse(
         "render fireball --size 16x9 --samples 9 -o kept.png",
         1,
@@ -149,9 +152,10 @@ fn an_interrupted_range_leaves_whole_frames_and_is_finished_by_resume() {
     let done = program.files();
     assert!(done.len() < 150 && done.iter().all(|name| image::open(program.path(name)).is_ok()), "{done:?}");
 
-    program.write("f002.png", "not drawn again");
+    let inode = || program.path("f002.png").metadata().unwrap().ino();
+    let kept = inode();
     program.succeed(&format!("{range} --resume"));
-    assert!(program.files().len() == 150 && program.read("f002.png") == b"not drawn again");
+    assert!(program.files().len() == 150 && inode() == kept);
     program.succeed("render ice-lance --size 96x54 --time 2 -o still.png");
     assert!(program.read("still.png") == program.read("f120.png"));
 }

@@ -3,7 +3,7 @@
 use exr::prelude::{Blocks, Compression, Encoding, Image, LineOrder, SpecificChannels, Vec2, WritableImage};
 use glam::{DVec3, Vec3};
 use serde_json::json;
-use spellglass::assets::{PanoramaImage, load_mesh};
+use spellglass::assets::{Inputs, PanoramaImage, load_mesh};
 
 use crate::support::{Program, write_panorama};
 
@@ -48,7 +48,7 @@ fn a_concave_polygon_is_cut_within_its_outline_and_keeps_its_side() {
         .concat();
     for (face, side) in [("1 2 3 4 5 6 7 8", 1.0), ("-1 -2 -3 -4 -5 -6 -7 -8", -1.0)] {
         program.write("comb.obj", format!("{comb}l 1 2\nf {face}\np 1\n"));
-        let mesh = load_mesh(&program.path("comb.obj"), &mut Vec::new()).unwrap();
+        let mesh = load_mesh(&program.path("comb.obj"), &Inputs::default(), &mut Vec::new()).unwrap();
         let corners = mesh
             .triangles
             .iter()
@@ -73,7 +73,7 @@ fn exr_files_load_in_every_usual_compression_tiled_or_not() {
             let image = Image::from_encoded_channels((40, 20), encoding, SpecificChannels::rgb(texel));
             image.write().to_file(program.path("sky.exr")).unwrap();
             let PanoramaImage { texels, scale, .. } =
-                PanoramaImage::load(&program.path("sky.exr"), &mut Vec::new()).unwrap();
+                PanoramaImage::load(&program.path("sky.exr"), &Inputs::default(), &mut Vec::new()).unwrap();
             let at = |x: usize, y: usize| scale * Vec3::from_slice(&texels[40 * y + x].map(f32::from));
             assert!((at(3, 5).x / 1e6 - 1.0).abs() < 1e-3, "{compression}");
             assert_eq!([at(4, 5), at(39, 17)], [Vec3::ZERO, Vec3::new(39.0, 17.0, 0.5)], "{compression}");
@@ -147,7 +147,7 @@ fn a_radiance_file_loads_under_either_signature() {
         program.write("sky.hdr", [header.as_bytes(), &[128, 64, 32, 129, 128, 128, 128, 147]].concat());
         assert_eq!(
             program.json("check sky.hdr"),
-            json!({"kind": "panorama", "size": [2, 1], "peak": 262144.0, "warnings": []})
+            json!({"kind": "panorama", "size": [2, 1], "peak": 262144.0, "warnings": [], "files": ["sky.hdr"]})
         );
     }
 }

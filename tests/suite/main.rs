@@ -19,6 +19,7 @@ mod lighting;
 mod materials;
 mod models;
 mod mutations;
+mod outputs;
 mod particles;
 mod picture;
 mod profiling;

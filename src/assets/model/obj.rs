@@ -7,14 +7,14 @@ use earcut::Earcut;
 use glam::{DMat4, DVec3};
 
 use super::soup::Soup;
-use crate::assets::{MOST_ASSET_BYTES, read_text};
+use crate::assets::{Inputs, MOST_ASSET_BYTES};
 use crate::geometry::Mesh;
 
 /// Cutting a polygon can take the square of this.
 const MOST_CORNERS: usize = 20_000;
 
-pub(super) fn load(path: &Path) -> Result<Mesh> {
-    let text = read_text(path, MOST_ASSET_BYTES)?;
+pub(super) fn load(path: &Path, inputs: &Inputs) -> Result<Mesh> {
+    let text = inputs.read_text(path, MOST_ASSET_BYTES)?;
     let faces = text.lines().filter_map(|line| line.trim_start().strip_prefix('f'));
     let mut triangles = 0;
     for corners in faces.map(|face| face.split_ascii_whitespace().count()) {

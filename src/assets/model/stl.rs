@@ -5,15 +5,15 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use glam::{DVec3, Vec3};
 
-use crate::assets::{MOST_ASSET_BYTES, decode_text, read_bytes};
+use crate::assets::{Inputs, MOST_ASSET_BYTES, decode_text};
 use crate::geometry::Mesh;
 
 const HEADER_BYTES: usize = 84;
 /// A normal, three corners, and two spare bytes.
 const FACET_BYTES: usize = 50;
 
-pub(super) fn load(path: &Path) -> Result<Mesh> {
-    let bytes = read_bytes(path, MOST_ASSET_BYTES)?;
+pub(super) fn load(path: &Path, inputs: &Inputs) -> Result<Mesh> {
+    let bytes = inputs.read(path, MOST_ASSET_BYTES)?;
     let (header, facets) = bytes.split_at(HEADER_BYTES.min(bytes.len()));
     let count = header.last_chunk().map_or(0, |count| u32::from_le_bytes(*count) as usize);
     // Many binary files start with `solid` too. Text in the place of the count would ask for gigabytes.

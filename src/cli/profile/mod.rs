@@ -4,6 +4,7 @@ mod tables;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum, value_parser};
@@ -14,8 +15,8 @@ use super::{Outcome, report};
 use crate::analysis::baseline::{self, Comparison};
 use crate::analysis::profile::{self, Subject};
 use crate::analysis::trace::chrome_trace;
-use crate::assets::output::{check_writable, write_file};
-use crate::assets::{MOST_TEXT_BYTES, read_text};
+use crate::assets::write::{check_outputs, write_file};
+use crate::assets::{Inputs, LoadedScene, MOST_TEXT_BYTES};
 use crate::gpu::Timing;
 use crate::renderer::{Profiler, Versus};
 use crate::usage::{UsageError, remark};
@@ -74,9 +75,10 @@ struct Results {
 impl Profile {
     pub fn run(&self, out: &mut impl Write) -> Result<Outcome> {
         let rival = self.rival()?;
-        let baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
-        self.trace.as_deref().map(check_writable).transpose()?;
-        let mut profiler = self.warmed_up()?;
+        let loaded = self.drawing.load(&self.scene)?;
+        let baseline = self.baseline.as_deref().map(|path| read_baseline(path, &loaded.inputs)).transpose()?;
+        check_outputs(&self.trace, &loaded.inputs)?;
+        let mut profiler = self.warmed_up(loaded)?;
         if let Some(baseline) = &baseline {
             check_comparable(&baseline.subject, &profiler.subject)?;
         }
@@ -86,7 +88,10 @@ impl Profile {
 
         let bar = report::progress(self.frames.into(), "frames");
         let versus = match rival {
-            Some(rival) => Some(profiler.run_against(rival.warmed_up()?, self.frames, || bar.inc(1))?),
+            Some(rival) => {
+                let rival = rival.warmed_up(rival.drawing.load(&rival.scene)?)?;
+                Some(profiler.run_against(rival, self.frames, || bar.inc(1))?)
+            }
             None => profiler.run(self.frames, || bar.inc(1)).map(|()| None)?,
         };
         bar.finish_and_clear();
@@ -102,20 +107,13 @@ impl Profile {
         Ok(Outcome::clean_if(!results.baseline.is_some_and(|comparison| comparison.regressed())))
     }
 
-    fn warmed_up(&self) -> Result<Profiler> {
+    fn warmed_up(&self, loaded: Rc<LoadedScene>) -> Result<Profiler> {
         let timing =
             Timing { host: true, timestamps: self.timestamps == Switch::On, isolate: self.isolate, statistics: false };
         let mut options = self.drawing.describe();
         options.extend(self.isolate.then(|| "isolate".into()));
         options.extend((!timing.timestamps).then(|| "timestamps=off".into()));
-        Profiler::new(
-            &self.drawing.setup(HD),
-            self.drawing.load(&self.scene)?,
-            timing,
-            self.drawing.start(),
-            self.warm_up,
-            options,
-        )
+        Profiler::new(&self.drawing.setup(HD), loaded, timing, self.drawing.start(), self.warm_up, options)
     }
 
     /// This command as `--versus` changes it.
@@ -140,8 +138,8 @@ fn choice<T: ValueEnum>(text: &str) -> Result<T, UsageError> {
     T::from_str(text, true).map_err(|_| UsageError::unknown("choice", text, known))
 }
 
-fn read_baseline(path: &Path) -> Result<profile::Profile> {
-    let read = read_text(path, MOST_TEXT_BYTES).and_then(|text| baseline::parse(&text));
+fn read_baseline(path: &Path, inputs: &Inputs) -> Result<profile::Profile> {
+    let read = inputs.read_text(path, MOST_TEXT_BYTES).and_then(|text| baseline::parse(&text));
     read.with_context(|| format!("cannot use the baseline {}", path.display()))
 }
 

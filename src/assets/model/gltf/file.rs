@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use base64::Engine;
@@ -13,7 +13,8 @@ use gltf::json::validation::Checked;
 use gltf::json::{Buffer, Index, Root};
 
 use super::meshopt;
-use crate::assets::{MOST_ASSET_BYTES, decode_text, read_bytes};
+use crate::assets::inputs::PartOf;
+use crate::assets::{Inputs, MOST_ASSET_BYTES, decode_text};
 
 const MOST_JSON_BYTES: usize = 256 << 20;
 /// A small file can name one large buffer or image again and again.
@@ -42,6 +43,7 @@ const EXTENSIONS: &[&str] = &[
 pub struct File<'a> {
     pub root: Root,
     path: &'a Path,
+    inputs: &'a Inputs,
     /// Each is read when it is first wanted, since the stand-ins for compressed ones hold nothing.
     buffers: Vec<OnceCell<Vec<u8>>>,
     unpacked_views: Vec<OnceCell<Vec<u8>>>,
@@ -50,8 +52,8 @@ pub struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    pub fn open(path: &'a Path) -> Result<Self> {
-        let bytes = read_bytes(path, MOST_ASSET_BYTES)?;
+    pub fn open(path: &'a Path, inputs: &'a Inputs) -> Result<Self> {
+        let bytes = inputs.read(path, MOST_ASSET_BYTES)?;
         let (json, blob) = if bytes.starts_with(b"glTF") {
             let length = bytes.get(8..12).map_or(0, bytemuck::pod_read_unaligned::<u32>) as usize;
             ensure!((12..=bytes.len()).contains(&length), "it is cut short");
@@ -63,6 +65,15 @@ impl<'a> File<'a> {
         let root = Root::from_str(decode_text(&json).trim_end_matches('\0')).context("it is not glTF 2.0")?;
         ensure!(root.asset.version.starts_with('2'), "it is glTF {}, and only 2.0 is read", root.asset.version);
 
+        // A run may skip some of these files, as `--material` skips the images, but they are still the model's.
+        let buffer_uris = root.buffers.iter().flat_map(|buffer| &buffer.uri);
+        let image_uris = root.images.iter().flat_map(|image| &image.uri);
+        for uri in buffer_uris.chain(image_uris).filter(|uri| !uri.starts_with("data:")) {
+            if let Ok(external) = external_path(path, uri) {
+                inputs.add(&external);
+            }
+        }
+
         let unread = |count| vec![OnceCell::new(); count];
         let (mut buffers, unpacked_views) = (unread(root.buffers.len()), unread(root.buffer_views.len()));
         if let Some(blob) = blob.filter(|_| root.buffers.first().is_some_and(|first| first.uri.is_none())) {
@@ -72,7 +83,15 @@ impl<'a> File<'a> {
         let mut left_out: BTreeSet<_> = unknown.map(|name| name.escape_debug().to_string()).collect();
         left_out.extend((!root.skins.is_empty()).then(|| "skins".into()));
         left_out.extend((!root.animations.is_empty()).then(|| "animation".into()));
-        Ok(Self { root, path, buffers, unpacked_views, unpacked_bytes: Cell::new(0), left_out: left_out.into() })
+        Ok(Self {
+            root,
+            path,
+            inputs,
+            buffers,
+            unpacked_views,
+            unpacked_bytes: Cell::new(0),
+            left_out: left_out.into(),
+        })
     }
 
     pub fn get<T>(&self, index: Index<T>) -> Result<&T>
@@ -115,9 +134,9 @@ impl<'a> File<'a> {
             let (_, encoded) = data.split_once(";base64,").context("its data URI is not in base64")?;
             base64::engine::general_purpose::STANDARD_NO_PAD.decode(encoded.trim_end_matches('='))?
         } else {
-            ensure!(!uri.contains("://"), "{uri:?} is not a path, and nothing is downloaded");
-            let beside = self.path.with_file_name(urlencoding::decode(uri)?.replace('\\', "/"));
-            read_bytes(&beside, MOST_ASSET_BYTES).with_context(|| format!("{beside:?}"))?
+            let external = external_path(self.path, uri)?;
+            let part = PartOf { asset: self.path, role: uri };
+            self.inputs.read_part(&external, part, MOST_ASSET_BYTES).with_context(|| format!("{external:?}"))?
         };
         self.reserve(1, bytes.len()).map(|()| bytes)
     }
@@ -136,6 +155,12 @@ impl<'a> File<'a> {
         }
         (!names.is_empty()).then(|| format!("{} is drawn without {}", self.path.display(), names.join(", ")))
     }
+}
+
+/// The file that a URI in the glTF file at `model` names.
+fn external_path(model: &Path, uri: &str) -> Result<PathBuf> {
+    ensure!(!uri.contains("://"), "{uri:?} is not a path, and nothing is downloaded");
+    Ok(model.with_file_name(urlencoding::decode(uri)?.replace('\\', "/")))
 }
 
 fn cached(cell: &OnceCell<Vec<u8>>, read: impl FnOnce() -> Result<Vec<u8>>) -> Result<&[u8]> {

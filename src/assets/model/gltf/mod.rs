@@ -22,6 +22,7 @@ use gltf::json::{Index, Material, Node};
 
 use super::Model;
 use super::soup::Soup;
+use crate::assets::Inputs;
 use crate::geometry::Mesh;
 
 /// One primitive, where one node puts it.
@@ -32,18 +33,22 @@ struct Piece {
     material: Option<Index<Material>>,
 }
 
-pub(super) fn load_mesh(path: &Path, warnings: &mut Vec<String>) -> Result<Mesh> {
-    let file = File::open(path)?;
+pub(super) fn load_mesh(path: &Path, inputs: &Inputs, warnings: &mut Vec<String>) -> Result<Mesh> {
+    let file = File::open(path, inputs)?;
     let mesh = joined(&pieces(&file)?).into_mesh()?;
     warnings.extend(file.omissions());
     Ok(mesh)
 }
 
-pub(super) fn load_model(path: &Path, warnings: &mut Vec<String>) -> Result<Model> {
-    let file = File::open(path)?;
+pub(super) fn load_model(path: &Path, inputs: &Inputs, warnings: &mut Vec<String>) -> Result<Model> {
+    let file = File::open(path, inputs)?;
     let model = parts::model(&file, &pieces(&file)?)?;
     warnings.extend(file.omissions());
     Ok(model)
+}
+
+pub(super) fn add_files(path: &Path, inputs: &Inputs) -> Result<()> {
+    File::open(path, inputs).map(drop)
 }
 
 fn joined<'a>(pieces: impl IntoIterator<Item = &'a Piece>) -> Soup {

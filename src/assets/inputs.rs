@@ -1,0 +1,100 @@
+//! The files that a run reads. Every loader gets its bytes from [`Inputs`], so the record is complete.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use file_id::get_file_id;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+
+use super::decode_text;
+use crate::usage::UsageError;
+
+/// Reads files, and remembers where they are and what they held.
+#[derive(Clone, Debug, Default)]
+pub struct Inputs {
+    paths: RefCell<BTreeSet<PathBuf>>,
+    /// For each asset, the hash of each file that was read for it, by that file's role.
+    hashes: RefCell<BTreeMap<PathBuf, BTreeMap<String, u64>>>,
+}
+
+/// Where a file belongs in an asset of several files: a glTF model, or a folder of texture maps.
+pub(super) struct PartOf<'a> {
+    pub asset: &'a Path,
+    /// What the asset calls the file, which stays the same when the asset moves.
+    pub role: &'a str,
+}
+
+impl Inputs {
+    pub fn read(&self, path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+        self.read_part(path, PartOf { asset: path, role: "" }, max_bytes)
+    }
+
+    pub fn read_text(&self, path: &Path, max_bytes: u64) -> Result<String> {
+        Ok(decode_text(&self.read(path, max_bytes)?).into_owned())
+    }
+
+    pub(super) fn read_part(&self, path: &Path, part: PartOf, max_bytes: u64) -> Result<Vec<u8>> {
+        self.add(path);
+        let metadata = fs::metadata(path)?;
+        ensure!(metadata.is_file(), "it is not a regular file");
+        ensure!(metadata.len() <= max_bytes, "it is larger than the limit of {} MB", max_bytes >> 20);
+        let bytes = fs::read(path)?;
+        let mut hashes = self.hashes.borrow_mut();
+        hashes.entry(part.asset.into()).or_default().insert(part.role.into(), xxh3_64(&bytes));
+        Ok(bytes)
+    }
+
+    /// Records a file that belongs to the scene, whether or not this run comes to read it.
+    pub(super) fn add(&self, path: &Path) {
+        self.paths.borrow_mut().insert(path.into());
+    }
+
+    pub(super) fn has_read(&self, asset: &Path) -> bool {
+        self.hashes.borrow().contains_key(asset)
+    }
+
+    /// One hash of all that was read for a file or a folder. It does not depend on where that lies.
+    pub(super) fn hash_of(&self, asset: &Path) -> u64 {
+        let mut hasher = Xxh3Default::new();
+        for (role, hash) in self.hashes.borrow().get(asset).into_iter().flatten() {
+            hasher.update(role.as_bytes());
+            hasher.update(&hash.to_le_bytes());
+        }
+        hasher.digest()
+    }
+
+    /// The recorded files that exist, each under one of its names.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let mut seen = HashSet::new();
+        let mut files = Vec::new();
+        for path in self.paths.borrow().iter() {
+            if path.is_file() && get_file_id(path).is_ok_and(|id| seen.insert(id)) {
+                files.push(path.clone());
+            }
+        }
+        files
+    }
+
+    /// Refuses an output that is one of these files. Files are compared by identity, so no spelling or link hides one.
+    pub fn refuse_as_output(&self, output: &Path) -> Result<(), UsageError> {
+        if !output.is_file() {
+            return Ok(());
+        }
+        match self.paths.borrow().iter().find(|input| is_same_file(input, output)) {
+            Some(input) => Err(UsageError(format!(
+                "cannot write {}: that would replace the input {}. Choose another name",
+                output.display(),
+                input.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Whether both paths lead to one file that exists. Neither is opened, since opening a FIFO would block.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    matches!((get_file_id(a), get_file_id(b)), (Ok(a), Ok(b)) if a == b)
+}

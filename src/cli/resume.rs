@@ -1,0 +1,49 @@
+//! `render --resume`: which of the frames on the disk can be kept.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use glam::UVec2;
+
+use crate::assets::Stamp;
+use crate::assets::output::PictureKind;
+use crate::assets::saved::{check_whole, read_header};
+use crate::usage::remark;
+
+/// The frame that this run would write.
+pub struct WantedFrame {
+    pub kind: PictureKind,
+    pub size: UVec2,
+    pub stamp: Stamp,
+}
+
+/// Whether the file is the wanted frame. A missing or broken file is not, and a frame of another render is an error.
+pub fn is_finished(path: &Path, wanted: &WantedFrame) -> Result<bool> {
+    if !path.is_file() {
+        return Ok(false);
+    }
+    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    if let Ok(header) = read_header(&bytes, wanted.kind) {
+        let mut differences = Vec::new();
+        if header.size != wanted.size {
+            let [found, wanted] = [header.size, wanted.size].map(|size| format!("{}x{}", size.x, size.y));
+            differences.push(format!("its size is {found}, and this run's is {wanted}"));
+        }
+        if let Some(stamp) = &header.stamp {
+            differences.extend(wanted.stamp.differences(stamp));
+        }
+        ensure!(
+            differences.is_empty(),
+            "cannot resume, since {} is from another render: {}. \
+             Write to another name, or leave out --resume to replace the frames",
+            path.display(),
+            differences.join("; ")
+        );
+        if check_whole(&bytes, wanted.kind).is_ok() {
+            return Ok(true);
+        }
+    }
+    remark(format!("warning: {} is broken, and counts as missing", path.display()));
+    Ok(false)
+}
