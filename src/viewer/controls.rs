@@ -65,7 +65,7 @@ pub struct Controls {
 
 impl Controls {
     pub fn works_while_typing(key: Key<&str>, has_control: bool) -> bool {
-        key == Key::Named(NamedKey::F12) || (has_control && key == Key::Character("s"))
+        key == Key::Named(NamedKey::F12) || (has_control && matches!(key, Key::Character("s" | "S" | "q" | "Q")))
     }
 
     pub fn press(&mut self, key: Key<&str>, has_control: bool, open: &LoadedScene) {
@@ -74,6 +74,7 @@ impl Controls {
                 (self.wants_save, self.inspector_open, self.panels_hidden) = (true, true, false)
             }
             Key::Character("z" | "Z") if has_control => self.change = Some(Change::Undo),
+            Key::Character("q" | "Q") if has_control => self.wants_to_quit = true,
             _ if has_control => {}
             Key::Named(NamedKey::Escape) if self.help_open => self.help_open = false,
             Key::Named(NamedKey::Escape) => self.wants_to_quit = true,

@@ -25,7 +25,7 @@ const KEYS: &[(&str, &str)] = &[
     ("h", "hide the panels"),
     ("s, F12", "save a PNG"),
     ("?, F1", "this list"),
-    ("esc", "quit"),
+    ("esc, ctrl q", "quit"),
 ];
 
 pub fn show(context: &Context, is_open: &mut bool) {

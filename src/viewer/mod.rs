@@ -50,7 +50,11 @@ pub struct Options {
 pub fn run(options: Options) -> Result<Record> {
     let document = Document::open(options.source.clone())?;
     document.loaded.print_warnings();
-    let events = EventLoop::new().map_err(|_| {
+    let mut builder = EventLoop::builder();
+    // The Quit item of winit's menu takes Cmd+Q and ends the process, before we could ask about unsaved edits.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let events = builder.build().map_err(|_| {
         anyhow!("no display was found to open a window on. `spellglass render` and `spellglass profile` need none")
     })?;
     let mut app = App { options, unopened: Some(document), session: None, outcome: Ok(Record::default()) };

@@ -108,8 +108,13 @@ impl Viewer {
         self.screenshot()
     }
 
-    fn quit(mut self) {
-        self.display.xdotool("key Escape");
+    fn quit(self) {
+        self.quit_with("Escape");
+    }
+
+    fn quit_with(mut self, keys: &str) {
+        self.display.xdotool(&format!("key {keys}"));
+        eventually("the viewer to quit", || self.process.0.as_mut().unwrap().try_wait().unwrap());
         let run = Run::of(self.process.0.take().unwrap().wait_with_output().unwrap());
         assert!(run.status == 0 && run.out.contains("0 audit findings, 0 layer messages"), "{run:#?}");
     }
@@ -263,6 +268,22 @@ fn the_inspector_edits_live_and_saves_without_replacing_a_file_unasked() {
     let saved = String::from_utf8(viewer.program.read("new.ron")).unwrap();
     assert!(Scene::parse(&saved, "new.ron").unwrap().stars > 0.0);
     viewer.quit();
+}
+
+/// Winit reports the Command key of macOS as Super.
+#[test]
+fn the_quit_shortcut_asks_once_about_unsaved_edits_even_while_typing() {
+    let program = Program::on_two_families("");
+    program.write("night.ron", "Scene()");
+    program.write("night-edited.ron", "// This name is taken, so Ctrl+S only opens the field for another.");
+    let viewer = Viewer::open_in(program, "night.ron --size 800x500 --quality low");
+    viewer.press("p i", "night.ron, paused");
+    viewer.after(&["mousemove 580 308", "mousedown 1", "mousemove 620 308", "mousemove 780 308", "mouseup 1"]);
+    viewer.await_title("night.ron, edited, paused");
+
+    // A viewer that had quit would take no screenshot after the shortcut.
+    viewer.after(&["key ctrl+s", "mousemove 700 64", "click 1", "key super+q"]);
+    viewer.quit_with("ctrl+q");
 }
 
 #[test]
