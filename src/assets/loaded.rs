@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use glam::{DMat3, DVec3, UVec2};
 use image::RgbaImage;
 
+use super::landing::find_landings;
 use super::maps::{find_maps, read_image};
 use super::meshes::Parts;
 use super::model::add_gltf_files;
@@ -23,7 +24,7 @@ pub struct LoadedScene {
     /// As its file has it, and the folder that its paths start from.
     pub written: Scene,
     pub folder: PathBuf,
-    /// As it is drawn, with an object for each part of a model.
+    /// As it is drawn, with an object for each part of a model, and a `floor` for each jelly.
     pub scene: Scene,
     /// One for each object. Objects with the same source share it.
     pub meshes: Vec<Rc<LoadedMesh>>,
@@ -65,12 +66,17 @@ impl LoadedScene {
         let (mut warnings, known) = (Vec::new(), earlier.map(|it| (&it.written.objects[..], &it.parts[..])));
         let parts = Parts::of_all(&written.objects, known.unwrap_or_default(), folder, &inputs, &mut warnings)?;
         let copies = instances_of_all(&written, &parts)?;
+        let landings = find_landings(&written, &parts, &copies);
         let subject = subject(&written, &parts, &copies);
 
         let mut scene = Scene { objects: Vec::new(), ..written.clone() };
         let (mut meshes, mut instances, mut bounds) = (Vec::new(), Vec::new(), Vec::new());
-        for ((object, parts), copies) in written.objects.iter().zip(&parts).zip(&copies) {
-            for (loaded, material) in parts.each.iter().cloned() {
+        for (index, object) in written.objects.iter().enumerate() {
+            let copies = &copies[index];
+            for (loaded, mut material) in parts[index].each.iter().cloned() {
+                if let Material::Jelly(jelly) = &mut material {
+                    jelly.floor = landings[index].map(|landing| landing.floor);
+                }
                 scene.objects.push(Object { material, ..object.clone() });
                 limits::check_total("scene", "objects and parts of models", scene.objects.len(), limits::OBJECTS)?;
                 bounds.push(enclose(&loaded.mesh, copies));

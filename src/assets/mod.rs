@@ -3,6 +3,7 @@
 pub mod animation;
 mod atlas;
 mod inputs;
+mod landing;
 mod loaded;
 mod maps;
 mod meshes;

@@ -1,9 +1,10 @@
 //! Foil, soap film and jelly, as they are drawn.
 
 use glam::Vec3;
+use spellglass::scene::Material;
 
 use crate::particles::DARK;
-use crate::support::{FURNACE, Program, open};
+use crate::support::{FURNACE, Program, load, open};
 
 /// A card with one grating all over it, seen from straight ahead under a short lamp this many degrees up.
 fn plain_card(degrees: f32, fields: &str) -> String {
@@ -116,6 +117,48 @@ fn a_jelly_focuses_no_more_light_than_falls_on_it_and_absorbs_along_its_path() {
 
     let tinted = open(&jelly(r##"tint: "#ff80ff", cloudiness: 0"##), (128, 128)).view("caustics", 0.0).mean();
     assert!((0.216..0.3).contains(&(tinted.y / tinted.x)), "{tinted}");
+}
+
+#[test]
+fn a_jelly_lands_on_the_scenes_floor_or_on_a_level_face_above_it_unless_it_names_a_height() {
+    let table = "(mesh: Cube, position: (0, -0.25, 0), scale: 0.25, material: Lit())";
+    let aside = "(mesh: Cube, position: (0.3, -0.25, 0), scale: 0.25, material: Lit())";
+    let ceiling = "(mesh: Plane(), position: (0, 2, 0), material: Lit())";
+    for (floor, other_object, fields, expected) in [
+        ("None", "", "", 0.0),
+        ("Mirror(height: -0.1)", "", "", -0.1),
+        ("Flagstones(height: 3)", "", "", 3.0),
+        ("Flagstones(height: -0.5)", table, "", 0.0),
+        ("Flagstones(height: -0.5)", aside, "", -0.5),
+        ("Flagstones(height: -0.5)", ceiling, "", -0.5),
+        ("Flagstones(height: -0.5)", table, "floor: 0.25", 0.25),
+    ] {
+        let jelly = format!("(mesh: Flower(), position: (0, 0.5, 0), scale: 0.05, material: Jelly({fields}))");
+        let loaded = load(&format!("Scene(floor: {floor}, objects: [{jelly}, {other_object}])"));
+        let Material::Jelly(jelly) = &loaded.scene.objects[0].material else { panic!("it is a jelly") };
+        assert!((jelly.floor.unwrap() - expected).abs() < 1e-6, "{floor} {other_object}: {:?}", jelly.floor);
+    }
+}
+
+#[test]
+fn a_jelly_and_its_caustics_look_the_same_on_a_floor_at_any_height() {
+    let pictures_at = |height: f64| {
+        let source = format!(
+            "Scene(sun: (), floor: Flagstones(height: {height}), camera: (position: (0, {}, 0.3), target: (0, {height}, 0)),
+             objects: [(mesh: Flower(), position: (0, {}, 0), scale: 0.05, material: Jelly(damping: 10))])",
+            height + 0.15,
+            height + 0.04,
+        );
+        let mut scene = open(&source, (48, 32));
+        [scene.view("jelly-thickness", 1.0), scene.view("caustics", 1.0)]
+    };
+    let expected = pictures_at(0.0);
+    for height in [-0.4, 30.0] {
+        for (picture, expected) in pictures_at(height).iter().zip(&expected) {
+            assert!(expected.count(|pixel| pixel.x > 0.02) > 30);
+            assert!(picture.distance(expected) < 0.02 * expected.mean().x, "at a height of {height}");
+        }
+    }
 }
 
 #[test]

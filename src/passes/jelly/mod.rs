@@ -143,9 +143,10 @@ impl Wobbling {
         let sized = |at: &Vec3| scale * mesh.mesh.placement().transform_point3(at.as_dvec3());
         let points: Vec<_> = mesh.mesh.positions.iter().map(sized).collect();
         let cage = Cage::fill(&points);
-        let body = SoftBody::new(&cage, DAffine3::from_rotation_translation(rotation, position), jelly.gel());
+        let floor = jelly.floor.expect("loading gives each jelly a floor");
+        let body = SoftBody::new(&cage, DAffine3::from_rotation_translation(rotation, position), jelly.gel(floor));
         let (mut shell, caustics) = (Shell::new(mesh, &points, &cage, scale.x < 0.0), Caustics::new(device)?);
-        shell.follow(&body, jelly.floor);
+        shell.follow(&body, floor);
         let uploads = per_shot(|slot| {
             let buffer =
                 |name, bytes| TexelBuffer::new(device, &format!("jelly.{name}[{slot}]"), bytes, Memory::Upload);
@@ -162,7 +163,7 @@ impl Wobbling {
             let for_photons = DescriptorSet::new(device, &shaders::JELLY_PHOTONS_COMP, 3, &all[..3])?;
             Ok(Upload { buffers: [nodes, triangles, corners], sets: [for_trace, for_photons] })
         })?;
-        Ok(Self { replay: Replay::new(body), floor: jelly.floor, shell, sunward: None, caustics, uploads })
+        Ok(Self { replay: Replay::new(body), floor, shell, sunward: None, caustics, uploads })
     }
 
     /// The middle of its shadow, and half the side of the field round that.

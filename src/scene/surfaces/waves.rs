@@ -81,8 +81,8 @@ controls! {
         damping: f64 = 1.2 => "limits::damping",
         friction: f64 = 0.8 => "limits::coefficient",
         gravity: f64 = 9.81 => "limits::damping",
-        /// The height that it lands on.
-        floor: f64 = 0.0 => "limits::coordinate",
+        /// The height that it lands on. Left out, that is the scene's floor, or a level face above the floor.
+        floor: Option<f64> = None => "limits::coordinate",
         ior: f64 = 1.36 => "limits::film_ior",
         abbe: f64 = 45.0 => "limits::abbe",
         /// The colour that is left of white light after `tint_depth`, which is the body's height if it is left out.
@@ -102,8 +102,8 @@ impl Bubbles {
 }
 
 impl Jelly {
-    pub fn gel(&self) -> Gel {
-        let &Self { shear_modulus, density, damping, friction, gravity, floor, .. } = self;
+    pub fn gel(&self, floor: f64) -> Gel {
+        let &Self { shear_modulus, density, damping, friction, gravity, .. } = self;
         Gel { shear_modulus, density, damping, friction, gravity, floor }
     }
 
