@@ -14,8 +14,9 @@ use super::maps::{find_maps, read_image};
 use super::meshes::Parts;
 use super::model::add_gltf_files;
 use super::scatter::scatter;
+use super::subject::subject;
 use super::{Atlas, FileKind, Inputs, LoadedMesh, Maps, PanoramaImage};
-use crate::geometry::{Mesh, Sphere};
+use crate::geometry::Mesh;
 use crate::scene::{Environment, Foil, Instance, Instances, Material, Object, Pose, Scene, Subject, Time, limits};
 use crate::usage::remark;
 
@@ -67,7 +68,7 @@ impl LoadedScene {
         let parts = Parts::of_all(&written.objects, known.unwrap_or_default(), folder, &inputs, &mut warnings)?;
         let copies = instances_of_all(&written, &parts)?;
         let landings = find_landings(&written, &parts, &copies);
-        let subject = subject(&written, &parts, &copies);
+        let subject = subject(&written, &parts, &copies, &landings);
 
         let mut scene = Scene { objects: Vec::new(), ..written.clone() };
         let (mut meshes, mut instances, mut bounds) = (Vec::new(), Vec::new(), Vec::new());
@@ -171,27 +172,6 @@ fn instances_of_all(scene: &Scene, parts: &[Parts]) -> Result<Vec<Vec<Instance>>
         }
     };
     scene.objects.iter().enumerate().map(instances_of).collect()
-}
-
-fn subject(scene: &Scene, parts: &[Parts], instances: &[Vec<Instance>]) -> Subject {
-    const SPELL_REACH_M: f64 = 2.0;
-    const MOST_POINTS: usize = 30_000;
-    let bodies = scene.objects.iter().zip(parts).zip(instances).flat_map(|((object, parts), instances)| {
-        let placed = object.transform(Time::default());
-        instances.iter().map(move |instance| (parts, placed * instance.transform()))
-    });
-    let spell_ends = scene.spells.iter().flat_map(|spell| [spell.stage.cast, spell.stage.target]);
-    let spells = spell_ends.map(|end| Sphere { centre: end.0, radius: SPELL_REACH_M });
-    let spheres = bodies.clone().map(|(parts, placed)| parts.sphere.transformed(placed)).chain(spells);
-
-    let meshes = bodies.flat_map(|(parts, placed)| parts.each.iter().map(move |(it, _)| (&it.mesh, placed)));
-    let each = if scene.camera.fill.is_some() { MOST_POINTS.div_ceil(meshes.clone().count().max(1)) } else { 0 };
-    let points = meshes.filter(|_| each > 0).flat_map(|(mesh, placed)| {
-        let (corners, placed) = (mesh.triangles.as_flattened(), placed * mesh.placement());
-        let sample = corners.iter().step_by(corners.len().div_ceil(each));
-        sample.map(move |corner| placed.transform_point3(mesh.positions[*corner as usize].as_dvec3()))
-    });
-    Subject { sphere: spheres.reduce(Sphere::union).unwrap_or(Sphere::UNIT), points: points.collect() }
 }
 
 fn enclose(mesh: &Mesh, instances: &[Instance]) -> (DVec3, DVec3) {

@@ -15,6 +15,7 @@ pub mod saved;
 mod scatter;
 mod source;
 mod stamp;
+mod subject;
 pub mod write;
 
 use std::borrow::Cow;

@@ -162,6 +162,20 @@ fn a_jelly_and_its_caustics_look_the_same_on_a_floor_at_any_height() {
 }
 
 #[test]
+fn the_automatic_camera_keeps_a_falling_jelly_in_the_picture() {
+    for settings in ["", "camera: (fill: 0.8),", "floor: Mirror(height: -0.2),", "floor: Mirror(height: 0.6),"] {
+        let jelly = "(mesh: Flower(), position: (0, 0.3, 0), scale: 0.05, material: Jelly())";
+        let mut scene = open(&format!("Scene({settings} objects: [{jelly}])"), (48, 48));
+        for tenths in 0..10 {
+            let thickness = scene.view("jelly-thickness", f64::from(tenths) / 10.0);
+            let mut border = (0..48).flat_map(|along| [(along, 0), (along, 47), (0, along), (47, along)]);
+            assert!(thickness.count(|pixel| pixel.x > 0.0) > 12, "{settings} it is lost at {tenths}");
+            assert!(border.all(|(x, y)| thickness.at(x, y).x == 0.0), "{settings} it is cut at {tenths}");
+        }
+    }
+}
+
+#[test]
 fn constants_outside_their_models_are_refused_by_name() {
     let program = Program::new();
     for (material, named) in [
