@@ -1,62 +1,144 @@
 //! Runs a simulation in fixed steps to any time, so that a seek gives what playing gives.
 
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+
+const STEPS_BETWEEN_CHECKPOINTS: u64 = 512;
+const MAX_CHECKPOINTS: usize = 256;
+
 /// A line from the eye through the pointer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ray {
-    pub origin: glam::DVec3,
-    pub direction: glam::DVec3,
+    pub origin: DVec3,
+    pub direction: DVec3,
 }
 
+/// A simulation keeps the cost of a seek bounded: it offers shortcuts, or it comes to rest.
 pub trait Simulation: Clone {
-    /// In seconds.
+    /// The length of one step, in seconds.
     fn step_length(&self) -> f64;
 
-    /// Returns whether anything still moves.
+    /// Takes one step. Returns false, and changes nothing, once the simulation is at rest.
     fn step(&mut self) -> bool;
+
+    /// Returns a state from which step `goal` can be reached without the steps before that state, if there is one.
+    fn shortcut(&self, goal: u64) -> Option<Shortcut<Self>>;
 }
 
-const STEPS_BETWEEN_CHECKPOINTS: u64 = 512;
-const MOST_CHECKPOINTS: usize = 256;
+pub struct Shortcut<S> {
+    pub state: S,
+    /// The number of steps that `state` stands for.
+    pub step: u64,
+    /// The state may lack parts that no longer matter by this step. From here on it is exactly what playing gives.
+    pub exact_from: u64,
+}
 
 pub struct Replay<S> {
+    start: S,
     state: S,
-    steps: u64,
-    checkpoints: Vec<S>,
-    /// What the user did is not recorded, so going back undoes it.
+    step: u64,
+    /// Earlier states by their step, which make it quick to go back a little.
+    checkpoints: BTreeMap<u64, S>,
+    /// Whether the user has changed the state. Such changes are not recorded, so going back undoes them.
     is_disturbed: bool,
 }
 
 impl<S: Simulation> Replay<S> {
     pub fn new(start: S) -> Self {
-        Self { checkpoints: vec![start.clone()], state: start, steps: 0, is_disturbed: false }
+        Self { state: start.clone(), start, step: 0, checkpoints: BTreeMap::new(), is_disturbed: false }
     }
 
     /// Goes to the last step that ends by this time.
     pub fn seek(&mut self, seconds: f64) {
         let goal = (seconds / self.state.step_length()) as u64;
-        if goal < self.steps {
-            let index = ((goal / STEPS_BETWEEN_CHECKPOINTS) as usize).min(self.checkpoints.len() - 1);
-            (self.state, self.is_disturbed) = (self.checkpoints[index].clone(), false);
-            self.steps = index as u64 * STEPS_BETWEEN_CHECKPOINTS;
+        if goal < self.step {
+            self.rewind(goal);
         }
-        while self.steps < goal && self.state.step() {
-            self.steps += 1;
-            let is_due = self.steps == self.checkpoints.len() as u64 * STEPS_BETWEEN_CHECKPOINTS;
-            if is_due && !self.is_disturbed && self.checkpoints.len() < MOST_CHECKPOINTS {
-                self.checkpoints.push(self.state.clone());
+        let mut exact_from = self.step;
+        if let Some(shortcut) = self.state.shortcut(goal).filter(|shortcut| shortcut.step > self.step) {
+            self.state = shortcut.state;
+            self.step = shortcut.step;
+            self.is_disturbed = false;
+            exact_from = shortcut.exact_from;
+        }
+        while self.step < goal && self.state.step() {
+            self.step += 1;
+            if self.step.is_multiple_of(STEPS_BETWEEN_CHECKPOINTS) && self.step >= exact_from && !self.is_disturbed {
+                self.save_checkpoint();
             }
         }
-        self.steps = goal;
+        self.step = goal;
     }
 
     pub fn state(&self) -> &S {
         &self.state
     }
 
-    /// `change` returns whether it did anything, and so does this.
+    /// Lets the user change the state. `change` returns whether it did anything, and so does this.
     pub fn disturb(&mut self, change: impl FnOnce(&mut S) -> bool) -> bool {
         let has_changed = change(&mut self.state);
         self.is_disturbed |= has_changed;
         has_changed
+    }
+
+    /// Goes back to the last known state at or before step `goal`.
+    fn rewind(&mut self, goal: u64) {
+        let (step, state) = self.checkpoints.range(..=goal).next_back().unwrap_or((&0, &self.start));
+        self.state = state.clone();
+        self.step = *step;
+        self.is_disturbed = false;
+    }
+
+    /// When there are too many checkpoints, the one farthest from the present is dropped.
+    fn save_checkpoint(&mut self) {
+        self.checkpoints.insert(self.step, self.state.clone());
+        if self.checkpoints.len() > MAX_CHECKPOINTS {
+            let farthest = self.checkpoints.keys().copied().max_by_key(|step| step.abs_diff(self.step));
+            self.checkpoints.retain(|step, _| Some(*step) != farthest);
+        }
+    }
+}
+
+/// Counts the steps that a seek takes, so that tests need no clock.
+#[cfg(test)]
+pub(super) mod counting {
+    use std::cell::Cell;
+    use std::rc::Rc;
+
+    use super::{Replay, Shortcut, Simulation};
+
+    #[derive(Clone)]
+    pub struct Counted<S> {
+        pub simulation: S,
+        steps: Rc<Cell<u64>>,
+    }
+
+    impl<S: Simulation> Simulation for Counted<S> {
+        fn step_length(&self) -> f64 {
+            self.simulation.step_length()
+        }
+
+        fn step(&mut self) -> bool {
+            self.steps.set(self.steps.get() + 1);
+            self.simulation.step()
+        }
+
+        fn shortcut(&self, goal: u64) -> Option<Shortcut<Self>> {
+            let Shortcut { state, step, exact_from } = self.simulation.shortcut(goal)?;
+            Some(Shortcut { state: Self { simulation: state, steps: self.steps.clone() }, step, exact_from })
+        }
+    }
+
+    impl<S: Simulation> Replay<Counted<S>> {
+        pub fn counted(simulation: S) -> Self {
+            Self::new(Counted { simulation, steps: Rc::default() })
+        }
+
+        /// Seeks, and returns how many seconds of simulation that took.
+        pub fn cost_of_seek(&mut self, seconds: f64) -> f64 {
+            self.seek(seconds);
+            self.state.steps.take() as f64 * self.state.step_length()
+        }
     }
 }

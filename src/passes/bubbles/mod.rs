@@ -13,11 +13,11 @@ use crate::assets::LoadedScene;
 use crate::geometry::Sphere;
 use crate::gpu::blocks::{self, BubbleSwarm, BubblesPush, FilmBand};
 use crate::gpu::{Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Variants, shaders};
-use crate::physics::bubbles::{Bubble, DROP_SECONDS, Swarm};
+use crate::physics::bubbles::{Bubble, DROP_SECONDS, Region, Swarm};
 use crate::physics::optics::Cauchy;
 use crate::physics::replay::{Ray, Replay};
 use crate::physics::spectrum::bands;
-use crate::scene::{Bubbles, Material, Time};
+use crate::scene::{Bubbles, Floor, Material, Time};
 
 pub const VIEWS: &[DiagnosticView] = &[
     DiagnosticView {
@@ -54,22 +54,25 @@ impl BubbleTracer {
         for (index, object) in loaded.scene.objects.iter().enumerate() {
             let Material::Bubbles(controls) = &object.material else { continue };
             let (camera, subject) = (loaded.scene.camera.clone(), loaded.subject.clone());
-            let is_seen = move |sphere: Sphere, seconds| {
+            let is_visible = move |sphere: Sphere, seconds| {
                 let lens = Lens::new(&camera.pose(Time::from_seconds(seconds), &subject, 16.0 / 9.0), WIDEST);
                 lens.sees(Sphere { centre: sphere.centre - lens.eye, ..sphere })
             };
-            let (placed, (middle, half)) = (object.transform(Time::default()), loaded.bounds[index]);
-            let region = (placed.transform_point3(middle), placed.matrix3.abs() * half);
+            let transform = object.transform(Time::default());
+            let (centre, half_extent) = loaded.bounds[index];
+            let region = Region {
+                centre: transform.transform_point3(centre),
+                half_extent: transform.matrix3.abs() * half_extent,
+                floor: (loaded.scene.floor != Floor::None).then(|| loaded.scene.floor.height()),
+                is_visible: Rc::new(is_visible),
+            };
             let blocks = per_shot(|slot| {
                 let buffer = Buffer::uniform::<BubbleSwarm>(device, &format!("bubbles.swarm[{slot}]"))?;
                 let block = [("swarm", Descriptor::Buffer(buffer.whole()))];
                 let set = DescriptorSet::new(device, &shaders::BUBBLES_SHADE_COMP, 3, &block)?;
                 Ok((buffer, set))
             })?;
-            swarms.insert(
-                index,
-                Drifting { replay: Replay::new(Swarm::new(controls.blower(), region, Rc::new(is_seen))), blocks },
-            );
+            swarms.insert(index, Drifting { replay: Replay::new(Swarm::new(controls.blower(), region)), blocks });
         }
         Ok(Self { pipelines: Variants::new(device, &shaders::BUBBLES_SHADE_COMP), swarms })
     }

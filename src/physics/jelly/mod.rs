@@ -1,59 +1,46 @@
-//! A stable neo-Hookean solid under XPBD (Macklin and Müller 2021, "A Constraint-based Formulation of Stable Neo-Hookean
-//! Materials"), with one iteration to each small step. Units are SI.
+//! A soft body that falls on a floor and can be picked up. Each small step runs one iteration of XPBD. Units are SI.
+//!
+//! The motion is chaotic, so a seek has to take every step. Two rules bound their number: a fall from far above the
+//! floor is computed in closed form, and a body that would move for ever is slowed to rest.
 
 mod cage;
+mod solid;
 #[cfg(test)]
 mod tests;
 
 use std::rc::Rc;
 
 pub use cage::Cage;
-use glam::{DAffine3, DMat2, DMat3, DVec2, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
+pub use solid::Gel;
+use solid::{Solid, squared_norm};
 
-use super::replay::{Ray, Simulation};
+use super::replay::{Ray, Shortcut, Simulation};
 
-/// Lamé's first parameter over the shear modulus, which is a Poisson's ratio of 0.497.
-const INCOMPRESSIBILITY: f64 = 160.0;
+const STEPS_PER_CROSSING: f64 = 160.0;
+/// The solver takes over from the closed form when the body is this many of its heights above the floor.
+const FREE_FALL_CLEARANCE: f64 = 10.0;
+/// A body that is left alone moves freely for this many seconds, or this many crossing times if that is longer.
+const FREE_SECONDS: f64 = 60.0;
+const FREE_CROSSINGS: f64 = 500.0;
+/// It is then slowed to rest over this share of that time.
+const BRAKING_SHARE: f64 = 0.125;
 
-/// What a body is made of, and what it falls on.
-#[derive(Clone, Copy)]
-pub struct Gel {
-    /// Left out, it suits the body's height.
-    pub shear_modulus: Option<f64>,
-    pub density: f64,
-    /// Per second.
-    pub damping: f64,
-    pub friction: f64,
-    pub gravity: f64,
-    pub floor: f64,
-}
-
-struct Element {
-    nodes: [usize; 4],
-    inverse_rest: DMat3,
-    volume: f64,
-}
-
-/// What never changes.
-struct Solid {
-    elements: Vec<Element>,
-    masses: Vec<f64>,
-    controls: Gel,
-    shear_modulus: f64,
-    height: f64,
-    /// The time that a shear wave takes to cross that height. It sets the step, and the speeds that count as slow and fast.
-    beat: f64,
-}
-
+/// The user's hold on a body.
 #[derive(Clone)]
 struct Grip {
-    /// From the eye.
+    /// The distance from the eye at which the body is held.
     distance: f64,
     pointer: DVec3,
-    /// It follows the pointer at a bounded speed.
+    /// The hand follows the pointer at a bounded speed.
     hand: DVec3,
-    /// Each node that is held, and where, from the hand.
-    held: Vec<(usize, DVec3)>,
+    held: Vec<HeldNode>,
+}
+
+#[derive(Clone, Copy)]
+struct HeldNode {
+    node: usize,
+    offset_from_hand: DVec3,
 }
 
 #[derive(Clone)]
@@ -62,37 +49,30 @@ pub struct SoftBody {
     velocities: Vec<DVec3>,
     solid: Rc<Solid>,
     grip: Option<Grip>,
-    still_for: f64,
-    sweeps_back: bool,
+    /// Whether the user has ever held the body. After that, its fall has no closed form.
+    has_been_held: bool,
+    /// For how long the solver has run since the body was last held.
+    seconds_left_alone: f64,
+    seconds_still: f64,
+    sweeps_backwards: bool,
 }
 
 impl SoftBody {
     /// `pose` is a rigid motion. A body that it leaves in the floor is lifted out.
-    pub fn new(cage: &Cage, pose: DAffine3, controls: Gel) -> Self {
-        let mut positions: Vec<_> = cage.nodes.iter().map(|node| pose.transform_point3(*node)).collect();
-        let sunk = positions.iter().map(|at| controls.floor - at.y).fold(0.0, f64::max);
-        positions.iter_mut().for_each(|at| at.y += sunk);
-        let element = |nodes: &[usize; 4]| {
-            let rest = edges(&positions, *nodes);
-            Element { nodes: *nodes, inverse_rest: rest.inverse(), volume: rest.determinant().abs() / 6.0 }
-        };
-        let elements: Vec<_> = cage.tetrahedra.iter().map(element).collect();
-        let mut masses = vec![0.0; positions.len()];
-        for element in &elements {
-            element.nodes.iter().for_each(|node| masses[*node] += controls.density * element.volume / 4.0);
-        }
-        let height = cage.nodes[cage.nodes.len() - 1].y - cage.nodes[0].y;
-        let shear_modulus =
-            controls.shear_modulus.unwrap_or(1.2 * controls.density * controls.gravity.max(9.81) * height);
-        let beat = height / (shear_modulus / controls.density).sqrt();
-        let solid = Rc::new(Solid { elements, masses, controls, shear_modulus, height, beat });
+    pub fn new(cage: &Cage, pose: DAffine3, gel: Gel) -> Self {
+        Self::at_start(Rc::new(Solid::new(cage, pose, gel)))
+    }
+
+    fn at_start(solid: Rc<Solid>) -> Self {
         Self {
-            velocities: vec![DVec3::ZERO; positions.len()],
-            positions,
+            positions: solid.start_positions.clone(),
+            velocities: vec![DVec3::ZERO; solid.start_positions.len()],
             solid,
             grip: None,
-            still_for: 0.0,
-            sweeps_back: false,
+            has_been_held: false,
+            seconds_left_alone: 0.0,
+            seconds_still: 0.0,
+            sweeps_backwards: false,
         }
     }
 
@@ -100,137 +80,194 @@ impl SoftBody {
         self.solid.height
     }
 
-    /// For each node, the size of the Green strain round it.
+    /// For each node, the norm of the Green strain, averaged by mass over the tetrahedra round it.
     pub fn strains(&self) -> Vec<f64> {
         let mut strains = vec![0.0; self.positions.len()];
-        for element in &self.solid.elements {
-            let deformation = self.deformation(element);
-            let strain = 0.5 * squared_norm(deformation.transpose() * deformation - DMat3::IDENTITY).sqrt();
-            let mass = self.solid.controls.density * element.volume / 4.0;
-            element.nodes.iter().for_each(|node| strains[*node] += strain * mass / self.solid.masses[*node]);
+        for tetrahedron in &self.solid.tetrahedra {
+            let f = tetrahedron.deformation_gradient(&self.positions);
+            let strain = 0.5 * squared_norm(f.transpose() * f - DMat3::IDENTITY).sqrt();
+            let mass = self.solid.gel.density * tetrahedron.rest_volume / 4.0;
+            for node in tetrahedron.nodes {
+                strains[node] += strain * mass / self.solid.masses[node];
+            }
         }
         strains
     }
 
-    /// Takes hold where the ray meets the body, if it does.
+    /// Takes hold where the ray meets the body. Returns whether it does.
     pub fn grab(&mut self, ray: Ray) -> bool {
         let reach = 0.45 * self.solid.height;
-        let near = self.positions.iter().filter(|at| (*at - ray.origin).cross(ray.direction).length() < 0.6 * reach);
-        let distances = near.map(|at| (at - ray.origin).dot(ray.direction)).filter(|distance| *distance > 0.0);
-        self.grip = distances.reduce(f64::min).map(|distance| {
-            let hand = ray.origin + distance * ray.direction;
-            let offsets = self.positions.iter().map(|at| at - hand).enumerate();
-            Grip {
-                distance,
-                pointer: hand,
-                hand,
-                held: offsets.filter(|(_, offset)| offset.length() < reach).collect(),
+        let from_eye = self.positions.iter().map(|position| position - ray.origin);
+        let near_ray = from_eye.filter(|offset| offset.cross(ray.direction).length() < 0.6 * reach);
+        let distances = near_ray.map(|offset| offset.dot(ray.direction)).filter(|distance| *distance > 0.0);
+        let Some(distance) = distances.reduce(f64::min) else {
+            self.grip = None;
+            return false;
+        };
+        let hand = ray.origin + distance * ray.direction;
+        let mut held = Vec::new();
+        for (node, position) in self.positions.iter().enumerate() {
+            let offset_from_hand = position - hand;
+            if offset_from_hand.length() < reach {
+                held.push(HeldNode { node, offset_from_hand });
             }
-        });
-        self.grip.is_some()
+        }
+        self.grip = Some(Grip { distance, pointer: hand, hand, held });
+        self.has_been_held = true;
+        true
     }
 
-    /// Moves the grip to a new ray, or lets go. Returns whether there was one.
+    /// Moves the grip to a new ray, or lets go if there is no ray. Returns whether the body was held.
     pub fn drag(&mut self, ray: Option<Ray>) -> bool {
         let Some(grip) = self.grip.take() else { return false };
         self.grip = ray.map(|ray| Grip { pointer: ray.origin + grip.distance * ray.direction, ..grip });
         true
     }
 
-    fn deformation(&self, element: &Element) -> DMat3 {
-        edges(&self.positions, element.nodes) * element.inverse_rest
+    fn is_asleep(&self) -> bool {
+        let has_settled = self.seconds_still > 6.0 * self.solid.crossing_time;
+        self.grip.is_none() && (has_settled || self.braking_progress() >= 1.0)
     }
 
-    /// At rest, the pull of the first constraint and the push of the second cancel. Solved in turn they would not, and the
-    /// body would shrink and buzz, so they are solved as one 2 x 2 system.
-    fn project(&mut self, element: &Element, masses: &[f64], step: f64) {
-        let f = self.deformation(element);
-        let stretch = squared_norm(f).sqrt().max(1e-9);
-        let cofactor = DMat3::from_cols(f.y_axis.cross(f.z_axis), f.z_axis.cross(f.x_axis), f.x_axis.cross(f.y_axis));
-        let [shear, bulk] = [f * stretch.recip(), cofactor].map(|slope| {
-            let by_edges = slope * element.inverse_rest.transpose();
-            [-(by_edges * DVec3::ONE), by_edges.x_axis, by_edges.y_axis, by_edges.z_axis]
-        });
-        let weights = element.nodes.map(|node| masses[node].recip());
-        let product = |a: &[DVec3; 4], b: &[DVec3; 4]| (0..4).map(|at| weights[at] * a[at].dot(b[at])).sum::<f64>();
-        let (compliance, coupling) =
-            ((self.solid.shear_modulus * element.volume * step * step).recip(), product(&shear, &bulk));
-        let diagonal = [product(&shear, &shear) + compliance, product(&bulk, &bulk) + compliance / INCOMPRESSIBILITY];
-        let system = DMat2::from_cols_array(&[diagonal[0], coupling, coupling, diagonal[1]]);
-        let errors = DVec2::new(stretch, f.x_axis.dot(cofactor.x_axis) - 1.0 - INCOMPRESSIBILITY.recip());
-        let impulse = system.inverse() * -errors;
-        for (at, node) in element.nodes.into_iter().enumerate() {
-            self.positions[node] += weights[at] * (impulse.x * shear[at] + impulse.y * bulk[at]);
+    /// This is negative while the body moves freely, and runs from 0 to 1 while it is slowed to rest.
+    fn braking_progress(&self) -> f64 {
+        let free_seconds = FREE_SECONDS.max(FREE_CROSSINGS * self.solid.crossing_time);
+        (self.seconds_left_alone - free_seconds) / (BRAKING_SHARE * free_seconds)
+    }
+
+    fn predict_positions(&mut self, step_seconds: f64) {
+        for (position, velocity) in self.positions.iter_mut().zip(&self.velocities) {
+            *position += step_seconds * (velocity - step_seconds * self.solid.gel.gravity * DVec3::Y);
         }
     }
 
-    /// Draws the velocities towards those of a rigid body, so that it neither falls nor spins any slower.
-    fn damp(&mut self, share: f64) {
+    fn pull_held_nodes(&mut self, step_seconds: f64) {
+        const PULL_PER_STEP: f64 = 0.02;
+        let Some(grip) = &mut self.grip else { return };
+        let goal = grip.pointer.with_y(grip.pointer.y.max(self.solid.gel.floor));
+        grip.hand = grip.hand.move_towards(goal, self.solid.wave_speed() * step_seconds);
+        for held in &grip.held {
+            let position = &mut self.positions[held.node];
+            *position = position.lerp(grip.hand + held.offset_from_hand, PULL_PER_STEP);
+        }
+    }
+
+    /// Sweeps run forwards and backwards in turn, so that their order favours no side of the body.
+    fn solve_constraints(&mut self, step_seconds: f64) {
+        self.sweeps_backwards = !self.sweeps_backwards;
+        let tetrahedra = &self.solid.tetrahedra;
+        for rank in 0..tetrahedra.len() {
+            let index = if self.sweeps_backwards { tetrahedra.len() - 1 - rank } else { rank };
+            self.solid.project(&tetrahedra[index], &mut self.positions, step_seconds);
+        }
+    }
+
+    fn collide_with_floor(&mut self, previous_positions: &[DVec3]) {
+        let Gel { floor, friction, .. } = self.solid.gel;
+        for (position, previous) in self.positions.iter_mut().zip(previous_positions) {
+            // Coulomb friction takes back the slide, up to a length in proportion to the floor's push.
+            let push = (floor - position.y).max(0.0);
+            let slide = (*position - previous).with_y(0.0);
+            *position += push * DVec3::Y - slide.clamp_length_max(friction * push);
+        }
+    }
+
+    fn update_velocities(&mut self, previous_positions: &[DVec3], step_seconds: f64) {
+        let max_speed = self.solid.max_speed();
+        for (node, velocity) in self.velocities.iter_mut().enumerate() {
+            let displacement = self.positions[node] - previous_positions[node];
+            *velocity = (displacement / step_seconds).clamp_length_max(max_speed);
+        }
+    }
+
+    /// Draws the velocities towards those of a rigid body, so that the body neither falls nor spins any slower.
+    fn damp_wobble(&mut self, step_seconds: f64) {
         let masses = &self.solid.masses;
-        let mean = |of: &[DVec3]| {
-            of.iter().zip(masses).map(|(at, mass)| at * mass).sum::<DVec3>() / masses.iter().sum::<f64>()
-        };
-        let (centre, drift) = (mean(&self.positions), mean(&self.velocities));
-        let (mut momentum, mut inertia) = (DVec3::ZERO, DMat3::ZERO);
-        for ((position, velocity), mass) in self.positions.iter().zip(&self.velocities).zip(masses) {
-            let arm = position - centre;
-            momentum += mass * arm.cross(*velocity);
-            inertia += (DMat3::IDENTITY * arm.length_squared()
-                - DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z))
-                * *mass;
+        let total_mass: f64 = masses.iter().sum();
+        let mean_by_mass =
+            |values: &[DVec3]| values.iter().zip(masses).map(|(value, mass)| value * mass).sum::<DVec3>() / total_mass;
+        let centre = mean_by_mass(&self.positions);
+        let linear_velocity = mean_by_mass(&self.velocities);
+
+        let mut angular_momentum = DVec3::ZERO;
+        let mut inertia = DMat3::ZERO;
+        for (node, mass) in masses.iter().enumerate() {
+            let arm = self.positions[node] - centre;
+            let outer_product = DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z);
+            angular_momentum += mass * arm.cross(self.velocities[node]);
+            inertia += (DMat3::IDENTITY * arm.length_squared() - outer_product) * *mass;
         }
-        let spin = inertia.inverse() * momentum;
+        let angular_velocity = inertia.inverse() * angular_momentum;
+
+        // Only half of a wobble's energy is kinetic, so the velocities are damped at twice the wanted rate.
+        let share = (2.0 * self.solid.gel.damping * step_seconds).min(1.0);
         for (position, velocity) in self.positions.iter().zip(&mut self.velocities) {
-            *velocity = velocity.lerp(drift + spin.cross(position - centre), share);
+            let rigid_velocity = linear_velocity + angular_velocity.cross(position - centre);
+            *velocity = velocity.lerp(rigid_velocity, share);
         }
+    }
+
+    /// Applies a drag that grows smoothly from nothing, until it stops any motion within about one crossing time.
+    fn brake(&mut self) {
+        let progress = self.braking_progress();
+        if progress > 0.0 {
+            for velocity in &mut self.velocities {
+                *velocity *= 1.0 - progress * progress / STEPS_PER_CROSSING;
+            }
+        }
+    }
+
+    fn advance_timers(&mut self, step_seconds: f64) {
+        let still_speed = 4e-3 * self.solid.wave_speed();
+        let is_held = self.grip.is_some();
+        let is_still = !is_held && self.velocities.iter().all(|velocity| velocity.length() < still_speed);
+        self.seconds_still = if is_still { self.seconds_still + step_seconds } else { 0.0 };
+        self.seconds_left_alone = if is_held { 0.0 } else { self.seconds_left_alone + step_seconds };
     }
 }
 
 impl Simulation for SoftBody {
     fn step_length(&self) -> f64 {
-        self.solid.beat / 160.0
+        self.solid.crossing_time / STEPS_PER_CROSSING
     }
 
     fn step(&mut self) -> bool {
-        let (solid, step, before) = (self.solid.clone(), self.step_length(), self.positions.clone());
-        let Gel { gravity, floor, friction, damping, .. } = solid.controls;
-        let wave_speed = solid.height / solid.beat;
-        if self.grip.is_none() && self.still_for > 6.0 * solid.beat {
+        if self.is_asleep() {
             return false;
         }
-        for (position, velocity) in self.positions.iter_mut().zip(&self.velocities) {
-            *position += step * (velocity - step * gravity * DVec3::Y);
-        }
-        if let Some(Grip { pointer, hand, held, .. }) = &mut self.grip {
-            *hand = hand.move_towards(pointer.with_y(pointer.y.max(floor)), wave_speed * step);
-            held.iter()
-                .for_each(|(node, offset)| self.positions[*node] = self.positions[*node].lerp(*hand + offset, 0.02));
-        }
-        // Sweeps run forwards and backwards in turn, so that their order favours no side of the body.
-        self.sweeps_back ^= true;
-        for index in 0..solid.elements.len() {
-            let index = if self.sweeps_back { solid.elements.len() - 1 - index } else { index };
-            self.project(&solid.elements[index], &solid.masses, step);
-        }
-        for ((position, velocity), before) in self.positions.iter_mut().zip(&mut self.velocities).zip(before) {
-            // Coulomb's friction takes back a slide of up to its share of the floor's push.
-            let push = (floor - position.y).max(0.0);
-            *position += push * DVec3::Y - (*position - before).with_y(0.0).clamp_length_max(friction * push);
-            *velocity = ((*position - before) / step).clamp_length_max(12.0 * wave_speed);
-        }
-        // A wobble's energy is half kinetic, so its amplitude falls at half this rate.
-        self.damp((2.0 * damping * step).min(1.0));
-        let is_still =
-            self.grip.is_none() && self.velocities.iter().all(|velocity| velocity.length() < 4e-3 * wave_speed);
-        self.still_for = if is_still { self.still_for + step } else { 0.0 };
+        let step_seconds = self.step_length();
+        let previous_positions = self.positions.clone();
+        self.predict_positions(step_seconds);
+        self.pull_held_nodes(step_seconds);
+        self.solve_constraints(step_seconds);
+        self.collide_with_floor(&previous_positions);
+        self.update_velocities(&previous_positions, step_seconds);
+        self.damp_wobble(step_seconds);
+        self.brake();
+        self.advance_timers(step_seconds);
         true
     }
-}
 
-fn edges(positions: &[DVec3], [a, b, c, d]: [usize; 4]) -> DMat3 {
-    DMat3::from_cols(positions[b] - positions[a], positions[c] - positions[a], positions[d] - positions[a])
-}
+    /// Far above the floor, the body falls without deforming. It speeds up until it reaches the solver's speed limit.
+    fn shortcut(&self, goal: u64) -> Option<Shortcut<Self>> {
+        let Gel { gravity, floor, .. } = self.solid.gel;
+        let bottom = self.solid.start_positions.iter().map(|position| position.y).fold(f64::MAX, f64::min);
+        let free_distance = bottom - floor - FREE_FALL_CLEARANCE * self.solid.height;
+        if self.has_been_held || gravity == 0.0 || free_distance <= 0.0 {
+            return None;
+        }
+        let final_speed = (2.0 * gravity * free_distance).sqrt().min(self.solid.max_speed());
+        let free_seconds = free_distance / final_speed + final_speed / (2.0 * gravity);
+        let step = goal.min((free_seconds / self.step_length()) as u64);
 
-fn squared_norm(matrix: DMat3) -> f64 {
-    matrix.x_axis.length_squared() + matrix.y_axis.length_squared() + matrix.z_axis.length_squared()
+        let seconds = step as f64 * self.step_length();
+        let speed = (gravity * seconds).min(final_speed);
+        let distance = speed * seconds - speed * speed / (2.0 * gravity);
+        let mut state = Self::at_start(self.solid.clone());
+        state.velocities.fill(speed * DVec3::NEG_Y);
+        for position in &mut state.positions {
+            position.y -= distance;
+        }
+        Some(Shortcut { state, step, exact_from: step })
+    }
 }
