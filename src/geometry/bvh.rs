@@ -5,16 +5,16 @@
 //! the tree with no stack (Smits 1998, "Efficiency Issues for Ray Tracing").
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec3A};
+use glam::{DVec3, Vec3, Vec3A};
 
 const BINS: usize = 16;
-const LARGEST_LEAF: usize = 4;
+const MAX_LEAF_TRIANGLES: usize = 4;
 /// What a box test costs, in triangle tests.
 const NODE_COST: f32 = 0.6;
 /// Boxes are padded so that rounding never lets a ray slip past a flat one. `EDGE_SLACK` in the shader is less.
 const PADDING: f32 = 1e-5;
 
-/// Two texels. Indices are held as floats, which are exact to 2²⁴.
+/// A node fills two texels. Indices are held as floats, which are exact to 2²⁴.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Node {
@@ -22,7 +22,7 @@ pub struct Node {
     /// A leaf's first triangle, or the node after an inner node's subtree.
     pub link: f32,
     pub high: Vec3,
-    /// Zero for an inner node.
+    /// The number of a leaf's triangles, or zero for an inner node.
     pub triangles: f32,
 }
 
@@ -32,115 +32,187 @@ pub type Planes = [[f32; 4]; 4];
 pub struct Bvh {
     pub nodes: Vec<Node>,
     pub triangles: Vec<Planes>,
-    /// For each of those, its place among the triangles that were given.
+    /// For each entry of `triangles`, its index among the triangles that the tree was built from.
     pub order: Vec<u32>,
 }
 
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy)]
-struct Bounds(Vec3A, Vec3A);
+struct Aabb {
+    low: Vec3A,
+    high: Vec3A,
+}
 
-impl Bounds {
-    const EMPTY: Self = Self(Vec3A::MAX, Vec3A::MIN);
+impl Aabb {
+    const EMPTY: Self = Self { low: Vec3A::MAX, high: Vec3A::MIN };
+
+    fn of_triangle([a, b, c]: [Vec3; 3]) -> Self {
+        Self { low: a.min(b).min(c).into(), high: a.max(b).max(c).into() }
+    }
+
+    fn of_node(node: Node) -> Self {
+        Self { low: node.low.into(), high: node.high.into() }
+    }
 
     fn union(self, other: Self) -> Self {
-        Self(self.0.min(other.0), self.1.max(other.1))
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    fn padded(self) -> Self {
+        Self { low: self.low - PADDING, high: self.high + PADDING }
     }
 
     fn centre(self) -> Vec3A {
-        self.0.midpoint(self.1)
+        self.low.midpoint(self.high)
     }
 
     fn half_area(self) -> f32 {
-        let size = (self.1 - self.0).max(Vec3A::ZERO);
+        let size = (self.high - self.low).max(Vec3A::ZERO);
         size.x * size.y + size.y * size.z + size.z * size.x
     }
 }
 
-type Item = (Bounds, u32);
+/// A triangle, while the tree is built.
+struct Primitive {
+    bounds: Aabb,
+    index: u32,
+}
+
+/// The triangles whose centres lie in one slab of a node, or in several slabs side by side.
+#[derive(Clone, Copy)]
+struct Bin {
+    bounds: Aabb,
+    count: usize,
+}
+
+impl Bin {
+    const EMPTY: Self = Self { bounds: Aabb::EMPTY, count: 0 };
+
+    fn merge(self, other: Self) -> Self {
+        Self { bounds: self.bounds.union(other.bounds), count: self.count + other.count }
+    }
+
+    /// The chance that a ray meets a box is in proportion to the box's area.
+    fn cost(self) -> f32 {
+        self.bounds.half_area() * self.count as f32
+    }
+}
+
+/// A plane between two bins, at which a node could be split.
+#[derive(Clone, Copy)]
+struct Split {
+    cost: f32,
+    axis: usize,
+    first_right_bin: usize,
+    left_count: usize,
+}
 
 impl Bvh {
     pub fn new(triangles: &[[Vec3; 3]]) -> Self {
-        let bounds = |&[a, b, c]: &[Vec3; 3]| Bounds(a.min(b).min(c).into(), a.max(b).max(c).into());
-        let mut items: Vec<Item> = triangles.iter().map(bounds).zip(0..).collect();
+        let mut primitives = Vec::with_capacity(triangles.len());
+        for (index, triangle) in (0..).zip(triangles) {
+            primitives.push(Primitive { bounds: Aabb::of_triangle(*triangle), index });
+        }
         let mut nodes = Vec::new();
-        build(&mut nodes, &mut items, 0);
-        let order: Vec<_> = items.iter().map(|item| item.1).collect();
+        build(&mut nodes, &mut primitives, 0);
+        let order: Vec<_> = primitives.iter().map(|primitive| primitive.index).collect();
         Self { nodes, triangles: order.iter().map(|index| planes(triangles[*index as usize])).collect(), order }
     }
 
     /// Keeps the tree, and fits its boxes round the same triangles in new places.
     pub fn refit(&mut self, triangles: &[[Vec3; 3]]) {
         self.triangles = self.order.iter().map(|index| planes(triangles[*index as usize])).collect();
+        // Children are stored after their parent, so going backwards fits them first.
         for index in (0..self.nodes.len()).rev() {
-            let Node { link, triangles: count, .. } = self.nodes[index];
-            let bounds = if count > 0.0 {
-                let corners =
-                    self.order[link as usize..][..count as usize].iter().flat_map(|at| triangles[*at as usize]);
-                corners
-                    .map(|at| Bounds((at - PADDING).into(), (at + PADDING).into()))
-                    .fold(Bounds::EMPTY, Bounds::union)
+            let node = self.nodes[index];
+            let bounds = if node.triangles > 0.0 {
+                let members = &self.order[node.link as usize..][..node.triangles as usize];
+                let boxes = members.iter().map(|member| Aabb::of_triangle(triangles[*member as usize]));
+                boxes.fold(Aabb::EMPTY, Aabb::union).padded()
             } else {
                 let left = self.nodes[index + 1];
-                let right = self.nodes[if left.triangles > 0.0 { index + 2 } else { left.link as usize }];
-                Bounds(left.low.min(right.low).into(), left.high.max(right.high).into())
+                let right_index = if left.triangles > 0.0 { index + 2 } else { left.link as usize };
+                Aabb::of_node(left).union(Aabb::of_node(self.nodes[right_index]))
             };
-            (self.nodes[index].low, self.nodes[index].high) = (bounds.0.into(), bounds.1.into());
+            self.nodes[index].low = bounds.low.into();
+            self.nodes[index].high = bounds.high.into();
         }
     }
 }
 
-/// Appends the subtree over `items`, which start at triangle `first`, and sorts them into leaf order.
-fn build(nodes: &mut Vec<Node>, items: &mut [Item], first: usize) {
-    let bounds = items.iter().fold(Bounds::EMPTY, |all, item| all.union(item.0));
-    let (index, low, high) = (nodes.len(), (bounds.0 - PADDING).into(), (bounds.1 + PADDING).into());
-    nodes.push(Node { low, link: first as f32, high, triangles: items.len() as f32 });
-    if let Some(middle) = split(items, bounds) {
-        let (left, right) = items.split_at_mut(middle);
+/// Appends the subtree over `primitives`, which start at triangle `first`, and sorts them into leaf order.
+fn build(nodes: &mut Vec<Node>, primitives: &mut [Primitive], first: usize) {
+    let bounds = primitives.iter().map(|primitive| primitive.bounds).fold(Aabb::EMPTY, Aabb::union);
+    let Aabb { low, high } = bounds.padded();
+    let index = nodes.len();
+    nodes.push(Node { low: low.into(), link: first as f32, high: high.into(), triangles: primitives.len() as f32 });
+    if let Some(left_count) = partition(primitives, bounds) {
+        let (left, right) = primitives.split_at_mut(left_count);
         build(nodes, left, first);
-        build(nodes, right, first + middle);
-        (nodes[index].link, nodes[index].triangles) = (nodes.len() as f32, 0.0);
+        build(nodes, right, first + left_count);
+        nodes[index].link = nodes.len() as f32;
+        nodes[index].triangles = 0.0;
     }
 }
 
-/// Partitions `items` at the cheapest plane, unless a leaf is cheaper.
-fn split(items: &mut [Item], bounds: Bounds) -> Option<usize> {
-    let centres = items.iter().fold(Bounds::EMPTY, |all, item| all.union(Bounds(item.0.centre(), item.0.centre())));
-    let scale = BINS as f32 / (centres.1 - centres.0).max(Vec3A::splat(1e-12));
-    let bin = |item: &Item, axis: usize| (((item.0.centre() - centres.0) * scale)[axis] as usize).min(BINS - 1);
-    let merge = |a: (Bounds, usize), b: &(Bounds, usize)| (a.0.union(b.0), a.1 + b.1);
+/// Partitions `primitives` at the cheapest plane, and returns how many are on its left. Returns `None` for a leaf.
+fn partition(primitives: &mut [Primitive], bounds: Aabb) -> Option<usize> {
+    let mut centres = Aabb::EMPTY;
+    for primitive in &*primitives {
+        let centre = primitive.bounds.centre();
+        centres = centres.union(Aabb { low: centre, high: centre });
+    }
+    let bins_per_unit = BINS as f32 / (centres.high - centres.low).max(Vec3A::splat(1e-12));
+    let bin_of = |primitive: &Primitive, axis: usize| {
+        let position_in_bins = (primitive.bounds.centre() - centres.low) * bins_per_unit;
+        (position_in_bins[axis] as usize).min(BINS - 1)
+    };
 
-    let mut best: Option<(f32, usize, usize, usize)> = None;
+    let fits_in_leaf = primitives.len() <= MAX_LEAF_TRIANGLES;
+    let Some(split) = cheapest_split(primitives, bin_of) else {
+        // All the centres are in one place, so any halving is as good as another.
+        return (!fits_in_leaf).then_some(primitives.len() / 2);
+    };
+    let cost_of_leaf = primitives.len() as f32;
+    let cost_of_split = 2.0 * NODE_COST + split.cost / bounds.half_area();
+    if fits_in_leaf && cost_of_leaf <= cost_of_split {
+        return None;
+    }
+    let is_on_right = |primitive: &Primitive| bin_of(primitive, split.axis) >= split.first_right_bin;
+    primitives.select_nth_unstable_by_key(split.left_count, is_on_right);
+    Some(split.left_count)
+}
+
+/// Tries every plane between two bins that has triangles on both sides.
+fn cheapest_split(primitives: &[Primitive], bin_of: impl Fn(&Primitive, usize) -> usize) -> Option<Split> {
+    let mut best: Option<Split> = None;
     for axis in 0..3 {
-        let mut bins = [(Bounds::EMPTY, 0); BINS];
-        for item in &*items {
-            let bin = &mut bins[bin(item, axis)];
-            *bin = merge(*bin, &(item.0, 1));
+        let mut bins = [Bin::EMPTY; BINS];
+        for primitive in primitives {
+            let bin = &mut bins[bin_of(primitive, axis)];
+            *bin = bin.merge(Bin { bounds: primitive.bounds, count: 1 });
         }
-        let mut rights = bins;
-        (0..BINS - 1).rev().for_each(|index| rights[index] = merge(bins[index], &rights[index + 1]));
-        let mut left = (Bounds::EMPTY, 0);
-        for (plane, right) in rights.iter().enumerate().skip(1) {
-            left = merge(left, &bins[plane - 1]);
-            let cost = left.0.half_area() * left.1 as f32 + right.0.half_area() * right.1 as f32;
-            if left.1 > 0 && right.1 > 0 && best.is_none_or(|best| cost < best.0) {
-                best = Some((cost, axis, plane, left.1));
+        // Each of these holds one bin and all the bins to its right.
+        let mut right_sides = bins;
+        for index in (0..BINS - 1).rev() {
+            right_sides[index] = bins[index].merge(right_sides[index + 1]);
+        }
+        let mut left = Bin::EMPTY;
+        for (first_right_bin, right) in right_sides.iter().enumerate().skip(1) {
+            left = left.merge(bins[first_right_bin - 1]);
+            let cost = left.cost() + right.cost();
+            if left.count > 0 && right.count > 0 && best.is_none_or(|best| cost < best.cost) {
+                best = Some(Split { cost, axis, first_right_bin, left_count: left.count });
             }
         }
     }
-    let Some((cost, axis, plane, left_count)) = best else {
-        return (items.len() > LARGEST_LEAF).then_some(items.len() / 2);
-    };
-    if items.len() <= LARGEST_LEAF && items.len() as f32 <= 2.0 * NODE_COST + cost / bounds.half_area() {
-        return None;
-    }
-    items.select_nth_unstable_by_key(left_count, |item| bin(item, axis) >= plane);
-    Some(left_count)
+    best
 }
 
 fn planes(triangle: [Vec3; 3]) -> Planes {
     let [a, b, c] = triangle.map(|corner| corner.as_dvec3());
     let normal = (b - a).cross(c - a).normalize();
-    let plane = |normal: glam::DVec3, point| normal.extend(-normal.dot(point)).as_vec4().to_array();
-    let edge = |from, to: glam::DVec3| plane(normal.cross(to - from).normalize(), from);
-    [plane(normal, a), edge(a, b), edge(b, c), edge(c, a)]
+    let plane = |normal: DVec3, point: DVec3| normal.extend(-normal.dot(point)).as_vec4().to_array();
+    let edge_plane = |from: DVec3, to: DVec3| plane(normal.cross(to - from).normalize(), from);
+    [plane(normal, a), edge_plane(a, b), edge_plane(b, c), edge_plane(c, a)]
 }

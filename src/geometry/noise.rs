@@ -11,21 +11,27 @@ pub fn chance(cell: IVec3, seed: u32) -> f64 {
         let z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
         z ^ z >> 31
     };
-    (cell.to_array().into_iter().fold(u64::from(seed) << 32, mix) >> 11) as f64 / (1u64 << 53) as f64
+    let hash = cell.to_array().into_iter().fold(u64::from(seed) << 32, mix);
+    // An f64 holds the top 53 bits exactly.
+    (hash >> 11) as f64 / (1u64 << 53) as f64
 }
 
 /// Value noise from -1 to 1.
 pub fn noise(point: DVec3, seed: u32) -> f64 {
-    let (cell, within) = (point.floor().as_ivec3(), point - point.floor());
-    let ease = within * within * (3.0 - 2.0 * within);
-    let corner = |index: i32| {
-        let step = IVec3::new(index & 1, index >> 1 & 1, index >> 2);
-        (1.0 - step.as_dvec3() - ease).abs().element_product() * chance(cell + step, seed)
-    };
-    2.0 * (0..8).map(corner).sum::<f64>() - 1.0
+    let cell = point.floor().as_ivec3();
+    let fraction = point - point.floor();
+    let eased = fraction * fraction * (3.0 - 2.0 * fraction);
+    let mut sum = 0.0;
+    for index in 0..8 {
+        let corner = IVec3::new(index & 1, index >> 1 & 1, index >> 2);
+        let weight = (1.0 - corner.as_dvec3() - eased).abs().element_product();
+        sum += weight * chance(cell + corner, seed);
+    }
+    2.0 * sum - 1.0
 }
 
-/// Octaves of half the height at twice the frequency, each turned so that no lattice shows.
+/// Fractal Brownian motion (fBm). Each octave has twice the frequency and half the amplitude of the one before, and is
+/// rotated so that the lattice does not show.
 pub fn fractal(point: DVec3, octaves: u32, seed: u32) -> f64 {
     let octave = |index: u32| {
         let frequency = f64::from(1 << index);

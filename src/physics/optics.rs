@@ -10,7 +10,7 @@ pub const C_LINE_NM: f64 = 656.27;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Substance {
     pub name: &'static str,
-    /// At the d line.
+    /// The refractive index at the d line.
     pub index: f64,
     pub abbe: f64,
 }
@@ -30,7 +30,7 @@ pub const CATALOGUE: [Substance; 7] = [
 #[derive(Clone, Copy, Debug)]
 pub struct Medium {
     pub law: Cauchy,
-    /// Per metre.
+    /// The Beer-Lambert coefficient of each channel, per metre.
     pub extinction: Vec3,
 }
 
@@ -60,8 +60,8 @@ impl Cauchy {
 /// Beer-Lambert extinction per metre, for a medium that leaves `tint` of white light after `depth_m`.
 pub fn extinction(tint: Vec3, depth_m: f64) -> Vec3 {
     // A channel of zero would take an infinite coefficient.
-    const DARKEST: f32 = 1e-4;
-    tint.map(|channel| -channel.max(DARKEST).ln()) / depth_m as f32
+    const MIN_TRANSMITTANCE: f32 = 1e-4;
+    tint.map(|channel| -channel.max(MIN_TRANSMITTANCE).ln()) / depth_m as f32
 }
 
 #[cfg(test)]

@@ -7,9 +7,9 @@ pub const AIR_HEIGHT_M: f64 = 100e3;
 
 /// The vertical at a point, and its altitude. A point underground counts as just above the ground.
 pub fn stance(point: DVec3) -> (DVec3, f64) {
-    const LOWEST_M: f64 = 0.5;
+    const MIN_ALTITUDE_M: f64 = 0.5;
     let from_centre = point + DVec3::Y * RADIUS_M;
-    (from_centre.normalize_or(DVec3::Y), (from_centre.length() - RADIUS_M).max(LOWEST_M))
+    (from_centre.normalize_or(DVec3::Y), (from_centre.length() - RADIUS_M).max(MIN_ALTITUDE_M))
 }
 
 /// The angle from straight up to the edge of a shell. From inside it there is none, which counts as zero.

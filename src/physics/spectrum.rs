@@ -13,11 +13,11 @@ const SPACED_NM: [f64; 2] = [415.0, 665.0];
 #[derive(Clone, Copy, Debug)]
 pub struct Band {
     pub wavelength_nm: f64,
-    /// Its share of white, in linear sRGB. Pure colours lie outside that gamut, so a part may be negative.
+    /// The band's share of white, in linear sRGB. Pure colours lie outside that gamut, so a part may be negative.
     pub weight: Vec3,
 }
 
-/// `count` bands whose weights add up to exactly white. `shift`, from −0.5 to 0.5, slides the edges
+/// Returns `count` bands whose weights add up to exactly white. `shift`, from −0.5 to 0.5, slides the edges
 /// between them by that share of a band, so that many samples blend into a continuous spectrum.
 pub fn bands(count: u32, shift: f64) -> Vec<Band> {
     if count == 1 {
@@ -30,18 +30,21 @@ pub fn bands(count: u32, shift: f64) -> Vec<Band> {
     };
     let white = integral_to(VISIBLE_NM[1]).color;
     let band = |index| {
-        let (from, to) = (integral_to(edge(index)), integral_to(edge(index + 1)));
+        let from = integral_to(edge(index));
+        let to = integral_to(edge(index + 1));
         let wavelength_nm = (to.moment - from.moment) / (to.strength - from.strength);
         Band { wavelength_nm, weight: ((to.color - from.color) / white).as_vec3() }
     };
     (0..count).map(band).collect()
 }
 
-/// Integrals from the violet end: of the colour, of its magnitude, and of wavelength times that magnitude.
+/// Integrals over wavelength, from the violet end of the spectrum.
 #[derive(Clone, Copy, Default)]
 struct Integral {
     color: DVec3,
+    /// The integral of the colour's magnitude.
     strength: f64,
+    /// The integral of the wavelength times that magnitude.
     moment: f64,
 }
 
@@ -49,7 +52,8 @@ fn integral_to(wavelength_nm: f64) -> Integral {
     static BY_NANOMETRE: LazyLock<Vec<Integral>> = LazyLock::new(|| {
         let mut sums = vec![Integral::default()];
         for step in 0..(VISIBLE_NM[1] - VISIBLE_NM[0]) as usize {
-            let (sum, nm) = (sums[step], VISIBLE_NM[0] + step as f64 + 0.5);
+            let sum = sums[step];
+            let nm = VISIBLE_NM[0] + step as f64 + 0.5;
             let color = linear_srgb(nm);
             let strength = color.abs().element_sum();
             sums.push(Integral {
@@ -66,8 +70,9 @@ fn integral_to(wavelength_nm: f64) -> Integral {
 /// The CIE 1931 observer as fitted by Wyman, Sloan and Shirley 2013, "Simple Analytic Approximations to
 /// the CIE XYZ Color Matching Functions", taken to sRGB by the matrix of IEC 61966-2-1.
 pub fn linear_srgb(nm: f64) -> DVec3 {
-    let lobe = |peak: f64, below: f64, above: f64| {
-        (-0.5 * ((nm - peak) / if nm < peak { below } else { above }).powi(2)).exp()
+    let lobe = |peak: f64, width_below: f64, width_above: f64| {
+        let width = if nm < peak { width_below } else { width_above };
+        (-0.5 * ((nm - peak) / width).powi(2)).exp()
     };
     let xyz = DVec3::new(
         1.056 * lobe(599.8, 37.9, 31.0) + 0.362 * lobe(442.0, 16.0, 26.7) - 0.065 * lobe(501.1, 20.4, 26.2),
