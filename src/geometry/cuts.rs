@@ -14,13 +14,13 @@ pub(super) struct Facet {
 }
 
 impl Facet {
-    /// The origin must be inside the stone.
+    /// The facet through three points. The origin must be inside the stone.
     fn through([a, b, c]: [DVec3; 3]) -> Self {
         let normal = (b - a).cross(c - a).normalize();
         Self { normal: normal * normal.dot(a).signum(), distance: normal.dot(a).abs() }
     }
 
-    /// Rises inwards at `degrees` from the point `(radius, height, 0)`; falls, if that is below the origin.
+    /// The facet through `(radius, height, 0)` that rises inwards at `degrees`. Below the origin, it falls inwards.
     fn sloped(radius: f64, height: f64, degrees: f64) -> Self {
         let (sin, cos) = degrees.to_radians().sin_cos();
         let normal = DVec3::new(sin, cos * height.signum(), 0.0);
@@ -58,11 +58,11 @@ pub fn brilliant(table: f64, crown_degrees: f64, pavilion_degrees: f64) -> Mesh 
     let halves =
         |tip, height| Facet::through([tip, point(1.0, 0.0, height), point(1.0, between, height)]).with_mirror_image();
 
-    let [bezel, main] =
-        [Facet::sloped(1.0, HALF_GIRDLE, crown_degrees), Facet::sloped(1.0, -HALF_GIRDLE, pavilion_degrees)];
+    let bezel = Facet::sloped(1.0, HALF_GIRDLE, crown_degrees);
+    let main = Facet::sloped(1.0, -HALF_GIRDLE, pavilion_degrees);
     let star = Facet::through([table_corner, point(table, 2.0 * between, table_corner.y), star_tip]);
-    let (upper, lower) =
-        (halves(star_tip, HALF_GIRDLE), halves(point(lower_radius, between, -lower_depth), -HALF_GIRDLE));
+    let upper = halves(star_tip, HALF_GIRDLE);
+    let lower = halves(point(lower_radius, between, -lower_depth), -HALF_GIRDLE);
     let half_step = PI / f64::from(GIRDLE_FACETS);
     let girdle = Facet { normal: point(1.0, half_step, 0.0), distance: half_step.cos() };
 
@@ -78,16 +78,19 @@ pub fn emerald() -> Mesh {
     /// Each step's slope in degrees, and how far it runs inwards. The last of the pavilion runs to the keel.
     const CROWN: [(f64, f64); 3] = [(45.0, 0.09), (35.0, 0.07), (24.0, 0.06)];
     const PAVILION: [(f64, f64); 3] = [(56.0, 0.16), (47.0, 0.17), (39.0, 0.0)];
-    let (mut facets, mut table_height) = (Vec::new(), 0.0);
+    let mut facets = Vec::new();
+    let mut table_height = 0.0;
     for (side, reach) in (0..8).zip([0.88, 0.88, 0.62, 0.88].into_iter().cycle()) {
         let turn = DMat3::from_rotation_y(TAU * f64::from(side) / 8.0);
         let mut grind_at = |facet: Facet| facets.push(Facet { normal: turn * facet.normal, ..facet });
         grind_at(Facet { normal: DVec3::X, distance: reach });
         for (steps, sign) in [(PAVILION, -1.0), (CROWN, 1.0)] {
-            let (mut radius, mut height) = (reach, HALF_GIRDLE);
+            let mut radius = reach;
+            let mut height = HALF_GIRDLE;
             for (degrees, run) in steps {
                 grind_at(Facet::sloped(radius, sign * height, degrees));
-                (radius, height) = (radius - run, height + run * degrees.to_radians().tan());
+                radius -= run;
+                height += run * degrees.to_radians().tan();
             }
             table_height = height;
         }
@@ -103,11 +106,13 @@ pub fn princess() -> Mesh {
     /// The ridge down the middle of a side, as radius and depth, ending in the culet.
     const RIDGE: [(f64, f64); 4] = [(0.44, 0.46), (0.29, 0.66), (0.15, 0.82), (0.0, 0.95)];
     let corner = |height| DVec3::new(HALF_SIDE, height, HALF_SIDE);
-    let (ridge, below) = (RIDGE.map(|(radius, depth)| DVec3::new(radius, -depth, 0.0)), corner(-HALF_GIRDLE));
+    let ridge = RIDGE.map(|(radius, depth)| DVec3::new(radius, -depth, 0.0));
+    let below = corner(-HALF_GIRDLE);
     let chevrons = ridge.windows(2).flat_map(|ends| Facet::through([below, ends[0], ends[1]]).with_mirror_image());
     let side = Facet::through([below, below.with_z(-HALF_SIDE), ridge[0]]);
 
-    let (above, shoulder) = (corner(HALF_GIRDLE), DVec3::new(0.59, 0.125, 0.0));
+    let above = corner(HALF_GIRDLE);
+    let shoulder = DVec3::new(0.59, 0.125, 0.0);
     let table_corner = DVec3::new(0.48, 0.18, 0.48);
     let bezel = Facet::through([above, above.with_z(-HALF_SIDE), shoulder]);
     let halves = Facet::through([above, shoulder, table_corner]).with_mirror_image();
@@ -149,9 +154,15 @@ fn clip(polygon: Vec<DVec3>, facet: &Facet) -> Vec<DVec3> {
     let height = |point: DVec3| facet.normal.dot(point) - facet.distance;
     let mut kept = Vec::new();
     for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
-        let (a, b) = (height(from), height(to));
-        kept.extend((a <= ON_PLANE).then_some(from));
-        kept.extend((a.min(b) < -ON_PLANE && a.max(b) > ON_PLANE).then(|| from.lerp(to, a / (a - b))));
+        let from_height = height(from);
+        let to_height = height(to);
+        if from_height <= ON_PLANE {
+            kept.push(from);
+        }
+        let crosses_plane = from_height.min(to_height) < -ON_PLANE && from_height.max(to_height) > ON_PLANE;
+        if crosses_plane {
+            kept.push(from.lerp(to, from_height / (from_height - to_height)));
+        }
     }
     kept
 }

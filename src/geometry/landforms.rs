@@ -6,38 +6,44 @@ use super::Mesh;
 use super::noise::{chance, fractal, noise, smoothstep};
 use super::shapes::patch;
 
-/// Level, facing up, and two metres on a side.
+/// A level square that faces up, and is two metres on a side.
 pub fn plane(cells: u32) -> Mesh {
-    heights(cells, |_| 0.0)
+    heightfield(cells, |_| 0.0)
 }
 
-fn heights(cells: u32, height: impl Fn(DVec3) -> f64) -> Mesh {
+fn heightfield(cells: u32, height: impl Fn(DVec3) -> f64) -> Mesh {
     let point = |u: f64, v: f64| DVec3::new(2.0 * v - 1.0, 0.0, 2.0 * u - 1.0);
     let mesh = patch([cells; 2], |u, v| point(u, v).with_y(height(point(u, v)))).expect("it is two metres wide");
-    // Smooth all over, however steep.
+    // The ground has no creases, however steep it is, so each normal averages all the triangles round its vertex.
     let mut normals = vec![Vec3::ZERO; mesh.positions.len()];
     for triangle in &mesh.triangles {
         let [a, b, c] = triangle.map(|index| mesh.positions[index as usize]);
-        triangle.iter().for_each(|index| normals[*index as usize] += (b - a).cross(c - a));
+        for index in triangle {
+            normals[*index as usize] += (b - a).cross(c - a);
+        }
     }
     mesh.with_normals(normals)
 }
 
-/// A cube with `cells` along each edge, whose points are placed by their directions. They are about evenly spaced.
-fn inflated(cells: u32, radius: impl Fn(DVec3) -> f64) -> Mesh {
-    let (mut positions, mut triangles) = (Vec::new(), Vec::new());
+/// A cube sphere with `cells` along each edge of the cube. `radius` places each vertex along its direction.
+fn cube_sphere(cells: u32, radius: impl Fn(DVec3) -> f64) -> Mesh {
+    // Equal steps of angle space the vertices about evenly on the sphere.
+    let coordinate = |step: u32| (std::f64::consts::FRAC_PI_4 * (2.0 * f64::from(step) / f64::from(cells) - 1.0)).tan();
+    let mut positions = Vec::new();
+    let mut triangles = Vec::new();
     for face in 0..6 {
-        let first = positions.len() as u32;
-        let spread = |step: u32| (std::f64::consts::FRAC_PI_4 * (2.0 * f64::from(step) / f64::from(cells) - 1.0)).tan();
-        for (row, column) in (0..=cells).flat_map(|row| (0..=cells).map(move |column| (row, column))) {
-            let side = if face < 3 { 1.0 } else { -1.0 };
-            let mut point = [side * spread(column), spread(row), side];
-            point.rotate_left(face % 3);
-            let direction = DVec3::from_array(point).normalize();
-            positions.push(direction * radius(direction));
-            if row < cells && column < cells {
-                let (at, above) = (first + row * (cells + 1) + column, first + (row + 1) * (cells + 1) + column);
-                triangles.extend([[at, at + 1, above + 1], [at, above + 1, above]]);
+        let side = if face < 3 { 1.0 } else { -1.0 };
+        for row in 0..=cells {
+            for column in 0..=cells {
+                let index = positions.len() as u32;
+                let mut point = [side * coordinate(column), coordinate(row), side];
+                point.rotate_left(face % 3);
+                let direction = DVec3::from_array(point).normalize();
+                positions.push(direction * radius(direction));
+                if row < cells && column < cells {
+                    let above = index + cells + 1;
+                    triangles.extend([[index, index + 1, above + 1], [index, above + 1, above]]);
+                }
             }
         }
     }
@@ -45,7 +51,7 @@ fn inflated(cells: u32, radius: impl Fn(DVec3) -> f64) -> Mesh {
 }
 
 pub fn globe(cells: u32) -> Mesh {
-    let mesh = inflated(cells, |_| 1.0);
+    let mesh = cube_sphere(cells, |_| 1.0);
     let normals = mesh.positions.clone();
     mesh.with_normals(normals)
 }
@@ -58,8 +64,8 @@ pub fn boulder(seed: u32, cells: u32) -> Mesh {
         normal / (0.62 + 0.3 * draw(plane, 3))
     };
     let planes: Vec<_> = (0..18).map(split).collect();
-    inflated(cells, |direction| {
-        // A high norm is nearly the greatest, with the edges rounded.
+    cube_sphere(cells, |direction| {
+        // A p-norm with a high p is a smooth maximum, which rounds the edges between the planes.
         const SHARPNESS: i32 = 14;
         let nearness: f64 = planes.iter().map(|plane| plane.dot(direction).max(0.0).powi(SHARPNESS)).sum();
         (nearness + 1.0).powf(-1.0 / f64::from(SHARPNESS)) * (1.12 + 0.11 * fractal(3.0 * direction, 4, seed))
@@ -68,7 +74,7 @@ pub fn boulder(seed: u32, cells: u32) -> Mesh {
 
 /// Its shore is at height 0. It rises to about 1, through beaches and bluffs, and its rim is at -0.5.
 pub fn island(seed: u32, cells: u32) -> Mesh {
-    heights(cells, |at| {
+    heightfield(cells, |at| {
         let warp = DVec3::new(noise(2.3 * at, seed ^ 1), 0.0, noise(2.3 * at, seed ^ 2));
         let inland = 0.56 - (at + 0.17 * warp).length() + 0.2 * fractal(3.0 * at, 4, seed);
         let beach = (0.75 * inland).clamp(-0.5, 0.07 + 0.1 * inland.max(0.0));

@@ -96,7 +96,9 @@ impl Mesh {
 
     /// Flat faces, each of which can be cut into triangles round its first corner.
     pub(super) fn from_facets(facets: impl IntoIterator<Item = Vec<DVec3>>) -> Self {
-        let (mut positions, mut normals, mut triangles) = (Vec::new(), Vec::new(), Vec::new());
+        let mut positions = Vec::new();
+        let mut normals = Vec::new();
+        let mut triangles = Vec::new();
         for corners in facets.into_iter().filter(|corners| corners.len() >= 3) {
             let first = positions.len() as u32;
             let area: DVec3 = corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0])).sum();

@@ -8,13 +8,13 @@ use glam::{DVec2, DVec3};
 use super::Mesh;
 use super::cuts::{Facet, grind};
 
-/// Two metres on a side.
+/// A cube that is two metres on a side.
 pub fn cube() -> Mesh {
     let normals = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
     grind(&normals.map(|normal| Facet { normal, distance: 1.0 }).collect::<Vec<_>>())
 }
 
-/// Equilateral in section, with its edges vertical and one of them towards +X.
+/// An equilateral prism, with its edges vertical and one of them towards +X.
 pub fn prism() -> Mesh {
     let sides = [0.0, 1.0, 2.0].map(|side| Facet { normal: DVec3::NEG_X.rotate_y(TAU * side / 3.0), distance: 0.5 });
     let ends = [DVec3::Y, DVec3::NEG_Y].map(|normal| Facet { normal, distance: 1.0 });
@@ -28,18 +28,32 @@ pub fn sphere() -> Mesh {
     mesh.with_normals(normals)
 }
 
+/// A slab with rounded corners, which faces +Z.
 pub fn card(size: DVec3) -> Mesh {
+    const SEGMENTS_PER_CORNER: u32 = 12;
     let radius = 0.065 * size.x.min(size.y);
-    let around = |step: u32| {
-        let way = DVec2::from_angle(TAU * (f64::from(step / 13) + f64::from(step % 13) / 12.0) / 4.0);
-        let corner = DVec2::from_angle(TAU * (f64::from(step / 13) + 0.5) / 4.0).signum();
-        corner * (size.truncate() / 2.0 - radius) + radius * way
-    };
-    let [front, back] = [0.5, -0.5].map(|z| (0..52).map(|step| around(step).extend(z * size.z)).collect::<Vec<_>>());
-    let edge: Vec<_> = (0..52).map(|at| vec![front[at], back[at], back[(at + 1) % 52], front[(at + 1) % 52]]).collect();
-    Mesh::from_facets(edge.into_iter().chain([front, back.into_iter().rev().collect()]))
+    let mut outline = Vec::new();
+    for quadrant in [0.0, 1.0, 2.0, 3.0] {
+        let signs = DVec2::from_angle(TAU * (quadrant + 0.5) / 4.0).signum();
+        let arc_centre = signs * (size.truncate() / 2.0 - radius);
+        for step in 0..=SEGMENTS_PER_CORNER {
+            let quarter_turns = quadrant + f64::from(step) / f64::from(SEGMENTS_PER_CORNER);
+            outline.push(arc_centre + radius * DVec2::from_angle(TAU * quarter_turns / 4.0));
+        }
+    }
+    let front: Vec<_> = outline.iter().map(|point| point.extend(0.5 * size.z)).collect();
+    let mut back: Vec<_> = outline.iter().map(|point| point.extend(-0.5 * size.z)).collect();
+    let mut facets = Vec::new();
+    for index in 0..outline.len() {
+        let next = (index + 1) % outline.len();
+        facets.push(vec![front[index], back[index], back[next], front[next]]);
+    }
+    back.reverse();
+    facets.extend([front, back]);
+    Mesh::from_facets(facets)
 }
 
+/// A jelly mould, which stands on y = 0 and is about two metres across.
 pub fn flower(petals: u32) -> Mesh {
     let profile =
         [(0.0, 0.0), (0.9, 0.0), (1.06, 0.02), (0.98, 0.5), (0.84, 1.0), (0.45, 1.02), (0.2, 0.86), (0.0, 0.86)];
@@ -56,9 +70,12 @@ pub fn flower(petals: u32) -> Mesh {
 /// Turns a `profile` of radii and heights round the vertical. `swell(azimuth, height)` multiplies the radius,
 /// where the height runs from 0 at the lowest point to 1 at the highest.
 pub fn lathe(profile: &[(f64, f64)], columns: u32, swell: impl Fn(f64, f64) -> f64) -> Result<Mesh> {
-    let curve =
-        (0..3).fold(profile.iter().copied().map(DVec2::from).collect::<Vec<_>>(), |curve, _| cut_corners(&curve));
-    let (low, high) = curve.iter().fold((f64::MAX, f64::MIN), |(low, high), at| (low.min(at.y), high.max(at.y)));
+    let mut curve: Vec<_> = profile.iter().copied().map(DVec2::from).collect();
+    for _ in 0..3 {
+        curve = cut_corners(&curve);
+    }
+    let low = curve.iter().map(|point| point.y).fold(f64::MAX, f64::min);
+    let high = curve.iter().map(|point| point.y).fold(f64::MIN, f64::max);
     let rows = curve.len() - 1;
     patch([columns, rows as u32], |u, v| {
         let at = curve[(v * rows as f64).round() as usize];
@@ -77,13 +94,19 @@ fn cut_corners(curve: &[DVec2]) -> Vec<DVec2> {
 
 /// A grid of quads over `point(u, v)`, with both parameters from 0 to 1.
 pub fn patch([columns, rows]: [u32; 2], point: impl Fn(f64, f64) -> DVec3) -> Result<Mesh> {
-    let grid = |columns, rows| (0..rows).flat_map(move |row| (0..columns).map(move |column| (column, row)));
-    let positions: Vec<_> = grid(columns + 1, rows + 1)
-        .map(|(column, row)| point(f64::from(column) / f64::from(columns), f64::from(row) / f64::from(rows)))
-        .collect();
-    let quad = |(column, row): (u32, u32)| {
-        let (above, below) = (row * (columns + 1) + column, (row + 1) * (columns + 1) + column);
-        [[above, above + 1, below + 1], [above, below + 1, below]]
-    };
-    Mesh::new(&positions, grid(columns, rows).flat_map(quad).collect())
+    let mut positions = Vec::new();
+    for row in 0..=rows {
+        for column in 0..=columns {
+            positions.push(point(f64::from(column) / f64::from(columns), f64::from(row) / f64::from(rows)));
+        }
+    }
+    let mut triangles = Vec::new();
+    for row in 0..rows {
+        for column in 0..columns {
+            let above = row * (columns + 1) + column;
+            let below = above + columns + 1;
+            triangles.extend([[above, above + 1, below + 1], [above, below + 1, below]]);
+        }
+    }
+    Mesh::new(&positions, triangles)
 }

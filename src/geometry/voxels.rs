@@ -45,6 +45,11 @@ impl Tile {
 const FULL_SKY: u8 = 8;
 const SIDES: [IVec3; 6] = [IVec3::X, IVec3::NEG_X, IVec3::Y, IVec3::NEG_Y, IVec3::Z, IVec3::NEG_Z];
 
+struct Tree {
+    root: IVec3,
+    is_conifer: bool,
+}
+
 struct World {
     size: IVec3,
     blocks: Vec<Option<Tile>>,
@@ -86,9 +91,11 @@ impl World {
 
     /// Mountains towards -Z, and a river through the hills before them.
     fn raise(&mut self, seed: u32, height: f64) {
-        let (size, water) = (self.size.as_dvec3(), (0.1 * height) as i32 + 1);
+        let size = self.size.as_dvec3();
+        let water = (0.1 * height) as i32 + 1;
         let ground = |column: IVec3| {
-            let (at, across) = (column.as_dvec3() / 36.0, column.as_dvec3() / size - 0.5);
+            let at = column.as_dvec3() / 36.0;
+            let across = column.as_dvec3() / size - 0.5;
             let ridge = 1.0 - 1.7 * fractal(at * 0.9, 3, seed ^ 1).abs();
             let range = smoothstep(0.02, 0.36, 0.12 * noise(at, seed ^ 2) - across.z + 0.9 * across.x * across.x);
             let course = across.x - 0.16 * noise(at.with_x(0.0) * 1.3, seed ^ 3) - 0.25 * across.z;
@@ -98,7 +105,8 @@ impl World {
         };
         let mut trees = Vec::new();
         for column in self.columns() {
-            let (top, luck) = (ground(column), chance(column, seed));
+            let top = ground(column);
+            let luck = chance(column, seed);
             let drop = [IVec3::X, IVec3::NEG_X, IVec3::Z, IVec3::NEG_Z]
                 .map(|step| top - ground(column + step))
                 .into_iter()
@@ -120,27 +128,30 @@ impl World {
                 self.put(column.with_y(y), tile);
             }
             let is_plot = column.x % 2 == 0 && column.z % 2 == 0;
-            if cap == Tile::Grass
-                && is_plot
-                && luck < 0.075 * smoothstep(-0.3, 0.5, noise(column.as_dvec3() / 17.0, seed ^ 6))
-            {
-                trees.push((column.with_y(top), altitude > 0.3));
+            let tree_density = 0.075 * smoothstep(-0.3, 0.5, noise(column.as_dvec3() / 17.0, seed ^ 6));
+            if cap == Tile::Grass && is_plot && luck < tree_density {
+                trees.push(Tree { root: column.with_y(top), is_conifer: altitude > 0.3 });
             } else if cap == Tile::Sand && top == water && luck < 0.012 {
                 self.put(column.with_y(top + 1), Tile::Rings);
                 self.put(column.with_y(top + 2), Tile::Lantern);
             }
         }
-        trees.into_iter().for_each(|(root, is_conifer)| self.plant(root, is_conifer, seed));
+        for tree in trees {
+            self.plant(tree, seed);
+        }
     }
 
-    fn plant(&mut self, root: IVec3, is_conifer: bool, seed: u32) {
+    fn plant(&mut self, Tree { root, is_conifer }: Tree, seed: u32) {
         let trunk = 4 + (3.0 * chance(root, seed ^ 7)) as i32;
-        (1..=trunk).for_each(|y| self.put(root + IVec3::Y * y, Tile::Rings));
+        for y in 1..=trunk {
+            self.put(root + IVec3::Y * y, Tile::Rings);
+        }
         let radii: &[i32] = if is_conifer { &[2, 1, 2, 1, 1, 0] } else { &[2, 2, 1, 1] };
-        for (y, &radius) in (trunk - if is_conifer { 2 } else { 1 }..).zip(radii) {
+        let lowest_leaves = if is_conifer { trunk - 2 } else { trunk - 1 };
+        for (y, &radius) in (lowest_leaves..).zip(radii) {
             for (x, z) in (-radius..=radius).flat_map(|x| (-radius..=radius).map(move |z| (x, z))) {
-                let (at, is_corner) =
-                    (root + IVec3::new(x, y, z), radius > 0 && x.abs() == radius && z.abs() == radius);
+                let at = root + IVec3::new(x, y, z);
+                let is_corner = radius > 0 && x.abs() == radius && z.abs() == radius;
                 if !is_corner || (!is_conifer && chance(at, seed ^ 8) < 0.35) {
                     self.put(at, Tile::Leaves);
                 }
@@ -148,6 +159,7 @@ impl World {
         }
     }
 
+    /// Spreads skylight from the open sky into the shade, by a breadth-first flood fill.
     fn light(&mut self) {
         let mut lit = VecDeque::new();
         for column in self.columns() {
@@ -166,29 +178,33 @@ impl World {
 
     /// A corner is shaded by the three blocks beside it, and takes the mean skylight of the air round it
     /// (Lysenko 2013, "Ambient occlusion for Minecraft-like worlds").
-    fn corner(&self, air: IVec3, [u, v]: [IVec3; 2]) -> (u8, u8) {
+    fn corner(&self, air: IVec3, [u, v]: [IVec3; 2]) -> Paint {
         let around = [air, air + u, air + v, air + u + v];
         let [_, a, b, diagonal] = around.map(|at| u8::from(self.is_solid(at)));
         let open: Vec<_> = around.into_iter().filter(|at| !self.is_solid(*at)).collect();
         let sky: usize =
             open.iter().map(|at| usize::from(self.index(*at).map_or(FULL_SKY, |it| self.skylight[it]))).sum();
-        (
-            85 * if a + b == 2 { 3 } else { a + b + diagonal },
-            255 - (255 * sky / (open.len() * usize::from(FULL_SKY))) as u8,
-        )
+        // Two side blocks close the corner, whatever the diagonal one is.
+        let occluders = if a + b == 2 { 3 } else { a + b + diagonal };
+        let skylight = (255 * sky / (open.len() * usize::from(FULL_SKY))) as u8;
+        Paint { shade: 85 * occluders, cover: 255 - skylight, ..Paint::default() }
     }
 
     fn mesh(&self, seed: u32) -> Mesh {
-        let (mut positions, mut normals, mut paints, mut triangles) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut positions = Vec::new();
+        let mut normals = Vec::new();
+        let mut paints = Vec::new();
+        let mut triangles = Vec::new();
         let origin = (self.size / 2).with_y(0).as_dvec3();
         for at in self.columns().flat_map(|column| (0..self.size.y).map(move |y| column.with_y(y))) {
             let Some(block) = self.index(at).and_then(|index| self.blocks[index]) else { continue };
             for normal in SIDES.into_iter().filter(|side| !self.is_solid(at + *side)) {
                 let u = IVec3::new(normal.z, normal.x, normal.y);
-                let (v, first) = (normal.cross(u), positions.len() as u32);
+                let v = normal.cross(u);
+                let first = positions.len() as u32;
                 let shades = [[-u, -v], [u, -v], [u, v], [-u, v]].map(|towards| {
                     let position = at.as_dvec3() + 0.5 + 0.5 * (normal + towards[0] + towards[1]).as_dvec3();
-                    let (shade, cover) = self.corner(at + normal, towards);
+                    let Paint { shade, cover, .. } = self.corner(at + normal, towards);
                     let tint = (127.0 + 127.0 * noise(position * DVec3::new(1.0, 2.0, 1.0) / 19.0, seed ^ 9)) as u8;
                     positions.push(position - origin);
                     normals.push(normal.as_vec3());
