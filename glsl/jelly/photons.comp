@@ -29,7 +29,8 @@ void main() {
 
     vec3 entry = start + hit.distance * ray, inward;
     float entered = 1.0 - split(ray, shell_at(hit, entry).xyz, 1.0 / jelly.iors.g, inward);
-    Passage passage = pass_through(entry, inward, 3);
+    const bool has_floor = true;  // The field shows only where a floor is drawn.
+    Passage passage = pass_through(entry, inward, 3, has_floor);
     vec3 power = entered * float(passage.is_out) * exp(-(jelly.extinction + jelly.scattering) * passage.distance);
     [[unroll]] for (int channel = 0; channel < 3; channel++) {
         vec3 outward;

@@ -47,8 +47,9 @@ struct Passage {
     bool is_wetting;  // it ends where the jelly lies on the floor, with no air between
 };
 
-// Follows a ray inside until it meets a surface that lets most of it out.
-Passage pass_through(vec3 point, vec3 direction, int segments) {
+// Follows a ray inside until it meets a surface that lets most of it out. Without `has_floor`, the jelly
+// rests on a plane that is not drawn, so its base meets air and reflects as its other faces do.
+Passage pass_through(vec3 point, vec3 direction, int segments, bool has_floor) {
     Passage passage = Passage(point, direction, direction, 0.0, false, false);
     for (int left = segments; left > 0 && !passage.is_out; left--) {
         Hit hit = trace(passage.point, passage.direction, LEAVING);
@@ -56,7 +57,7 @@ Passage pass_through(vec3 point, vec3 direction, int segments) {
         passage.point += distance * passage.direction;
         passage.distance += distance;
         passage.normal = hit.distance < NEVER ? shell_at(hit, passage.point).xyz : passage.direction;
-        passage.is_wetting = passage.point.y < jelly.floor_y + 0.025 && passage.direction.y < 0.0;
+        passage.is_wetting = has_floor && passage.point.y < jelly.floor_y + 0.025 && passage.direction.y < 0.0;
         vec3 unused;
         passage.is_out = passage.is_wetting || split(passage.direction, -passage.normal, jelly.iors.g, unused) < 0.5;
         passage.direction = passage.is_out ? passage.direction : reflect(passage.direction, passage.normal);

@@ -23,14 +23,18 @@ vec3 floor_factor(vec3 point) {
 
 bool is_floor(vec3 position) { return abs((position.y - jelly.centre.y) / jelly.radius - jelly.floor_y) < 0.02; }
 
+vec3 point_under_jelly() { return jelly.centre + jelly.radius * vec3(0.0, jelly.floor_y, 0.0); }
+
+bool is_floor_drawn() { return is_floor(surface_over(point_under_jelly())); }
+
 // What a ray from the jelly sees.
 vec3 beyond(vec3 point, vec3 direction, float level) {
     float to_floor = max(point.y - jelly.floor_y, 0.0) / max(-direction.y, 1e-3);
     vec3 landing = point + to_floor * direction, position = jelly.centre + jelly.radius * landing;
     // Where the camera does not see that point of the floor, the point under the jelly stands in for it.
-    vec3 under = jelly.centre + jelly.radius * vec3(0.0, jelly.floor_y, 0.0);
+    vec3 under = point_under_jelly();
     vec3 seen = mix(drawn_at(under), drawn_at(position), on_screen(position) * float(is_floor(surface_over(position))));
-    float share = float(is_floor(surface_over(under))) * smoothstep(0.0, 0.05, -direction.y);
+    float share = float(is_floor_drawn()) * smoothstep(0.0, 0.05, -direction.y);
     vec3 origin = jelly.centre + jelly.radius * point;
     return under_spells(spells_along(origin, direction, NEVER), mix(afar(origin, direction, level), seen * floor_factor(landing), share));
 }
@@ -49,7 +53,7 @@ vec4 shade(ivec2 pixel) {
     vec4 shell = is_hit ? shell_at(hit, entry) : vec4(-ray, 0.0);
     vec3 inward, outward;
     float reflectance = split(ray, shell.xyz, 1.0 / jelly.iors.g, inward);
-    Passage passage = pass_through(entry, inward, is_hit ? 5 : 0);
+    Passage passage = pass_through(entry, inward, is_hit ? 5 : 0, is_floor_drawn());
     if (!is_hit) return result;
 
     float level = level_for(0.02 + 3.0 * frame.sample_angle * length(eye));

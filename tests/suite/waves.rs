@@ -176,6 +176,15 @@ fn the_automatic_camera_keeps_a_falling_jelly_in_the_picture() {
 }
 
 #[test]
+fn a_jelly_keeps_its_colour_when_it_rests_on_a_plane_that_is_not_drawn() {
+    let [resting, floating] = [0, -1].map(|floor| {
+        let jelly = format!("(mesh: Flower(), scale: 0.05, material: Jelly(gravity: 0, floor: {floor}))");
+        open(&format!("Scene(sun: (), objects: [{jelly}])"), (48, 48)).radiance(0.0, 1).mean()
+    });
+    assert!((resting.x / floating.x - 1.0).abs() < 0.05, "{resting} {floating}");
+}
+
+#[test]
 fn constants_outside_their_models_are_refused_by_name() {
     let program = Program::new();
     for (material, named) in [
