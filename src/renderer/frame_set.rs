@@ -7,9 +7,12 @@ use anyhow::Result;
 use bytemuck::Zeroable;
 use glam::{DVec3, Mat3, Vec3};
 
+use super::sky_schedule::Renewal;
 use super::{Outdoors, Request};
 use crate::gpu::blocks::{Frame, PointLight, Sunlight};
-use crate::gpu::{Buffer, Descriptor, DescriptorSet, Device, FRAMES_IN_FLIGHT, Frames, Image, Sampler, shaders};
+use crate::gpu::{
+    Buffer, Descriptor, DescriptorSet, Device, FRAMES_IN_FLIGHT, Frames, Image, PerFrame, Sampler, per_frame, shaders,
+};
 use crate::passes::environment::EnvironmentMap;
 use crate::passes::surface::Cascades;
 use crate::passes::{Lens, PerShot, per_shot};
@@ -17,8 +20,15 @@ use crate::scene::{Flagstones, Floor, Light, Mirror, Scene, Sun, Time};
 
 pub struct FrameSet {
     pub environment: EnvironmentMap,
-    /// With a set for each of the clouds' two shadow maps.
-    slots: PerShot<(Buffer, [DescriptorSet; 2])>,
+    slots: PerShot<Slot>,
+    /// The passes that renew a sky's lighting work for an instant of their own, and so have their own uniforms.
+    renewal_slots: PerFrame<Slot>,
+}
+
+struct Slot {
+    uniforms: Buffer,
+    /// There is a set for each of the clouds' two shadow maps.
+    sets: [DescriptorSet; 2],
 }
 
 impl FrameSet {
@@ -34,8 +44,8 @@ impl FrameSet {
         });
         let shadows =
             outdoors.and_then(|at| at.clouds.as_ref()).map_or([tables[0]; 2], |at| at.shadows.maps.each_ref());
-        let slots = per_shot(|slot| {
-            let buffer = Buffer::uniform::<Frame>(device, &format!("frame[{slot}]"))?;
+        let new_slot = |name: String| {
+            let buffer = Buffer::uniform::<Frame>(device, &name)?;
             let set = |shadow: &Image| {
                 let [transmittance, skylight, sky_view, aerial] =
                     tables.map(|table| Descriptor::Sampled(table.whole(), Sampler::Linear));
@@ -56,9 +66,11 @@ impl FrameSet {
                 DescriptorSet::new(device, &shaders::BACKDROP_DRAW_COMP, 0, &descriptors)
             };
             let sets = [set(shadows[0])?, set(shadows[1])?];
-            Ok((buffer, sets))
-        })?;
-        Ok(Self { environment, slots })
+            Ok(Slot { uniforms: buffer, sets })
+        };
+        let slots = per_shot(|slot| new_slot(format!("frame[{slot}]")))?;
+        let renewal_slots = per_frame(|slot| new_slot(format!("sky.renewal[{slot}]")))?;
+        Ok(Self { environment, slots, renewal_slots })
     }
 
     /// Writes the uniforms of a shot, and returns its slot.
@@ -77,7 +89,6 @@ impl FrameSet {
             Floor::Mirror(Mirror { color, .. }) => (color.linear(), 0.0),
         };
         let floor_y = (scene.floor.height() - lens.eye.y) as f32;
-        let (rotation, intensity) = scene.environment.placement(time);
         let sunward = scene.sunward(time).unwrap_or(DVec3::Y).as_vec3();
         let mut sun = Sunlight {
             axes: Mat3::from_cols(Vec3::ZERO, Vec3::ZERO, sunward),
@@ -93,30 +104,47 @@ impl FrameSet {
             pixel_angle: lens.pixel_angle() as f32,
             sample_angle: lens.pixel_angle() as f32 * sampling.footprint(),
             near: lens.near as f32,
-            to_panorama: rotation.transpose().as_mat3(),
-            panorama_scale: self.environment.scale * intensity as f32,
-            panorama_texel_angle: PI / self.environment.panorama.extent().y as f32,
             floor_y,
             floor_color,
             floor_fade,
             lowest_seen: if is_reflection { floor_y } else { f32::MIN },
             sun,
             stars: scene.stars as f32,
-            sky: outdoors.map_or(Zeroable::zeroed(), |outdoors| outdoors.daylight(time, lens.eye)),
-            light_count: 0,
-            lights: Zeroable::zeroed(),
+            ..self.environment_uniforms(scene, outdoors, time, lens.eye)
         };
         for (slot, light) in frame.lights.iter_mut().zip(brightest_first(scene, time, lens.eye)) {
             *slot = light;
             frame.light_count += 1;
         }
         let slot = frames.slot() + FRAMES_IN_FLIGHT * usize::from(is_reflection);
-        frames.write(&mut self.slots[slot].0, &[frame]);
+        frames.write(&mut self.slots[slot].uniforms, &[frame]);
         slot
     }
 
     pub fn set(&self, slot: usize, shadow_side: usize) -> &DescriptorSet {
-        &self.slots[slot].1[shadow_side]
+        &self.slots[slot].sets[shadow_side]
+    }
+
+    /// Writes the uniforms of a renewal. They hold nothing of the frame that happens to make it.
+    pub fn update_for_renewal(&mut self, frames: &mut Frames, scene: &Scene, outdoors: &Outdoors, renewal: Renewal) {
+        let uniforms = self.environment_uniforms(scene, Some(outdoors), renewal.time, renewal.eye);
+        frames.write(&mut self.renewal_slots[frames.slot()].uniforms, &[uniforms]);
+    }
+
+    pub fn renewal_set(&self, frame_slot: usize, shadow_side: usize) -> &DescriptorSet {
+        &self.renewal_slots[frame_slot].sets[shadow_side]
+    }
+
+    /// The uniforms that describe the environment map and the sky. All others are zero.
+    fn environment_uniforms(&self, scene: &Scene, outdoors: Option<&Outdoors>, time: Time, eye: DVec3) -> Frame {
+        let (rotation, intensity) = scene.environment.placement(time);
+        Frame {
+            to_panorama: rotation.transpose().as_mat3(),
+            panorama_scale: self.environment.scale * intensity as f32,
+            panorama_texel_angle: PI / self.environment.panorama.extent().y as f32,
+            sky: outdoors.map_or(Zeroable::zeroed(), |outdoors| outdoors.daylight(time, eye)),
+            ..Zeroable::zeroed()
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod profiler;
 mod readback;
 mod sampling;
 mod setup;
+mod sky_schedule;
 
 use std::rc::Rc;
 
@@ -107,7 +108,11 @@ impl Renderer {
             }
             _ => None,
         };
-        self.outdoors.iter_mut().for_each(|outdoors| outdoors.advance(frames, request, lens.eye));
+        let scene_eye = |time| loaded.pose(time, lens.size).position;
+        let renewal = self.outdoors.as_mut().and_then(|sky| sky.advance(frames, request, lens.eye, scene_eye));
+        if let (Some(outdoors), Some(renewal)) = (&self.outdoors, renewal) {
+            self.frame_set.update_for_renewal(frames, scene, outdoors, renewal);
+        }
         self.objects.seek(scene, time);
         let cascades = self.objects.surfaces.as_ref().and_then(|surfaces| surfaces.cascades(loaded, time, &lens));
         let world = (scene, self.outdoors.as_ref(), cascades.as_ref());
@@ -135,7 +140,9 @@ impl Renderer {
             particles.simulate(&mut commands, time);
             simulated = Some(commands.submit()?);
         }
-        self.outdoors.iter_mut().try_for_each(|outdoors| outdoors.renew(frames, shot, &self.frame_set.environment))?;
+        if let (Some(outdoors), Some(_)) = (&mut self.outdoors, renewal) {
+            outdoors.renew(frames, self.frame_set.renewal_set(frames.slot(), side), &self.frame_set.environment)?;
+        }
 
         // The first to draw sprites takes them over from the simulation.
         let mut sprites = |commands: &mut Commands, shot: &Shot, purpose: Purpose| {

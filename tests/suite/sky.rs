@@ -2,9 +2,10 @@
 
 use glam::Vec3;
 use spellglass::passes::Quality;
+use spellglass::renderer::Offscreen;
 
 use crate::clouds::SHEET;
-use crate::support::{Pixels, Program, open_at};
+use crate::support::{Checked, Pixels, Program, open_at};
 
 fn draw(fields: &str) -> Pixels {
     open_at(Quality::Medium, &format!("Scene({fields})"), (33, 33)).radiance(0.0, 1)
@@ -58,6 +59,55 @@ fn glass_shows_the_clouds_that_the_camera_sees() {
     let seen = draw(clouds, "");
     let (through, without) = (draw(clouds, pane).distance(&seen), draw("None", "").distance(&seen));
     assert!(through < 0.4 * without, "{through} {without}");
+}
+
+/// Draws a range at 24 fps, and each of a few of its frames as a still on a renderer of its own.
+fn assert_range_equals_stills(fields: &str, view: Option<&str>) {
+    let open = || open_at(Quality::Low, &format!("Scene({fields})"), (32, 18));
+    let draw = |scene: &mut Checked<Offscreen>, frame: u32| match view {
+        Some(view) => scene.view(view, f64::from(frame) / 24.0),
+        None => scene.radiance(f64::from(frame) / 24.0, 1),
+    };
+    let mut range = open();
+    let frames: Vec<_> = (0..=14).map(|frame| draw(&mut range, frame)).collect();
+    assert!(frames[4] != frames[14], "nothing changes in {fields}");
+    for frame in [4, 14] {
+        assert!(draw(&mut open(), frame) == frames[frame as usize], "frame {frame} of {fields}");
+    }
+}
+
+const SETTING_SUN: &str = "environment: Sky(sun_elevation: [(0, 20), (1, 2)])";
+
+#[test]
+fn a_range_equals_its_stills_under_a_moving_sun_and_across_a_cut() {
+    let camera = "camera: (target: (0, 0, 0), keys: [(time: 0, position: (0, 1, 4)), \
+        (time: 0.51, position: (2, 3, 4)), (time: 0.52, position: (0, 900, 4000)), (time: 1, position: (0, 1200, 4000))])";
+    assert_range_equals_stills(&format!("{camera}, {SETTING_SUN}, objects: [(mesh: Sphere, material: Lit())]"), None);
+}
+
+#[test]
+fn a_range_equals_its_stills_where_only_particles_see_the_sky() {
+    let smoke = r##"(sprite: Puff, blend: Alpha, albedo: "#ffffff", count: 20, size: 1, life: 2)"##;
+    assert_range_equals_stills(&format!("{SETTING_SUN}, spells: [(layers: [{smoke}])]"), None);
+}
+
+#[test]
+fn the_clouds_shadows_and_their_light_on_objects_follow_from_the_time() {
+    let scene = format!(
+        "camera: (target: (0, 0, 0), keys: [(time: 0, position: (0, 1, 3)), (time: 1, position: (1, 2, 3))]), \
+        {SETTING_SUN}, clouds: (coverage: 0.4, wind: (300, 0, 0)), objects: [(mesh: Sphere, material: Lit())]"
+    );
+    assert_range_equals_stills(&scene, Some("shadow-map"));
+    assert_range_equals_stills(&scene, Some("ambient"));
+}
+
+#[test]
+fn the_suns_disc_moves_between_renewals() {
+    let source = "Scene(camera: (position: (0, 1, 0), target: (0, 501, 866), fov_y: 4), \
+        environment: Sky(sun_elevation: [(0, 29), (0.1, 31)], sun_azimuth: 0))";
+    let mut scene = open_at(Quality::Low, source, (33, 33));
+    let centres = [0.0, 0.05, 0.09].map(|time| scene.radiance(time, 1).centre().y);
+    assert!(centres[1] > 100.0 * centres[0].max(centres[2]), "{centres:?}");
 }
 
 #[test]

@@ -33,8 +33,10 @@ pub struct Cloudscape {
     pub shadows: Shadows,
     model: Model,
     _fields: Fields,
-    /// The model as it is in each frame, and set 2.
-    uniforms: PerFrame<(Buffer, DescriptorSet)>,
+    /// The model as it is at the time of each frame.
+    uniforms: PerFrame<ModelUniforms>,
+    /// The model as it is at the instant for which the shadow map and the panorama are renewed.
+    renewal_uniforms: PerFrame<ModelUniforms>,
     history: History,
     screen: Screen,
     newest_side: usize,
@@ -46,6 +48,12 @@ pub struct Cloudscape {
     resolve: Variants,
     inspect: Variants,
     probe: (Variants, DescriptorSet),
+}
+
+struct ModelUniforms {
+    buffer: Buffer,
+    /// Set 2, which binds the buffer and the fields.
+    set: DescriptorSet,
 }
 
 impl Cloudscape {
@@ -60,11 +68,13 @@ impl Cloudscape {
     ) -> Result<Self> {
         let (device, fields) = (commands.gpu(), Fields::new(commands)?);
         let (model, history) = (Model::new(clouds, quality, has_occluders), History::new(clouds));
-        let uniforms = per_frame(|slot| {
-            let buffer = Buffer::uniform::<CloudModel>(&device, &format!("clouds.model[{slot}]"))?;
+        let new_uniforms = |name: String| {
+            let buffer = Buffer::uniform::<CloudModel>(&device, &name)?;
             let set = fields.bind(&device, &buffer)?;
-            Ok((buffer, set))
-        })?;
+            Ok(ModelUniforms { buffer, set })
+        };
+        let uniforms = per_frame(|slot| new_uniforms(format!("clouds.model[{slot}]")))?;
+        let renewal_uniforms = per_frame(|slot| new_uniforms(format!("clouds.renewal[{slot}]")))?;
         let probe_set =
             DescriptorSet::new(&device, &shaders::CLOUDS_PROBE_COMP, 1, &[("baked", Descriptor::Storage(probe))])?;
         Ok(Self {
@@ -80,6 +90,7 @@ impl Cloudscape {
             sun: None,
             model,
             uniforms,
+            renewal_uniforms,
             history,
             has_occluders,
         })
@@ -97,13 +108,16 @@ impl Cloudscape {
         if needs_history { self.history.missing(time) } else { Vec::new() }
     }
 
-    /// Moves the clouds to this frame. With a `sun`, new shadows are to be cast from there.
-    pub fn advance(&mut self, frames: &mut Frames, time: Time, eye: DVec3, sun: Option<DVec3>) {
-        frames.write(&mut self.uniforms[frames.slot()].0, &[self.model.at(time, eye)]);
-        if let Some(sun) = sun {
-            self.history.is_relit = self.sun.replace(sun).is_some_and(|last| last != sun);
-            self.shadows.aim(&self.model, time, eye, sun);
-        }
+    /// Moves the clouds to this frame.
+    pub fn advance(&mut self, frames: &mut Frames, time: Time, eye: DVec3) {
+        frames.write(&mut self.uniforms[frames.slot()].buffer, &[self.model.at(time, eye)]);
+    }
+
+    /// Sets the instant that `cast_shadows` and `paint` work for in this frame.
+    pub fn prepare_renewal(&mut self, frames: &mut Frames, time: Time, eye: DVec3, sun: DVec3) {
+        frames.write(&mut self.renewal_uniforms[frames.slot()].buffer, &[self.model.at(time, eye)]);
+        self.history.is_relit = self.sun.replace(sun).is_some_and(|last| last != sun);
+        self.shadows.aim(&self.model, time, eye, sun);
     }
 
     /// Adds the clouds to the sky's share of the frame's uniforms.
@@ -112,15 +126,17 @@ impl Cloudscape {
         self.shadows.describe(daylight, &self.model, time, eye);
     }
 
-    pub fn cast_shadows(&self, commands: &mut Commands, shot: &Shot) {
-        self.shadows.cast(commands, shot, &self.model, &self.uniforms[commands.frames.slot()].1);
+    pub fn cast_shadows(&self, commands: &mut Commands, frame_set: &DescriptorSet) {
+        let fields = &self.renewal_uniforms[commands.frames.slot()].set;
+        self.shadows.cast(commands, frame_set, &self.model, fields);
     }
 
     /// Paints the sky with its clouds into `probe`.
-    pub fn paint(&mut self, commands: &mut Commands, shot: &Shot, probe: &View) -> Result<()> {
-        let ((pipelines, set), fields) = (&mut self.probe, &self.uniforms[commands.frames.slot()].1);
+    pub fn paint(&mut self, commands: &mut Commands, frame_set: &DescriptorSet, probe: &View) -> Result<()> {
+        let (pipelines, set) = &mut self.probe;
+        let fields = &self.renewal_uniforms[commands.frames.slot()].set;
         let pipeline = pipelines.get(&self.model.coarse_constants())?;
-        bake(commands, "clouds.probe", (pipeline, &[shot.frame_set, set, fields]), &(), probe, probe.extent);
+        bake(commands, "clouds.probe", (pipeline, &[frame_set, set, fields]), &(), probe, probe.extent);
         Ok(())
     }
 
@@ -135,7 +151,7 @@ impl Cloudscape {
 
     fn reconstruct(&mut self, commands: &mut Commands, shot: &Shot, view: u32) -> Result<()> {
         self.newest_side = 1 - self.newest_side;
-        let (push, fields) = (self.history.advance(shot, view), &self.uniforms[commands.frames.slot()].1);
+        let (push, fields) = (self.history.advance(shot, view), &self.uniforms[commands.frames.slot()].set);
         let (screen, Targets { color, depth, .. }) = (&self.screen, shot.targets);
         let (cells, new, old) =
             (screen.marched.extent(), &screen.sides[self.newest_side], &screen.sides[1 - self.newest_side]);
@@ -188,7 +204,7 @@ impl Cloudscape {
     }
 
     fn inspect(&mut self, commands: &mut Commands, shot: &Shot, view: u32) -> Result<()> {
-        let (Targets { color, depth, .. }, fields) = (shot.targets, &self.uniforms[commands.frames.slot()].1);
+        let (Targets { color, depth, .. }, fields) = (shot.targets, &self.uniforms[commands.frames.slot()].set);
         commands.barrier(
             "clouds.before-inspect",
             "A view of the model stops at the scene's depth, and replaces its colour.",

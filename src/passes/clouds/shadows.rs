@@ -11,7 +11,7 @@ use crate::gpu::{
     Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Pipeline, Queue,
     ScopeBuilder, Signal, Stage, shaders,
 };
-use crate::passes::{Quality, Shot};
+use crate::passes::Quality;
 use crate::physics::planet::{RADIUS_M, stance};
 use crate::scene::{CloudShadows, Time};
 
@@ -106,7 +106,7 @@ impl Shadows {
         daylight.eye_in_air = eye_in_air.as_vec3();
     }
 
-    pub fn cast(&self, commands: &mut Commands, shot: &Shot, model: &Model, fields: &DescriptorSet) {
+    pub fn cast(&self, commands: &mut Commands, frame_set: &DescriptorSet, model: &Model, fields: &DescriptorSet) {
         let map = &self.maps[self.newest];
         let (shell, sun_height) = (model.fixed.shadow_altitudes, self.aim.axes.z_axis.y as f32);
         let spacing = ((shell.y - shell.x) / sun_height.max(0.03) / self.steps as f32).clamp(100.0, 1000.0);
@@ -121,7 +121,7 @@ impl Shadows {
         commands.dispatch(
             "clouds.shadow",
             &self.pipeline,
-            &[shot.frame_set, &self.sets[self.newest], fields],
+            &[frame_set, &self.sets[self.newest], fields],
             &push,
             map.extent(),
         );

@@ -5,8 +5,8 @@ use anyhow::Result;
 use bytemuck::Zeroable;
 use glam::{DVec3, UVec2, Vec3, Vec3Swizzles};
 
+use super::SUN_IRRADIANCE;
 use super::bake::bake;
-use super::{SUN_IRRADIANCE, Shot};
 use crate::gpu::blocks::{AirPush, Daylight};
 use crate::gpu::{Commands, Descriptor, DescriptorSet, Format, Image, ImageUsage, Pipeline, Sampler, View, shaders};
 use crate::physics::planet::{AIR_HEIGHT_M, angle_to_limb, stance};
@@ -91,16 +91,16 @@ impl Atmosphere {
         }
     }
 
-    pub fn update(&self, commands: &mut Commands, shot: &Shot) {
+    pub fn update(&self, commands: &mut Commands, frame_set: &DescriptorSet) {
         let tables = [("sky.view", &self.sky_view, SKY_VIEW_SIZE), ("sky.aerial", &self.aerial, AERIAL_SIZE)];
         for ((name, table, invocations), (pipeline, set)) in tables.into_iter().zip(&self.bakers) {
-            bake(commands, name, (pipeline, &[shot.frame_set, set]), &self.air, table.whole(), invocations);
+            bake(commands, name, (pipeline, &[frame_set, set]), &self.air, table.whole(), invocations);
         }
     }
 
     /// Paints the clear sky into `probe`.
-    pub fn paint(&self, commands: &mut Commands, shot: &Shot, probe: &View) {
+    pub fn paint(&self, commands: &mut Commands, frame_set: &DescriptorSet, probe: &View) {
         let (pipeline, set) = &self.bakers[2];
-        bake(commands, "sky.probe", (pipeline, &[shot.frame_set, set]), &(), probe, probe.extent);
+        bake(commands, "sky.probe", (pipeline, &[frame_set, set]), &(), probe, probe.extent);
     }
 }
