@@ -47,6 +47,7 @@ struct Marched {
     vec3 radiance;
     float transmittance;
     float distance;  // weighted by what each sample hides; the far end for a clear ray
+    float last_cloud;  // where the last step with cloud in it ends; the near end for a clear ray
     vec2 wind;
     float sun_depth;
     ivec3 samples;  // in all, those with shape, and those that were lit
@@ -97,7 +98,7 @@ Sample seek(vec3 direction, float near, float spread, float jitter, inout Progre
 
 // `spread` is the ray's width in radians.
 Marched march(vec3 direction, Interval interval, float spread, float jitter) {
-    Marched ray = Marched(vec3(0.0), 1.0, 0.0, vec2(0.0), 0.0, ivec3(0));
+    Marched ray = Marched(vec3(0.0), 1.0, 0.0, interval.near, vec2(0.0), 0.0, ivec3(0));
     Progress at = Progress(interval.near, interval.near, 0.5);
     vec3 shares = vec3(0.0);
     aim_at_sun(direction);
@@ -116,6 +117,7 @@ Marched march(vec3 direction, Interval interval, float spread, float jitter) {
             if (LOCAL_SUN) ray.radiance += hidden * here.sun * clear_sunlight(found.distance * direction);
             shares += hidden * vec3(LOCAL_SUN ? 0.0 : here.sun, here.sky, here.ground);
             ray.distance += hidden * found.distance;
+            ray.last_cloud = at.from;
             ray.wind += hidden * found.wind;
             ray.sun_depth += hidden * here.sun_depth;
             ray.transmittance -= hidden;

@@ -97,6 +97,52 @@ fn an_object_in_front_leaves_no_trail() {
     assert!(beside(&with).distance(&beside(&without)) < 1e-3);
 }
 
+/// A block, and a pole that is thinner than a cell, a few metres from a camera that slides past them.
+fn block_and_pole(quality: Quality, height: u32, clouds: &str) -> Checked<Offscreen> {
+    let top = height + 2;
+    let source = format!(
+        "Scene(environment: Sky(), clouds: ({clouds}), \
+        camera: (keys: [(time: 0, position: (-1, {height}, 6), target: (-1, {top}, 0)), \
+            (time: 1, position: (1, {height}, 6), target: (1, {top}, 0))]), \
+        objects: [(mesh: Cube, scale: 0.8, position: (1, {top}, 0), material: Lit()), \
+            (mesh: Cube, scale: (0.08, 9, 0.08), position: (-1, {top}, 0), material: Lit())])"
+    );
+    open_at(quality, &source, (64, 36))
+}
+
+/// The transmittance of the clouds at each pixel of an object, with the distance to that object.
+fn transmittance_over_objects(scene: &mut Checked<Offscreen>, time: f64) -> Vec<(f32, f32)> {
+    let transmittance = scene.view("transmittance", time);
+    assert!(transmittance.count(|passed| passed.x < 0.1) > 200, "there is no cloud behind the objects");
+    let distances = scene.view("interval", time).all.into_iter().map(|interval| interval.z);
+    let pixels = transmittance.all.iter().map(|passed| passed.x).zip(distances);
+    let on_objects: Vec<_> = pixels.filter(|(_, distance)| (1.0..50.0).contains(distance)).collect();
+    assert!(on_objects.len() > 200);
+    on_objects
+}
+
+#[test]
+fn no_cloud_shows_inside_the_outline_of_an_object_in_front() {
+    for (quality, full_resolution) in [(Quality::Low, false), (Quality::High, false), (Quality::Low, true)] {
+        let mut scene = block_and_pole(quality, 2, &format!("coverage: 0.5, full_resolution: {full_resolution}"));
+        for tick in 30..36 {
+            let pixels = transmittance_over_objects(&mut scene, f64::from(tick) / 60.0);
+            assert!(pixels.iter().all(|(passed, _)| *passed > 0.9999), "{quality:?}, tick {tick}");
+        }
+    }
+}
+
+#[test]
+fn an_object_in_fog_is_dimmed_by_its_own_distance_right_to_its_edge() {
+    const EXTINCTION_PER_M: f32 = 0.05;
+    let fog = format!("coverage: 1, layers: [({SHEET}, density: {EXTINCTION_PER_M})]");
+    let mut scene = block_and_pole(Quality::Low, 1000, &fog);
+    for (passed, distance) in transmittance_over_objects(&mut scene, 0.5) {
+        let expected = (-EXTINCTION_PER_M * distance).exp();
+        assert!((passed - expected).abs() < 0.06, "{passed} at {distance} m, and not {expected}");
+    }
+}
+
 #[test]
 fn wind_carries_the_clouds_whole_and_their_shadows_hold_still_in_it() {
     let clouds =

@@ -81,7 +81,8 @@ const SETTING_SUN: &str = "environment: Sky(sun_elevation: [(0, 20), (1, 2)])";
 #[test]
 fn a_range_equals_its_stills_under_a_moving_sun_and_across_a_cut() {
     let camera = "camera: (target: (0, 0, 0), keys: [(time: 0, position: (0, 1, 4)), \
-        (time: 0.51, position: (2, 3, 4)), (time: 0.52, position: (0, 900, 4000)), (time: 1, position: (0, 1200, 4000))])";
+        (time: 0.51, position: (2, 3, 4)), (time: 0.52, position: (0, 900, 4000)), \
+        (time: 1, position: (0, 1200, 4000))])";
     assert_range_equals_stills(&format!("{camera}, {SETTING_SUN}, objects: [(mesh: Sphere, material: Lit())]"), None);
 }
 

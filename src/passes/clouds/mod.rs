@@ -162,6 +162,7 @@ impl Cloudscape {
             [
                 depth.sampled_in_compute(),
                 screen.marched.overwritten_in_compute(),
+                screen.foreground.overwritten_in_compute(),
                 screen.guide.overwritten_in_compute(),
             ],
         );
@@ -185,8 +186,8 @@ impl Cloudscape {
 
         commands.barrier(
             "clouds.bounds-to-resolve",
-            "The resolve reads the bounds, overwrites the history before last, and blends into the colour.",
-            screen.bounds.iter().chain([&old.ledger]).map(Target::sampled_in_compute).chain([
+            "The resolve reads the bounds and foreground, overwrites the older history, and blends into the colour.",
+            screen.bounds.iter().chain([&screen.foreground, &old.ledger]).map(Target::sampled_in_compute).chain([
                 new.history.overwritten_in_compute(),
                 new.ledger.overwritten_in_compute(),
                 color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),

@@ -16,9 +16,11 @@ pub struct Side {
 /// `glsl/clouds` says what each holds.
 pub struct Screen {
     pub marched: Target,
+    /// The part of each sample that lies before the nearest surface round it.
+    pub foreground: Target,
     pub guide: Target,
-    /// The low bound, the high bound, the motion and the lag.
-    pub bounds: [Target; 4],
+    /// The range, the motion and the lag.
+    pub bounds: [Target; 3],
     pub sides: [Side; 2],
     pub march_set: DescriptorSet,
     /// These two are for a frame that ends in each side.
@@ -33,22 +35,27 @@ impl Screen {
         let image = |name: &str, size, format| {
             Image::new(device, &format!("clouds.{name}"), size, format, usage).map(Target::new)
         };
-        let by_cell = |name| image(name, pixels.map(|side| side.div_ceil(cell)), Format::R16G16B16A16_SFLOAT);
+        let cells = pixels.map(|side| side.div_ceil(cell));
+        let by_cell = |name| image(name, cells, Format::R16G16B16A16_SFLOAT);
+        let packed_by_cell = |name| image(name, cells, Format::R32G32B32A32_UINT);
         let side = |index| {
             let history = image(&format!("history[{index}]"), pixels, Format::R16G16B16A16_SFLOAT)?;
             anyhow::Ok(Side { history, ledger: image(&format!("ledger[{index}]"), pixels, Format::R16G16_SFLOAT)? })
         };
-        let (marched, guide, sides) = (by_cell("marched")?, by_cell("guide")?, [side(0)?, side(1)?]);
-        let bounds = [by_cell("low")?, by_cell("high")?, by_cell("motion")?, by_cell("lag")?];
+        let marched = by_cell("marched")?;
+        let foreground = by_cell("foreground")?;
+        let guide = packed_by_cell("guide")?;
+        let sides = [side(0)?, side(1)?];
+        let bounds = [packed_by_cell("range")?, packed_by_cell("motion")?, by_cell("lag")?];
 
-        let [low, high, motion, lag] = &bounds;
+        let [range, motion, lag] = &bounds;
         let set = |shader, images: &[_]| DescriptorSet::new(device, shader, 1, images);
         let resolve = |new: &Side, old: &Side| {
             let images = [
                 fetched("depth", depth),
                 filtered("marched", &marched),
-                fetched("low", low),
-                fetched("high", high),
+                filtered("foreground", &foreground),
+                fetched("range", range),
                 fetched("motion", motion),
                 filtered("old_history", &old.history),
                 fetched("old_ledger", &old.ledger),
@@ -63,8 +70,7 @@ impl Screen {
             let images = [
                 fetched("marched", &marched),
                 fetched("guide", &guide),
-                stored("low", low),
-                stored("high", high),
+                stored("range", range),
                 stored("motion", motion),
                 filtered("old_history", &old.history),
                 stored("lag", lag),
@@ -74,12 +80,18 @@ impl Screen {
         Ok(Self {
             march_set: set(
                 &shaders::CLOUDS_MARCH_COMP,
-                &[fetched("depth", depth), stored("marched", &marched), stored("guide", &guide)],
+                &[
+                    fetched("depth", depth),
+                    stored("marched", &marched),
+                    stored("guide", &guide),
+                    stored("foreground", &foreground),
+                ],
             )?,
             bounds_sets: [summed(&sides[1])?, summed(&sides[0])?],
             resolve_sets: [resolve(&sides[0], &sides[1])?, resolve(&sides[1], &sides[0])?],
             inspect_set: set(&shaders::CLOUDS_INSPECT_COMP, &[fetched("depth", depth), stored("color", color)])?,
             marched,
+            foreground,
             guide,
             bounds,
             sides,
