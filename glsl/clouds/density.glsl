@@ -10,9 +10,16 @@ layout(constant_id = 0) const uint LAYERS = 3;
 layout(constant_id = 1) const uint CHANNELS = 0;
 // What the quality tier keeps and the scene uses. The rest is not compiled.
 layout(constant_id = 2) const uint FEATURES = 0;
-const bool DETAIL = (FEATURES & 1) != 0, TURBULENCE = (FEATURES & 2) != 0, SHAFTS = (FEATURES & 4) != 0;
-const bool LOCAL_SUN = (FEATURES & 8) != 0, BOUNCE = (FEATURES & 16) != 0, RAIN = (FEATURES & 32) != 0;
-const bool ANVILS = (FEATURES & 64) != 0, CURVES = (FEATURES & 128) != 0, OCCLUDERS = (FEATURES & 256) != 0;
+const bool DETAIL = (FEATURES & 1) != 0;
+const bool CLOSE_DETAIL = (FEATURES & 2) != 0;
+const bool TURBULENCE = (FEATURES & 4) != 0;
+const bool SHAFTS = (FEATURES & 8) != 0;
+const bool LOCAL_SUN = (FEATURES & 16) != 0;
+const bool BOUNCE = (FEATURES & 32) != 0;
+const bool RAIN = (FEATURES & 64) != 0;
+const bool ANVILS = (FEATURES & 128) != 0;
+const bool CURVES = (FEATURES & 256) != 0;
+const bool OCCLUDERS = (FEATURES & 512) != 0;
 
 struct CloudLayers {
     vec4 base, inverse_height;
@@ -59,6 +66,10 @@ float max4(vec4 v) { return max(max(v.x, v.y), max(v.z, v.w)); }
 float sum(vec4 v) { return dot(v, vec4(1.0)); }
 vec4 in_use() { return vec4(lessThan(uvec4(0, 1, 2, 3), uvec4(LAYERS))); }
 
+// What a full spread adds to the weather, and the most that the spread grows over the height of its layer.
+const float ANVIL_LIFT = 0.3;
+const float STEEPEST_SPREAD = 4.0;
+
 // Near its top, a tower's weather is spread all round it, and most of all downwind.
 vec4 with_anvils(vec4 found, vec2 uv, float altitude) {
     const int TAPS = 5;
@@ -71,7 +82,7 @@ vec4 with_anvils(vec4 found, vec2 uv, float altitude) {
         vec2 offset = (0.35 + 0.65 * cos(TAU * tap / TAPS)) * downwind + 0.6 * sin(TAU * tap / TAPS) * aside;
         widest = max(widest, dot(textureLod(weather, uv - offset, 0.0), clouds.anvil_channel));
     }
-    return mix(found, max(found, widest + 0.3 * spread), tallest);
+    return mix(found, max(found, widest + ANVIL_LIFT * spread), tallest);
 }
 
 // Negative where it is far from cloudy.
@@ -137,6 +148,7 @@ struct Cloud {
     vec4 density;  // extinction per metre
     float extinction;
     float margin;  // negative outside the shaped mass, and the more so the farther off it is
+    bool has_detail;  // the detail field was read
 };
 
 // Detail that a sample's `footprint` cannot resolve gives way to its mean. Only a sample that `is_seen` gets the finest.
@@ -151,10 +163,13 @@ Cloud cloud_at(vec3 position, Cover cover, vec3 displacement, float footprint, b
 
     vec3 in_detail = at * clouds.detail_frequency + clouds.detail_offset;
     float fine = MEAN_DETAIL, resolved = 1.0 - smoothstep(0.1, 0.4, footprint * clouds.detail_frequency);
-    if (DETAIL && resolved > 0.0) fine = mix(fine, textureLod(detail, in_detail, 0.0).r, resolved);
+    bool has_detail = DETAIL && resolved > 0.0;
+    if (has_detail) fine = mix(fine, textureLod(detail, in_detail, 0.0).r, resolved);
     // Close up, the same field serves again at a finer scale.
     float close = 1.0 - smoothstep(0.008, 0.04, footprint * clouds.detail_frequency);
-    if (TURBULENCE && is_seen && close > 0.0) fine *= 1.0 + 0.5 * close * (textureLod(detail, 3.0 * in_detail.zyx, 0.0).r - 0.7);
+    if (CLOSE_DETAIL && is_seen && close > 0.0) {
+        fine *= 1.0 + 0.5 * close * (textureLod(detail, 3.0 * in_detail.zyx, 0.0).r - 0.7);
+    }
     fine = saturate(fine);
     // Wisps low down, and billows above.
     float wisp = 0.45 + 0.6 * fine;
@@ -167,7 +182,8 @@ Cloud cloud_at(vec3 position, Cover cover, vec3 displacement, float footprint, b
     vec4 profile = layers.profile_linear * cover.fraction + layers.profile_constant;
     if (CURVES) profile += layers.profile_exponential * exp(layers.profile_exponent * cover.fraction);
     density = in_use() * (clamp(density * layers.density * profile, 0.0, 1.0) + falling * smoothstep(0.5, 0.95, billows));
-    return Cloud(billows, erosion, density, sum(density), max4(cover.margin - (1.0 - billows) * layers.shape));
+    float margin = max4(cover.margin - (1.0 - billows) * layers.shape);
+    return Cloud(billows, erosion, density, sum(density), margin, has_detail);
 }
 
 #endif

@@ -67,7 +67,7 @@ vec4 inspect(ivec2 pixel) {
         case GAPS: return vec4(lengths_of(direction, interval), 0.0, 0.0);
         case INTERVAL: return vec4(has_interval ? vec2(interval.near, interval.far) : vec2(0.0), surface < 1e9 ? surface : 0.0, 0.0);
         case REGION: return vec4(interval.meets_ground, interval.is_occluded, 0.5 * region, has_interval);
-        case SAMPLES: return vec4(ray.samples, DETAIL ? ray.samples.y : 0);
+        case SAMPLES: return vec4(ray.samples);
     }
     if (screen.view >= SHADOW_MAP) {
         bool is_on_cloud = ray.transmittance < 0.5;

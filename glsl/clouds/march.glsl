@@ -35,12 +35,21 @@ float run_length(float mu, float distance) {
     return fract(0.5 * crossed) > 0.0 ? length : -length;
 }
 
-// How far any ray can go from here without meeting the weather of a cloud.
-float clearance(Cover cover) {
+// How far a ray can go from here without meeting the weather of a cloud. `level` and `climb` bound how much of each
+// metre of it is horizontal and vertical.
+float clearance(Cover cover, float level, float climb) {
     // The weather changes by at most about this much over its tile.
     const float STEEPEST = 190.0;
-    vec4 in_band = in_use() * step(clouds.layers.band_low, vec4(cover.altitude)) * step(vec4(cover.altitude), clouds.layers.band_high);
-    return -max4(mix(vec4(-9.0), cover.weather - clouds.layers.least_weather, in_band)) / (STEEPEST * clouds.weather_frequency);
+    float per_level_metre = STEEPEST * clouds.weather_frequency;
+    float per_metre = level * per_level_metre;
+    if (ANVILS) {
+        // An anvil's weather also changes with altitude, as its spread moves the taps and lifts what they find.
+        float spread_per_metre = STEEPEST_SPREAD * dot(sign(clouds.layers.anvil), clouds.layers.inverse_height);
+        per_metre += climb * spread_per_metre * (length(clouds.anvil_reach) * per_level_metre + ANVIL_LIFT);
+    }
+    vec4 altitude = vec4(cover.altitude);
+    vec4 in_band = in_use() * step(clouds.layers.band_low, altitude) * step(altitude, clouds.layers.band_high);
+    return -max4(mix(vec4(-9.0), cover.weather - clouds.layers.least_weather, in_band)) / per_metre;
 }
 
 struct Marched {
@@ -50,7 +59,7 @@ struct Marched {
     float last_cloud;  // where the last step with cloud in it ends; the near end for a clear ray
     vec2 wind;
     float sun_depth;
-    ivec3 samples;  // in all, those with shape, and those that were lit
+    ivec4 samples;  // in all, those with shape, those that were lit, and those with detail
 };
 
 // Where a march has got to.
@@ -64,6 +73,8 @@ struct Progress {
 Sample seek(vec3 direction, float near, float spread, float jitter, inout Progress at, inout Marched ray) {
     const float GROWTH = 0.01, FINEST = DETAIL ? 1.0 / 8.0 : 1.0 / 4.0, LEAST_EXTINCTION = 1e-5, MOST_HIDDEN = 0.45;
     float level = max(length(cross(direction, frame.sky.up)), 0.05);
+    // The planet curves away under a ray, so even a level one climbs.
+    float climb = abs(dot(direction, frame.sky.up)) + at.run_end / PLANET_RADIUS;
     Sample found = Sample(0.0, 0.0, 0.0, 0.0, vec2(0.0), vec3(0.0));
     while (found.step == 0.0 && at.from < at.run_end && ray.samples.x < clouds.steps) {
         // Steps start short, by the camera, and grow along the ray. A shell that is entered from afar still gets several.
@@ -73,11 +84,12 @@ Sample seek(vec3 direction, float near, float spread, float jitter, inout Progre
         float distance = at.from + jitter * step;
         vec3 position = distance * direction, displacement = vec3(0.0);
         Cover cover = cover_at(position, weather_at(position));
-        Cloud cloud = Cloud(0.0, vec4(0.0), vec4(0.0), 0.0, max4(cover.margin));
+        Cloud cloud = Cloud(0.0, vec4(0.0), vec4(0.0), 0.0, max4(cover.margin), false);
         if (RAIN || sum(cover.density) > 0.0) {
             displacement = displacement_at(position, cover);
             cloud = cloud_at(position, cover, displacement, spread * distance, true);
             ray.samples.y++;
+            ray.samples.w += int(cloud.has_detail);
         }
         ray.samples.x++;
 
@@ -87,7 +99,7 @@ Sample seek(vec3 direction, float near, float spread, float jitter, inout Progre
         vec3 means = cloud.density * mat3x4(cover.fraction, clouds.layers.wind_x, clouds.layers.wind_z) / max(cloud.extinction, 1e-9);
         found = Sample(distance, is_empty || is_too_long ? 0.0 : step, cloud.extinction, means.x, means.yz, displacement);
 
-        float leap = is_empty ? jitter * step + min(clearance(cover) / level, ANVILS ? min(2.0 * usual, clouds.leap) : clouds.leap) : 0.0;
+        float leap = is_empty ? jitter * step + min(clearance(cover, level, climb), clouds.leap) : 0.0;
         at.from = is_too_long ? at.from : min(at.from + max(step, leap), at.run_end);
         // Close to a mass, steps are short, or its smaller billows would be hit only by chance.
         float closeness = clamp(-cloud.margin * 0.25 / (clouds.shape_frequency * usual), DETAIL ? 0.4 : 0.8, 1.6);
@@ -98,7 +110,7 @@ Sample seek(vec3 direction, float near, float spread, float jitter, inout Progre
 
 // `spread` is the ray's width in radians.
 Marched march(vec3 direction, Interval interval, float spread, float jitter) {
-    Marched ray = Marched(vec3(0.0), 1.0, 0.0, interval.near, vec2(0.0), 0.0, ivec3(0));
+    Marched ray = Marched(vec3(0.0), 1.0, 0.0, interval.near, vec2(0.0), 0.0, ivec4(0));
     Progress at = Progress(interval.near, interval.near, 0.5);
     vec3 shares = vec3(0.0);
     aim_at_sun(direction);

@@ -1,7 +1,7 @@
 //! Volumetric clouds. `docs/sky.md` is the reference.
 
 use anyhow::{Result, ensure};
-use glam::DVec3;
+use glam::{DVec3, FloatExt};
 use serde::{Deserialize, Serialize};
 
 use super::{Vector, limits};
@@ -119,8 +119,13 @@ impl Default for Clouds {
 impl Clouds {
     /// Whether any layer reaches into these altitudes.
     pub fn lie_between(&self, low: f64, high: f64) -> bool {
-        let mut layers = self.layers.iter().filter(|layer| layer.height > 0.0 && layer.density > 0.0);
-        layers.any(|layer| layer.altitude < high && layer.altitude + layer.height > low)
+        let mut layers = self.layers.iter().filter(|layer| layer.is_on());
+        layers.any(|layer| layer.altitude < high && layer.altitude + self.height_of(layer) > low)
+    }
+
+    /// The height at which a layer is drawn. `cloud_type` flattens those that cast shadows.
+    pub fn height_of(&self, layer: &CloudLayer) -> f64 {
+        if layer.shadow { layer.height * 0.25.lerp(1.0, self.cloud_type) } else { layer.height }
     }
 
     fn check(&self) -> Result<()> {
@@ -129,7 +134,6 @@ impl Clouds {
     }
 }
 
-/// One with no height or no density is switched off.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CloudLayer {
@@ -158,6 +162,13 @@ pub struct CloudLayer {
     #[serde(deserialize_with = "limits::wind")]
     pub wind: Vector,
     pub shadow: bool,
+}
+
+impl CloudLayer {
+    /// A layer that is under a metre high, or has no density, is switched off.
+    pub fn is_on(&self) -> bool {
+        self.height >= 1.0 && self.density > 0.0
+    }
 }
 
 impl Default for CloudLayer {
@@ -224,5 +235,21 @@ pub struct CloudShadows {
 impl Default for CloudShadows {
     fn default() -> Self {
         Self { extent: 160e3, resolution: None, update_rate: None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clouds_lie_only_where_a_layer_is_drawn() {
+        let layer = CloudLayer { altitude: 1000.0, height: 400.0, ..CloudLayer::default() };
+        let of = |layer, cloud_type| Clouds { layers: vec![layer], cloud_type, ..Clouds::default() };
+        assert!(of(layer, 1.0).lie_between(1200.0, 2000.0));
+        assert!(of(layer, 0.0).lie_between(1090.0, 2000.0));
+        assert!(!of(layer, 0.0).lie_between(1110.0, 2000.0));
+        assert!(!of(CloudLayer { height: 0.5, ..layer }, 1.0).lie_between(0.0, 2000.0));
+        assert!(!of(CloudLayer { density: 0.0, ..layer }, 1.0).lie_between(0.0, 2000.0));
     }
 }

@@ -1,8 +1,10 @@
 //! Clouds against closed forms, and against each way that they are known to go wrong.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
+use spellglass::assets::output::{Picture, PictureKind};
 use spellglass::passes::Quality;
-use spellglass::renderer::Offscreen;
+use spellglass::passes::clouds::SAMPLES_VIEW;
+use spellglass::renderer::{Offscreen, Request};
 
 use crate::support::{Checked, Pixels, open_at};
 
@@ -183,6 +185,46 @@ fn each_control_does_what_it_says() {
     assert!(rain(tower) == 0 && rain(&format!("{tower}, precipitation: 1")) > 500);
     let above = "position: (0, 90000, 0), target: (0, 0, 0)";
     assert!(cover(above, &format!("{tower}, anvil_bias: 1")) > 2.0 * cover(above, tower));
+}
+
+#[test]
+fn leaps_save_samples_and_miss_no_anvil() {
+    let [stepping, leaping] = [0, 4000].map(|leap| {
+        let tower = "layers: [(channel: G, altitude: 2000, height: 6000)], weather_size: 500000, anvil_bias: 1";
+        let mut scene = scene(OUT, &format!("{tower}, steps: 2000, step: 20, leap: {leap}"), "");
+        (scene.view("samples", 0.0).mean().x, 1.0 - scene.view("transmittance", 0.0).mean().x)
+    });
+    let (stepped_samples, stepped_cover) = stepping;
+    let (leapt_samples, leapt_cover) = leaping;
+    assert!(leapt_samples < 0.5 * stepped_samples, "{leapt_samples} {stepped_samples}");
+    assert!(stepped_cover > 0.05 && (leapt_cover - stepped_cover).abs() < 0.005, "{leapt_cover} {stepped_cover}");
+}
+
+#[test]
+fn no_turbulence_keeps_the_detail_close_up() {
+    let [none, slight] = [0.0, 1e-6].map(|turbulence| {
+        let source = format!(
+            "Scene(camera: (position: (0, 700, 0), target: (0, 1000, -50), fov_y: 5), environment: Sky(), \
+            clouds: (coverage: 0.7, layers: [(channel: A)], turbulence: {turbulence}))"
+        );
+        open_at(Quality::High, &source, (64, 36)).view("erosion", 0.0)
+    });
+    assert!(none.mean().x > 0.01 && none.distance(&slight) < 1e-4, "{}", none.distance(&slight));
+}
+
+#[test]
+fn only_samples_that_read_the_detail_count_as_detailed() {
+    let samples = |camera: &str| {
+        let mut scene = scene(camera, &format!("coverage: 1, layers: [({SHEET}, density: 0.001)]"), "");
+        let request = Request { view: Some(SAMPLES_VIEW), ..Request::default() };
+        let Picture::Linear(_, pixels) = scene.still(request, 1, PictureKind::Linear).unwrap() else { panic!() };
+        pixels.into_iter().map(Vec4::from).sum::<Vec4>()
+    };
+    let near = samples(UP);
+    assert!(near.y > 0.0 && near.w == near.y, "{near}");
+    // From orbit, one pixel is wider than the detail field's tile.
+    let far = samples("position: (0, 400000, 0), target: (0, 0, 0), fov_y: 5");
+    assert!(far.y > 0.0 && far.w == 0.0, "{far}");
 }
 
 #[test]

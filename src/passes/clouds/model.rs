@@ -84,6 +84,7 @@ impl Model {
         // In the order of their bits.
         let features = [
             ("detail", quality >= Quality::Medium),
+            ("close detail", quality >= Quality::High),
             ("turbulence", quality >= Quality::High && clouds.turbulence > 0.0),
             ("shafts", quality >= Quality::High),
             ("local sun", quality >= Quality::High),
@@ -102,10 +103,10 @@ impl Model {
         Self { clouds: clouds.clone(), fixed, constants }
     }
 
-    /// For the panorama and the shadows, whose texels are too wide for detail, turbulence and shafts.
+    /// For the panorama and the shadows, whose texels are too wide for the first four features.
     pub fn coarse_constants(&self) -> [u32; 4] {
         let [layers, channels, features, sun_steps] = self.constants;
-        [layers, channels, features & !0b111, sun_steps.min(2)]
+        [layers, channels, features & !0b1111, sun_steps.min(2)]
     }
 
     /// For the shadows, which also leave out the layers that cast none.
@@ -157,14 +158,14 @@ struct Stratum {
 /// The type works on the layers that cast shadows. Anvils and rain belong to the tallest of those.
 fn with_controls(clouds: &Clouds) -> [Option<Stratum>; 4] {
     const CLOUDBURST_PER_M: f64 = 1.5e-3;
-    let is_on = |layer: &&CloudLayer| layer.height >= 1.0 && layer.density > 0.0;
+    let is_on = |layer: &&CloudLayer| layer.is_on();
     let tallest =
         clouds.layers.iter().filter(is_on).filter(|at| at.shadow).max_by(|a, b| a.height.total_cmp(&b.height));
     std::array::from_fn(|lane| {
         let given = clouds.layers.get(lane).filter(is_on)?;
         let (mut layer, is_tallest) = (*given, tallest.is_some_and(|tallest| std::ptr::eq(tallest, given)));
+        layer.height = clouds.height_of(given);
         if layer.shadow {
-            layer.height *= 0.25.lerp(1.0, clouds.cloud_type);
             layer.shape *= 0.4.lerp(1.0, clouds.cloud_type);
             layer.density *= 1.0 + clouds.precipitation;
         }
