@@ -2,7 +2,13 @@
 #include "lib/common.glsl"
 #include "lib/hash.glsl"
 
-vec3 random_at(vec3 cell, vec3 cells, uint seed) { return random(uvec3(ivec3(mod(cell, cells) + 0.5)) + uvec3(0, 0, 256 * seed)); }
+// The lattice wraps in integers. A GPU's division is inexact, so a float mod(n, n) can give n, and tear the tile.
+vec3 random_at(vec3 cell, vec3 cells, uint seed) {
+    ivec3 period = ivec3(round(cells));
+    // GLSL leaves % undefined for a negative operand. No caller strays more than one period below zero.
+    ivec3 wrapped = (ivec3(cell) + period) % period;
+    return random(uvec3(wrapped) + uvec3(0, 0, 256 * seed));
+}
 
 // One less the squared distance to the nearest feature point (Worley 1996, "A Cellular Texture Basis Function").
 float worley(vec3 at, float cells, uint seed) {

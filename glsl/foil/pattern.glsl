@@ -46,7 +46,8 @@ vec3 night_print(vec2 p, float aspect, float blur) {
     float height = 0.5 + 0.5 * p.y / aspect;
     vec3 color = mix(vec3(0.11, 0.025, 0.085), vec3(0.006, 0.011, 0.05), smoothstep(0.2, 0.65, height));
     vec2 to = p - vec2(0.0, 0.3 * aspect);
-    float radius = length(to), spokes = 24.0 * atan(to.x, to.y + 1e-9) / TAU, reach = mod(round(spokes), 2.0) == 0.0 ? 0.76 : 0.66;
+    float radius = length(to), spokes = 24.0 * atan(to.x, to.y + 1e-9) / TAU;
+    float reach = (int(round(spokes)) & 1) == 0 ? 0.76 : 0.66;
     color += vec3(0.02, 0.03, 0.09) * exp(-5.0 * radius * radius);
     float ray = max(abs(spokes - round(spokes)) * radius * TAU / 24.0 - 0.09 * (reach - radius), 0.55 - radius);
     float rings = min(abs(radius - 0.47) - 0.007, abs(radius - 0.505) - 0.003);

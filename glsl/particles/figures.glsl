@@ -61,7 +61,8 @@ float to_rune(vec2 point, uint key) {
 // `at`, turned into the nearest of some equal sectors, whose middle is along x. In z is which one.
 vec3 folded(float sectors, float shift) {
     float sector = round(angle_of(at.y, at.x) / TAU * sectors - shift);
-    return vec3(at * rotation((sector + shift) * TAU / sectors), mod(sector, sectors));
+    int wrapped = int(sector + sectors) % int(sectors);
+    return vec3(at * rotation((sector + shift) * TAU / sectors), wrapped);
 }
 
 float sigil() {
