@@ -11,6 +11,6 @@ layout(location = 1) out vec3 shading_normal;
 
 void main() {
     offset = layer.to_view * position;
-    shading_normal = normalize(layer.normal_to_view * normal);
+    shading_normal = safe_normalize(layer.normal_to_view * normal);
     gl_Position = clip_position(frame.axes * (layer.centre + offset));
 }

@@ -59,7 +59,8 @@ vec4 diffracted(Grooves grooves, vec3 normal, vec3 to_eye, float blur) {
     const float GAIN = 0.165 * 5.1;
     float angle = radians(foil.groove_angle) + grooves.angle, pitch = foil.pitch * grooves.pitch;
     float relief = grooves.relief * (view == VIEW_SHALLOW ? 24.0 : foil.relief), disorder = view == VIEW_BROAD ? 0.08 : foil.disorder;
-    vec3 across = normalize(cross(normal, vec3(cos(angle), sin(angle), 1e-6))), along = cross(across, normal);
+    vec3 across = safe_normalize(cross(normal, vec3(cos(angle), sin(angle), 1e-6)));
+    vec3 along = cross(across, normal);
     vec4 sum = vec4(0.0);
     float strongest = 0.0, from = dot(normalize(lamp_point(0.0)) + to_eye, along);
     for (int segment = 0; segment < SEGMENTS; segment++) {

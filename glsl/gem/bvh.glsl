@@ -46,7 +46,8 @@ Hit trace(vec3 origin, vec3 direction, float crossing) {
         for (; triangle < end; triangle++) {
             vec4 plane = texelFetch(triangles, 4 * triangle);
             float height = dot(plane, vec4(origin, 1.0)), rate = dot(plane.xyz, direction);
-            float distance = -height / rate;
+            // A ray along the plane meets it very far off, and so outside the triangle.
+            float distance = -height / (rate == 0.0 ? 1e-20 : rate);
             vec4 point = vec4(origin + distance * direction, 1.0);
             float inset = dot(texelFetch(triangles, 4 * triangle + 1), point);
             inset = min(inset, dot(texelFetch(triangles, 4 * triangle + 2), point));

@@ -58,8 +58,8 @@ void gather(Pencil pencil) {
     // Each look is blurred to meet the next, so that a small lamp gives a rainbow and not a row of dots.
     const float WEAK = 0.1;
     float spread = spread_of(pencil) + glass.frost, spacing = length(fan) / float(spectrum.count);
-    float allowed = 1.4 * spread * max(WEAK / strength(pencil), 1.0);
-    uint run = 1u << uint(clamp(log2(allowed / (spacing + 1e-9)), 0.0, 3.0));
+    float allowed = 1.4 * spread * WEAK / clamp(strength(pencil), 1e-9, WEAK);
+    uint run = 1u << uint(min(log2(max(allowed / (spacing + 1e-9), 1.0)), 3.0));
     float level = level_for(max(spread, 0.7 * spacing * float(run)));
     for (uint first = 0; first < spectrum.count; first += run) {
         uint end = min(first + run, spectrum.count);

@@ -16,7 +16,8 @@ vec4 field_at(vec3 point) { return HAS_SUN ? textureLod(field, field_place(point
 vec3 floor_factor(vec3 point) {
     vec3 position = jelly.centre + jelly.radius * point, sky = PI * ambient(vec3(0.0, 1.0, 0.0)) + 1e-9;
     vec3 sun = HAS_SUN ? sun_at(position) * max(frame.sun.axes[2].y, 0.0) * sun_visibility(position, vec3(0.0, 1.0, 0.0)) : vec3(0.0);
-    float hidden = saturate(1.1 * abs(point.y) / pow(dot(point, point), 2.5)) * (1.0 - smoothstep(0.7, 1.8, length(point)));
+    float hidden = saturate(1.1 * abs(point.y) / pow(max(dot(point, point), 1e-12), 2.5));
+    hidden *= 1.0 - smoothstep(0.7, 1.8, length(point));
     vec4 change = field_at(point);
     return (sky * mix(vec3(1.0), 0.8 * exp(-0.8 * jelly.extinction), 0.85 * hidden) + sun * (saturate(1.0 - change.a) + change.rgb)) / (sky + sun);
 }
@@ -46,7 +47,9 @@ vec4 shade(ivec2 pixel) {
     vec3 entry = eye + (skipped + hit.distance) * ray, position = (skipped + hit.distance) * jelly.radius * ray;
     bool is_hit = hit.distance < NEVER && is_seen(pixel, position) && jelly.view != VIEW_FIELD;
 
-    vec3 ground = camera_point(pixel, distance_at(texelFetch(depth, pixel, 0).r)), on_floor = (ground - jelly.centre) / jelly.radius;
+    // The sky is taken to be far, but not so far that its squared distance overflows.
+    vec3 ground = camera_point(pixel, min(distance_at(texelFetch(depth, pixel, 0).r), 1e12));
+    vec3 on_floor = (ground - jelly.centre) / jelly.radius;
     vec3 shaded = jelly.view == VIEW_FIELD ? field_at(on_floor).rgb : texelFetch(color, pixel, 0).rgb * floor_factor(on_floor);
     vec4 result = is_floor(ground) && (jelly.view == VIEW_PICTURE || jelly.view == VIEW_FIELD) ? vec4(shaded, ONLY_COLOR) : NOTHING;
 

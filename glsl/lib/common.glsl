@@ -26,7 +26,11 @@ float max3(vec3 v) { return max(v.x, max(v.y, v.z)); }
 float min3(vec3 v) { return min(v.x, min(v.y, v.z)); }
 
 // For slab tests: huge, and not infinite, along an axis that a ray does not move on.
-vec3 reciprocal(vec3 v) { return 1.0 / mix(v, vec3(1e-20), equal(v, vec3(0.0))); }
+vec3 reciprocal(vec3 v) { return 1.0 / mix(v, vec3(1e-20), lessThan(abs(v), vec3(1e-20))); }
+
+// Vulkan does not say what min, max and clamp make of a NaN, so shaders must not let one arise.
+// This gives zero for a vector of no length, where normalize gives NaN.
+vec3 safe_normalize(vec3 v) { return v * inversesqrt(max(dot(v, v), 1e-36)); }
 
 // ITU-R BT.709.
 float luminance(vec3 color) { return dot(color, vec3(0.2126, 0.7152, 0.0722)); }

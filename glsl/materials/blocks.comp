@@ -31,7 +31,8 @@ vec4 read_tile(uint tile, vec2 uv, vec2 across, vec2 down, bool wraps) {
     vec2 major = dot(across, across) > dot(down, down) ? across : down;
     float longest = side * length(major), shortest = side * abs(across.x * down.y - across.y * down.x) / max(length(major), 1e-12);
     int taps = longest < max(2.0 * shortest, 1.0) ? 1 : longest < 8.0 * shortest ? 7 : 9;
-    float level = clamp(log2(max(taps == 1 ? longest : shortest, longest / float(taps))), 0.0, coarsest);
+    float tap_width = max(taps == 1 ? longest : shortest, longest / float(taps));
+    float level = min(log2(max(tap_width, 1.0)), coarsest);
     show(VIEW_FOOTPRINT, vec3(longest, shortest, level) / side);
     show(VIEW_TAPS, float(taps));
 

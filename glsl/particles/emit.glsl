@@ -11,7 +11,10 @@ struct Source {
 };
 
 // The share of its travel time that the projectile has used, which runs on past both ends.
-float flown_at(float time) { return (time - band.path.travel.x) / (band.path.travel.y - band.path.travel.x); }
+float flown_at(float time) {
+    // Late in a long scene, the two ends of a short flight can round to the same float.
+    return (time - band.path.travel.x) / max(band.path.travel.y - band.path.travel.x, 1e-6);
+}
 
 float eased(float flown) { return band.path.ease == 1.0 || flown == 0.0 ? flown : pow(flown, band.path.ease); }
 
@@ -67,7 +70,8 @@ mat3 level_basis(vec3 axis) {
 // The radius within which lies `share` of the length, area or volume.
 float radius_for(float share) {
     vec2 radius = SELF.emission.radius;
-    float dimensions = float(SELF.emission.dimensions), hollow = pow(max(radius.x / radius.y, 1e-9), dimensions);
+    float dimensions = float(SELF.emission.dimensions);
+    float hollow = pow(max(radius.x / max(radius.y, 1e-20), 1e-9), dimensions);
     return dimensions == 1.0 ? within(radius, share) : radius.y * pow(mix(hollow, 1.0, share), 1.0 / dimensions);
 }
 

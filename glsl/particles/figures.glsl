@@ -1,7 +1,7 @@
 // The shapes that are drawn in light. Each returns its coverage.
 
 // The width of a pixel, in radii.
-float footprint() { return length(fwidth(at)) * 0.6; }
+float footprint() { return max(length(fwidth(at)) * 0.6, 1e-9); }
 
 // A line `width` wide at distance `from`. One that is thinner than a pixel is widened, and dimmed to match.
 float stroke(float from, float width) {

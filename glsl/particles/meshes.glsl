@@ -120,7 +120,7 @@ bool ribbon_vertex(uint first) {
     vec3 along = sprites[neighbour(slot, 1)].position - sprites[neighbour(slot, -1)].position, across = cross(along, centre);
     // Where it runs straight at the eye its quads fan out over each other, so there it is dimmed.
     float sine = length(across) / max(length(along) * length(centre), 1e-20);
-    at = vec2(float(slot % style.strand) / float(style.strand - 1), 2 * corner.y - 1);
+    at = vec2(float(slot % style.strand) / max(float(style.strand - 1), 1.0), 2 * corner.y - 1);
     // Its light is in the middle half of its width.
     float thin = true_radius(sprite) * curve(1, at.x).z, radius = max(thin, 2.5 * least_radius(dot(centre, frame.axes[2])));
     position = centre + radius * at.y * across / max(length(across), 1e-20);

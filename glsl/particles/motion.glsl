@@ -3,7 +3,8 @@
 layout(constant_id = 3) const bool HAS_FIELDS = false;
 
 vec3 forces_at(Particle particle) {
-    float at = saturate(particle.age / particle.life) * float(TABLE_LENGTH - 1);
+    // An empty slot has no life.
+    float at = saturate(particle.age / max(particle.life, 1e-9)) * float(TABLE_LENGTH - 1);
     uint entry = min(uint(at), TABLE_LENGTH - 2);
     return mix(SELF.field.over_life[entry].xyz, SELF.field.over_life[entry + 1].xyz, at - float(entry));
 }

@@ -1,7 +1,7 @@
 // The shapes that have a surface. Each returns radiance and coverage.
 #include "lib/brdf.glsl"
 
-vec3 facing_eye(vec3 normal) { return normalize(faceforward(normal, position, normal)); }
+vec3 facing_eye(vec3 normal) { return safe_normalize(faceforward(normal, position, normal)); }
 
 vec3 facet_normal() { return facing_eye(cross(dFdx(position), dFdy(position))); }
 
@@ -56,7 +56,7 @@ vec4 shard() {
 
 vec4 rock() {
     vec4 noise = textureLod(billows, 2.4 * stone_uv(local), 0.0);
-    vec3 normal = normalize(facet_normal() - 0.7 * mat2x3(frame.axes) * noise.yz);
+    vec3 normal = safe_normalize(facet_normal() - 0.7 * mat2x3(frame.axes) * noise.yz);
     float crack = square(saturate((0.55 - noise.x) * 4.5));
     // What light it has is strongest in its cracks, but some creeps round its outline.
     return vec4(tint.rgb * (crack + 0.012 + 0.25 * pow(slant(normal), 5.0)) + reflected(normal, 0.8, 0.5 + noise.w), 1.0);

@@ -45,8 +45,9 @@ vec3 blend_in_motion(ivec2 pixel, vec4 current) {
     // Multiplied through by the depth, so that the sky at depth 0 needs no case of its own.
     vec3 ray = camera_ray(pixel);
     vec3 old_view = (ray * depth_of(ray) - blend.old_eye * nearest) * blend.old_axes;
+    if (old_view.z <= 0.0) return current.rgb;
     vec2 uv = 0.5 + 0.5 * vec2(old_view.x, -old_view.y) / (old_view.z * blend.old_tan_half_fov) - frame.jitter / frame.size;
-    if (old_view.z <= 0.0 || uv != clamp(uv, 0.0, 1.0)) return current.rgb;
+    if (uv != clamp(uv, 0.0, 1.0)) return current.rgb;
 
     vec3 history = clamp(compress(catmull_rom(old_history, uv, frame.size).rgb), low, high);
     vec3 newest = mix(filtered.rgb / filtered.a, compress(current.rgb), motion_of(motion));

@@ -37,7 +37,8 @@ Ray ray_from(float altitude, float mu, float sun_mu, float to_sun) {
 Ray spread_ray(vec2 altitude_and_sun, uint index, uint count) {
     const float GOLDEN_ANGLE = 2.39996;
     float mu = 1.0 - (2.0 * index + 1.0) / count, sun_mu = altitude_and_sun.y;
-    float to_sun = mu * sun_mu + sqrt((1.0 - mu * mu) * (1.0 - sun_mu * sun_mu)) * cos(GOLDEN_ANGLE * index);
+    float sines = sqrt(max((1.0 - mu * mu) * (1.0 - sun_mu * sun_mu), 0.0));
+    float to_sun = mu * sun_mu + sines * cos(GOLDEN_ANGLE * index);
     return ray_from(altitude_and_sun.x, mu, sun_mu, to_sun);
 }
 

@@ -15,7 +15,7 @@ layout(location = 1) out uvec4 facts;
 
 // The triangle itself says which side faces the camera, so neither winding nor a file's normals need to.
 vec3 facing_normal() {
-    vec3 facing = cross(normalize(dFdx(position)), normalize(dFdy(position)));
+    vec3 facing = cross(safe_normalize(dFdx(position)), safe_normalize(dFdy(position)));
     return faceforward(facing, position, facing);
 }
 

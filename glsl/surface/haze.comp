@@ -45,7 +45,8 @@ void main() {
         vec3 point = closest + (start + (float(i) + 0.5) * stride) * ray;
         float altitude = max(length(point) - 1.0, 0.0) / scale_height;
         vec3 passed = exp(-air.depth * max(exp(-altitude) - exp(-SCALE_HEIGHTS), 0.0) * stride / scale_height);
-        scattered += clear * (1.0 - passed) * exp(-air.depth * air_to_sun(1.0 / scale_height, altitude, dot(normalize(point), sun)));
+        float sun_cosine = dot(safe_normalize(point), sun);
+        scattered += clear * (1.0 - passed) * exp(-air.depth * air_to_sun(1.0 / scale_height, altitude, sun_cosine));
         clear *= passed;
     }
     // The light that is scattered more than once is taken as an even share on top.

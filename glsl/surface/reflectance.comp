@@ -11,7 +11,7 @@ void main() {
     const uint SAMPLES = 512;
     vec2 place = vec2(gl_GlobalInvocationID.xy) / vec2(imageSize(baked) - 1), sum = vec2(0.0);
     float nv = max(place.x, 0.01), a2 = lobe_width_squared(place.y);
-    vec3 to_eye = vec3(sqrt(1.0 - nv * nv), 0.0, nv);
+    vec3 to_eye = vec3(sqrt(saturate(1.0 - nv * nv)), 0.0, nv);
     for (uint i = 0; i < SAMPLES; i++) {
         float share = (float(i) + 0.5) / float(SAMPLES), azimuth = TAU * fract(0.618034 * float(i));
         float nh = sqrt((1.0 - share) / (1.0 + (a2 - 1.0) * share));

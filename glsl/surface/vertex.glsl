@@ -12,8 +12,7 @@ layout(location = 5) in vec2 uv;
 mat3 cofactors(mat3 m) { return sign(determinant(m)) * mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])); }
 
 vec3 unit(vec3 v) {
-    v /= max(max3(abs(v)), 1e-30);
-    return v * inversesqrt(max(dot(v, v), 1e-30));
+    return safe_normalize(v / max(max3(abs(v)), 1e-30));
 }
 
 vec3 world_position(out vec3 world_normal) {

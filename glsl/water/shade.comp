@@ -115,7 +115,8 @@ vec4 shade(ivec2 pixel) {
     const float DEEPEST = 200.0;
     vec3 bent = bend(ray, normal, eta, along, cos_out.x), straight = surface_over(position);
     float shallow = clamp(position.y - straight.y, 0.0, DEEPEST);
-    vec3 aside = (bent - refract(ray, vec3(0.0, 1.0, 0.0), eta)) * min(shallow / -bent.y, 3.0), bed = surface_over(straight + aside);
+    vec3 aside = (bent - refract(ray, vec3(0.0, 1.0, 0.0), eta)) * min(shallow / max(-bent.y, 1e-6), 3.0);
+    vec3 bed = surface_over(straight + aside);
     bool is_under = bed.y < position.y && on_screen(straight + aside) > 0.0 && shallow < DEEPEST;
     bed = is_under ? bed : straight;
     float under = clamp(position.y - bed.y, 0.0, DEEPEST);
