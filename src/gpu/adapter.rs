@@ -6,7 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use ash::vk;
 use serde::Serialize;
 
-use super::instance::{Instance, NO_DRIVER};
+use super::advice::no_driver;
+use super::instance::Instance;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct QueueFamily {
@@ -51,8 +52,8 @@ const KINDS: [(vk::PhysicalDeviceType, &str); 5] = [
 impl Adapter {
     pub fn all(instance: &Instance) -> Result<Vec<Self>> {
         // SAFETY: a query on a live instance.
-        let devices = unsafe { instance.raw.enumerate_physical_devices() }.context(NO_DRIVER)?;
-        ensure!(!devices.is_empty(), NO_DRIVER);
+        let devices = unsafe { instance.raw.enumerate_physical_devices() }.with_context(no_driver)?;
+        ensure!(!devices.is_empty(), no_driver());
         devices.into_iter().enumerate().map(|(index, raw)| Self::describe(instance, index, raw)).collect()
     }
 

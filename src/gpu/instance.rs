@@ -8,10 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use ash::{ext, khr, vk};
 use raw_window_handle::RawDisplayHandle;
 
+use super::advice::{InstallAdvice, no_driver};
 use super::validation::{LAYER, Validation};
-
-pub(super) const NO_DRIVER: &str = "no Vulkan 1.3 driver was found. Install your GPU's driver, or Mesa's lavapipe \
-    to draw on the CPU (Debian and Ubuntu: apt install mesa-vulkan-drivers)";
 
 pub struct Instance {
     pub(super) entry: ash::Entry,
@@ -28,7 +26,7 @@ impl Instance {
 
         // SAFETY: the system's Vulkan loader is trusted, and `entry` outlives everything made from it.
         let entry = unsafe { ash::Entry::load() }
-            .context("the Vulkan loader is not installed (Debian and Ubuntu: apt install libvulkan1)")?;
+            .with_context(|| format!("the Vulkan loader is not installed. {}", InstallAdvice::here().loader))?;
         let mut info = vk::InstanceCreateInfo::default();
         let mut extensions: Vec<*const c_char> = vec![ext::debug_utils::NAME.as_ptr()];
         if let Some(display) = display {
@@ -44,7 +42,8 @@ impl Instance {
         if let Some(validation) = &validation {
             ensure!(
                 offers(&entry, Some(LAYER), ext::debug_utils::NAME),
-                "the Khronos validation layer is not installed (Debian and Ubuntu: apt install vulkan-validationlayers)"
+                "the Khronos validation layer is not installed. {}",
+                InstallAdvice::here().validation_layer
             );
             messenger_info = validation.messenger();
             info = info.enabled_layer_names(&layers).push_next(&mut messenger_info);
@@ -66,7 +65,7 @@ impl Instance {
         let info = info.application_info(&application).enabled_extension_names(&extensions);
         // SAFETY: all that `info` points to is alive, and the instance will hold the messenger's messages.
         let raw = match unsafe { entry.create_instance(&info, None) } {
-            Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => bail!(NO_DRIVER),
+            Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => bail!(no_driver()),
             created => created.context("the Vulkan loader refused to start; VK_LOADER_DEBUG=error makes it say why")?,
         };
         let mut instance = Self { entry, raw, presents: display.is_some(), validation: None };

@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 mod adapter;
+mod advice;
 mod barrier;
 mod buffer;
 mod commands;
