@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::args::word;
+use super::report;
 use super::validate::Verdict;
-use super::{Outcome, report};
 use crate::analysis::audit::{Audit, Finding};
 use crate::analysis::masks::Stage;
 use crate::analysis::proof::{Need, barrier_names, need};
@@ -40,39 +40,60 @@ struct Proof {
     layer_can_see: bool,
 }
 
-pub fn run(
-    out: &mut impl Write,
-    setup: &Setup,
-    scenes: &[Rc<LoadedScene>],
-    start: Time,
-    as_json: bool,
-) -> Result<Outcome> {
-    let (verdict, cases) = find_cases(setup, scenes, start)?;
-    let bar = report::progress(cases.len() as u64, "barriers");
-    let proofs: Vec<_> = bar.wrap_iter(cases.iter()).map(|case| prove(setup, case, start)).collect::<Result<_>>()?;
-    bar.finish_and_clear();
+/// What dropping each barrier showed.
+pub struct Proofs(Vec<Proof>);
 
-    let needed = proofs.iter().filter(|proof| proof.audit.is_some()).count();
-    let visible = proofs.iter().filter(|proof| proof.layer_can_see);
-    let (confirmed, visible) = (visible.clone().filter(|proof| proof.layer_messages > 0).count(), visible.count());
-    if as_json {
-        let mut report = json!(verdict);
-        report["proofs"] = json!(proofs);
-        report["layer_confirms"] = json!([confirmed, visible]);
-        report::json(out, &report)?;
-    } else {
-        report::table(out, &["dropped barrier", "in", "layer", "audit"], 4, proofs.iter().map(row))?;
-        writeln!(out, "\n{needed} of {} barriers are needed.", proofs.len())?;
-        writeln!(out, "The layer confirms {confirmed} of {visible}; it cannot see ownership transfers or host reads.")?;
-        write!(out, "With every barrier in place, ")?;
-        verdict.print(out)?;
+/// Proves each barrier that these scenes record. The runs with every barrier in place are added to `verdict`.
+pub fn run(setup: &Setup, scenes: &[Rc<LoadedScene>], start: Time, verdict: &mut Verdict) -> Result<Proofs> {
+    let cases = find_cases(setup, scenes, start, verdict)?;
+    let bar = report::progress(cases.len() as u64, "barriers");
+    let proofs = bar.wrap_iter(cases.iter()).map(|case| prove(setup, case, start)).collect::<Result<_>>()?;
+    bar.finish_and_clear();
+    Ok(Proofs(proofs))
+}
+
+impl Proofs {
+    pub fn total(&self) -> usize {
+        self.0.len()
     }
-    Ok(Outcome::clean_if(verdict.is_clean() && needed == proofs.len()))
+
+    /// How many barriers the audit found to be needed.
+    pub fn needed(&self) -> usize {
+        self.0.iter().filter(|proof| proof.audit.is_some()).count()
+    }
+
+    fn visible_to_layer(&self) -> usize {
+        self.0.iter().filter(|proof| proof.layer_can_see).count()
+    }
+
+    fn confirmed_by_layer(&self) -> usize {
+        self.0.iter().filter(|proof| proof.layer_can_see && proof.layer_messages > 0).count()
+    }
+
+    pub fn print_json(&self, out: &mut impl Write, verdict: &Verdict) -> Result<()> {
+        let mut report = json!(verdict);
+        report["proofs"] = json!(self.0);
+        report["layer_confirms"] = json!([self.confirmed_by_layer(), self.visible_to_layer()]);
+        report::json(out, &report)
+    }
+
+    pub fn print(&self, out: &mut impl Write, verdict: &Verdict) -> Result<()> {
+        report::table(out, &["dropped barrier", "in", "layer", "audit"], 4, self.0.iter().map(row))?;
+        writeln!(out, "\n{} of {} barriers are needed.", self.needed(), self.total())?;
+        writeln!(
+            out,
+            "The layer confirms {} of {}; it cannot see ownership transfers or host reads.",
+            self.confirmed_by_layer(),
+            self.visible_to_layer()
+        )?;
+        write!(out, "With every barrier in place, ")?;
+        verdict.print(out)
+    }
 }
 
 /// Runs every scene whole, in each queue mode, and replays its log without each barrier.
-fn find_cases(setup: &Setup, scenes: &[Rc<LoadedScene>], start: Time) -> Result<(Verdict, Vec<Case>)> {
-    let (mut verdict, mut cases) = (Verdict::default(), Vec::<Case>::new());
+fn find_cases(setup: &Setup, scenes: &[Rc<LoadedScene>], start: Time, verdict: &mut Verdict) -> Result<Vec<Case>> {
+    let mut cases = Vec::<Case>::new();
     // Fewer covers make a clearer proof.
     let weakness = |need: &Need| need.finding().map_or(usize::MAX, |_| need.covers().len());
     for scene in scenes {
@@ -96,7 +117,7 @@ fn find_cases(setup: &Setup, scenes: &[Rc<LoadedScene>], start: Time) -> Result<
         }
     }
     cases.sort_by_key(|case| case.name);
-    Ok((verdict, cases))
+    Ok(cases)
 }
 
 /// Records the case again with the barrier really gone.
@@ -110,7 +131,7 @@ fn prove(setup: &Setup, case: &Case, start: Time) -> Result<Proof> {
         queues: word(case.queues),
         covered_by: case.need.covers().to_vec(),
         audit: Audit::run(&run.logs, &[]).into_iter().find(is_predicted),
-        layer_messages: run.messages.len(),
+        layer_messages: run.messages.iter().filter(|message| !message.is_settings_notice()).count(),
         layer_can_see: case.layer_can_see,
     })
 }

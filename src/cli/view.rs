@@ -46,6 +46,7 @@ impl View {
         let Some(validation) = &setup.validation else { return Ok(Outcome::Clean) };
         let mut verdict = Verdict::default();
         verdict.add(&setup, &record.opening, validation.messages.take());
+        verdict.add_teardown(validation);
         verdict.add_findings(record.audit.findings().to_vec());
         verdict.frames = record.frames;
         verdict.print(out)?;

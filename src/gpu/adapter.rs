@@ -7,6 +7,7 @@ use ash::vk;
 use serde::Serialize;
 
 use super::advice::no_driver;
+use super::features::Features;
 use super::instance::Instance;
 
 #[derive(Clone, Debug, Serialize)]
@@ -35,7 +36,7 @@ pub struct Adapter {
     #[serde(skip)]
     pub(super) properties: vk::PhysicalDeviceProperties,
     #[serde(skip)]
-    pub(super) has_statistics: bool,
+    pub(super) features: Features,
     #[serde(skip)]
     extensions: Vec<CString>,
 }
@@ -85,6 +86,10 @@ impl Adapter {
         self.kind == "cpu"
     }
 
+    pub(super) fn has_statistics(&self) -> bool {
+        self.features.v10.pipeline_statistics_query == vk::TRUE
+    }
+
     pub fn graphics_family(&self) -> Option<&QueueFamily> {
         self.families.iter().find(|family| family.graphics && family.compute)
     }
@@ -99,27 +104,23 @@ impl Adapter {
     }
 
     fn describe(instance: &Instance, index: usize, raw: vk::PhysicalDevice) -> Result<Self> {
+        // SAFETY: a query on a device of this instance, as are the next three.
+        let properties = unsafe { instance.raw.get_physical_device_properties(raw) };
+        // SAFETY: as above.
+        let families = unsafe { instance.raw.get_physical_device_queue_family_properties(raw) };
+        // SAFETY: as above.
+        let extensions = unsafe { instance.raw.enumerate_device_extension_properties(raw) }?;
+        // SAFETY: as above.
+        let float_features =
+            unsafe { instance.raw.get_physical_device_format_properties(raw, vk::Format::R32G32B32A32_SFLOAT) };
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
-        let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
-        let mut v13 = vk::PhysicalDeviceVulkan13Features::default();
-        // SAFETY: queries on a device of this instance. Newer structures go only to devices that know them.
-        let (properties, features, families, extensions, float_features) = unsafe {
-            let instance = &instance.raw;
-            let properties = instance.get_physical_device_properties(raw);
-            if properties.api_version >= vk::API_VERSION_1_3 {
-                let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut v12).push_next(&mut v13);
-                instance.get_physical_device_features2(raw, &mut features);
-                let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
-                instance.get_physical_device_properties2(raw, &mut properties);
-            }
-            (
-                properties,
-                instance.get_physical_device_features(raw),
-                instance.get_physical_device_queue_family_properties(raw),
-                instance.enumerate_device_extension_properties(raw)?,
-                instance.get_physical_device_format_properties(raw, vk::Format::R32G32B32A32_SFLOAT),
-            )
-        };
+        let mut features = Features::default();
+        if properties.api_version >= vk::API_VERSION_1_3 {
+            let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+            // SAFETY: a device of this version knows the structure in the chain.
+            unsafe { instance.raw.get_physical_device_properties2(raw, &mut chain) };
+            features = Features::offered_by(&instance.raw, raw);
+        }
         let text = |name: Result<&CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
         let family = |(index, family): (u32, vk::QueueFamilyProperties)| QueueFamily {
             index,
@@ -139,25 +140,22 @@ impl Adapter {
             missing: Vec::new(),
             raw,
             properties,
-            has_statistics: features.pipeline_statistics_query == vk::TRUE,
+            features,
             extensions: extensions.iter().filter_map(|at| Some(at.extension_name_as_c_str().ok()?.into())).collect(),
         };
         let float_targets =
             vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND | vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR;
         let needs = [
-            ("synchronization2", v13.synchronization2 == vk::TRUE),
-            ("dynamicRendering", v13.dynamic_rendering == vk::TRUE),
-            ("timelineSemaphore", v12.timeline_semaphore == vk::TRUE),
-            ("hostQueryReset", v12.host_query_reset == vk::TRUE),
-            ("scalarBlockLayout", v12.scalar_block_layout == vk::TRUE),
-            ("shaderStorageImageExtendedFormats", features.shader_storage_image_extended_formats == vk::TRUE),
             ("blending and filtering of RGBA32F", float_features.optimal_tiling_features.contains(float_targets)),
             ("a queue for graphics and compute", adapter.graphics_family().is_some()),
-            ("VK_KHR_swapchain", !instance.presents || adapter.offers(ash::khr::swapchain::NAME)),
+            ("VK_KHR_swapchain", !instance.presents() || adapter.offers(ash::khr::swapchain::NAME)),
         ];
         adapter.missing = match properties.api_version {
             ..vk::API_VERSION_1_3 => vec!["Vulkan 1.3"],
-            _ => needs.into_iter().filter(|(_, met)| !met).map(|(need, _)| need).collect(),
+            _ => {
+                let unmet = needs.into_iter().filter(|(_, met)| !met).map(|(need, _)| need);
+                features.missing().into_iter().chain(unmet).collect()
+            }
         };
         Ok(adapter)
     }
@@ -169,7 +167,7 @@ mod tests {
 
     #[test]
     fn a_usable_discrete_gpu_is_preferred_and_any_device_can_be_named() {
-        let real = Adapter::all(&Instance::new(None, None).unwrap()).unwrap().remove(0);
+        let real = Adapter::all(&Instance::shared(None, None).unwrap()).unwrap().remove(0);
         let devices = [("llvmpipe", "cpu"), ("Old 780", "discrete"), ("Iris", "integrated"), ("Fast 4090", "discrete")];
         let adapter = |(index, (name, kind)): (usize, (&str, _))| {
             let missing = if index == 1 { vec!["Vulkan 1.3"] } else { vec![] };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use ash::{ext, khr, vk};
@@ -13,6 +14,7 @@ use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
 use super::adapter::{Adapter, QueueFamily};
 use super::descriptors::Pools;
+use super::features::Features;
 use super::image::Sampler;
 use super::instance::Instance;
 use super::pipeline_cache;
@@ -39,12 +41,12 @@ pub struct Device {
     pub(super) samplers: Vec<vk::Sampler>,
     /// Objects dropped since the last frame ended. The next frame to end takes them, and outlives them.
     pub(super) retired: RefCell<Vec<Destructor>>,
-    pub(super) instance: Rc<Instance>,
+    pub(super) instance: Arc<Instance>,
 }
 
 impl Device {
     /// Opens the best device, or the one that `wanted` names.
-    pub fn new(instance: Rc<Instance>, wanted: Option<&str>) -> Result<Rc<Self>> {
+    pub fn new(instance: Arc<Instance>, wanted: Option<&str>) -> Result<Rc<Self>> {
         let adapter = Adapter::choose(Adapter::all(&instance)?, wanted)?;
         let families: Vec<_> = [adapter.graphics_family(), adapter.compute_family()].into_iter().flatten().collect();
         let raw = create(&instance, &adapter, &families).with_context(|| format!("cannot open {}", adapter.name))?;
@@ -133,23 +135,21 @@ fn create(instance: &Instance, adapter: &Adapter, families: &[&QueueFamily]) -> 
     let queues: Vec<_> = families.iter().map(queue).collect();
     let optional = [ext::calibrated_timestamps::NAME, khr::portability_subset::NAME];
     let extensions: Vec<_> = (optional.into_iter().filter(|name| adapter.offers(name)))
-        .chain(instance.presents.then_some(khr::swapchain::NAME))
+        .chain(instance.presents().then_some(khr::swapchain::NAME))
         .map(|name| name.as_ptr())
         .collect();
-    let features = vk::PhysicalDeviceFeatures::default()
-        .shader_storage_image_extended_formats(true)
-        .pipeline_statistics_query(adapter.has_statistics);
-    let mut v12 = vk::PhysicalDeviceVulkan12Features::default()
-        .timeline_semaphore(true)
-        .host_query_reset(true)
-        .scalar_block_layout(true);
-    let mut v13 = vk::PhysicalDeviceVulkan13Features::default().synchronization2(true).dynamic_rendering(true);
+    let mut features = Features::required();
+    features.v10.pipeline_statistics_query = adapter.features.v10.pipeline_statistics_query;
+    if instance.layer_checks().is_some_and(|checks| checks.gpu_assisted) {
+        features.add_for_gpu_assisted_validation(&adapter.features);
+    }
     let info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
         .enabled_extension_names(&extensions)
-        .enabled_features(&features)
-        .push_next(&mut v12)
-        .push_next(&mut v13);
+        .enabled_features(&features.v10)
+        .push_next(&mut features.v11)
+        .push_next(&mut features.v12)
+        .push_next(&mut features.v13);
     // SAFETY: the adapter was checked for each feature and extension.
     Ok(unsafe { instance.raw.create_device(adapter.raw, &info, None) }?)
 }

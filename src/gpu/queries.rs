@@ -65,7 +65,7 @@ impl Queries {
         };
         let compute = Statistic::COMPUTE_SHADER_INVOCATIONS;
         let all = Statistic::VERTEX_SHADER_INVOCATIONS | Statistic::FRAGMENT_SHADER_INVOCATIONS | compute;
-        let statistics = [all, compute].into_iter().filter(|_| device.adapter.has_statistics);
+        let statistics = [all, compute].into_iter().filter(|_| device.adapter.has_statistics());
         Ok(Self {
             stamps: pool("timestamps", vk::QueryType::TIMESTAMP, 2 * MOST_PASSES, Statistic::empty())?,
             statistics: statistics

@@ -9,13 +9,14 @@ use super::{Offscreen, Renderer, Request, Sampling, Setup};
 use crate::analysis::log::FrameLog;
 use crate::assets::LoadedScene;
 use crate::assets::output::PictureKind;
+use crate::gpu::LayerMessage;
 use crate::passes::post::Accumulation;
 use crate::scene::Time;
 
 pub struct Exercise {
     pub logs: Vec<FrameLog>,
-    /// What the validation layer said, teardown included.
-    pub messages: Vec<String>,
+    /// What the validation layer said, up to the destruction of the device.
+    pub messages: Vec<LayerMessage>,
     /// The frames were recorded and not run.
     pub withheld: bool,
     pub used_compute_queue: bool,

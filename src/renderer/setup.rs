@@ -44,7 +44,7 @@ impl Setup {
 
     /// Opens the device. A missing barrier can hang a real GPU, so there such frames are withheld unless asked for.
     pub fn open(&self, display: Option<RawDisplayHandle>) -> Result<Frames> {
-        let device = Device::new(Instance::new(self.validation.clone(), display)?, self.device.as_deref())?;
+        let device = Device::new(Instance::shared(self.validation.as_ref(), display)?, self.device.as_deref())?;
         let withhold = !self.dropped.is_empty() && !device.adapter.is_cpu() && !self.submit_dropped;
         let mut frames = Frames::new(device)?;
         frames.barriers = BarrierPolicy { mode: self.barriers, dropped: self.dropped.clone(), withhold };

@@ -101,7 +101,7 @@ impl<T> Drop for Checked<T> {
         self.inner = None;
         if !std::thread::panicking() {
             assert_eq!(Audit::run(&logs, &[]), []);
-            assert_eq!(self.validation.messages.take(), [""; 0]);
+            assert_eq!(self.validation.messages.take(), []);
         }
     }
 }
