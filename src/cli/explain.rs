@@ -33,7 +33,7 @@ pub struct Explain {
 impl Explain {
     pub fn run(&self, out: &mut impl Write) -> Result<()> {
         let (loaded, setup) = (self.drawing.load(&self.scene)?, self.drawing.setup(HD));
-        let mut frames = setup.open(None)?;
+        let mut frames = setup.open()?;
         // Only the recording is wanted, so nothing has to run.
         (frames.keep_logs, frames.barriers.withhold) = (true, true);
         let mut offscreen = Offscreen::with_frames(frames, &setup, loaded)?;

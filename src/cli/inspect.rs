@@ -100,7 +100,7 @@ pub struct Devices {
 
 impl Devices {
     pub fn run(&self, out: &mut impl Write) -> Result<()> {
-        let adapters = Adapter::all(&*Instance::shared(None, None)?)?;
+        let adapters = Adapter::all(&*Instance::shared(None, None)?, None)?;
         let default = Adapter::choose(adapters.clone(), None).ok().map(|adapter| adapter.index);
         if self.json {
             return report::json(out, &json!({"default": default, "devices": adapters}));

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::advice::no_driver;
 use super::features::Features;
-use super::instance::Instance;
+use super::{Instance, Surface};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct QueueFamily {
@@ -18,6 +18,9 @@ pub struct QueueFamily {
     pub compute: bool,
     /// Zero where the family has no timestamps.
     pub timestamp_bits: u32,
+    /// Whether it can present to the window. Without a window, every family counts as able to.
+    #[serde(skip)]
+    presents: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -51,11 +54,12 @@ const KINDS: [(vk::PhysicalDeviceType, &str); 5] = [
 ];
 
 impl Adapter {
-    pub fn all(instance: &Instance) -> Result<Vec<Self>> {
+    /// Describes every device. With a `surface`, being able to present to it is among the requirements.
+    pub fn all(instance: &Instance, surface: Option<&Surface>) -> Result<Vec<Self>> {
         // SAFETY: a query on a live instance.
         let devices = unsafe { instance.raw.enumerate_physical_devices() }.with_context(no_driver)?;
         ensure!(!devices.is_empty(), no_driver());
-        devices.into_iter().enumerate().map(|(index, raw)| Self::describe(instance, index, raw)).collect()
+        devices.into_iter().enumerate().map(|(index, raw)| Self::describe(instance, surface, index, raw)).collect()
     }
 
     /// The best device among those that `wanted` names, by its index or by part of its name.
@@ -91,7 +95,7 @@ impl Adapter {
     }
 
     pub fn graphics_family(&self) -> Option<&QueueFamily> {
-        self.families.iter().find(|family| family.graphics && family.compute)
+        self.families.iter().find(|family| family.graphics && family.compute && family.presents)
     }
 
     /// A family that computes and cannot draw, whose work can overlap that of the graphics queue.
@@ -103,7 +107,7 @@ impl Adapter {
         self.extensions.iter().any(|offer| **offer == *extension)
     }
 
-    fn describe(instance: &Instance, index: usize, raw: vk::PhysicalDevice) -> Result<Self> {
+    fn describe(instance: &Instance, surface: Option<&Surface>, index: usize, raw: vk::PhysicalDevice) -> Result<Self> {
         // SAFETY: a query on a device of this instance, as are the next three.
         let properties = unsafe { instance.raw.get_physical_device_properties(raw) };
         // SAFETY: as above.
@@ -128,6 +132,7 @@ impl Adapter {
             graphics: family.queue_flags.contains(vk::QueueFlags::GRAPHICS),
             compute: family.queue_flags.contains(vk::QueueFlags::COMPUTE),
             timestamp_bits: family.timestamp_valid_bits,
+            presents: surface.is_none_or(|surface| surface.is_supported_by(raw, index)),
         };
         let version = [vk::api_version_major, vk::api_version_minor, vk::api_version_patch];
         let mut adapter = Self {
@@ -147,8 +152,9 @@ impl Adapter {
             vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND | vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR;
         let needs = [
             ("blending and filtering of RGBA32F", float_features.optimal_tiling_features.contains(float_targets)),
-            ("a queue for graphics and compute", adapter.graphics_family().is_some()),
-            ("VK_KHR_swapchain", !instance.presents() || adapter.offers(ash::khr::swapchain::NAME)),
+            ("a queue for graphics and compute", adapter.families.iter().any(|it| it.graphics && it.compute)),
+            ("a queue that presents to this window", surface.is_none() || adapter.graphics_family().is_some()),
+            ("VK_KHR_swapchain", surface.is_none() || adapter.offers(ash::khr::swapchain::NAME)),
         ];
         adapter.missing = match properties.api_version {
             ..vk::API_VERSION_1_3 => vec!["Vulkan 1.3"],
@@ -167,7 +173,7 @@ mod tests {
 
     #[test]
     fn a_usable_discrete_gpu_is_preferred_and_any_device_can_be_named() {
-        let real = Adapter::all(&Instance::shared(None, None).unwrap()).unwrap().remove(0);
+        let real = Adapter::all(&Instance::shared(None, None).unwrap(), None).unwrap().remove(0);
         let devices = [("llvmpipe", "cpu"), ("Old 780", "discrete"), ("Iris", "integrated"), ("Fast 4090", "discrete")];
         let adapter = |(index, (name, kind)): (usize, (&str, _))| {
             let missing = if index == 1 { vec!["Vulkan 1.3"] } else { vec![] };

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -16,8 +16,7 @@ use super::adapter::{Adapter, QueueFamily};
 use super::descriptors::Pools;
 use super::features::Features;
 use super::image::Sampler;
-use super::instance::Instance;
-use super::pipeline_cache;
+use super::{Instance, Surface, pipeline_cache};
 
 /// Destroys one object, once the GPU is done with it.
 pub(super) type Destructor = Box<dyn FnOnce(&Device)>;
@@ -45,11 +44,24 @@ pub struct Device {
 }
 
 impl Device {
-    /// Opens the best device, or the one that `wanted` names.
-    pub fn new(instance: Arc<Instance>, wanted: Option<&str>) -> Result<Rc<Self>> {
-        let adapter = Adapter::choose(Adapter::all(&instance)?, wanted)?;
+    /// Opens the best device, or the one that `wanted` names, for drawing without a window.
+    pub fn headless(instance: Arc<Instance>, wanted: Option<&str>) -> Result<Rc<Self>> {
+        Self::open(instance, None, wanted)
+    }
+
+    /// Opens the best device that can present to `surface`, or the one that `wanted` names.
+    pub fn presenting_to(surface: &Surface, wanted: Option<&str>) -> Result<Rc<Self>> {
+        Self::open(surface.instance.clone(), Some(surface), wanted)
+    }
+
+    fn open(instance: Arc<Instance>, surface: Option<&Surface>, wanted: Option<&str>) -> Result<Rc<Self>> {
+        let adapter = Adapter::choose(Adapter::all(&instance, surface)?, wanted)?;
+        let optional_extensions = [ext::calibrated_timestamps::NAME, khr::portability_subset::NAME];
+        let mut extensions: Vec<_> = optional_extensions.into_iter().filter(|name| adapter.offers(name)).collect();
+        extensions.extend(surface.map(|_| khr::swapchain::NAME));
         let families: Vec<_> = [adapter.graphics_family(), adapter.compute_family()].into_iter().flatten().collect();
-        let raw = create(&instance, &adapter, &families).with_context(|| format!("cannot open {}", adapter.name))?;
+        let raw = create(&instance, &adapter, &families, &extensions)
+            .with_context(|| format!("cannot open {}", adapter.name))?;
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: instance.raw.clone(),
             device: raw.clone(),
@@ -128,16 +140,17 @@ impl Device {
     }
 }
 
-fn create(instance: &Instance, adapter: &Adapter, families: &[&QueueFamily]) -> Result<ash::Device> {
+fn create(
+    instance: &Instance,
+    adapter: &Adapter,
+    families: &[&QueueFamily],
+    extensions: &[&CStr],
+) -> Result<ash::Device> {
     let queue = |family: &&QueueFamily| {
         vk::DeviceQueueCreateInfo::default().queue_family_index(family.index).queue_priorities(&[1.0])
     };
     let queues: Vec<_> = families.iter().map(queue).collect();
-    let optional = [ext::calibrated_timestamps::NAME, khr::portability_subset::NAME];
-    let extensions: Vec<_> = (optional.into_iter().filter(|name| adapter.offers(name)))
-        .chain(instance.presents().then_some(khr::swapchain::NAME))
-        .map(|name| name.as_ptr())
-        .collect();
+    let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
     let mut features = Features::required();
     features.v10.pipeline_statistics_query = adapter.features.v10.pipeline_statistics_query;
     if instance.layer_checks().is_some_and(|checks| checks.gpu_assisted) {

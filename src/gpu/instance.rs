@@ -61,10 +61,6 @@ impl Instance {
         lock_instances().retain(|instance| Arc::strong_count(instance) > 1);
     }
 
-    pub(super) fn presents(&self) -> bool {
-        !self.configuration.surface_extensions.is_empty()
-    }
-
     /// The checks of the validation layer, if it is on.
     pub(super) fn layer_checks(&self) -> Option<LayerChecks> {
         self.configuration.layer_checks

@@ -23,6 +23,7 @@ mod queries;
 mod raster;
 mod render_pass;
 mod shader;
+mod surface;
 mod swapchain;
 mod transfer;
 mod validation;
@@ -45,6 +46,7 @@ pub use queries::Timing;
 pub use raster::{Merge, Raster};
 pub use render_pass::{Attachments, Load, RenderPass};
 pub use shader::{Shader, blocks, shaders};
+pub use surface::Surface;
 pub use swapchain::{PresentMode, Swapchain};
 pub use validation::Validation;
 

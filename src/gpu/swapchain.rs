@@ -1,15 +1,16 @@
-//! A window's surface and swapchain.
+//! A window's swapchain.
 
 use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use ash::{khr, vk};
 use glam::UVec2;
-use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::handle::Owned;
 use super::image::Shape;
-use super::{Commands, Device, Format, Frames, Image, ImageUsage, PerFrame, Queue, Signal, Stage, View, per_frame};
+use super::{
+    Commands, Device, Format, Frames, Image, ImageUsage, PerFrame, Queue, Signal, Stage, Surface, View, per_frame,
+};
 use crate::analysis::log::{Event, Semaphore};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -39,56 +40,43 @@ pub struct Swapchain {
     pub format: Format,
     pub supported_modes: Vec<PresentMode>,
     raw: vk::SwapchainKHR,
-    surface: vk::SurfaceKHR,
     swapchains: khr::swapchain::Device,
-    surfaces: khr::surface::Instance,
     /// A present has no fence, so its semaphore is known to be free only when its image is acquired again.
     images: Vec<(Image, Owned<vk::Semaphore>)>,
     acquire_semaphores: PerFrame<Owned<vk::Semaphore>>,
     /// The window size and mode that the images were made for; `None` once they are out of date.
     made_for: Option<(UVec2, PresentMode)>,
     device: Rc<Device>,
-    _window: Rc<dyn HasWindowHandle>,
+    surface: Surface,
 }
 
 impl Swapchain {
-    pub fn new(device: &Rc<Device>, window: Rc<impl HasDisplayHandle + HasWindowHandle + 'static>) -> Result<Self> {
-        let (instance, adapter) = (&device.instance, &device.adapter);
-        let (display, handle) = (window.display_handle()?.as_raw(), window.window_handle()?.as_raw());
-        let mut swapchain = Self {
-            acquire_semaphores: per_frame(|slot| semaphore(device, &format!("acquire {slot}")))?,
-            // SAFETY: the swapchain keeps the window alive until it has destroyed the surface.
-            surface: unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?,
-            format: Format::UNDEFINED,
-            supported_modes: Vec::new(),
-            raw: vk::SwapchainKHR::null(),
-            swapchains: khr::swapchain::Device::new(&instance.raw, &device.raw),
-            surfaces: khr::surface::Instance::new(&instance.entry, &instance.raw),
-            images: Vec::new(),
-            made_for: None,
-            device: device.clone(),
-            _window: window,
-        };
-        let Self { surfaces, surface, .. } = &swapchain;
-        // SAFETY: queries on a live surface, the later ones only if the device supports it.
-        let (formats, modes) = unsafe {
-            let presents =
-                surfaces.get_physical_device_surface_support(adapter.raw, device.queues[0].family.index, *surface)?;
-            ensure!(presents, "{} cannot present to this display; pick another device with --device", adapter.name);
-            (
-                surfaces.get_physical_device_surface_formats(adapter.raw, *surface)?,
-                surfaces.get_physical_device_surface_present_modes(adapter.raw, *surface)?,
-            )
-        };
+    /// `device` must have been opened for `surface`. The images are made by [`Self::fit`].
+    pub fn new(device: &Rc<Device>, surface: Surface) -> Result<Self> {
+        let adapter = &device.adapter;
+        let can_present = surface.is_supported_by(adapter.raw, device.queues[0].family.index);
+        ensure!(can_present, "{} was not opened for this window", adapter.name);
+        // SAFETY: a query on a live surface that the device supports.
+        let formats = unsafe { surface.functions.get_physical_device_surface_formats(adapter.raw, surface.raw) }?;
+        // SAFETY: as above.
+        let modes = unsafe { surface.functions.get_physical_device_surface_present_modes(adapter.raw, surface.raw) }?;
         // The picture arrives encoded as sRGB, and egui blends in that encoding.
         let is_plain = |offer: &&vk::SurfaceFormatKHR| {
             offer.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR
                 && [Format::B8G8R8A8_UNORM, Format::R8G8B8A8_UNORM].contains(&offer.format)
         };
-        swapchain.format = formats.iter().find(is_plain).context("the display offers no 8-bit UNORM format")?.format;
-        swapchain.supported_modes =
-            PresentMode::ALL.iter().filter(|mode| modes.contains(&mode.1)).map(|mode| mode.0).collect();
-        Ok(swapchain)
+        let supported_modes = PresentMode::ALL.iter().filter(|(_, raw)| modes.contains(raw));
+        Ok(Self {
+            format: formats.iter().find(is_plain).context("the display offers no 8-bit UNORM format")?.format,
+            supported_modes: supported_modes.map(|(mode, _)| *mode).collect(),
+            raw: vk::SwapchainKHR::null(),
+            swapchains: khr::swapchain::Device::new(&device.instance.raw, &device.raw),
+            images: Vec::new(),
+            acquire_semaphores: per_frame(|slot| semaphore(device, &format!("acquire {slot}")))?,
+            made_for: None,
+            device: device.clone(),
+            surface,
+        })
     }
 
     /// Makes the images fit the window, and returns their size; `None` while the window has no area.
@@ -97,7 +85,9 @@ impl Swapchain {
         if self.made_for != Some((window, mode)) {
             // SAFETY: a query on a live surface.
             let limits = unsafe {
-                self.surfaces.get_physical_device_surface_capabilities(self.device.adapter.raw, self.surface)
+                self.surface
+                    .functions
+                    .get_physical_device_surface_capabilities(self.device.adapter.raw, self.surface.raw)
             }?;
             let size = |extent: vk::Extent2D| UVec2::new(extent.width, extent.height);
             let extent = match size(limits.current_extent) {
@@ -160,7 +150,7 @@ impl Swapchain {
         let most_images = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
         let alpha = limits.supported_composite_alpha.as_raw();
         let info = vk::SwapchainCreateInfoKHR::default()
-            .surface(self.surface)
+            .surface(self.surface.raw)
             .min_image_count(limits.min_image_count.max(3).min(most_images))
             .image_format(self.format)
             .image_extent(vk::Extent2D { width: extent.x, height: extent.y })
@@ -201,7 +191,5 @@ fn semaphore(device: &Rc<Device>, name: &str) -> Result<Owned<vk::Semaphore>> {
 impl Drop for Swapchain {
     fn drop(&mut self) {
         self.destroy_images();
-        // SAFETY: its swapchain is gone, and the window is not yet.
-        unsafe { self.surfaces.destroy_surface(self.surface, None) };
     }
 }

@@ -25,7 +25,7 @@ pub struct Exercise {
 /// Runs under the validation layer, whether or not `setup` asks for it.
 pub fn exercise(setup: &Setup, loaded: &Rc<LoadedScene>, start: Time) -> Result<Exercise> {
     let validation = setup.validation.clone().unwrap_or_default();
-    let mut frames = Setup { validation: Some(validation.clone()), ..setup.clone() }.open(None)?;
+    let mut frames = Setup { validation: Some(validation.clone()), ..setup.clone() }.open()?;
     frames.keep_logs = true;
     let (withheld, used_compute_queue) = (frames.barriers.withhold, frames.has_compute_queue());
     let mut offscreen = Offscreen::with_frames(frames, setup, loaded.clone())?;

@@ -22,7 +22,7 @@ pub struct Offscreen {
 
 impl Offscreen {
     pub fn new(setup: &Setup, loaded: Rc<LoadedScene>) -> Result<Self> {
-        Self::with_frames(setup.open(None)?, setup, loaded)
+        Self::with_frames(setup.open()?, setup, loaded)
     }
 
     pub fn with_frames(mut frames: Frames, setup: &Setup, loaded: Rc<LoadedScene>) -> Result<Self> {

@@ -4,13 +4,12 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use glam::UVec2;
-use raw_window_handle::RawDisplayHandle;
 
 use super::Renderer;
 use crate::analysis::log::FrameLog;
 use crate::analysis::proof::barrier_names;
 use crate::assets::LoadedScene;
-use crate::gpu::{BarrierMode, BarrierPolicy, Device, Frames, Instance, QueueMode, Validation};
+use crate::gpu::{BarrierMode, BarrierPolicy, Device, Frames, Instance, QueueMode, Surface, Validation};
 use crate::passes::Quality;
 use crate::usage::UsageError;
 
@@ -42,9 +41,19 @@ impl Setup {
         }
     }
 
-    /// Opens the device. A missing barrier can hang a real GPU, so there such frames are withheld unless asked for.
-    pub fn open(&self, display: Option<RawDisplayHandle>) -> Result<Frames> {
-        let device = Device::new(Instance::shared(self.validation.as_ref(), display)?, self.device.as_deref())?;
+    /// Opens the device, for drawing without a window.
+    pub fn open(&self) -> Result<Frames> {
+        let instance = Instance::shared(self.validation.as_ref(), None)?;
+        self.frames_on(Device::headless(instance, self.device.as_deref())?)
+    }
+
+    /// Opens a device that can present to `surface`.
+    pub fn open_for(&self, surface: &Surface) -> Result<Frames> {
+        self.frames_on(Device::presenting_to(surface, self.device.as_deref())?)
+    }
+
+    fn frames_on(&self, device: Rc<Device>) -> Result<Frames> {
+        // A missing barrier can hang a real GPU, so there such frames are withheld unless they are asked for.
         let withhold = !self.dropped.is_empty() && !device.adapter.is_cpu() && !self.submit_dropped;
         let mut frames = Frames::new(device)?;
         frames.barriers = BarrierPolicy { mode: self.barriers, dropped: self.dropped.clone(), withhold };

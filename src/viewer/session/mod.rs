@@ -20,7 +20,7 @@ use super::interface::Interface;
 use super::smoothing::Smoothing;
 use super::{Options, Record, screenshot};
 use crate::assets::output::PictureKind;
-use crate::gpu::{BarrierMode, Frames, Swapchain, Timing};
+use crate::gpu::{BarrierMode, Frames, Instance, Surface, Swapchain, Timing};
 use crate::passes::overlay::Overlay;
 use crate::renderer::{Readback, Renderer, Request, Setup};
 use crate::scene::Time;
@@ -57,16 +57,19 @@ pub struct Session {
 impl Session {
     pub fn open(events: &ActiveEventLoop, options: &Options, document: Document) -> Result<Self> {
         let setup = options.setup.clone();
-        let mut frames = setup.open(Some(events.display_handle()?.as_raw()))?;
-        Setup::check_submits(&frames)?;
-        (frames.keep_logs, frames.timing) = (true, Timing { timestamps: true, ..Timing::default() });
+        let instance = Instance::shared(setup.validation.as_ref(), Some(events.display_handle()?.as_raw()))?;
         let attributes = Window::default_attributes()
             .with_title("spellglass")
             .with_inner_size(PhysicalSize::new(setup.size.x, setup.size.y));
         let window = Rc::new(events.create_window(attributes).context("cannot open a window")?);
         window.request_redraw();
 
-        let swapchain = Swapchain::new(&frames.device, window.clone())?;
+        let surface = Surface::new(instance, window.clone())?;
+        let mut frames = setup.open_for(&surface)?;
+        Setup::check_submits(&frames)?;
+        frames.keep_logs = true;
+        frames.timing = Timing { timestamps: true, ..Timing::default() };
+        let swapchain = Swapchain::new(&frames.device, surface)?;
         let renderer = setup.renderer(&mut frames, document.loaded.clone())?;
         let mut overlay = Overlay::new(&frames.device, swapchain.format)?;
         overlay.show(renderer.display())?;

@@ -40,7 +40,7 @@ impl<T> Checked<T> {
     fn open(size: UVec2, build: impl FnOnce(Frames, &Setup) -> T, frames: fn(&mut T) -> &mut Frames) -> Self {
         let validation = Validation::default();
         let setup = Setup { validation: Some(validation.clone()), ..Setup::new(size) };
-        let mut opened = setup.open(None).unwrap();
+        let mut opened = setup.open().unwrap();
         opened.keep_logs = true;
         Self { inner: Some(build(opened, &setup)), frames, validation }
     }
