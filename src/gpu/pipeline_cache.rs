@@ -17,10 +17,14 @@ fn path(adapter: &Adapter) -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("spellglass").join(file))
 }
 
+/// A driver may refuse the saved data. The cache then starts empty, and replaces the file when it is saved.
 pub(super) fn load(device: &ash::Device, adapter: &Adapter) -> Result<vk::PipelineCache> {
-    let data = path(adapter).and_then(|path| fs::read(path).ok()).unwrap_or_default();
-    // SAFETY: the file is replaced whole by `save`, so it holds what this driver wrote.
-    Ok(unsafe { device.create_pipeline_cache(&vk::PipelineCacheCreateInfo::default().initial_data(&data), None) }?)
+    let create = |data: &[u8]| {
+        // SAFETY: the file is replaced whole by `save`, so it holds what this driver wrote.
+        unsafe { device.create_pipeline_cache(&vk::PipelineCacheCreateInfo::default().initial_data(data), None) }
+    };
+    let saved = path(adapter).and_then(|path| fs::read(path).ok()).unwrap_or_default();
+    Ok(create(&saved).or_else(|_| create(&[]))?)
 }
 
 pub(super) fn save(device: &Device) -> Option<()> {
