@@ -17,6 +17,8 @@ pub enum Memory {
     Device,
     /// Written by the host, and readable from both queues without an ownership transfer.
     Upload,
+    /// Written by the host, and read once by a copy.
+    Staging,
     Readback,
 }
 
@@ -39,19 +41,21 @@ impl Buffer {
         let (location, kind) = match memory {
             Memory::Device => (MemoryLocation::GpuOnly, ResourceKind::Buffer),
             Memory::Upload => (MemoryLocation::CpuToGpu, ResourceKind::SharedBuffer),
+            Memory::Staging => (MemoryLocation::CpuToGpu, ResourceKind::Buffer),
             Memory::Readback => (MemoryLocation::GpuToCpu, ResourceKind::Buffer),
         };
         if kind == ResourceKind::SharedBuffer && families.len() > 1 {
             info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(&families);
         }
         let raw = Owned::<vk::Buffer>::new(device, name, &info)?;
+        // SAFETY: a query on a live buffer.
+        let mut requirements = unsafe { device.raw.get_buffer_memory_requirements(*raw) };
+        if memory == Memory::Staging {
+            requirements.memory_type_bits = staging_types(&device.memory_types, requirements.memory_type_bits);
+        }
+        let memory = OwnedMemory::new(device, name, requirements, location, true)?;
         // SAFETY: the buffer is new and unbound, and the allocation meets its requirements.
-        let memory = unsafe {
-            let memory =
-                OwnedMemory::new(device, name, device.raw.get_buffer_memory_requirements(*raw), location, true)?;
-            device.raw.bind_buffer_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
-            memory
-        };
+        unsafe { device.raw.bind_buffer_memory(*raw, memory.allocation.memory(), memory.allocation.offset()) }?;
         Ok(Self { raw, memory, region: Region::new(name, kind, bytes as u64) })
     }
 
@@ -79,6 +83,22 @@ impl Buffer {
     }
 }
 
+/// Narrows the memory types that a staging buffer is `allowed` to those in the host's own memory, if there are any.
+///
+/// Without resizable BAR, the device-local memory that the host can write is a heap of about 256 MB. The uniforms that
+/// every frame reads belong there, and a large upload would crowd them out.
+fn staging_types(types: &[vk::MemoryType], allowed: u32) -> u32 {
+    use vk::MemoryPropertyFlags as Property;
+    let mut on_host = 0;
+    for (index, memory_type) in types.iter().enumerate() {
+        let is_mappable = memory_type.property_flags.contains(Property::HOST_VISIBLE | Property::HOST_COHERENT);
+        if is_mappable && !memory_type.property_flags.contains(Property::DEVICE_LOCAL) {
+            on_host |= 1 << index;
+        }
+    }
+    if allowed & on_host == 0 { allowed } else { allowed & on_host }
+}
+
 /// A buffer that shaders read as `vec4` texels. Scattered reads of these are several times
 /// faster than storage reads on CPU drivers, and go through the texture cache on GPUs.
 pub struct TexelBuffer {
@@ -97,5 +117,22 @@ impl TexelBuffer {
             .format(vk::Format::R32G32B32A32_SFLOAT)
             .range(vk::WHOLE_SIZE);
         Ok(Self { view: Owned::new(device, name, &info)?, buffer })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use vk::MemoryPropertyFlags as Property;
+
+    use super::*;
+
+    #[test]
+    fn staging_keeps_out_of_device_local_memory_unless_there_is_no_other() {
+        let mappable = Property::HOST_VISIBLE | Property::HOST_COHERENT;
+        let discrete = [Property::DEVICE_LOCAL, mappable, mappable | Property::DEVICE_LOCAL]
+            .map(|property_flags| vk::MemoryType { property_flags, heap_index: 0 });
+        assert_eq!(staging_types(&discrete, 0b111), 0b010);
+        assert_eq!(staging_types(&discrete, 0b101), 0b101);
+        assert_eq!(staging_types(&discrete[2..], 0b1), 0b1);
     }
 }

@@ -34,6 +34,7 @@ pub struct Device {
     /// The graphics queue, and then the compute queue if the device has a family for it.
     pub(super) queues: Vec<DeviceQueue>,
     pub(super) allocator: ManuallyDrop<RefCell<Allocator>>,
+    pub(super) memory_types: Vec<vk::MemoryType>,
     pub(super) allocations_made: Cell<u64>,
     pub(super) descriptor_pools: Pools,
     pub(super) pipeline_cache: vk::PipelineCache,
@@ -74,6 +75,8 @@ impl Device {
             // SAFETY: the device was created with one queue of each of these families.
             DeviceQueue { raw: unsafe { raw.get_device_queue(family.index, 0) }, family: family.clone() }
         };
+        // SAFETY: a query on a device of this instance.
+        let memory = unsafe { instance.raw.get_physical_device_memory_properties(adapter.raw) };
         let device = Self {
             debug: ext::debug_utils::Device::new(&instance.raw, &raw),
             calibration: adapter
@@ -81,6 +84,7 @@ impl Device {
                 .then(|| ext::calibrated_timestamps::Device::new(&instance.raw, &raw)),
             queues: families.into_iter().map(queue).collect(),
             allocator: ManuallyDrop::new(RefCell::new(allocator)),
+            memory_types: memory.memory_types_as_slice().to_vec(),
             allocations_made: Cell::new(0),
             descriptor_pools: Pools::default(),
             pipeline_cache: pipeline_cache::load(&raw, &adapter)?,

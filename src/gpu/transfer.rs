@@ -94,7 +94,7 @@ impl Commands<'_> {
 
     fn stage(&mut self, data: &[impl NoUninit]) -> Result<Buffer> {
         let mut staging =
-            Buffer::new(&self.gpu(), "staging", size_of_val(data), BufferUsage::TRANSFER_SRC, Memory::Upload)?;
+            Buffer::new(&self.gpu(), "staging", size_of_val(data), BufferUsage::TRANSFER_SRC, Memory::Staging)?;
         self.frames.write(&mut staging, data);
         Ok(staging)
     }
