@@ -79,8 +79,7 @@ impl Device {
         let memory = unsafe { instance.raw.get_physical_device_memory_properties(adapter.raw) };
         let device = Self {
             debug: ext::debug_utils::Device::new(&instance.raw, &raw),
-            calibration: adapter
-                .offers(ext::calibrated_timestamps::NAME)
+            calibration: can_read_device_clock(&instance, &adapter)
                 .then(|| ext::calibrated_timestamps::Device::new(&instance.raw, &raw)),
             queues: families.into_iter().map(queue).collect(),
             allocator: ManuallyDrop::new(RefCell::new(allocator)),
@@ -169,6 +168,17 @@ fn create(
         .push_next(&mut features.v13);
     // SAFETY: the adapter was checked for each feature and extension.
     Ok(unsafe { instance.raw.create_device(adapter.raw, &info, None) }?)
+}
+
+/// The extension does not promise that the device's own clock is among its time domains.
+fn can_read_device_clock(instance: &Instance, adapter: &Adapter) -> bool {
+    if !adapter.offers(ext::calibrated_timestamps::NAME) {
+        return false;
+    }
+    let calibration = ext::calibrated_timestamps::Instance::new(&instance.entry, &instance.raw);
+    // SAFETY: a query on a device of this instance that has the extension.
+    let domains = unsafe { calibration.get_physical_device_calibrateable_time_domains(adapter.raw) };
+    domains.is_ok_and(|domains| domains.contains(&vk::TimeDomainKHR::DEVICE))
 }
 
 impl Drop for Device {

@@ -204,7 +204,7 @@ fn calibrate(device: &Device, epoch: Instant) -> VkResult<Option<(u64, f64)>> {
     let Some(calibration) = &device.calibration else { return Ok(None) };
     let domain = vk::CalibratedTimestampInfoKHR::default().time_domain(vk::TimeDomainKHR::DEVICE);
     let before = epoch.elapsed();
-    // SAFETY: the extension is enabled.
+    // SAFETY: the extension is enabled, and the device lists this time domain.
     let (ticks, _) = unsafe { calibration.get_calibrated_timestamps(&[domain]) }?;
     Ok(Some((ticks[0], (before + epoch.elapsed()).as_secs_f64() * 0.5e3)))
 }
