@@ -13,6 +13,8 @@ use crate::analysis::timing::{Clock, FrameTimes, PassTime};
 
 /// Later passes of a frame are reported as unavailable.
 const MOST_PASSES: u32 = 4096;
+/// Metal allows no larger pool of timestamps, and MoltenVK then silently gives equal ones. So there are several pools.
+const STAMPS_PER_POOL: u32 = 4096;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Timing {
@@ -44,7 +46,7 @@ struct Entry {
 }
 
 pub(super) struct Queries {
-    stamps: Owned<vk::QueryPool>,
+    stamps: Vec<Owned<vk::QueryPool>>,
     /// One pool a queue, since a compute queue cannot count graphics stages. Empty without the feature.
     statistics: Vec<Owned<vk::QueryPool>>,
     timing: Timing,
@@ -67,7 +69,9 @@ impl Queries {
         let all = Statistic::VERTEX_SHADER_INVOCATIONS | Statistic::FRAGMENT_SHADER_INVOCATIONS | compute;
         let statistics = [all, compute].into_iter().filter(|_| device.adapter.has_statistics());
         Ok(Self {
-            stamps: pool("timestamps", vk::QueryType::TIMESTAMP, 2 * MOST_PASSES, Statistic::empty())?,
+            stamps: (0..2 * MOST_PASSES / STAMPS_PER_POOL)
+                .map(|_| pool("timestamps", vk::QueryType::TIMESTAMP, STAMPS_PER_POOL, Statistic::empty()))
+                .collect::<Result<_>>()?,
             statistics: statistics
                 .map(|counters| pool("statistics", vk::QueryType::PIPELINE_STATISTICS, MOST_PASSES, counters))
                 .collect::<Result<_>>()?,
@@ -85,7 +89,9 @@ impl Queries {
     /// Readies the pools for a new frame, once the last one in this slot has finished.
     pub fn reset(&mut self, timing: Timing) {
         let counted = self.entries.iter().filter(|entry| entry.statistics.is_some()).count() as u32;
-        let used = self.statistics.iter().map(|pool| (pool, counted)).chain([(&self.stamps, self.stamps_used)]);
+        let stamped = |index: u32| self.stamps_used.saturating_sub(index * STAMPS_PER_POOL).min(STAMPS_PER_POOL);
+        let stamps = (0..).zip(&self.stamps).map(|(index, pool)| (pool, stamped(index)));
+        let used = self.statistics.iter().map(|pool| (pool, counted)).chain(stamps);
         for (pool, count) in used.filter(|(_, count)| *count > 0) {
             // SAFETY: the commands that wrote these queries have completed.
             unsafe { self.device().raw.reset_query_pool(**pool, 0, count) };
@@ -128,7 +134,9 @@ impl Queries {
     pub fn read(&self, times: &mut FrameTimes, epoch: Instant) -> VkResult<()> {
         let device = self.device();
         let mut ticks = vec![0u64; self.stamps_used as usize];
-        fetch(&self.stamps, 0, &mut ticks)?;
+        for (pool, ticks) in self.stamps.iter().zip(ticks.chunks_mut(STAMPS_PER_POOL as usize)) {
+            fetch(pool, 0, ticks)?;
+        }
         let calibration = calibrate(device, epoch)?;
         times.calibrated = calibration.is_some();
         let mut origins = [calibration; 2];
@@ -178,7 +186,8 @@ impl Queries {
                 device.raw.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().memory_barriers(&[barrier]));
             }
             if let Some(index) = index {
-                device.raw.cmd_write_timestamp2(commands, Stage::ALL_COMMANDS, *self.stamps, index);
+                let pool = *self.stamps[(index / STAMPS_PER_POOL) as usize];
+                device.raw.cmd_write_timestamp2(commands, Stage::ALL_COMMANDS, pool, index % STAMPS_PER_POOL);
             }
         }
         self.stamps_used += u32::from(index.is_some());
@@ -187,7 +196,7 @@ impl Queries {
     }
 
     fn device(&self) -> &Device {
-        &self.stamps.device
+        &self.stamps[0].device
     }
 }
 
