@@ -87,7 +87,8 @@ void scan(Splat splat, int row, int stride) {
 void main() {
     if (gl_LocalInvocationIndex == 0) large_count = 0;
     barrier();
-    first_row = 2 * gl_WorkGroupID.x < gl_NumWorkGroups.x ? 0 : int(frame.size.y);
+    bool is_first_half = 2 * gl_WorkGroupID.x * gl_WorkGroupSize.x < style.slots.y - style.slots.x;
+    first_row = is_first_half ? 0 : int(frame.size.y);
     uint slot = style.slots.x + gl_GlobalInvocationID.x;
     Splat splat = splat_of(sprites[min(slot, style.slots.y - 1)], slot < style.slots.y);
     bool is_large = splat.rows.x < splat.rows.y && square(splat.radius) * (PI + 4.0 * splat.half_length) > MOST_ALONE;

@@ -27,7 +27,12 @@ pub fn image(name: &str) -> Region {
 }
 
 pub fn pass(name: &'static str, region: &Region, usage: Usage) -> Command {
-    Command::Pass(Pass { name, extent: None, calls: vec![vec![Touch { role: "data", region: region.clone(), usage }]] })
+    Command::Pass(Pass {
+        name,
+        extent: None,
+        steps: 0,
+        calls: vec![vec![Touch { role: "data", region: region.clone(), usage }]],
+    })
 }
 
 pub fn barrier(name: &'static str, region: &Region, src: Usage, dst: Usage) -> Command {

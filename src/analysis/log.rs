@@ -132,6 +132,8 @@ pub struct Pass {
     pub name: &'static str,
     /// The pixels that a pass over an image covers.
     pub extent: Option<[u32; 2]>,
+    /// An estimate of its work, by which the recorder fills submissions.
+    pub steps: u64,
     /// The operands of each dispatch or copy, which are unordered among themselves.
     /// A whole render pass is one entry, since rasterisation orders its draws.
     pub calls: Vec<Vec<Touch>>,
@@ -247,6 +249,13 @@ impl FrameLog {
         self.events.iter().filter_map(|event| match event {
             Event::Submit(batch) => Some(batch),
             _ => None,
+        })
+    }
+
+    pub fn passes(&self) -> impl Iterator<Item = &Pass> {
+        self.batches().flat_map(|batch| &batch.commands).filter_map(|command| match command {
+            Command::Pass(pass) => Some(pass),
+            Command::Barrier(_) => None,
         })
     }
 

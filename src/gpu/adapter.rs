@@ -90,6 +90,10 @@ impl Adapter {
         self.kind == "cpu"
     }
 
+    pub(super) fn is_discrete(&self) -> bool {
+        self.kind == "discrete"
+    }
+
     pub(super) fn has_statistics(&self) -> bool {
         self.features.v10.pipeline_statistics_query == vk::TRUE
     }

@@ -127,7 +127,13 @@ impl Commands<'_> {
         if !dropped {
             self.issue_barrier(&subjects, &scopes);
         }
-        self.batch.commands.push(Command::Barrier(Barrier { name, why, source: Location::caller(), scopes, dropped }));
+        self.current.batch.commands.push(Command::Barrier(Barrier {
+            name,
+            why,
+            source: Location::caller(),
+            scopes,
+            dropped,
+        }));
     }
 
     fn issue_barrier(&self, subjects: &[Subject], scopes: &[Scope]) {
@@ -159,7 +165,7 @@ impl Commands<'_> {
         }
         let dependency = vk::DependencyInfo::default().buffer_memory_barriers(&buffers).image_memory_barriers(&images);
         // SAFETY: the buffer is recording, outside a render pass, and the resources outlive the frame.
-        unsafe { self.device().cmd_pipeline_barrier2(self.raw, &dependency) };
+        unsafe { self.device().cmd_pipeline_barrier2(self.raw(), &dependency) };
     }
 }
 

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use ash::vk::{self, DescriptorType};
 
+use super::barrier::Subject;
 use super::handle::Owned;
 use super::shader::{Binding, Shader};
 use super::{Device, Layout, Sampler, Slice, TexelBuffer, View};
@@ -51,15 +52,33 @@ impl SetLayout {
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
         Ok(Self { raw: Owned::new(device, &format!("{} set {set}", shaders[0].name), &info)?, bindings })
     }
+
+    /// Whether a set of one of these layouts may be bound where the other is expected.
+    pub fn matches(&self, other: &Self) -> bool {
+        let shape = |binding: &&Binding| (binding.index, binding.kind);
+        self.bindings.iter().map(shape).eq(other.bindings.iter().map(shape))
+    }
+
+    pub fn names(&self) -> Vec<&'static str> {
+        self.bindings.iter().map(|binding| binding.name).collect()
+    }
+}
+
+/// What one binding of a set points at.
+pub(super) struct WrittenDescriptor {
+    index: u32,
+    pub subject: Subject,
+    pub region: Region,
+    /// The layout that an image must be in when it is used.
+    pub layout: Layout,
 }
 
 pub struct DescriptorSet {
     pub(super) raw: vk::DescriptorSet,
     pub(super) number: usize,
-    /// What each binding points at, and the layout that it expects.
-    contents: Vec<(u32, Region, Layout)>,
+    contents: Vec<WrittenDescriptor>,
     pool: vk::DescriptorPool,
-    layout: Rc<SetLayout>,
+    pub(super) layout: Rc<SetLayout>,
 }
 
 impl DescriptorSet {
@@ -79,7 +98,7 @@ impl DescriptorSet {
         number: usize,
         descriptors: &[(&str, Descriptor)],
     ) -> Result<Self> {
-        let names: Vec<_> = layout.bindings.iter().map(|binding| binding.name).collect();
+        let names = layout.names();
         assert!(descriptors.iter().map(|(name, _)| name).eq(&names), "the shader's set {number} holds {names:?}");
         let device = &layout.raw.device;
         let (pool, raw) = device.descriptor_pools.allocate(device, *layout.raw)?;
@@ -89,14 +108,12 @@ impl DescriptorSet {
         Ok(Self { raw, number, contents, pool, layout })
     }
 
-    pub(super) fn target_of(&self, binding: &Binding) -> (Region, Layout) {
-        let (_, region, layout) =
-            self.contents.iter().find(|at| at.0 == binding.index).expect("the set fits the shader");
-        (region.clone(), *layout)
+    pub(super) fn descriptor_at(&self, binding: &Binding) -> &WrittenDescriptor {
+        self.contents.iter().find(|written| written.index == binding.index).expect("the set fits the shader")
     }
 }
 
-fn write(device: &Device, set: vk::DescriptorSet, binding: &Binding, descriptor: &Descriptor) -> (u32, Region, Layout) {
+fn write(device: &Device, set: vk::DescriptorSet, binding: &Binding, descriptor: &Descriptor) -> WrittenDescriptor {
     let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding.index).descriptor_type(binding.kind);
     let image =
         |view: &View, image_layout, sampler| [vk::DescriptorImageInfo { sampler, image_view: view.raw, image_layout }];
@@ -126,7 +143,12 @@ fn write(device: &Device, set: vk::DescriptorSet, binding: &Binding, descriptor:
     };
     // SAFETY: the set is new, so no command uses it, and the descriptor has the binding's type.
     unsafe { device.raw.update_descriptor_sets(&[write], &[]) };
-    (binding.index, region.clone(), layout)
+    let subject = match descriptor {
+        Descriptor::Buffer(slice) => Subject::Buffer(slice.raw),
+        Descriptor::Texels(texels) => Subject::Buffer(*texels.buffer.raw),
+        Descriptor::Storage(view) | Descriptor::Sampled(view, _) => Subject::Image(view.image, view.aspect),
+    };
+    WrittenDescriptor { index: binding.index, subject, region: region.clone(), layout }
 }
 
 impl Drop for DescriptorSet {

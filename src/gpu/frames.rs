@@ -9,11 +9,13 @@ use ash::prelude::VkResult;
 use ash::vk;
 use bytemuck::{NoUninit, Pod};
 
+use super::budget::default_budget;
 use super::device::Destructor;
 use super::handle::Owned;
 use super::queries::Queries;
+use super::submission::{CommandBuffer, Submission};
 use super::{BarrierPolicy, Buffer, BufferUsage, Commands, Device, Memory, Queue, Signal, Stage, Timing};
-use crate::analysis::log::{Batch, Command, Event, FrameLog, Semaphore};
+use crate::analysis::log::{Command, Event, FrameLog, Semaphore};
 use crate::analysis::timing::FrameTimes;
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
@@ -34,19 +36,15 @@ pub enum QueueMode {
     Single,
 }
 
-/// A command buffer with a pool of its own, which is the cheapest to reset, and the fence of its batch.
-struct Recording {
-    queue: Queue,
-    raw: vk::CommandBuffer,
-    pool: Owned<vk::CommandPool>,
-    fence: Owned<vk::Fence>,
-    /// The signal that its batch gives, until the host has waited for it.
-    pending: Option<Signal>,
+/// A command buffer that the host has not yet waited for.
+struct Pending {
+    command_buffer: CommandBuffer,
+    signal: Signal,
 }
 
 /// What one frame holds while it is in flight.
 struct Slot {
-    recordings: Vec<Recording>,
+    pending: Vec<Pending>,
     queries: Queries,
     retired: Vec<Destructor>,
     /// The host's times, until the GPU's can be added.
@@ -61,7 +59,11 @@ pub struct Frames {
     pub timing: Timing,
     /// Keep every frame's log for `take_logs`, and not only the last.
     pub keep_logs: bool,
+    /// The estimated steps of work that one submission may hold. `budget.rs` explains them.
+    pub submission_budget: u64,
     slots: PerFrame<Slot>,
+    /// Command buffers that the GPU is done with.
+    spare: Vec<CommandBuffer>,
     timelines: Vec<(Owned<vk::Semaphore>, u64)>,
     /// The last is the current frame's.
     logs: Vec<FrameLog>,
@@ -80,13 +82,15 @@ impl Frames {
             Ok((Owned::new(&device, &format!("{} timeline", queue.name()), &info)?, 0))
         };
         let slot =
-            |_| Ok(Slot { recordings: Vec::new(), queries: Queries::new(&device)?, retired: Vec::new(), times: None });
+            |_| Ok(Slot { pending: Vec::new(), queries: Queries::new(&device)?, retired: Vec::new(), times: None });
         Ok(Self {
             barriers: BarrierPolicy::default(),
             queue_mode: QueueMode::default(),
             timing: Timing::default(),
             keep_logs: false,
+            submission_budget: default_budget(&device.adapter),
             slots: per_frame(slot)?,
+            spare: Vec::new(),
             timelines: Queue::ALL.into_iter().map(timeline).collect::<Result<_>>()?,
             logs: vec![FrameLog::default()],
             number: 0,
@@ -130,28 +134,18 @@ impl Frames {
     /// Starts a batch. Work for the compute queue goes to the graphics queue where there is none.
     pub fn commands(&mut self, name: &'static str, wanted: Queue) -> Result<Commands<'_>> {
         let queue = if self.has_compute_queue() { wanted } else { Queue::Graphics };
-        let (device, slot) = (self.device.clone(), self.slot());
-        let recordings = &mut self.slots[slot].recordings;
-        let is_free = |recording: &Recording| recording.queue == queue && recording.pending.is_none();
-        if !recordings.iter().any(is_free) {
-            recordings.push(Recording::new(&device, queue)?);
-        }
-        let recording = recordings.iter().find(|recording| is_free(recording)).expect("one was just added");
-        let (raw, fence) = (recording.raw, *recording.fence);
-        let begin = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: the host has waited for this recording's last batch.
-        unsafe {
-            device.raw.reset_command_pool(*recording.pool, vk::CommandPoolResetFlags::empty())?;
-            device.raw.begin_command_buffer(raw, &begin)?;
-        }
-        device.name(raw, name);
-        self.queries().begin_batch(raw, queue);
+        let first = self.begin_submission(name, queue)?;
+        Ok(Commands::new(self, first))
+    }
 
-        let batch = Batch { name, queue, waits: Vec::new(), commands: Vec::new(), signals: Vec::new() };
-        let (timeline, value) = (self.timeline(queue), self.timelines[queue as usize].1 + 1);
-        let mut commands = Commands { frames: self, raw, fence, batch, semaphores: Default::default() };
-        commands.add_signal(timeline, Signal { semaphore: Semaphore::Timeline(queue), value }, Stage::ALL_COMMANDS);
-        Ok(commands)
+    pub(super) fn begin_submission(&mut self, name: &'static str, queue: Queue) -> Result<Submission> {
+        let command_buffer = match self.spare.iter().position(|spare| spare.queue == queue) {
+            Some(index) => self.spare.swap_remove(index),
+            None => CommandBuffer::new(&self.device, queue)?,
+        };
+        let submission = Submission::begin(name, command_buffer)?;
+        self.queries().begin_batch(submission.command_buffer.raw, queue);
+        Ok(submission)
     }
 
     /// Writes the start of an upload buffer, which no frame in flight may be reading.
@@ -187,15 +181,15 @@ impl Frames {
     }
 
     fn wait_for_fences(&mut self, slot: usize) -> Result<()> {
-        for index in 0..self.slots[slot].recordings.len() {
-            let recording = &mut self.slots[slot].recordings[index];
-            let (Some(signal), fences) = (recording.pending.take(), [*recording.fence]) else { continue };
+        for Pending { command_buffer, signal } in std::mem::take(&mut self.slots[slot].pending) {
+            let fences = [*command_buffer.fence];
             let device = &self.device.raw;
             // SAFETY: the fence was submitted, and is reset only once it has signalled.
             self.check(unsafe {
                 device.wait_for_fences(&fences, true, u64::MAX).and_then(|()| device.reset_fences(&fences))
             })?;
             self.note(Event::HostWait(signal));
+            self.spare.push(command_buffer);
         }
         Ok(())
     }
@@ -233,29 +227,31 @@ impl Frames {
         std::mem::take(&mut self.finished)
     }
 
-    pub(super) fn submit(
-        &mut self,
-        raw: vk::CommandBuffer,
-        fence: vk::Fence,
-        batch: Batch,
-        [waits, signals]: [Vec<vk::SemaphoreSubmitInfo>; 2],
-    ) -> Result<Signal> {
-        let (queue, (signal, _), slot) = (batch.queue, batch.signals[0], self.slot());
-        let buffer = (!self.barriers.withhold).then(|| vk::CommandBufferSubmitInfo::default().command_buffer(raw));
+    /// Ends a command buffer and submits it. Returns the value that its queue's timeline reaches when it is done.
+    pub(super) fn submit(&mut self, mut submission: Submission) -> Result<Signal> {
+        let queue = submission.batch.queue;
+        let signal = Signal { semaphore: Semaphore::Timeline(queue), value: self.timelines[queue as usize].1 + 1 };
+        submission.add_signal(self.timeline(queue), signal, Stage::ALL_COMMANDS);
+        let Submission { command_buffer, batch, waits, signals, .. } = submission;
+        // SAFETY: the buffer is recording, with no render pass or label open.
+        unsafe { self.device.raw.end_command_buffer(command_buffer.raw) }?;
+
+        let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(command_buffer.raw)];
         let info = vk::SubmitInfo2::default()
             .wait_semaphore_infos(&waits)
-            .command_buffer_infos(buffer.as_slice())
+            .command_buffer_infos(if self.barriers.withhold { &[] } else { &buffers })
             .signal_semaphore_infos(&signals);
-        // SAFETY: the buffer is recording, with no render pass or label open.
-        unsafe { self.device.raw.end_command_buffer(raw) }?;
+        let raw_queue = self.device.queues[queue as usize].raw;
         let start = self.now_ms();
         // SAFETY: the fence is unsignalled, and each signal that the batch waits for has been submitted.
-        self.check(unsafe { self.device.raw.queue_submit2(self.device.queues[queue as usize].raw, &[info], fence) })?;
+        self.check(unsafe { self.device.raw.queue_submit2(raw_queue, &[info], *command_buffer.fence) })?;
         let span: Range<f64> = start..self.now_ms();
 
-        let Slot { recordings, times, .. } = &mut self.slots[slot];
-        recordings.iter_mut().filter(|recording| recording.raw == raw).for_each(|it| it.pending = Some(signal));
-        times.iter_mut().for_each(|times| times.submits_ms.push((batch.name, span.clone())));
+        let slot = &mut self.slots[self.slot()];
+        slot.pending.push(Pending { command_buffer, signal });
+        if let Some(times) = &mut slot.times {
+            times.submits_ms.push((batch.name, span));
+        }
         self.timelines[queue as usize].1 = signal.value;
         for command in &batch.commands {
             if let Command::Pass(pass) = command {
@@ -301,19 +297,5 @@ impl Drop for Frames {
         // The device destroys these when it goes, after a wait of its own.
         let retired = self.slots.iter_mut().flat_map(|slot| slot.retired.drain(..));
         self.device.retired.borrow_mut().splice(0..0, retired);
-    }
-}
-
-impl Recording {
-    fn new(device: &Rc<Device>, queue: Queue) -> Result<Self> {
-        let info = vk::CommandPoolCreateInfo::default()
-            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
-            .queue_family_index(device.queues[queue as usize].family.index);
-        let pool = Owned::new(device, &format!("{} commands", queue.name()), &info)?;
-        let info = vk::CommandBufferAllocateInfo::default().command_pool(*pool).command_buffer_count(1);
-        // SAFETY: the pool is new, and frees the buffer when it goes.
-        let raw = unsafe { device.raw.allocate_command_buffers(&info) }?[0];
-        let fence = Owned::new(device, &format!("{} batch", queue.name()), &vk::FenceCreateInfo::default())?;
-        Ok(Self { queue, raw, pool, fence, pending: None })
     }
 }

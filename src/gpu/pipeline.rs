@@ -9,7 +9,6 @@ use ash::vk;
 use super::descriptors::SetLayout;
 use super::handle::Owned;
 use super::{Descriptor, DescriptorSet, Device, Shader};
-use crate::analysis::log::{Touch, Usage};
 
 pub struct Pipeline {
     pub(super) raw: vk::Pipeline,
@@ -17,7 +16,7 @@ pub struct Pipeline {
     pub(super) layout: Owned<vk::PipelineLayout>,
     pub(super) shaders: Vec<&'static Shader>,
     pub(super) push_bytes: usize,
-    set_layouts: Vec<Rc<SetLayout>>,
+    pub(super) set_layouts: Vec<Rc<SetLayout>>,
 }
 
 impl Pipeline {
@@ -31,7 +30,9 @@ impl Pipeline {
         let module = module(device, shader)?;
         let values = specialization(constants);
         let stage = stage(&module, vk::ShaderStageFlags::COMPUTE).specialization_info(&values);
-        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(*pipeline.layout);
+        // The flag lets a long dispatch be cut into parts that start at any workgroup.
+        let flags = vk::PipelineCreateFlags::DISPATCH_BASE;
+        let info = vk::ComputePipelineCreateInfo::default().flags(flags).stage(stage).layout(*pipeline.layout);
         // SAFETY: the layout was made from this shader's own declarations.
         pipeline.adopt(unsafe { device.raw.create_compute_pipelines(device.pipeline_cache, &[info], None) })
     }
@@ -39,22 +40,6 @@ impl Pipeline {
     /// Allocates and writes set `number`. `descriptors` names each of its bindings as the GLSL does, in order.
     pub fn set(&self, number: usize, descriptors: &[(&str, Descriptor)]) -> Result<DescriptorSet> {
         DescriptorSet::with_layout(self.set_layouts[number].clone(), number, descriptors)
-    }
-
-    /// What the shaders read and write through these sets.
-    pub(super) fn touches<'a>(&'a self, sets: &'a [&DescriptorSet]) -> impl Iterator<Item = Touch> + 'a {
-        self.shaders.iter().flat_map(move |shader| {
-            shader.bindings.iter().filter(|binding| !binding.access.is_empty()).map(move |binding| {
-                let set = sets.iter().find(|set| set.number == binding.set);
-                let set = set.unwrap_or_else(|| panic!("{} needs set {}", shader.name, binding.set));
-                let (region, layout) = set.target_of(binding);
-                Touch {
-                    role: binding.name,
-                    region,
-                    usage: Usage { stage: shader.stage, access: binding.access, layout },
-                }
-            })
-        })
     }
 
     pub(super) fn with_layout(

@@ -1,4 +1,7 @@
 //! Recording draws, with dynamic rendering.
+//!
+//! The draws of a pass are listed first, and issued afterwards. A list with more work than one submission may hold is
+//! issued as several render pass instances, each of which loads what the one before it stored.
 
 use std::ops::Range;
 
@@ -6,9 +9,22 @@ use ash::vk;
 use bytemuck::NoUninit;
 use glam::UVec2;
 
+use super::binding::BoundPipeline;
+use super::budget::cut_range;
 use super::{Access, Buffer, Commands, Cull, DescriptorSet, FRAGMENT_TESTS, Layout, Pipeline, Stage, View};
 use crate::analysis::log::{Touch, Usage};
 
+/// What a triangle is taken to cost before its fragments, in the steps of `budget.rs`.
+const STEPS_PER_TRIANGLE: u64 = 32;
+/// What a blended fragment is taken to cost.
+const STEPS_PER_FRAGMENT: u64 = 16;
+
+const COLOR_READ_WRITE: Access =
+    Access::from_raw(Access::COLOR_ATTACHMENT_READ.as_raw() | Access::COLOR_ATTACHMENT_WRITE.as_raw());
+const DEPTH_READ_WRITE: Access =
+    Access::from_raw(Access::DEPTH_STENCIL_ATTACHMENT_READ.as_raw() | Access::DEPTH_STENCIL_ATTACHMENT_WRITE.as_raw());
+
+/// What the colour attachments hold when a pass begins.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Load {
     Keep,
@@ -32,113 +48,92 @@ impl<'a> Attachments<'a> {
     }
 }
 
-pub struct RenderPass<'a> {
-    commands: &'a Commands<'a>,
-    area: vk::Rect2D,
-    touches: Vec<Touch>,
+/// Shapes whose vertex shader makes its own vertices from `gl_VertexIndex`.
+pub struct Sprites {
+    pub count: u32,
+    pub vertices_each: u32,
+    /// An estimate of the pixels that one covers.
+    pub pixels_each: u64,
 }
 
-impl Commands<'_> {
-    pub fn render_pass(&mut self, name: &'static str, into: Attachments, record: impl FnOnce(&mut RenderPass)) {
-        let mut touches = Vec::new();
-        let mut attach = |view: &View, load_op, usage: Usage| {
-            touches.push(Touch { role: "attachment", region: view.region.clone(), usage });
-            vk::RenderingAttachmentInfo::default().image_view(view.raw).image_layout(usage.layout).load_op(load_op)
-        };
-        // After a clear, blending and depth tests read only what the same pass wrote, and rasterisation orders that.
-        let (load_op, access) = match into.load {
-            Load::Keep => (vk::AttachmentLoadOp::LOAD, Access::COLOR_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_WRITE),
-            Load::Clear => (vk::AttachmentLoadOp::CLEAR, Access::COLOR_ATTACHMENT_WRITE),
-        };
-        let usage = Usage { stage: Stage::COLOR_ATTACHMENT_OUTPUT, access, layout: Layout::COLOR_ATTACHMENT_OPTIMAL };
-        let colors: Vec<_> = into.colors.iter().map(|view| attach(view, load_op, usage)).collect();
-        let (access, layout) = (Access::DEPTH_STENCIL_ATTACHMENT_WRITE, Layout::DEPTH_ATTACHMENT_OPTIMAL);
-        let store_op = if colors.is_empty() { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE };
-        let depth = into.depth.map(|view| {
-            attach(view, vk::AttachmentLoadOp::CLEAR, Usage { stage: FRAGMENT_TESTS, access, layout })
-                .store_op(store_op)
-        });
-        let first = into.colors.first().copied().or(into.depth).expect("a pass has an attachment");
-        let (area, size) = (rectangle(into.area.clone()), first.extent.as_vec2());
-        let info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(&colors);
-        let info = depth.as_ref().map_or(info, |depth| info.depth_attachment(depth));
-        let viewport = vk::Viewport::default().width(size.x).height(size.y).max_depth(1.0);
+/// The commands of a render pass, being listed.
+pub struct RenderPass {
+    commands: Vec<DrawCommand>,
+    touches: Vec<Touch>,
+    budget: u64,
+}
 
-        self.pass(name, Some(into.area.end - into.area.start), |commands| {
-            let (device, raw) = (commands.device(), commands.raw);
-            let mut pass = RenderPass { commands, area, touches };
-            // SAFETY: the buffer is recording, and the render area lies within the attachments.
-            unsafe {
-                device.cmd_begin_rendering(raw, &info);
-                device.cmd_set_viewport(raw, 0, &[viewport]);
-                device.cmd_set_scissor(raw, 0, &[area]);
-            }
-            record(&mut pass);
-            // SAFETY: the rendering began above.
-            unsafe { device.cmd_end_rendering(raw) };
-            vec![pass.touches]
-        });
+enum DrawCommand {
+    SetState(State),
+    ClearDepth(f32),
+    Draw { vertices: Range<u32>, steps: u64 },
+    DrawIndexed { indices: Range<u32>, instances: Range<u32>, steps: u64 },
+}
+
+/// What stays set in a command buffer until it is set again.
+enum State {
+    Pipeline(BoundPipeline),
+    Mesh { vertices: vk::Buffer, indices: vk::Buffer },
+    Viewport(Range<UVec2>),
+    Scissor(Range<UVec2>),
+    Culling { faces: Cull, front: vk::FrontFace },
+}
+
+impl DrawCommand {
+    fn steps(&self) -> u64 {
+        match self {
+            Self::Draw { steps, .. } | Self::DrawIndexed { steps, .. } => *steps,
+            Self::SetState(_) | Self::ClearDepth(_) => 0,
+        }
     }
 }
 
-impl RenderPass<'_> {
+impl RenderPass {
     pub fn bind(&mut self, pipeline: &Pipeline, sets: &[&DescriptorSet], push: &impl NoUninit) {
-        self.touches.extend(self.commands.bind(pipeline, sets, push));
+        let bound = BoundPipeline::new(pipeline, sets, push);
+        self.touches.extend(bound.touches());
+        self.set(State::Pipeline(bound));
     }
 
     /// Binds vertices, and 32-bit indices into them.
     pub fn bind_mesh(&mut self, vertices: &Buffer, indices: &Buffer) {
-        // SAFETY: the buffer is recording, and both buffers outlive the frame.
-        unsafe {
-            self.commands.device().cmd_bind_vertex_buffers(self.commands.raw, 0, &[*vertices.raw], &[0]);
-            self.commands.device().cmd_bind_index_buffer(self.commands.raw, *indices.raw, 0, vk::IndexType::UINT32);
-        }
-        let operands = [
-            ("vertices", vertices, Stage::VERTEX_ATTRIBUTE_INPUT, Access::VERTEX_ATTRIBUTE_READ),
-            ("indices", indices, Stage::INDEX_INPUT, Access::INDEX_READ),
-        ];
-        self.touches.extend(operands.map(|(role, buffer, stage, access)| Touch {
+        let read = |role, buffer: &Buffer, stage, access| Touch {
             role,
             region: buffer.region.clone(),
             usage: Usage { stage, access, layout: Layout::UNDEFINED },
-        }));
+        };
+        self.touches.push(read("vertices", vertices, Stage::VERTEX_ATTRIBUTE_INPUT, Access::VERTEX_ATTRIBUTE_READ));
+        self.touches.push(read("indices", indices, Stage::INDEX_INPUT, Access::INDEX_READ));
+        self.set(State::Mesh { vertices: *vertices.raw, indices: *indices.raw });
     }
 
+    /// Leaves the pixels outside this rectangle alone.
     pub fn clip(&mut self, pixels: Range<UVec2>) {
-        // SAFETY: the buffer is recording, and every pipeline takes its scissor dynamically.
-        unsafe { self.commands.device().cmd_set_scissor(self.commands.raw, 0, &[rectangle(pixels)]) };
+        self.set(State::Scissor(pixels));
     }
 
     /// Draws into these pixels as if they were the whole target.
     pub fn viewport(&mut self, pixels: Range<UVec2>) {
-        let (corner, size) = (pixels.start.as_vec2(), (pixels.end - pixels.start).as_vec2());
-        let viewport = vk::Viewport::default().x(corner.x).y(corner.y).width(size.x).height(size.y).max_depth(1.0);
-        // SAFETY: the buffer is recording, and every pipeline takes its viewport dynamically.
-        unsafe { self.commands.device().cmd_set_viewport(self.commands.raw, 0, &[viewport]) };
+        self.set(State::Viewport(pixels.clone()));
         self.clip(pixels);
     }
 
     /// Front faces are anticlockwise on the screen, or clockwise for a mesh that is seen mirrored.
     pub fn cull(&mut self, faces: Cull, is_mirrored: bool) {
         let front = if is_mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
-        // SAFETY: the buffer is recording.
-        unsafe {
-            self.commands.device().cmd_set_front_face(self.commands.raw, front);
-            self.commands.device().cmd_set_cull_mode(self.commands.raw, faces);
-        }
+        self.set(State::Culling { faces, front });
     }
 
     pub fn clear_depth(&mut self, depth: f32) {
-        let clear_value = vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth, stencil: 0 } };
-        let clear = vk::ClearAttachment { aspect_mask: vk::ImageAspectFlags::DEPTH, color_attachment: 0, clear_value };
-        let area = vk::ClearRect { rect: self.area, base_array_layer: 0, layer_count: 1 };
-        // SAFETY: the buffer is recording, and the rectangle is the render area.
-        unsafe { self.commands.device().cmd_clear_attachments(self.commands.raw, &[clear], &[area]) };
+        self.commands.push(DrawCommand::ClearDepth(depth));
     }
 
-    pub fn draw(&mut self, vertices: u32) {
-        // SAFETY: the caller has bound a pipeline that fetches its own vertices.
-        unsafe { self.commands.device().cmd_draw(self.commands.raw, vertices, 1, 0, 0) };
+    pub fn draw_sprites(&mut self, Sprites { count, vertices_each, pixels_each }: Sprites) {
+        let steps_each = u64::from(vertices_each / 3) * STEPS_PER_TRIANGLE + pixels_each * STEPS_PER_FRAGMENT;
+        for run in cut_range(0..count, self.budget / steps_each.max(1)) {
+            let vertices = run.start * vertices_each..run.end * vertices_each;
+            self.commands.push(DrawCommand::Draw { vertices, steps: run.len() as u64 * steps_each });
+        }
     }
 
     pub fn draw_indexed(&mut self, indices: Range<u32>) {
@@ -146,16 +141,164 @@ impl RenderPass<'_> {
     }
 
     pub fn draw_instances(&mut self, indices: Range<u32>, instances: Range<u32>) {
-        let (count, copies) = (indices.len() as u32, instances.len() as u32);
-        // SAFETY: the caller has bound a pipeline and a mesh that holds these indices.
-        unsafe {
-            self.commands.device().cmd_draw_indexed(self.commands.raw, count, copies, indices.start, 0, instances.start)
-        };
+        let steps_each = indices.len() as u64 / 3 * STEPS_PER_TRIANGLE;
+        for instances in cut_range(instances, self.budget / steps_each.max(1)) {
+            let steps = instances.len() as u64 * steps_each;
+            self.commands.push(DrawCommand::DrawIndexed { indices: indices.clone(), instances, steps });
+        }
+    }
+
+    fn set(&mut self, state: State) {
+        self.commands.push(DrawCommand::SetState(state));
+    }
+
+    /// Divides the commands among render pass instances that each keep within the budget.
+    fn parts(&self) -> Vec<Range<usize>> {
+        let mut parts = Vec::new();
+        let mut start = 0;
+        let mut steps = 0;
+        for (index, command) in self.commands.iter().enumerate() {
+            if steps > 0 && command.steps() > 0 && steps + command.steps() > self.budget {
+                parts.push(start..index);
+                start = index;
+                steps = 0;
+            }
+            steps += command.steps();
+        }
+        parts.push(start..self.commands.len());
+        parts
     }
 }
 
-fn rectangle(pixels: Range<UVec2>) -> vk::Rect2D {
-    let (corner, size) = (pixels.start.as_ivec2(), pixels.end.saturating_sub(pixels.start));
+impl Commands<'_> {
+    /// Records a pass of the draws that `record` lists.
+    pub fn render_pass(&mut self, name: &'static str, into: Attachments, record: impl FnOnce(&mut RenderPass)) {
+        let first = into.colors.first().copied().or(into.depth).expect("a pass has an attachment");
+        let mut pass = RenderPass { commands: Vec::new(), touches: Vec::new(), budget: self.frames.submission_budget };
+        pass.set(State::Viewport(UVec2::ZERO..first.extent));
+        pass.clip(into.area.clone());
+        record(&mut pass);
+        for part in pass.parts() {
+            if part.start > 0 {
+                order_parts(self, &into);
+            }
+            self.record_instance(name, &into, &pass, part);
+        }
+    }
+
+    /// Records one render pass instance, with this `part` of the pass's commands.
+    fn record_instance(&mut self, name: &'static str, into: &Attachments, pass: &RenderPass, part: Range<usize>) {
+        let is_first = part.start == 0;
+        let is_last = part.end == pass.commands.len();
+        let mut touches = Vec::new();
+        let mut attach = |view: &View, load_op, usage: Usage| {
+            touches.push(Touch { role: "attachment", region: view.region.clone(), usage });
+            vk::RenderingAttachmentInfo::default().image_view(view.raw).image_layout(usage.layout).load_op(load_op)
+        };
+
+        // After a clear, blending and depth tests read only what the same pass wrote, and rasterisation orders that.
+        let (load_op, access) = match into.load {
+            Load::Clear if is_first => (vk::AttachmentLoadOp::CLEAR, Access::COLOR_ATTACHMENT_WRITE),
+            Load::Clear | Load::Keep => (vk::AttachmentLoadOp::LOAD, COLOR_READ_WRITE),
+        };
+        let usage = Usage { stage: Stage::COLOR_ATTACHMENT_OUTPUT, access, layout: Layout::COLOR_ATTACHMENT_OPTIMAL };
+        let colors: Vec<_> = into.colors.iter().map(|view| attach(view, load_op, usage)).collect();
+
+        let (load_op, access) = match is_first {
+            true => (vk::AttachmentLoadOp::CLEAR, Access::DEPTH_STENCIL_ATTACHMENT_WRITE),
+            false => (vk::AttachmentLoadOp::LOAD, DEPTH_READ_WRITE),
+        };
+        let usage = Usage { stage: FRAGMENT_TESTS, access, layout: Layout::DEPTH_ATTACHMENT_OPTIMAL };
+        let keeps_depth = colors.is_empty() || !is_last;
+        let store_op = if keeps_depth { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE };
+        let depth = into.depth.map(|view| attach(view, load_op, usage).store_op(store_op));
+
+        let area = rectangle(&into.area);
+        let info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(&colors);
+        let info = depth.as_ref().map_or(info, |depth| info.depth_attachment(depth));
+        touches.extend(pass.touches.iter().cloned());
+
+        // A new command buffer has no state, so it is given again what the earlier parts set.
+        let earlier_state = pass.commands[..part.start].iter().filter(|it| matches!(it, DrawCommand::SetState(_)));
+        let own = &pass.commands[part];
+        let steps = own.iter().map(DrawCommand::steps).sum();
+        self.pass(name, Some(into.area.end - into.area.start), steps, |commands| {
+            // SAFETY: the buffer is recording, and the render area lies within the attachments.
+            unsafe {
+                commands.device().cmd_begin_rendering(commands.raw(), &info);
+                for command in earlier_state.chain(own) {
+                    issue(commands.device(), commands.raw(), command, area);
+                }
+                commands.device().cmd_end_rendering(commands.raw());
+            }
+            vec![touches]
+        });
+    }
+}
+
+/// Stands between two instances of a render pass that was cut.
+fn order_parts(commands: &mut Commands, into: &Attachments) {
+    let colors = into.colors.iter().map(|view| {
+        view.barrier()
+            .src(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE)
+            .dst(Stage::COLOR_ATTACHMENT_OUTPUT, COLOR_READ_WRITE)
+            .layout(Layout::COLOR_ATTACHMENT_OPTIMAL, Layout::COLOR_ATTACHMENT_OPTIMAL)
+    });
+    let depth = into.depth.map(|view| {
+        view.barrier()
+            .src(FRAGMENT_TESTS, Access::DEPTH_STENCIL_ATTACHMENT_WRITE)
+            .dst(FRAGMENT_TESTS, DEPTH_READ_WRITE)
+            .layout(Layout::DEPTH_ATTACHMENT_OPTIMAL, Layout::DEPTH_ATTACHMENT_OPTIMAL)
+    });
+    commands.barrier(
+        "submission.between-draw-parts",
+        "A long render pass goes on in a new submission, and loads the attachments that it stored so far. \
+         Rasterisation order holds only within one render pass instance.",
+        colors.chain(depth),
+    );
+}
+
+/// # Safety
+/// `raw` must be recording a render pass instance over `area`, and a draw needs a pipeline and a mesh that fit it.
+unsafe fn issue(device: &ash::Device, raw: vk::CommandBuffer, command: &DrawCommand, area: vk::Rect2D) {
+    // SAFETY: passed on to the caller. Every pipeline takes its viewport and its scissor dynamically.
+    unsafe {
+        match command {
+            DrawCommand::SetState(State::Pipeline(bound)) => bound.bind(device, raw),
+            DrawCommand::SetState(State::Mesh { vertices, indices }) => {
+                device.cmd_bind_vertex_buffers(raw, 0, &[*vertices], &[0]);
+                device.cmd_bind_index_buffer(raw, *indices, 0, vk::IndexType::UINT32);
+            }
+            DrawCommand::SetState(State::Viewport(pixels)) => {
+                let corner = pixels.start.as_vec2();
+                let size = (pixels.end - pixels.start).as_vec2();
+                let viewport = vk::Viewport::default().x(corner.x).y(corner.y).width(size.x).height(size.y);
+                device.cmd_set_viewport(raw, 0, &[viewport.max_depth(1.0)]);
+            }
+            DrawCommand::SetState(State::Scissor(pixels)) => device.cmd_set_scissor(raw, 0, &[rectangle(pixels)]),
+            DrawCommand::SetState(State::Culling { faces, front }) => {
+                device.cmd_set_front_face(raw, *front);
+                device.cmd_set_cull_mode(raw, *faces);
+            }
+            DrawCommand::ClearDepth(depth) => {
+                let depth_stencil = vk::ClearDepthStencilValue { depth: *depth, stencil: 0 };
+                let clear = vk::ClearAttachment::default()
+                    .aspect_mask(vk::ImageAspectFlags::DEPTH)
+                    .clear_value(vk::ClearValue { depth_stencil });
+                device.cmd_clear_attachments(raw, &[clear], &[vk::ClearRect::default().rect(area).layer_count(1)]);
+            }
+            DrawCommand::Draw { vertices, .. } => device.cmd_draw(raw, vertices.len() as u32, 1, vertices.start, 0),
+            DrawCommand::DrawIndexed { indices, instances, .. } => {
+                let index_count = indices.len() as u32;
+                device.cmd_draw_indexed(raw, index_count, instances.len() as u32, indices.start, 0, instances.start);
+            }
+        }
+    }
+}
+
+fn rectangle(pixels: &Range<UVec2>) -> vk::Rect2D {
+    let corner = pixels.start.as_ivec2();
+    let size = pixels.end.saturating_sub(pixels.start);
     vk::Rect2D {
         offset: vk::Offset2D { x: corner.x, y: corner.y },
         extent: vk::Extent2D { width: size.x, height: size.y },

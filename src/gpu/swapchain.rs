@@ -128,9 +128,9 @@ impl Swapchain {
         frames.note(Event::Acquire(image.whole().region.clone(), free));
 
         let mut commands = frames.commands("present", Queue::Graphics)?;
-        commands.add_wait(acquire, free, Stage::COLOR_ATTACHMENT_OUTPUT);
-        commands.add_signal(**drawn_semaphore, drawn, Stage::COLOR_ATTACHMENT_OUTPUT);
+        commands.current.add_wait(acquire, free, Stage::COLOR_ATTACHMENT_OUTPUT);
         draw(&mut commands, image.whole())?;
+        commands.current.add_signal(**drawn_semaphore, drawn, Stage::COLOR_ATTACHMENT_OUTPUT);
         commands.submit()?;
 
         frames.note(Event::Present(image.whole().region.clone(), drawn));

@@ -19,11 +19,11 @@ impl Commands<'_> {
     /// Fills one mip level, which must be in the layout `TRANSFER_DST_OPTIMAL`, with rows of texels.
     pub fn upload_image(&mut self, name: &'static str, data: &[impl NoUninit], target: &View) -> Result<()> {
         let (staging, layout) = (self.stage(data)?, Layout::TRANSFER_DST_OPTIMAL);
-        self.pass(name, Some(target.extent), |commands| {
+        self.pass(name, Some(target.extent), texels(target), |commands| {
             // SAFETY: the buffer is recording, and `data` has a texel for each of the target's.
             unsafe {
                 commands.device().cmd_copy_buffer_to_image(
-                    commands.raw,
+                    commands.raw(),
                     *staging.raw,
                     target.image,
                     layout,
@@ -38,11 +38,11 @@ impl Commands<'_> {
     /// Copies one mip level, which must be in the layout `TRANSFER_SRC_OPTIMAL`, as rows of texels.
     pub fn copy_image_to_buffer(&mut self, name: &'static str, source: &View, target: &Buffer) {
         let layout = Layout::TRANSFER_SRC_OPTIMAL;
-        self.pass(name, Some(source.extent), |commands| {
+        self.pass(name, Some(source.extent), texels(source), |commands| {
             // SAFETY: the buffer is recording, and the target has room for the image.
             unsafe {
                 commands.device().cmd_copy_image_to_buffer(
-                    commands.raw,
+                    commands.raw(),
                     source.image,
                     layout,
                     *target.raw,
@@ -57,9 +57,9 @@ impl Commands<'_> {
         let (from, to) = (&source.region.range, &target.region.range);
         let copy = vk::BufferCopy { src_offset: from.start, dst_offset: to.start, size: from.end - from.start };
         assert_eq!(copy.size, to.end - to.start, "{name} copies between slices of one size");
-        self.pass(name, None, |commands| {
+        self.pass(name, None, copy.size / 16, |commands| {
             // SAFETY: the buffer is recording, and both slices lie within their buffers.
-            unsafe { commands.device().cmd_copy_buffer(commands.raw, source.raw, target.raw, &[copy]) };
+            unsafe { commands.device().cmd_copy_buffer(commands.raw(), source.raw, target.raw, &[copy]) };
             operands((&source.region, Layout::UNDEFINED), (&target.region, Layout::UNDEFINED))
         });
     }
@@ -72,9 +72,9 @@ impl Commands<'_> {
             .src_subresource(rows(source).image_subresource)
             .dst_subresource(rows(target).image_subresource)
             .extent(rows(source).image_extent);
-        self.pass(name, Some(source.extent), |commands| {
+        self.pass(name, Some(source.extent), texels(source), |commands| {
             // SAFETY: the buffer is recording, and the copy covers exactly one level of each image.
-            unsafe { commands.device().cmd_copy_image(commands.raw, source.image, from, target.image, to, &[copy]) };
+            unsafe { commands.device().cmd_copy_image(commands.raw(), source.image, from, target.image, to, &[copy]) };
             operands((&source.region, from), (&target.region, to))
         });
     }
@@ -83,10 +83,10 @@ impl Commands<'_> {
     pub fn clear_image(&mut self, name: &'static str, target: &View) {
         let usage = Usage { stage: Stage::CLEAR, access: Access::TRANSFER_WRITE, layout: Layout::TRANSFER_DST_OPTIMAL };
         let (zero, levels) = (vk::ClearColorValue::default(), [subresources(&target.region, target.aspect)]);
-        self.pass(name, Some(target.extent), |commands| {
+        self.pass(name, Some(target.extent), texels(target), |commands| {
             // SAFETY: the buffer is recording, and the levels are the view's own.
             unsafe {
-                commands.device().cmd_clear_color_image(commands.raw, target.image, usage.layout, &zero, &levels)
+                commands.device().cmd_clear_color_image(commands.raw(), target.image, usage.layout, &zero, &levels)
             };
             vec![vec![Touch { role: "destination", region: target.region.clone(), usage }]]
         });
@@ -98,6 +98,11 @@ impl Commands<'_> {
         self.frames.write(&mut staging, data);
         Ok(staging)
     }
+}
+
+/// A copy or a clear counts as one step of work for each texel.
+fn texels(view: &View) -> u64 {
+    view.extent.as_u64vec2().element_product()
 }
 
 fn rows(view: &View) -> vk::BufferImageCopy {

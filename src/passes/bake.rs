@@ -2,18 +2,17 @@
 
 use anyhow::Result;
 use bytemuck::NoUninit;
-use glam::UVec2;
 
-use crate::gpu::{Access, Commands, DescriptorSet, Layout, Pipeline, Stage, View};
+use crate::gpu::{Access, Commands, DescriptorSet, Layout, Pipeline, Stage, View, Workload};
 
-/// A dispatch of `invocations` that stores every texel of `baked`.
+/// A dispatch that stores every texel of `baked`.
 pub fn bake(
     commands: &mut Commands,
     name: &'static str,
     (pipeline, sets): (&Pipeline, &[&DescriptorSet]),
     push: &impl NoUninit,
     baked: &View,
-    invocations: UVec2,
+    work: impl Into<Workload>,
 ) {
     commands.barrier(
         "bake.before-store",
@@ -24,7 +23,7 @@ pub fn bake(
             .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
             .layout(Layout::UNDEFINED, Layout::GENERAL)],
     );
-    commands.dispatch(name, pipeline, sets, push, invocations);
+    commands.dispatch(name, pipeline, sets, push, work);
     commands.barrier(
         "bake.store-to-sample",
         "The next bake, and later the scene, sample the texels that were just stored.",

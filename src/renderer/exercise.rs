@@ -59,6 +59,13 @@ fn run(offscreen: &mut Offscreen, start: Time) -> Result<()> {
         offscreen.draw(&Request { is_cutout: true, ..tick(75) })?;
     }
 
+    // A frame whose longest pass is too much work for one submission.
+    offscreen.draw(&tick(75))?;
+    let longest = offscreen.frames.log().passes().map(|pass| pass.steps).max().unwrap_or(0);
+    let usual_budget = std::mem::replace(&mut offscreen.frames.submission_budget, longest / 2);
+    offscreen.draw(&tick(76))?;
+    offscreen.frames.submission_budget = usual_budget;
+
     // A resize with frames in flight, a seek back, every view, and the counters.
     offscreen.draw(&tick(76))?;
     offscreen.renderer.resize(&mut offscreen.frames, offscreen.renderer.size() * 3 / 4 + UVec2::ONE)?;

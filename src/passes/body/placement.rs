@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{DAffine3, DMat3, DVec3, UVec2};
 
 use crate::assets::{LoadedMesh, LoadedScene};
+use crate::gpu::Workload;
 use crate::passes::Shot;
 use crate::scene::Material;
 
@@ -34,6 +35,17 @@ impl Placement<'_> {
 
     pub fn extent(&self) -> UVec2 {
         self.pixels.end - self.pixels.start
+    }
+
+    /// A dispatch over its pixels, whose shader takes `own_steps` and also traces the screen for what it reflects.
+    pub fn workload(&self, own_steps: u64) -> Workload {
+        const SCREEN_TRACE_STEPS: u64 = 128;
+        Workload { invocations: self.extent(), steps_each: own_steps + SCREEN_TRACE_STEPS + self.rank as u64 }
+    }
+
+    /// An estimate of the steps that one ray takes through its mesh's BVH.
+    pub fn steps_per_ray(&self) -> u64 {
+        3 * u64::from(self.mesh.surface.faces.len().max(2).ilog2())
     }
 
     /// In the unit ball.

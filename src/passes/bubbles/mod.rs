@@ -125,7 +125,9 @@ impl BubbleTracer {
         let push = BubblesPush { drop_seconds: DROP_SECONDS as f32, view: DiagnosticView::code(shot.view, VIEWS) };
         let pipeline = self.pipelines.get(&canvas.constants[..2])?;
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
-        commands.dispatch("bubbles.shade", pipeline, &canvas.sets(shot, at, set), &push, at.extent());
+        // Each of a bubble's two walls is evaluated at 16 wavelengths.
+        let work = at.workload(2 * 16 * swarm.bubbles.len() as u64);
+        commands.dispatch("bubbles.shade", pipeline, &canvas.sets(shot, at, set), &push, work);
         Ok(())
     }
 }

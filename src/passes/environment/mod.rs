@@ -8,7 +8,9 @@ use glam::UVec2;
 use super::bake::{bake, upload};
 use super::{DAYLIGHT_SCALE, Quality};
 use crate::assets::LoadedScene;
-use crate::gpu::{Commands, Descriptor, DescriptorSet, Format, Image, ImageUsage, Pipeline, Sampler, View, shaders};
+use crate::gpu::{
+    Commands, Descriptor, DescriptorSet, Format, Image, ImageUsage, Pipeline, Sampler, View, Workload, shaders,
+};
 use crate::scene::{Environment, Studio};
 
 const IRRADIANCE_SIZE: UVec2 = UVec2::new(64, 32);
@@ -94,6 +96,7 @@ fn paint(commands: &mut Commands, studio: &Studio) -> Result<(Image, f32)> {
     let (rig, top) = (commands.frames.uniform("environment.rig", &[rig])?, panorama.mip(0));
     let pipeline = Pipeline::compute(&commands.gpu(), &shaders::ENVIRONMENT_STUDIO_COMP)?;
     let set = pipeline.set(1, &[("rig", Descriptor::Buffer(rig.whole())), ("baked", Descriptor::Storage(top))])?;
-    bake(commands, "environment.studio", (&pipeline, &[&set]), &(), top, top.extent);
+    let work = Workload { invocations: top.extent, steps_each: 4 * (1 + studio.lamps.len() as u64) };
+    bake(commands, "environment.studio", (&pipeline, &[&set]), &(), top, work);
     Ok((panorama, scale))
 }

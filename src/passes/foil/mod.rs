@@ -24,6 +24,9 @@ const fn mode(name: &'static str, about: &'static str) -> DiagnosticView {
     DiagnosticView { name, about, palette: Palette::Colors }
 }
 
+/// An estimate of the work for one pixel, which sums the diffraction orders along the lamp.
+const STEPS_PER_PIXEL: u64 = 256;
+
 pub const VIEWS: &[DiagnosticView] = &[
     mode("foil-mask", "Stripes in red, and stars in green"),
     DiagnosticView { name: "groove-angle", about: "The way that the grooves run", palette: Palette::Directions },
@@ -83,7 +86,13 @@ impl FoilShading {
         let pipeline = self.pipelines.get(&[floor, light, foil.art.is_some().into()])?;
         layers.draw(commands, shot, at);
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
-        commands.dispatch("foil.shade", pipeline, &canvas.sets(shot, at, &self.cards[&at.index].1), &push, at.extent());
+        commands.dispatch(
+            "foil.shade",
+            pipeline,
+            &canvas.sets(shot, at, &self.cards[&at.index].1),
+            &push,
+            at.workload(STEPS_PER_PIXEL),
+        );
         Ok(())
     }
 }

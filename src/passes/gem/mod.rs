@@ -72,7 +72,8 @@ impl GemTracer {
             let ([floor, sky, company], bands) = (canvas.constants, per_path.min(spectrum.wavelengths - first_band));
             let pipeline =
                 self.pipelines.get(&[floor, sky, company, at.mesh.surface.convex.into(), bands, hierarchy.facets])?;
-            commands.dispatch("gem.trace", pipeline, &canvas.sets(shot, at, &hierarchy.set), &push, at.extent());
+            let work = at.workload(u64::from(push.bounces) * at.steps_per_ray());
+            commands.dispatch("gem.trace", pipeline, &canvas.sets(shot, at, &hierarchy.set), &push, work);
         }
         Ok(())
     }

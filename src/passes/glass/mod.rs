@@ -40,6 +40,9 @@ pub const VIEWS: &[DiagnosticView] = &[
 /// The thickness that an open sheet is given, as a share of its radius.
 const SHEET: f64 = 0.03;
 
+/// An estimate of the steps that the search for the end of one segment takes.
+const STEPS_PER_SEGMENT: u32 = 64;
+
 pub struct GlassTracer {
     pipelines: Variants,
     quality: Quality,
@@ -71,7 +74,8 @@ impl GlassTracer {
         let pipeline = self.pipelines.get(&[floor, sky, company, surface.convex.into()])?;
         let layers = layers.draw(commands, shot, at);
         canvas.begin(commands, shot, at, Some(spectrum), Access::SHADER_STORAGE_WRITE);
-        commands.dispatch("glass.trace", pipeline, &canvas.sets(shot, at, layers), &push, at.extent());
+        let work = at.workload(u64::from(push.segments * (STEPS_PER_SEGMENT + spectrum.wavelengths)));
+        commands.dispatch("glass.trace", pipeline, &canvas.sets(shot, at, layers), &push, work);
         Ok(())
     }
 }

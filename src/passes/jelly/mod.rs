@@ -131,7 +131,9 @@ impl JellyTracer {
 
         let pipeline = self.pipelines.get(&canvas.constants)?;
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
-        commands.dispatch("jelly.trace", pipeline, &canvas.sets(shot, at, for_trace), &push, at.extent());
+        // A path meets the shell about eight times at most.
+        let work = at.workload(8 * at.steps_per_ray());
+        commands.dispatch("jelly.trace", pipeline, &canvas.sets(shot, at, for_trace), &push, work);
         Ok(())
     }
 }

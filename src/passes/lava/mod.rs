@@ -16,6 +16,9 @@ use crate::gpu::{
 };
 use crate::scene::{Lava, Material, Scene};
 
+/// An estimate of the work for one pixel, which marches the crust and the fumes.
+const STEPS_PER_PIXEL: u64 = 256;
+
 pub const VIEWS: &[DiagnosticView] = &[
     DiagnosticView { name: "lava-height", about: "From the melt to the top of the banks", palette: Palette::Heat(1.0) },
     DiagnosticView { name: "lava-normal", about: "Of the height field and its grain", palette: Palette::Directions },
@@ -93,7 +96,13 @@ impl LavaMarcher {
         let pipeline = self.pipelines.get(&[floor, light, (half_size.y <= 1e-6 * half_size.max_element()).into()])?;
         layers.draw(commands, shot, at);
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
-        commands.dispatch("lava.march", pipeline, &canvas.sets(shot, at, &self.flows[&at.index].1), &push, at.extent());
+        commands.dispatch(
+            "lava.march",
+            pipeline,
+            &canvas.sets(shot, at, &self.flows[&at.index].1),
+            &push,
+            at.workload(STEPS_PER_PIXEL),
+        );
         Ok(())
     }
 }

@@ -12,8 +12,8 @@ use super::look::{Look, style};
 use super::plan::Stroke;
 use super::textures::Textures;
 use crate::gpu::{
-    Access, Attachments, Commands, DescriptorSet, Device, Layout, Load, Merge, Pipeline, Raster, RenderPass, Stage,
-    Target, View, shaders,
+    Access, Attachments, Commands, DescriptorSet, Device, Layout, Load, Merge, Pipeline, Raster, RenderPass, Sprites,
+    Stage, Target, View, shaders,
 };
 use crate::passes::Targets;
 use crate::scene::{Blend, Scene};
@@ -139,7 +139,11 @@ impl Painter {
         for stroke in strokes {
             let (look, sets) = (Look::of(&stroke.band.layer), [shot.frame_set, &self.set, &sprites[stroke.index]]);
             pass.bind(&pipelines[&look], &sets, &style(stroke, shot, size));
-            pass.draw(look.vertices() * (stroke.slots.len() as u32).div_ceil(stroke.stride));
+            pass.draw_sprites(Sprites {
+                count: (stroke.slots.len() as u32).div_ceil(stroke.stride),
+                vertices_each: look.vertices(),
+                pixels_each: stroke.pixels_each.min(size.element_product().into()),
+            });
         }
     }
 }

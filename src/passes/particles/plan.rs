@@ -54,6 +54,8 @@ pub struct Stroke<'a> {
     /// One slot in this many is drawn.
     pub stride: u32,
     pub route: Route,
+    /// An estimate of the pixels that one sprite covers.
+    pub pixels_each: u64,
 }
 
 /// Solids come first and haze last. Between them, far spells come before near ones, layers in the order of the file,
@@ -64,7 +66,9 @@ pub fn plan<'a>(bands: &'a [Band], shot: &Shot, quality: Quality, muted: Muted) 
     }
     let stroke = |(index, band): (usize, &'a Band)| {
         let route = if shot.view.is_some() { Route::Direct } else { route(band, shot, quality) };
-        Stroke { index, band, slots: band.live(shot.time, shot.time), stride: 1, route }
+        let area = mean_width(band, shot).powi(2) * band.layer.length();
+        let pixels_each = (area.ceil() as u64).min(shot.lens.size.element_product().into());
+        Stroke { index, band, slots: band.live(shot.time, shot.time), stride: 1, route, pixels_each }
     };
     let mut strokes: Vec<_> = bands.iter().enumerate().map(stroke).collect();
     strokes.retain(|stroke| !stroke.slots.is_empty() && !muted.contains(stroke.band.layer_index));
@@ -110,12 +114,19 @@ pub fn coarse_from(band: &Band, quality: Quality) -> Option<f64> {
     }
 }
 
+/// The width of a band's sprites in pixels, as a mean over their life, at the distance of their emitter.
+fn mean_width(band: &Band, shot: &Shot) -> f64 {
+    let layer = &band.layer;
+    let lens = &shot.lens;
+    let distance = lens.eye.distance(band.flight.position(band.anchor, shot.time));
+    let pixels = if layer.screen_sized { lens.size.y.into() } else { (distance * lens.pixel_angle()).recip() };
+    pixels * band.lobe.scale * layer.size.middle() * layer.growth.mean()
+}
+
 /// It goes by a band's whole life, so that the route holds still while the band grows and dies.
 fn route(band: &Band, shot: &Shot, quality: Quality) -> Route {
     let (layer, lens) = (&band.layer, &shot.lens);
-    let distance = lens.eye.distance(band.flight.position(band.anchor, shot.time));
-    let pixels = if layer.screen_sized { lens.size.y.into() } else { (distance * lens.pixel_angle()).recip() };
-    let width = pixels * band.lobe.scale * layer.size.middle() * layer.growth.mean();
+    let width = mean_width(band, shot);
     let per_pixel = band.slots.len() as f64 * layer.share_alive() / f64::from(lens.size.element_product());
     let splat_pays = width <= WIDEST_SPLAT_PIXELS && per_pixel * MOST_PIXELS_A_SPLAT >= 1.0;
     let coarse_pays = per_pixel * width * width >= LEAST_COARSE_COVER;

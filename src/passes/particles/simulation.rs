@@ -10,12 +10,15 @@ use super::bands::Band;
 use super::constants::features;
 use crate::gpu::blocks::{InterpolatePush, ParticleBand, SimulatePush};
 use crate::gpu::{
-    Access, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Frames, Memory, Pipeline, Stage, shaders,
+    Access, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Frames, Memory, Pipeline, Stage, Workload,
+    shaders,
 };
 use crate::scene::Time;
 
-/// A seek takes many steps in one dispatch, but not so many that a driver's watchdog would bite.
+/// A seek takes many steps in one dispatch, but not so many that a single workgroup would run for long.
 const MOST_STEPS_AT_ONCE: i64 = 64;
+/// An estimate of the work of moving one particle by one tick, curl noise included.
+const WORK_PER_TICK: u64 = 16;
 
 /// A uniform block may have to start on 256 bytes.
 const BAND_BYTES: usize = size_of::<ParticleBand>().next_multiple_of(256);
@@ -123,7 +126,8 @@ impl Simulation {
         commands.compute_pass("particles.simulate", |pass| {
             for (index, slots) in live(bands, from, to) {
                 let ((features, sets), push) = (&self.sets[index], SimulatePush { slots, first, last });
-                pass.dispatch(&self.simulate[features], &[&sets[self.newest_side]], &push, slots.y - slots.x);
+                let work = Workload::row(slots.y - slots.x, WORK_PER_TICK * (steps.end - steps.start) as u64);
+                pass.dispatch(&self.simulate[features], &[&sets[self.newest_side]], &push, work);
             }
         });
         commands.barrier(
@@ -146,7 +150,7 @@ impl Simulation {
                 let push =
                     InterpolatePush { slots, seed: bands[index].seed(), strand: bands[index].layer.strand(), lead };
                 let sets = [&self.sets[index].1[self.newest_side], &outputs[index]];
-                pass.dispatch(&self.interpolate, &sets, &push, slots.y - slots.x);
+                pass.dispatch(&self.interpolate, &sets, &push, Workload::row(slots.y - slots.x, WORK_PER_TICK));
             }
         });
     }

@@ -12,7 +12,7 @@ use super::textures::{self, Textures};
 use crate::gpu::blocks::{SpritePush, TallyPush};
 use crate::gpu::{
     Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, STORAGE_READ_WRITE,
-    Sampler, Stage, Target, Variants, shaders,
+    Sampler, Stage, Target, Variants, Workload, shaders,
 };
 use crate::passes::{Targets, bake};
 use crate::scene::Scene;
@@ -85,8 +85,8 @@ impl Splatter {
             SpritePush { unit, ..style(stroke, shot, color.extent()) },
         );
         let sets = [shot.frame_set, &splat_sets[0], &sprites[stroke.index], &splat_sets[1]];
-        commands
-            .compute_pass("particles.splat", |pass| pass.dispatch(pipeline, &sets, &push, stroke.slots.len() as u32));
+        let work = Workload::row(stroke.slots.len() as u32, 16 + stroke.pixels_each * u64::from(channels));
+        commands.compute_pass("particles.splat", |pass| pass.dispatch(pipeline, &sets, &push, work));
         commands.barrier(
             "particles.splat-to-tally",
             "The tally samples the finished counts, and adds their light to the colour.",

@@ -12,9 +12,12 @@ use super::screen::Screen;
 use super::views::{GROUND_ONLY, LIGHTING, is_lit, material_code};
 use crate::assets::LoadedScene;
 use crate::gpu::blocks::{HazePush, LightPush, MaterialPush};
-use crate::gpu::{Access, Commands, Device, Layout, STORAGE_READ_WRITE, Stage, Target, Variants, shaders};
+use crate::gpu::{Access, Commands, Device, Layout, STORAGE_READ_WRITE, Stage, Target, Variants, Workload, shaders};
 use crate::passes::{DiagnosticView, Shot, Targets, scene_constants};
 use crate::scene::Scene;
+
+/// An estimate of the work of a material and of the lighting for one pixel.
+const STEPS_PER_PIXEL: u64 = 128;
 
 pub struct Shading {
     device: Rc<Device>,
@@ -69,7 +72,7 @@ impl Shading {
             };
             let sets = [shot.frame_set, &screen.material_set, &thing.sets[0], &thing.sets[1]];
             let pipeline = variants.get(&[thing.moss, recipe.variant])?;
-            commands.dispatch_indirect(recipe.name, pipeline, &sets, &push, &groups(index + 1));
+            commands.dispatch_indirect(recipe.name, pipeline, &sets, &push, &groups(index + 1), 0);
         }
         if !is_lit(shot.view) {
             return Ok(());
@@ -89,7 +92,10 @@ impl Shading {
             view: DiagnosticView::code(view, LIGHTING),
         };
         let pipeline = self.light.get(&[floor, light, has_clearcoat.into(), view.is_some().into()])?;
-        commands.dispatch_indirect("surface.light", pipeline, &[shot.frame_set, &screen.light_set], &push, &groups(0));
+        // Each pixel has one material, so the work of all the materials is counted here.
+        let steps = Workload { invocations: shot.lens.size, steps_each: STEPS_PER_PIXEL }.steps();
+        let sets = [shot.frame_set, &screen.light_set];
+        commands.dispatch_indirect("surface.light", pipeline, &sets, &push, &groups(0), steps);
         Ok(())
     }
 

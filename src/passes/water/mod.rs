@@ -13,6 +13,9 @@ use crate::gpu::blocks::Wave;
 use crate::gpu::{Access, Commands, Device, Variants, shaders};
 use crate::scene::Water;
 
+/// An estimate of the work for one pixel, which marches the waves.
+const STEPS_PER_PIXEL: u64 = 256;
+
 pub const VIEWS: &[DiagnosticView] = &[
     DiagnosticView {
         name: "wave-height",
@@ -69,7 +72,7 @@ impl WaterShading {
         });
         let (pipeline, layers) = (self.0.get(&canvas.constants)?, layers.draw(commands, shot, at));
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
-        commands.dispatch("water.shade", pipeline, &canvas.sets(shot, at, layers), &push, at.extent());
+        commands.dispatch("water.shade", pipeline, &canvas.sets(shot, at, layers), &push, at.workload(STEPS_PER_PIXEL));
         Ok(())
     }
 }
