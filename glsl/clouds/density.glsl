@@ -2,7 +2,7 @@
 #ifndef DENSITY_GLSL
 #define DENSITY_GLSL
 
-#include "lib/daylight.glsl"
+#include "lib/altitude.glsl"
 #include "lib/invocation.glsl"
 
 layout(constant_id = 0) const uint LAYERS = 3;

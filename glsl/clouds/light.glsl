@@ -1,5 +1,6 @@
 // The light that a point in a cloud sends towards the camera.
 #include "clouds/density.glsl"
+#include "lib/daylight.glsl"
 #include "lib/phase.glsl"
 
 layout(constant_id = 3) const uint SUN_STEPS = 1;

@@ -3,14 +3,8 @@
 #define DAYLIGHT_GLSL
 
 #include "lib/air_tables.glsl"
-#include "lib/frame.glsl"
-
-float altitude_at(vec3 position) {
-    float radial = 2.0 * (PLANET_RADIUS + frame.sky.altitude) * dot(frame.sky.up, position);
-    return altitude_of(excess_at(frame.sky.altitude) + radial + dot(position, position));
-}
-
-vec3 up_at(vec3 position) { return normalize(frame.sky.up + position / (PLANET_RADIUS + frame.sky.altitude)); }
+#include "lib/altitude.glsl"
+#include "lib/light_maps.glsl"
 
 // Irradiance on a surface that faces the sun, with no clouds.
 vec3 clear_sunlight(vec3 position) {

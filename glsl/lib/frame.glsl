@@ -3,7 +3,6 @@
 #define FRAME_GLSL
 
 #include "lib/common.glsl"
-#include "lib/panorama.glsl"
 
 struct PointLight {
     vec3 position;
@@ -85,14 +84,12 @@ Frame frame = frame_block.frame;
 #else
 layout(set = 0, binding = 0) uniform FrameBlock { Frame frame; };
 #endif
-layout(set = 0, binding = 1) uniform sampler2D panorama;
-layout(set = 0, binding = 2) uniform sampler2D irradiance;
-layout(set = 0, binding = 3) uniform sampler2D transmittance;
-layout(set = 0, binding = 4) uniform sampler2D skylight;
-layout(set = 0, binding = 5) uniform sampler2D sky_view;
-layout(set = 0, binding = 6) uniform sampler2D aerial;
-layout(set = 0, binding = 7) uniform sampler2D cloud_shadow;
-layout(set = 0, binding = 8) uniform sampler2D sun_shadow;
+
+// Across the cascade from -1 to 1, and in depth from 0 to 1.
+vec3 shadow_place(vec3 position, ShadowCascade cascade) {
+    vec3 lit = position * frame.sun.axes;
+    return vec3((lit.xy - cascade.centre) * cascade.inverse_reach, (lit.z - frame.sun.farthest) * frame.sun.inverse_depth);
+}
 
 // Irradiance on a surface that faces a light, and the direction to it.
 vec3 light_at(PointLight light, vec3 position, out vec3 to_light) {
@@ -126,22 +123,6 @@ vec4 clip_position(vec3 position) {
     vec3 view = position * frame.axes;
     vec2 shift = 2.0 * frame.jitter / frame.size * view.z;
     return vec4(vec2(view.x, -view.y) / frame.tan_half_fov - shift, frame.near, view.z);
-}
-
-// The mip level of the panorama that averages a cone `spread` radians wide. Levels are explicit, since
-// derivatives mean nothing in compute or across a facet's edge.
-float level_for(float spread) { return log2(max(spread / frame.panorama_texel_angle, 1.0)); }
-
-// The radiance that arrives from afar.
-vec3 environment(vec3 direction, float level) {
-    return frame.panorama_scale * textureLod(panorama, panorama_uv(frame.to_panorama * direction), level).rgb;
-}
-
-// What a white matte surface with this normal reflects of the environment.
-vec3 ambient(vec3 normal) {
-    const float ROWS = 32.0;
-    vec2 uv = panorama_uv(frame.to_panorama * normal);
-    return frame.panorama_scale * textureLod(irradiance, vec2(uv.x, (uv.y * (ROWS - 1.0) + 0.5) / ROWS), 0.0).rgb;
 }
 
 #endif

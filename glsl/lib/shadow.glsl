@@ -2,13 +2,7 @@
 #ifndef SHADOW_GLSL
 #define SHADOW_GLSL
 
-#include "lib/frame.glsl"
-
-// Across the cascade from -1 to 1, and in depth from 0 to 1.
-vec3 shadow_place(vec3 position, ShadowCascade cascade) {
-    vec3 lit = position * frame.sun.axes;
-    return vec3((lit.xy - cascade.centre) * cascade.inverse_reach, (lit.z - frame.sun.farthest) * frame.sun.inverse_depth);
-}
+#include "lib/light_maps.glsl"
 
 // Within this, from a cascade's centre, there is room for the bias and the filter.
 float usable_reach(ShadowCascade cascade) { return 1.0 - 6.0 * cascade.texel * cascade.inverse_reach; }

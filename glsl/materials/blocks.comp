@@ -1,6 +1,5 @@
 // Blocks, with a tile of an atlas on each face.
 #version 460
-#include "lib/daylight.glsl"
 #include "surface/material.glsl"
 
 struct BlockControls {

@@ -1,6 +1,5 @@
 // Places an opaque object before the sun.
 #version 460
-#include "lib/shadow.glsl"
 #include "surface/vertex.glsl"
 
 layout(location = 0) out vec3 model;

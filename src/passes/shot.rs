@@ -40,8 +40,10 @@ pub struct Shot<'a> {
     pub spectral_shift: f64,
     /// Counts up from frame to frame, and from sample to sample of a still.
     pub phase: u32,
-    /// Set 0: `glsl/lib/frame.glsl`.
+    /// Set 0 with only the uniforms of `glsl/lib/frame.glsl`.
     pub frame_set: &'a DescriptorSet,
+    /// Set 0 for shaders that also include `glsl/lib/light_maps.glsl`.
+    pub lit_frame_set: &'a DescriptorSet,
     pub targets: &'a Targets,
 }
 

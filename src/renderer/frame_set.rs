@@ -27,8 +27,15 @@ pub struct FrameSet {
 
 struct Slot {
     uniforms: Buffer,
-    /// There is a set for each of the clouds' two shadow maps.
-    sets: [DescriptorSet; 2],
+    set: DescriptorSet,
+    /// These add the light maps. There is one for each of the clouds' two shadow maps.
+    lit_sets: [DescriptorSet; 2],
+}
+
+/// The two forms of set 0 for the passes that renew the sky's lighting.
+pub struct RenewalSets<'a> {
+    pub frame_set: &'a DescriptorSet,
+    pub lit_frame_set: &'a DescriptorSet,
 }
 
 impl FrameSet {
@@ -65,8 +72,10 @@ impl FrameSet {
                 ];
                 DescriptorSet::new(device, &shaders::BACKDROP_DRAW_COMP, 0, &descriptors)
             };
-            let sets = [set(shadows[0])?, set(shadows[1])?];
-            Ok(Slot { uniforms: buffer, sets })
+            let lit_sets = [set(shadows[0])?, set(shadows[1])?];
+            let uniforms_only = [("frame", Descriptor::Buffer(buffer.whole()))];
+            let set = DescriptorSet::new(device, &shaders::POST_RESOLVE_COMP, 0, &uniforms_only)?;
+            Ok(Slot { uniforms: buffer, set, lit_sets })
         };
         let slots = per_shot(|slot| new_slot(format!("frame[{slot}]")))?;
         let renewal_slots = per_frame(|slot| new_slot(format!("sky.renewal[{slot}]")))?;
@@ -121,8 +130,12 @@ impl FrameSet {
         slot
     }
 
-    pub fn set(&self, slot: usize, shadow_side: usize) -> &DescriptorSet {
-        &self.slots[slot].sets[shadow_side]
+    pub fn set(&self, slot: usize) -> &DescriptorSet {
+        &self.slots[slot].set
+    }
+
+    pub fn lit_set(&self, slot: usize, shadow_side: usize) -> &DescriptorSet {
+        &self.slots[slot].lit_sets[shadow_side]
     }
 
     /// Writes the uniforms of a renewal. They hold nothing of the frame that happens to make it.
@@ -131,8 +144,9 @@ impl FrameSet {
         frames.write(&mut self.renewal_slots[frames.slot()].uniforms, &[uniforms]);
     }
 
-    pub fn renewal_set(&self, frame_slot: usize, shadow_side: usize) -> &DescriptorSet {
-        &self.renewal_slots[frame_slot].sets[shadow_side]
+    pub fn renewal_sets(&self, frame_slot: usize, shadow_side: usize) -> RenewalSets<'_> {
+        let slot = &self.renewal_slots[frame_slot];
+        RenewalSets { frame_set: &slot.set, lit_frame_set: &slot.lit_sets[shadow_side] }
     }
 
     /// The uniforms that describe the environment map and the sky. All others are zero.

@@ -127,7 +127,8 @@ impl Renderer {
             view,
             spectral_shift,
             phase,
-            frame_set: self.frame_set.set(slot, side),
+            frame_set: self.frame_set.set(slot),
+            lit_frame_set: self.frame_set.lit_set(slot, side),
             targets,
         };
         let (shot, reflection) = (&shoot(direct), reflection.map(shoot));
@@ -141,7 +142,7 @@ impl Renderer {
             simulated = Some(commands.submit()?);
         }
         if let (Some(outdoors), Some(_)) = (&mut self.outdoors, renewal) {
-            outdoors.renew(frames, self.frame_set.renewal_set(frames.slot(), side), &self.frame_set.environment)?;
+            outdoors.renew(frames, self.frame_set.renewal_sets(frames.slot(), side), &self.frame_set.environment)?;
         }
 
         // The first to draw sprites takes them over from the simulation.

@@ -5,9 +5,10 @@ use anyhow::Result;
 use glam::DVec3;
 
 use super::Request;
+use super::frame_set::RenewalSets;
 use super::sky_schedule::{Renewal, SkySchedule};
 use crate::gpu::blocks::Daylight;
-use crate::gpu::{Commands, DescriptorSet, Frames, Queue, Signal, Stage};
+use crate::gpu::{Commands, Frames, Queue, Signal, Stage};
 use crate::passes::clouds::Cloudscape;
 use crate::passes::environment::EnvironmentMap;
 use crate::passes::sky::Atmosphere;
@@ -84,8 +85,8 @@ impl Outdoors {
         self.clouds.as_ref().map_or(0, |clouds| clouds.shadows.newest)
     }
 
-    /// Makes the renewal that `advance` returned. `frame_set` holds the uniforms of its instant, not of the frame.
-    pub fn renew(&mut self, frames: &mut Frames, frame_set: &DescriptorSet, map: &EnvironmentMap) -> Result<()> {
+    /// Makes the renewal that `advance` returned. `sets` hold the uniforms of its instant, not of the frame.
+    pub fn renew(&mut self, frames: &mut Frames, sets: RenewalSets, map: &EnvironmentMap) -> Result<()> {
         // The shadows depend on nothing that is drawn, so they overlap the last frame and the sky's tables.
         let mut cast = None;
         if let Some(clouds) = &self.clouds {
@@ -93,19 +94,19 @@ impl Outdoors {
             if let Some(loading) = self.loading.take().filter(|_| commands.queue() == Queue::Compute) {
                 commands.wait_for(loading, Stage::COMPUTE_SHADER);
             }
-            clouds.cast_shadows(&mut commands, frame_set);
+            clouds.cast_shadows(&mut commands, sets.frame_set);
             cast = Some((clouds, commands.submit()?));
         }
         let mut commands = frames.commands("sky", Queue::Graphics)?;
-        self.atmosphere.update(&mut commands, frame_set);
+        self.atmosphere.update(&mut commands, sets.lit_frame_set);
         commands.submit()?;
 
         let mut commands = frames.commands("panorama", Queue::Graphics)?;
         cast.into_iter().for_each(|(clouds, signal)| clouds.shadows.receive(&mut commands, signal));
         if self.is_panorama_read || !std::mem::replace(&mut self.is_painted, true) {
             match self.clouds.as_mut().filter(|_| self.is_panorama_read) {
-                Some(clouds) => clouds.paint(&mut commands, frame_set, map.panorama.mip(0))?,
-                None => self.atmosphere.paint(&mut commands, frame_set, map.panorama.mip(0)),
+                Some(clouds) => clouds.paint(&mut commands, sets.lit_frame_set, map.panorama.mip(0))?,
+                None => self.atmosphere.paint(&mut commands, sets.lit_frame_set, map.panorama.mip(0)),
             }
             map.filter(&mut commands);
         }

@@ -61,7 +61,7 @@ impl Backdrop {
             "The backdrop overwrites colour and depth, which the frame before may still be using.",
             [color, depth].map(|target| target.overwritten_in_compute()),
         );
-        let (lens, sets) = (&shot.lens, [shot.frame_set, &self.set]);
+        let (lens, sets) = (&shot.lens, [shot.lit_frame_set, &self.set]);
         let rows = lens.rows_above(DVec3::Y).min(lens.rows_above(stance(lens.eye).0)).min(lens.size.y - 1);
         // A few rows are not worth a pass.
         let upper = self.upper.as_ref().filter(|_| 3 * rows >= lens.size.y);
@@ -92,7 +92,7 @@ impl Backdrop {
                 depth.overwritten_in_compute(),
             ],
         );
-        commands.dispatch("backdrop.mirror", mirror, &[shot.frame_set, &self.set], &(), shot.lens.size);
+        commands.dispatch("backdrop.mirror", mirror, &[shot.lit_frame_set, &self.set], &(), shot.lens.size);
     }
 
     /// Leaves nothing of what has been drawn but its depth.

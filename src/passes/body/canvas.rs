@@ -143,7 +143,7 @@ impl Canvas {
 
     /// All that a shader of this object binds, ending with its effect's `own` set.
     pub fn sets<'a>(&'a self, shot: &Shot<'a>, at: &Placement, own: &'a DescriptorSet) -> [&'a DescriptorSet; 4] {
-        [shot.frame_set, &self.shading_set, &self.bodies[at.index][shot.slot].1, own]
+        [shot.lit_frame_set, &self.shading_set, &self.bodies[at.index][shot.slot].1, own]
     }
 
     /// Copies the shaded object into the scene.
@@ -164,7 +164,7 @@ impl Canvas {
         commands.dispatch(
             "body.composite",
             &self.composite,
-            &[shot.frame_set, &self.composite_set],
+            &[shot.lit_frame_set, &self.composite_set],
             &area,
             at.extent(),
         );

@@ -166,7 +166,7 @@ impl Cloudscape {
                 screen.guide.overwritten_in_compute(),
             ],
         );
-        commands.dispatch("clouds.march", &self.march, &[shot.frame_set, &screen.march_set, fields], &push, cells);
+        commands.dispatch("clouds.march", &self.march, &[shot.lit_frame_set, &screen.march_set, fields], &push, cells);
 
         commands.barrier(
             "clouds.march-to-bounds",
@@ -216,7 +216,7 @@ impl Cloudscape {
         commands.dispatch(
             "clouds.inspect",
             pipeline,
-            &[shot.frame_set, &self.screen.inspect_set, fields],
+            &[shot.lit_frame_set, &self.screen.inspect_set, fields],
             &push,
             shot.lens.size,
         );

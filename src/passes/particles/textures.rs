@@ -100,7 +100,7 @@ impl Textures {
             [map.overwritten_in_compute()],
         );
         let push = SurroundingsPush { place: (place - shot.lens.eye).as_vec3() };
-        commands.dispatch("particles.surroundings", pipeline, &[shot.frame_set, set], &push, map.extent());
+        commands.dispatch("particles.surroundings", pipeline, &[shot.lit_frame_set, set], &push, map.extent());
         commands.barrier(
             "particles.surroundings-to-draw",
             "Smoke is lit in the vertex stage, and surfaces in the fragment stage.",

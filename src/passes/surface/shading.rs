@@ -94,7 +94,7 @@ impl Shading {
         let pipeline = self.light.get(&[floor, light, has_clearcoat.into(), view.is_some().into()])?;
         // Each pixel has one material, so the work of all the materials is counted here.
         let steps = Workload { invocations: shot.lens.size, steps_each: STEPS_PER_PIXEL }.steps();
-        let sets = [shot.frame_set, &screen.light_set];
+        let sets = [shot.lit_frame_set, &screen.light_set];
         commands.dispatch_indirect("surface.light", pipeline, &sets, &push, &groups(0), steps);
         Ok(())
     }
@@ -130,7 +130,7 @@ impl Shading {
                 depth: air_depth(Some(air)),
                 height: air.height as f32,
             };
-            let (pipeline, sets) = (self.haze.get(&self.constants)?, [shot.frame_set, &screen.haze_set]);
+            let (pipeline, sets) = (self.haze.get(&self.constants)?, [shot.lit_frame_set, &screen.haze_set]);
             commands.dispatch("surface.haze", pipeline, &sets, &push, pixels.end - pixels.start);
         }
         Ok(())
