@@ -2,6 +2,8 @@
 
 #[path = "tools/build/blocks.rs"]
 mod blocks;
+#[path = "tools/build/limits.rs"]
+mod limits;
 #[path = "tools/build/shaders.rs"]
 mod shaders;
 
@@ -14,15 +16,18 @@ fn main() {
     let out = PathBuf::from(env::var("OUT_DIR").unwrap());
 
     let mut blocks = blocks::Blocks::default();
+    let mut needs = limits::Needs::default();
     let mut statics = String::new();
     for path in entries("glsl").iter().flat_map(entries) {
         if let Some(shader) = shaders::Compiled::new(&path) {
             statics += &shader.to_rust();
+            needs.include(&shader.name, &shader.needs());
             blocks.collect(&shader.declared);
         }
     }
     fs::write(out.join("shaders.rs"), statics).unwrap();
     fs::write(out.join("blocks.rs"), blocks.to_rust()).unwrap();
+    fs::write(out.join("limits.rs"), needs.to_rust()).unwrap();
     fs::write(out.join("effects.rs"), effects()).unwrap();
 }
 

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::advice::no_driver;
 use super::features::Features;
+use super::requirements::{missing_formats, missing_limits};
 use super::{Instance, Surface};
 
 #[derive(Clone, Debug, Serialize)]
@@ -33,7 +34,7 @@ pub struct Adapter {
     pub vulkan: String,
     pub families: Vec<QueueFamily>,
     /// What the renderer needs and this device lacks.
-    pub missing: Vec<&'static str>,
+    pub missing: Vec<String>,
     #[serde(skip)]
     pub(super) raw: vk::PhysicalDevice,
     #[serde(skip)]
@@ -112,15 +113,12 @@ impl Adapter {
     }
 
     fn describe(instance: &Instance, surface: Option<&Surface>, index: usize, raw: vk::PhysicalDevice) -> Result<Self> {
-        // SAFETY: a query on a device of this instance, as are the next three.
+        // SAFETY: a query on a device of this instance, as are the next two.
         let properties = unsafe { instance.raw.get_physical_device_properties(raw) };
         // SAFETY: as above.
         let families = unsafe { instance.raw.get_physical_device_queue_family_properties(raw) };
         // SAFETY: as above.
         let extensions = unsafe { instance.raw.enumerate_device_extension_properties(raw) }?;
-        // SAFETY: as above.
-        let float_features =
-            unsafe { instance.raw.get_physical_device_format_properties(raw, vk::Format::R32G32B32A32_SFLOAT) };
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut features = Features::default();
         if properties.api_version >= vk::API_VERSION_1_3 {
@@ -152,22 +150,23 @@ impl Adapter {
             features,
             extensions: extensions.iter().filter_map(|at| Some(at.extension_name_as_c_str().ok()?.into())).collect(),
         };
-        let float_targets =
-            vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND | vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR;
-        let needs = [
-            ("blending and filtering of RGBA32F", float_features.optimal_tiling_features.contains(float_targets)),
-            ("a queue for graphics and compute", adapter.families.iter().any(|it| it.graphics && it.compute)),
-            ("a queue that presents to this window", surface.is_none() || adapter.graphics_family().is_some()),
-            ("VK_KHR_swapchain", surface.is_none() || adapter.offers(ash::khr::swapchain::NAME)),
-        ];
-        adapter.missing = match properties.api_version {
-            ..vk::API_VERSION_1_3 => vec!["Vulkan 1.3"],
-            _ => {
-                let unmet = needs.into_iter().filter(|(_, met)| !met).map(|(need, _)| need);
-                features.missing().into_iter().chain(unmet).collect()
-            }
-        };
+        adapter.missing = adapter.find_missing(instance, surface);
         Ok(adapter)
+    }
+
+    fn find_missing(&self, instance: &Instance, surface: Option<&Surface>) -> Vec<String> {
+        if self.properties.api_version < vk::API_VERSION_1_3 {
+            return vec!["Vulkan 1.3".into()];
+        }
+        let mut missing: Vec<String> = self.features.missing().into_iter().map(String::from).collect();
+        missing.extend(missing_limits(&self.properties.limits));
+        missing.extend(missing_formats(&instance.raw, self.raw));
+        if !self.families.iter().any(|family| family.graphics && family.compute) {
+            missing.push("a queue for graphics and compute".into());
+        } else if surface.is_some() && (self.graphics_family().is_none() || !self.offers(ash::khr::swapchain::NAME)) {
+            missing.push("a queue that presents to this window".into());
+        }
+        missing
     }
 }
 
@@ -180,7 +179,7 @@ mod tests {
         let real = Adapter::all(&Instance::shared(None, None).unwrap(), None).unwrap().remove(0);
         let devices = [("llvmpipe", "cpu"), ("Old 780", "discrete"), ("Iris", "integrated"), ("Fast 4090", "discrete")];
         let adapter = |(index, (name, kind)): (usize, (&str, _))| {
-            let missing = if index == 1 { vec!["Vulkan 1.3"] } else { vec![] };
+            let missing = if index == 1 { vec!["Vulkan 1.3".into()] } else { vec![] };
             Adapter { index, name: name.into(), kind, missing, ..real.clone() }
         };
         let choose = |wanted| Adapter::choose(devices.into_iter().enumerate().map(adapter).collect(), wanted);

@@ -9,7 +9,7 @@ use gpu_allocator::MemoryLocation;
 
 use super::barrier::Subject;
 use super::handle::{Owned, OwnedMemory};
-use super::{Device, Format, ImageUsage, ScopeBuilder};
+use super::{Device, Format, ImageUsage, ScopeBuilder, requirements};
 use crate::analysis::log::{Region, ResourceKind};
 
 /// The format of every depth attachment.
@@ -71,6 +71,7 @@ impl Image {
 
     fn create(device: &Rc<Device>, name: &str, mut shape: Shape, usage: ImageUsage) -> Result<Self> {
         let Shape { extent, format, .. } = shape;
+        assert!(requirements::covers(format, usage), "requirements.rs must list {format:?} for {usage:?}");
         let (side, limit) = (extent.max_element(), device.adapter.properties.limits.max_image_dimension2_d);
         ensure!(side <= limit, "{name} would be {side} pixels long, and {} allows {limit}", device.adapter.name);
         shape.mips = shape.mips.min(side.ilog2() + 1);

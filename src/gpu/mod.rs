@@ -25,6 +25,7 @@ mod pipeline_cache;
 mod queries;
 mod raster;
 mod render_pass;
+mod requirements;
 mod shader;
 mod submission;
 mod surface;

@@ -6,11 +6,13 @@ use std::{env, fs, process};
 
 use shaderc::{CompileOptions, Compiler, EnvVersion, ResolvedInclude, ShaderKind, TargetEnv};
 use spirq::prelude::*;
-use spirq::spirv::{Decoration, ExecutionMode, Op};
+use spirq::spirv::{Decoration, ExecutionMode, Op, StorageClass};
+
+use super::limits::{self, Needs};
 
 pub struct Compiled {
     /// The path below `glsl/`, such as `gem/trace.comp`.
-    name: String,
+    pub name: String,
     stage: &'static str,
     words: Vec<u32>,
     /// Everything the source declares, which shapes the set layouts.
@@ -48,22 +50,57 @@ impl Compiled {
         let Self { name, stage, words, .. } = self;
         let constant = name.replace(['/', '.'], "_").to_uppercase();
         let bindings: String = self.declared.vars.iter().filter_map(|variable| self.binding(variable)).collect();
-        let push_bytes = self.used.vars.iter().find_map(|variable| match variable {
-            Variable::PushConstant { ty, .. } => ty.nbyte(),
-            _ => None,
-        });
-        let local_size = self.used.exec_modes.iter().find(|mode| mode.exec_mode == ExecutionMode::LocalSize);
-        let workgroup = [0, 1].map(|axis| match local_size.map(|mode| &mode.operands[axis].value) {
-            Some(ConstantValue::U32(invocations)) => *invocations,
-            None => 1,
-            Some(other) => panic!("{name}: the workgroup size is {other:?}"),
-        });
+        let workgroup = self.workgroup();
         format!(
             "/// `glsl/{name}`\n\
              pub static {constant}: Shader = Shader {{ name: {name:?}, stage: Stage::{stage}, \
              workgroup: {workgroup:?}, push_bytes: {}, bindings: &[{bindings}], words: &{words:?} }};\n",
-            push_bytes.unwrap_or(0)
+            self.push_bytes()
         )
+    }
+
+    /// How much of each of the device's limits the shader takes. Its pipeline layout holds all that it declares.
+    pub fn needs(&self) -> Needs {
+        let mut needs = Needs::default();
+        for variable in &self.declared.vars {
+            let Variable::Descriptor { desc_bind, desc_ty, ty, .. } = variable else { continue };
+            needs.raise(limits::SETS, desc_bind.set() + 1);
+            match desc_ty {
+                DescriptorType::UniformBuffer() => {
+                    needs.add(limits::UNIFORM_BUFFERS, 1);
+                    needs.raise(limits::UNIFORM_BYTES, ty.nbyte().unwrap() as u32);
+                }
+                DescriptorType::CombinedImageSampler() => {
+                    needs.add(limits::SAMPLERS, 1);
+                    needs.add(limits::SAMPLED_IMAGES, 1);
+                }
+                DescriptorType::UniformTexelBuffer() => needs.add(limits::SAMPLED_IMAGES, 1),
+                DescriptorType::StorageBuffer(_) => needs.add(limits::STORAGE_BUFFERS, 1),
+                DescriptorType::StorageImage(_) => needs.add(limits::STORAGE_IMAGES, 1),
+                other => panic!("{}: no limit is known for {other:?}", self.name),
+            }
+        }
+        needs.raise(limits::PUSH_BYTES, self.push_bytes() as u32);
+        needs.raise(limits::INVOCATIONS, self.workgroup().iter().product());
+        needs.raise(limits::SHARED_BYTES, shared_bytes(&self.words));
+        needs
+    }
+
+    fn push_bytes(&self) -> usize {
+        let bytes = self.used.vars.iter().find_map(|variable| match variable {
+            Variable::PushConstant { ty, .. } => ty.nbyte(),
+            _ => None,
+        });
+        bytes.unwrap_or(0)
+    }
+
+    fn workgroup(&self) -> [u32; 2] {
+        let local_size = self.used.exec_modes.iter().find(|mode| mode.exec_mode == ExecutionMode::LocalSize);
+        [0, 1].map(|axis| match local_size.map(|mode| &mode.operands[axis].value) {
+            Some(ConstantValue::U32(invocations)) => *invocations,
+            None => 1,
+            Some(other) => panic!("{}: the workgroup size is {other:?}", self.name),
+        })
     }
 
     fn binding(&self, variable: &Variable) -> Option<String> {
@@ -120,6 +157,39 @@ fn passed_bindings(words: &[u32]) -> BTreeSet<(u32, u32)> {
     let of = |id: u32, kind: Decoration| decorations.get(&(id, kind as u32)).copied();
     let arguments = all(Op::FunctionCall).flat_map(|call| &call[4..]);
     arguments.filter_map(|id| of(*id, Decoration::DescriptorSet).zip(of(*id, Decoration::Binding))).collect()
+}
+
+/// An upper bound on the shader's `shared` memory, which takes every vector to be padded to 16 bytes.
+fn shared_bytes(words: &[u32]) -> u32 {
+    // Both maps go by the ID of an instruction's result. A pointer type has the size of what it points to.
+    let mut type_bytes = BTreeMap::new();
+    let mut constants = BTreeMap::new();
+    let mut total = 0;
+    for (op, instruction) in instructions(words) {
+        let operands = &instruction[1..];
+        let bytes_of = |id: &u32| type_bytes.get(id).copied().unwrap_or(0);
+        let bytes: u32 = match op {
+            Op::TypeBool | Op::TypeInt | Op::TypeFloat => 4,
+            Op::TypeVector => 16,
+            Op::TypeMatrix => 16 * operands[2],
+            Op::TypeArray => bytes_of(&operands[1]) * constants.get(&operands[2]).copied().unwrap_or(0),
+            Op::TypeStruct => operands[1..].iter().map(bytes_of).sum::<u32>().next_multiple_of(16),
+            Op::TypePointer => bytes_of(&operands[2]),
+            Op::Constant => {
+                constants.insert(operands[1], operands[2]);
+                continue;
+            }
+            Op::Variable if operands[2] == StorageClass::Workgroup as u32 => {
+                let bytes = bytes_of(&operands[0]);
+                assert!(bytes > 0, "the size of a shared array must be a plain constant");
+                total += bytes;
+                continue;
+            }
+            _ => continue,
+        };
+        type_bytes.insert(operands[0], bytes);
+    }
+    total
 }
 
 /// The SPIR-V is left unoptimised: reflection needs its names, and drivers optimise it themselves.
