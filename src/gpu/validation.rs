@@ -43,9 +43,8 @@ const SYNCHRONIZATION_VARIABLES: [(&str, &str); 2] = [
 
 /// These GPU-assisted checks are for features that the renderer does not use. The layer would warn that it has to turn
 /// them off.
-const GPU_ASSISTED_VARIABLES: [(&str, &str); 5] = [
+const GPU_ASSISTED_VARIABLES: [(&str, &str); 4] = [
     ("VK_KHRONOS_VALIDATION_GPUAV_VALIDATE_RAY_QUERY", "false"),
-    ("VK_KHRONOS_VALIDATION_GPUAV_VALIDATE_RAY_HIT_OBJECT", "false"),
     ("VK_KHRONOS_VALIDATION_GPUAV_INDIRECT_TRACE_RAYS_BUFFERS", "false"),
     ("VK_KHRONOS_VALIDATION_GPUAV_ACCELERATION_STRUCTURES_BUILDS", "false"),
     ("VK_KHRONOS_VALIDATION_GPUAV_MESH_SHADING", "false"),

@@ -7,6 +7,12 @@
 //   no-timestamps    give the compute family no timestamps
 //   no-sync2         lack synchronization2
 //   lose-device      lose the device at the ninth submission
+//   one-instance     refuse to create a second instance in a process, as a driver does that cannot be loaded again
+//   least-limits     offer only the limits that the renderer needs, and no more timestamps in a pool than Metal does
+//   few-samplers     offer one sampler less than that
+//   refuse-cache     refuse a pipeline cache that has initial data
+//   no-device-clock  have calibrated timestamps without the device's time domain
+//   no-present       claim to be a discrete GPU that cannot present
 
 #include <dlfcn.h>
 #include <stdbool.h>
@@ -14,7 +20,7 @@
 #include <string.h>
 #include <vulkan/vk_icd.h>
 
-enum { GRAPHICS_FAMILY, COMPUTE_FAMILY, FAMILIES, SUBMISSIONS_BEFORE_LOSS = 8 };
+enum { GRAPHICS_FAMILY, COMPUTE_FAMILY, FAMILIES, SUBMISSIONS_BEFORE_LOSS = 8, METAL_MAX_TIMESTAMPS = 4096 };
 
 // The loader keeps its dispatch table in the first word of every dispatchable object.
 typedef struct {
@@ -24,17 +30,22 @@ typedef struct {
 
 static void *lavapipe;
 
-#define INTERCEPTED(X)                         \
-    X(GetDeviceProcAddr)                       \
-    X(GetPhysicalDeviceProperties)             \
-    X(GetPhysicalDeviceFeatures2)              \
-    X(GetPhysicalDeviceQueueFamilyProperties)  \
-    X(GetPhysicalDeviceQueueFamilyProperties2) \
-    X(CreateDevice)                            \
-    X(GetDeviceQueue)                          \
-    X(CreateCommandPool)                       \
-    X(QueueSubmit2)                            \
-    X(QueueWaitIdle)                           \
+#define INTERCEPTED(X)                                \
+    X(CreateInstance)                                 \
+    X(GetDeviceProcAddr)                              \
+    X(GetPhysicalDeviceProperties)                    \
+    X(GetPhysicalDeviceFeatures2)                     \
+    X(GetPhysicalDeviceQueueFamilyProperties)         \
+    X(GetPhysicalDeviceQueueFamilyProperties2)        \
+    X(GetPhysicalDeviceSurfaceSupportKHR)             \
+    X(GetPhysicalDeviceCalibrateableTimeDomainsEXT)   \
+    X(CreateDevice)                                   \
+    X(GetDeviceQueue)                                 \
+    X(CreateCommandPool)                              \
+    X(CreatePipelineCache)                            \
+    X(CreateQueryPool)                                \
+    X(QueueSubmit2)                                   \
+    X(QueueWaitIdle)                                  \
     X(QueuePresentKHR)
 
 #define MEMBER(name) PFN_vk##name name;
@@ -47,13 +58,49 @@ static bool has_quirk(const char *name) {
     return quirk && strcmp(quirk, name) == 0;
 }
 
+// The loader may unload this library between two instances, so the first is remembered in the environment.
+static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                               VkInstance *instance) {
+    if (has_quirk("one-instance")) {
+        if (getenv("TEST_DRIVER_HAD_INSTANCE")) return VK_ERROR_INCOMPATIBLE_DRIVER;
+        setenv("TEST_DRIVER_HAD_INSTANCE", "1", 1);
+    }
+    return real.CreateInstance(info, allocator, instance);
+}
+
 static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name) {
     return intercept(name, real.GetDeviceProcAddr(device, name));
 }
 
 static void GetPhysicalDeviceProperties(VkPhysicalDevice device, VkPhysicalDeviceProperties *properties) {
     real.GetPhysicalDeviceProperties(device, properties);
-    if (has_quirk("discrete")) properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    if (has_quirk("discrete") || has_quirk("no-present")) properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    VkPhysicalDeviceLimits *limits = &properties->limits;
+    if (has_quirk("few-samplers")) limits->maxPerStageDescriptorSamplers = 15;
+    if (has_quirk("least-limits")) {
+        limits->maxPerStageDescriptorSamplers = 16;
+        limits->maxPerStageDescriptorSampledImages = 16;
+        limits->maxPerStageDescriptorUniformBuffers = 12;
+        limits->maxPerStageDescriptorStorageBuffers = 8;
+        limits->maxPerStageDescriptorStorageImages = 4;
+        limits->maxBoundDescriptorSets = 4;
+        limits->maxUniformBufferRange = 16384;
+    }
+}
+
+static VkResult GetPhysicalDeviceSurfaceSupportKHR(VkPhysicalDevice device, uint32_t family_index,
+                                                   VkSurfaceKHR surface, VkBool32 *is_supported) {
+    VkResult result = real.GetPhysicalDeviceSurfaceSupportKHR(device, family_index, surface, is_supported);
+    if (has_quirk("no-present")) *is_supported = VK_FALSE;
+    return result;
+}
+
+static VkResult GetPhysicalDeviceCalibrateableTimeDomainsEXT(VkPhysicalDevice device, uint32_t *count,
+                                                             VkTimeDomainEXT *domains) {
+    if (!has_quirk("no-device-clock")) return real.GetPhysicalDeviceCalibrateableTimeDomainsEXT(device, count, domains);
+    *count = 1;
+    if (domains) domains[0] = VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
+    return VK_SUCCESS;
 }
 
 static void GetPhysicalDeviceFeatures2(VkPhysicalDevice device, VkPhysicalDeviceFeatures2 *features) {
@@ -111,6 +158,19 @@ static VkResult CreateCommandPool(VkDevice device, const VkCommandPoolCreateInfo
     VkCommandPoolCreateInfo on_the_real_family = *info;
     on_the_real_family.queueFamilyIndex = GRAPHICS_FAMILY;
     return real.CreateCommandPool(device, &on_the_real_family, allocator, pool);
+}
+
+static VkResult CreatePipelineCache(VkDevice device, const VkPipelineCacheCreateInfo *info,
+                                    const VkAllocationCallbacks *allocator, VkPipelineCache *cache) {
+    if (has_quirk("refuse-cache") && info->initialDataSize > 0) return VK_ERROR_INITIALIZATION_FAILED;
+    return real.CreatePipelineCache(device, info, allocator, cache);
+}
+
+static VkResult CreateQueryPool(VkDevice device, const VkQueryPoolCreateInfo *info,
+                                const VkAllocationCallbacks *allocator, VkQueryPool *pool) {
+    bool is_too_large = info->queryType == VK_QUERY_TYPE_TIMESTAMP && info->queryCount > METAL_MAX_TIMESTAMPS;
+    if (has_quirk("least-limits") && is_too_large) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    return real.CreateQueryPool(device, info, allocator, pool);
 }
 
 static VkResult QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *batches, VkFence fence) {

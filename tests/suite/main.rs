@@ -7,6 +7,7 @@ mod clouds;
 mod combinations;
 mod commands;
 mod docs;
+mod drivers;
 mod emitters;
 mod files;
 mod fluids;

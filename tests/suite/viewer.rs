@@ -297,3 +297,15 @@ fn each_of_the_viewers_own_barriers_is_needed() {
         assert!(run.status == 1 && run.out.contains("audit: ") && run.out.contains("layer: "), "{name}: {run:#?}");
     }
 }
+
+#[test]
+fn the_device_is_one_that_can_present() {
+    let display = Display::start();
+    let program = Program::on_two_devices("no-present").with("DISPLAY", &display.name);
+    let devices = program.json("devices");
+    let best = devices["default"].as_u64().unwrap();
+    assert_eq!(devices["devices"][best as usize]["kind"], "discrete");
+    let view = "view fireball --size 64x36 --quality low --frames 2";
+    program.succeed(view);
+    program.refuse(&format!("{view} --device {best}"), 1, "lacks a queue that presents to this window");
+}

@@ -28,11 +28,16 @@ impl Program {
 
     /// On `tests/driver/second_family.c`, with one of its quirks or with "".
     pub fn on_two_families(quirk: &str) -> Self {
-        static DRIVER: LazyLock<(PathBuf, String)> = LazyLock::new(build_driver);
         Self::new()
-            .with("VK_ICD_FILENAMES", &DRIVER.0)
-            .with("TEST_DRIVER_REAL", &DRIVER.1)
+            .with("VK_ICD_FILENAMES", &DRIVER.manifest)
+            .with("TEST_DRIVER_REAL", &DRIVER.lavapipe_library)
             .with("TEST_DRIVER_QUIRK", quirk)
+    }
+
+    /// With two devices: that of the test driver, with one of its quirks, and plain lavapipe's.
+    pub fn on_two_devices(quirk: &str) -> Self {
+        let manifests = std::env::join_paths([&DRIVER.manifest, &DRIVER.lavapipe_manifest]).unwrap();
+        Self::on_two_families(quirk).with("VK_ICD_FILENAMES", manifests)
     }
 
     pub fn with(mut self, variable: &'static str, value: impl Into<OsString>) -> Self {
@@ -103,15 +108,20 @@ impl Run {
     }
 }
 
-/// Returns the driver's manifest, and lavapipe's library.
-fn build_driver() -> (PathBuf, String) {
-    let manifests = fs::read_dir("/usr/share/vulkan/icd.d").unwrap().map(|entry| entry.unwrap().path());
+struct TestDriver {
+    manifest: PathBuf,
+    lavapipe_manifest: PathBuf,
+    lavapipe_library: String,
+}
+
+static DRIVER: LazyLock<TestDriver> = LazyLock::new(build_driver);
+
+fn build_driver() -> TestDriver {
+    let mut manifests = fs::read_dir("/usr/share/vulkan/icd.d").unwrap().map(|entry| entry.unwrap().path());
     let is_lavapipe =
         |path: &PathBuf| path.to_string_lossy().contains("lvp_icd") && !path.to_string_lossy().contains("i686");
-    let lavapipe: Value = serde_json::from_slice(
-        &fs::read(manifests.into_iter().find(is_lavapipe).expect("lavapipe is installed")).unwrap(),
-    )
-    .unwrap();
+    let lavapipe_manifest = manifests.find(is_lavapipe).expect("lavapipe is installed");
+    let lavapipe: Value = serde_json::from_slice(&fs::read(&lavapipe_manifest).unwrap()).unwrap();
 
     // A folder for each process, since a test runner may start several.
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("driver-{}", std::process::id()));
@@ -122,5 +132,6 @@ fn build_driver() -> (PathBuf, String) {
     assert!(Command::new("gcc").args(flags).arg(&library).status().unwrap().success());
     let description = json!({"file_format_version": "1.0.0", "ICD": {"library_path": library, "api_version": "1.3.0"}});
     fs::write(&manifest, description.to_string()).unwrap();
-    (manifest, lavapipe["ICD"]["library_path"].as_str().unwrap().into())
+    let lavapipe_library = lavapipe["ICD"]["library_path"].as_str().unwrap().into();
+    TestDriver { manifest, lavapipe_manifest, lavapipe_library }
 }

@@ -1,0 +1,119 @@
+//! What real drivers ask of a program: few instances, modest limits and short submissions.
+
+use std::sync::Arc;
+
+use spellglass::analysis::log::{Batch, Command};
+use spellglass::gpu::Instance;
+use spellglass::passes::Quality;
+use spellglass::renderer::{Request, Setup};
+use spellglass::scene::built_in;
+
+use crate::support::{Program, open_at, seconds};
+
+const TINY: &str = "--size 32x18 --quality low";
+
+#[test]
+fn validation_and_its_proof_make_one_instance() {
+    let program = Program::on_two_families("one-instance");
+    program.write("empty.ron", "Scene()");
+    program.succeed(&format!("validate fireball empty.ron {TINY}"));
+    program.succeed(&format!("validate empty.ron --prove {TINY}"));
+    program.succeed(&format!("profile empty.ron --frames 4 --versus barriers=full {TINY}"));
+}
+
+#[test]
+fn the_instance_outlives_a_library_users_devices() {
+    let instance = Arc::downgrade(&Instance::shared(None, None).unwrap());
+    for _ in 0..3 {
+        Setup::new((8, 8).into()).open().unwrap();
+    }
+    assert!(Arc::ptr_eq(&instance.upgrade().unwrap(), &Instance::shared(None, None).unwrap()));
+}
+
+#[test]
+fn a_layer_message_names_its_rule_and_its_objects() {
+    let run = Program::new().run(&format!("validate fireball {TINY} --drop-barrier particles.simulate-to-read --json"));
+    let verdict = run.json();
+    let (head, _) = verdict["layer"][0].as_str().unwrap().split_once(": ").unwrap();
+    assert!(head.starts_with("[SYNC-HAZARD-") && head.contains("] on BUFFER \"particles."), "{head}");
+    assert_eq!(verdict["layer_notices"], serde_json::json!([]));
+}
+
+#[test]
+fn the_least_limits_are_enough_and_less_is_refused_by_name() {
+    let program = Program::on_two_families("least-limits");
+    program.write("model.glb", crate::models::layered().glb());
+    program.succeed(&format!("validate model.glb grating fireball {TINY}"));
+    let passes = program.json(&format!("profile fireball --frames 2 {TINY}"))["passes"].clone();
+    assert!(passes.as_array().unwrap().iter().any(|pass| pass["ms"]["median"].as_f64().unwrap() > 0.0));
+    let lacks = "lacks a maxPerStageDescriptorSamplers of 16 (it has 15)";
+    Program::on_two_families("few-samplers").refuse("render fireball -o out.png", 1, lacks);
+}
+
+#[test]
+fn a_refused_pipeline_cache_is_started_afresh() {
+    let program = Program::on_two_families("refuse-cache");
+    let cache = program.path("cache");
+    let program = program.with("XDG_CACHE_HOME", &cache);
+    program.write("empty.ron", "Scene()");
+    program.succeed(&format!("render empty.ron {TINY} -o first.png"));
+    let saved = std::fs::read_dir(cache.join("spellglass")).unwrap().next().unwrap().unwrap();
+    assert!(saved.metadata().unwrap().len() > 0);
+    program.succeed(&format!("render empty.ron {TINY} -o second.png"));
+}
+
+#[test]
+fn a_device_without_a_readable_clock_is_profiled_but_not_traced() {
+    let program = Program::on_two_families("no-device-clock");
+    program.write("empty.ron", "Scene()");
+    program.succeed(&format!("profile empty.ron --frames 2 {TINY}"));
+    program.refuse(&format!("profile empty.ron --frames 2 {TINY} --trace trace.json"), 1, "--trace needs");
+}
+
+fn steps_of(batch: &Batch) -> u64 {
+    let steps = batch.commands.iter().map(|command| match command {
+        Command::Pass(pass) => pass.steps,
+        Command::Barrier(_) => 0,
+    });
+    steps.sum()
+}
+
+#[test]
+fn a_frame_that_is_cut_into_many_submissions_is_the_same_picture() {
+    let sparks = "Scene(spells: [(layers: [(count: 20000, life: 3, emitter: (speed: 1))])])";
+    let built_in = ["fireball", "diamond", "glass", "soil-moss", "clouds"].map(|name| built_in(name).unwrap());
+    for source in built_in.into_iter().chain([sparks]) {
+        let mut whole = open_at(Quality::Low, source, (48, 27));
+        let expected = whole.radiance(1.2, 1);
+        let frame = whole.frames.log();
+        let longest_pass = frame.passes().map(|pass| pass.steps).max().unwrap();
+
+        let mut cut = open_at(Quality::Low, source, (48, 27));
+        cut.frames.submission_budget = longest_pass / 3;
+        assert!(cut.radiance(1.2, 1) == expected, "{}", whole.renderer.loaded.scene.about);
+        assert!(cut.frames.log().passes().count() > frame.passes().count());
+    }
+}
+
+#[test]
+fn no_submission_of_the_heaviest_scenes_passes_the_budget() {
+    let heavy = [
+        // A seek through the whole life of a million particles.
+        "spells: [(layers: [(count: 1000000, life: 60)])]",
+        "spells: [(layers: [(count: 2000, life: 60, sprite: Puff, blend: Alpha, size: 50)])]",
+        "objects: [(material: Gem(bounces: 64, wavelengths: 32))], camera: (fill: 4)",
+        "objects: [(mesh: Sphere, material: Glass(segments: 32, wavelengths: 32))], camera: (fill: 4)",
+        "environment: Sky(), clouds: (full_resolution: true, steps: 2000, sun_steps: 8)",
+        "objects: [(mesh: Plane(), material: Lit()), (mesh: Sphere, material: Lit(), instances: Scatter(count: 90000))]",
+    ];
+    for fields in heavy {
+        let mut offscreen = open_at(Quality::Low, &format!("Scene({fields})"), (1024, 1024));
+        // Only the recording is wanted, since lavapipe would take hours.
+        offscreen.frames.barriers.withhold = true;
+        offscreen.draw(&Request::at(seconds(59.0))).unwrap();
+        let budget = offscreen.frames.submission_budget;
+        let submissions: Vec<_> = offscreen.frames.log().batches().map(steps_of).collect();
+        assert!(submissions.iter().sum::<u64>() > budget, "{fields}");
+        assert!(submissions.iter().all(|steps| *steps <= budget), "{fields}: {submissions:?}");
+    }
+}
