@@ -20,7 +20,7 @@ fn main() {
     let mut statics = String::new();
     for path in entries("glsl").iter().flat_map(entries) {
         if let Some(shader) = shaders::Compiled::new(&path) {
-            statics += &shader.to_rust();
+            statics += &shader.to_rust(&out);
             needs.include(&shader.name, &shader.needs());
             blocks.collect(&shader.declared);
         }

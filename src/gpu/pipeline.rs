@@ -1,6 +1,7 @@
 //! Pipelines, with layouts taken from their shaders. `raster.rs` has the fixed state of those that draw.
 
 use std::collections::BTreeMap;
+use std::io::Cursor;
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
@@ -96,7 +97,8 @@ pub(super) fn push_stages(bind_point: vk::PipelineBindPoint) -> vk::ShaderStageF
 }
 
 pub(super) fn module(device: &Rc<Device>, shader: &Shader) -> Result<Owned<vk::ShaderModule>> {
-    Owned::new(device, shader.name, &vk::ShaderModuleCreateInfo::default().code(shader.words))
+    let words = ash::util::read_spv(&mut Cursor::new(shader.spirv))?;
+    Owned::new(device, shader.name, &vk::ShaderModuleCreateInfo::default().code(&words))
 }
 
 pub(super) fn specialization(constants: &[u32]) -> vk::SpecializationInfo<'_> {

@@ -10,7 +10,7 @@ pub struct Shader {
     pub(super) workgroup: [u32; 2],
     pub(super) push_bytes: usize,
     pub(super) bindings: &'static [Binding],
-    pub(super) words: &'static [u32],
+    pub(super) spirv: &'static [u8],
 }
 
 pub(super) struct Binding {

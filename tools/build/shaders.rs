@@ -46,15 +46,18 @@ impl Compiled {
         })
     }
 
-    pub fn to_rust(&self) -> String {
+    /// Writes the SPIR-V to a file in `out`, and returns the Rust static that embeds it.
+    pub fn to_rust(&self, out: &Path) -> String {
         let Self { name, stage, words, .. } = self;
         let constant = name.replace(['/', '.'], "_").to_uppercase();
+        let spirv = out.join(format!("{constant}.spv"));
+        fs::write(&spirv, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>()).unwrap();
         let bindings: String = self.declared.vars.iter().filter_map(|variable| self.binding(variable)).collect();
         let workgroup = self.workgroup();
         format!(
             "/// `glsl/{name}`\n\
              pub static {constant}: Shader = Shader {{ name: {name:?}, stage: Stage::{stage}, \
-             workgroup: {workgroup:?}, push_bytes: {}, bindings: &[{bindings}], words: &{words:?} }};\n",
+             workgroup: {workgroup:?}, push_bytes: {}, bindings: &[{bindings}], spirv: include_bytes!({spirv:?}) }};\n",
             self.push_bytes()
         )
     }
