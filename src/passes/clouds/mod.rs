@@ -136,7 +136,8 @@ impl Cloudscape {
         let (pipelines, set) = &mut self.probe;
         let fields = &self.renewal_uniforms[commands.frames.slot()].set;
         let pipeline = pipelines.get(&self.model.coarse_constants())?;
-        bake(commands, "clouds.probe", (pipeline, &[frame_set, set, fields]), &(), probe, probe.extent);
+        let work = self.model.march_workload(probe.extent);
+        bake(commands, "clouds.probe", (pipeline, &[frame_set, set, fields]), &(), probe, work);
         Ok(())
     }
 
@@ -166,7 +167,8 @@ impl Cloudscape {
                 screen.guide.overwritten_in_compute(),
             ],
         );
-        commands.dispatch("clouds.march", &self.march, &[shot.lit_frame_set, &screen.march_set, fields], &push, cells);
+        let sets = [shot.lit_frame_set, &screen.march_set, fields];
+        commands.dispatch("clouds.march", &self.march, &sets, &push, self.model.march_workload(cells));
 
         commands.barrier(
             "clouds.march-to-bounds",
@@ -218,7 +220,7 @@ impl Cloudscape {
             pipeline,
             &[shot.lit_frame_set, &self.screen.inspect_set, fields],
             &push,
-            shot.lens.size,
+            self.model.march_workload(shot.lens.size),
         );
         Ok(())
     }

@@ -1,9 +1,10 @@
 //! From a scene's clouds and a quality tier to what `glsl/clouds/density.glsl` takes.
 
 use bytemuck::Zeroable;
-use glam::{DVec2, DVec3, FloatExt, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, FloatExt, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::bands::{gaps, merge, shell};
+use crate::gpu::Workload;
 use crate::gpu::blocks::{CloudLayers, CloudModel};
 use crate::passes::Quality;
 use crate::scene::{CloudLayer, Clouds, Time};
@@ -113,6 +114,13 @@ impl Model {
     pub fn shadow_constants(&self) -> [u32; 4] {
         let ([_, channels, features, _], casts) = (self.coarse_constants(), self.fixed.layers.shadow);
         [casts.iter().rposition(|casts| *casts > 0.0).map_or(0, |last| last as u32 + 1), channels, features, 1]
+    }
+
+    /// A dispatch that marches one ray in each invocation. A sample reads about four fields, and so does each step
+    /// from it towards the sun.
+    pub fn march_workload(&self, rays: UVec2) -> Workload {
+        let [.., sun_steps] = self.constants;
+        Workload { invocations: rays, steps_each: 4 * u64::from(self.fixed.steps) * u64::from(1 + sun_steps) }
     }
 
     /// How far the air has carried the clouds.

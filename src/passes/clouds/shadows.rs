@@ -9,7 +9,7 @@ use super::Model;
 use crate::gpu::blocks::{Cascade, Daylight, ShadowPush};
 use crate::gpu::{
     Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Pipeline, Queue,
-    ScopeBuilder, Signal, Stage, shaders,
+    ScopeBuilder, Signal, Stage, Workload, shaders,
 };
 use crate::passes::Quality;
 use crate::physics::planet::{RADIUS_M, stance};
@@ -123,7 +123,7 @@ impl Shadows {
             &self.pipeline,
             &[frame_set, &self.sets[self.newest], fields],
             &push,
-            map.extent(),
+            Workload { invocations: map.extent(), steps_each: 4 * u64::from(push.steps) },
         );
         if commands.queue() == Queue::Compute {
             commands.barrier(
