@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use anyhow::Result;
-use glam::{UVec2, UVec3};
+use glam::UVec3;
 
 use super::blue_noise::{BLUE_NOISE, SIDE};
 use crate::gpu::{
@@ -35,8 +35,9 @@ impl Fields {
             tile("clouds.turbulence", UVec3::new(128, 128, 1), flat, false)?,
         ];
         let usage = ImageUsage::SAMPLED | ImageUsage::TRANSFER_DST;
-        let blue_noise =
-            Image::new(&device, "clouds.blue-noise", UVec2::splat(SIDE as u32), Format::R32_SFLOAT, usage)?;
+        // The shadow pass never reads it, but binds it on the compute queue with the rest of the set.
+        let size = UVec3::new(SIDE as u32, SIDE as u32, 1);
+        let blue_noise = Image::shared(&device, "clouds.blue-noise", size, Format::R32_SFLOAT, usage)?;
         upload(commands, "clouds.blue-noise", &BLUE_NOISE, blue_noise.whole())?;
         Ok(Self { tiles, blue_noise })
     }
