@@ -16,6 +16,7 @@ mod forge;
 mod gems;
 mod glass;
 mod gltf;
+mod golden;
 mod lighting;
 mod materials;
 mod models;
