@@ -34,7 +34,7 @@ void main() {
     vec4 behind = background(ray);
     vec3 radiance = behind.rgb;
     float nearness = behind.a, distance = distance_to_floor(vec3(0.0), ray);
-    if (FLOOR == PAVED && !LOOKS_UP && distance > 0.0 && distance < NEVER) {
+    if (FLOOR == PAVED && !LOOKS_UP && distance > 0.0 && distance < T_MAX) {
         radiance = mix(radiance, shade_paving(ray, distance), paving_clarity(distance * ray));
         nearness = depth_of(distance * ray);
     }

@@ -13,10 +13,10 @@ void main() {
     if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
     vec3 ray = camera_ray(pixel);
     float distance = distance_to_floor(vec3(0.0), ray);
-    if (distance < NEVER) {
+    if (distance < T_MAX) {
         imageStore(color, pixel, imageLoad(color, pixel) * vec4(mirror_reflectance(ray), 1.0));
     } else {
         imageStore(color, pixel, vec4(background(ray).rgb, 0.0));
     }
-    imageStore(depth, pixel, vec4(distance < NEVER ? depth_of(distance * ray) : 0.0));
+    imageStore(depth, pixel, vec4(distance < T_MAX ? depth_of(distance * ray) : 0.0));
 }

@@ -46,7 +46,7 @@ Body body = body_block.body;
 Band band_at(uint index) { return body_block.body.bands[index]; }
 
 // What a shader stores where the object does not show.
-const vec4 NOTHING = vec4(0.0);
+const vec4 NO_HIT = vec4(0.0);
 // In place of a depth, where it only changes the colour of what is behind.
 const float ONLY_COLOR = -1.0;
 

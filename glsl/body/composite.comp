@@ -21,8 +21,8 @@ void main() {
     if (shaded.a == 0.0) return;
     // A negative depth is none: the object only tints what is behind it.
     if (HAS_SKY && shaded.a > 0.0 && area.view == VIEW_PICTURE) {
-        vec4 air = air_before(camera_ray(pixel), length(camera_point(pixel, distance_at(shaded.a))));
-        shaded.rgb = through(air, shaded.rgb);
+        vec4 air = aerial_perspective(camera_ray(pixel), length(camera_point(pixel, view_depth_at(shaded.a))));
+        shaded.rgb = through_air(air, shaded.rgb);
     }
     imageStore(color, pixel, vec4(shaded.rgb, 0.0));
     if (shaded.a > 0.0) imageStore(depth, pixel, shaded.aaaa);

@@ -16,7 +16,7 @@ struct Sight {
     vec4 spells;      // before it, premultiplied
 };
 
-const Sight NO_SIGHT = Sight(NEVER, 0.0, vec4(0.0));
+const Sight NO_SIGHT = Sight(T_MAX, 0.0, vec4(0.0));
 
 float on_screen(vec3 position) {
     const float FADE = 0.03;
@@ -28,7 +28,7 @@ ivec2 pixel_of(vec3 position) { return ivec2(clamp(screen_position(position * fr
 float depth_over(vec3 position) { return texelFetch(depth, pixel_of(position), 0).r; }
 
 // The surface that is drawn at the pixel of `position`.
-vec3 surface_over(vec3 position) { return camera_point(pixel_of(position), distance_at(depth_over(position))); }
+vec3 surface_over(vec3 position) { return camera_point(pixel_of(position), view_depth_at(depth_over(position))); }
 
 // Where a ray enters and leaves a box.
 vec2 span_in(Box box, vec3 origin, vec3 direction) {
@@ -40,13 +40,13 @@ vec2 span_in(Box box, vec3 origin, vec3 direction) {
 float search(Box box, vec3 origin, vec3 direction, vec2 span) {
     const int STEPS = 10, BISECTIONS = 4;
     float stride = (span.y - span.x) / STEPS, reach = box.thickness + stride * abs(dot(direction, frame.axes[2]));
-    float clear = span.x, hit = NEVER;
+    float clear = span.x, hit = T_MAX;
     for (int left = STEPS; left > 0; left--) {
-        float distance = hit < NEVER ? 0.5 * (clear + hit) : clear + stride;
+        float distance = hit < T_MAX ? 0.5 * (clear + hit) : clear + stride;
         vec3 position = origin + distance * direction, surface = surface_over(position);
         float behind = dot(position - surface, frame.axes[2]);
         bool is_hit = behind > 0.0 && behind < reach && max3(abs(box.to_unit * (surface - box.centre))) < 1.0;
-        if (is_hit && hit == NEVER) left = BISECTIONS + 1;
+        if (is_hit && hit == T_MAX) left = BISECTIONS + 1;
         hit = is_hit ? distance : hit;
         clear = is_hit ? clear : distance;
     }
@@ -56,12 +56,12 @@ float search(Box box, vec3 origin, vec3 direction, vec2 span) {
 // The nearest object within `limit`.
 Sight look_for_objects(vec3 origin, vec3 direction, float limit) {
     if (!HAS_NEIGHBOURS) return NO_SIGHT;
-    float nearest = NEVER;
+    float nearest = T_MAX;
     for (uint index = 0; index < unforeseen(body.rank); index++) {
         vec2 span = min(span_in(boxes[index], origin, direction), min(nearest, limit));
         if (span.x < span.y) nearest = min(nearest, search(boxes[index], origin, direction, span));
     }
-    return nearest < NEVER ? Sight(nearest, on_screen(origin + nearest * direction), vec4(0.0)) : NO_SIGHT;
+    return nearest < T_MAX ? Sight(nearest, on_screen(origin + nearest * direction), vec4(0.0)) : NO_SIGHT;
 }
 
 float distance_to_spells(vec3 origin, vec3 direction) {
@@ -87,7 +87,7 @@ vec3 under_spells(vec4 spells, vec3 radiance) { return HAS_SPELLS ? spells.rgb +
 Sight look(vec3 origin, vec3 direction) {
     float to_floor = distance_to_floor(origin, direction);
     Sight sight = look_for_objects(origin, direction, to_floor);
-    if (FLOOR == PAVED && sight.certainty == 0.0 && to_floor < NEVER) {
+    if (FLOOR == PAVED && sight.certainty == 0.0 && to_floor < T_MAX) {
         vec3 position = origin + to_floor * direction;
         bool is_bare = abs(surface_over(position).y - frame.floor_y) < 1e-3 * abs(frame.floor_y);
         if (is_bare) sight = Sight(to_floor, on_screen(position), vec4(0.0));
@@ -102,14 +102,14 @@ vec3 drawn_at(vec3 position) { return textureLod(color, screen_position(position
 // average of the surroundings. Without it the deepest parts of a body would go dark.
 vec3 residual(vec3 origin, vec3 direction) {
     const float SPREAD = 1.0;
-    return afar(origin, direction, level_for(SPREAD));
+    return shade_miss(origin, direction, level_for(SPREAD));
 }
 
 // The radiance along a ray close to the one that `sight` was found for.
 vec3 see(Sight sight, vec3 origin, vec3 direction, float level) {
-    vec3 radiance = afar(origin, direction, level);
+    vec3 radiance = shade_miss(origin, direction, level);
     if (HAS_SKY) {
-        // The panorama's clouds are soft, so a narrow cone takes them from the picture. The sun is left to `afar`.
+        // The panorama's clouds are soft, so a narrow cone takes them from the picture. The sun is left to `shade_miss`.
         vec3 far = 1e6 * direction;
         float is_open = float(body.has_sky_behind) * float(depth_over(far) == 0.0), aside = 1.0 - dot(normalize(direction), frame.sky.sun);
         radiance = mix(radiance, drawn_at(far), is_open * on_screen(far) * saturate(1.0 - level) * saturate(2e3 * aside - 1.0));

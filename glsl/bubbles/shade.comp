@@ -86,7 +86,7 @@ vec3 surroundings(Bubble bubble, vec3 position, vec3 direction, float level) {
         bounced = cosine > 0.0 ? reflect(direction, aside - cosine * direction) : bounced;
         share = cosine > 0.0 ? schlick(vec3(0.08), cosine).x : share;
     }
-    return mix(afar(position, direction, level), afar(position, bounced, level + 2.0), share);
+    return mix(shade_miss(position, direction, level), shade_miss(position, bounced, level + 2.0), share);
 }
 
 // The rim sheds each drop as it passes. The drop flies on, until the air has stopped it and it only falls.
@@ -111,9 +111,9 @@ float drops(Bubble bubble, vec3 ray, float behind) {
 vec4 shade(ivec2 pixel) {
     ivec2 cell = 64 * pixel / ivec2(frame.size);
     uint pending = swarm.reach[cell.x].x & swarm.reach[cell.y].y;
-    if (pending == 0) return NOTHING;
+    if (pending == 0) return NO_HIT;
     vec3 ray = camera_ray(pixel), seen = texelFetch(color, pixel, 0).rgb, shown = vec3(0.0);
-    float behind = distance_at(texelFetch(depth, pixel, 0).r) / dot(ray, frame.axes[2]);
+    float behind = view_depth_at(texelFetch(depth, pixel, 0).r) / dot(ray, frame.axes[2]);
     for (; pending != 0; pending &= pending - 1) {
         Bubble bubble = swarm.bubbles[findLSB(pending)];
         vec3 stretched = bubble.unstretch * ray, way = normalize(stretched), start = bubble.unstretch * -bubble.centre;

@@ -22,7 +22,7 @@ void main() {
     Guide nearest = own;
     float reach = 0.0;
     float min_transmittance = 1.0;
-    float least = NEVER;
+    float least = T_MAX;
     [[unroll]] for (int i = 0; i < 9; i++) {
         ivec2 at = clamp(cell + ivec2(i % 3, i / 3) - 1, ivec2(0), size - 1);
         vec4 found = texelFetch(marched, at, 0);
@@ -46,11 +46,11 @@ void main() {
     // One depth cannot carry a volume exactly, so under parallax the history falls behind, as it does when the light
     // changes. By how much is known at the marched pixel, and a part of that is made up in all round it, which
     // blurs none of their own detail.
-    const float MOST_GAIN = 0.08;
+    const float MAX_GAIN = 0.08;
     vec3 ray = steady_ray(cell * screen.cell + screen.offset);
     vec2 uv = history_uv(ray, nearest);
     float parallax = length(screen.old_eye) / max(1e3 * nearest.distance * frame.pixel_angle, 1e-20);
     bool is_known = screen.cell > 1 && screen.memory > 0.0 && uv == clamp(uv, 0.0, 1.0);
     vec4 behind = texelFetch(marched, cell, 0) - textureLod(old_history, uv, 0.0);
-    imageStore(lag, cell, is_known ? MOST_GAIN * saturate(4.0 * parallax + screen.is_relit) * behind : vec4(0.0));
+    imageStore(lag, cell, is_known ? MAX_GAIN * saturate(4.0 * parallax + screen.is_relit) * behind : vec4(0.0));
 }

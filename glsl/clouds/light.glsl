@@ -73,7 +73,7 @@ Shares shares_at(Sample found, vec3 direction, float spread) {
     if (BOUNCE) {
         // The cloud just above shades a point from the sky, and leaves it facing the ground.
         const float ABOVE = 110.0;
-        float over = ABOVE * extinction_near(position + ABOVE * frame.sky.up, displacement, NEVER);
+        float over = ABOVE * extinction_near(position + ABOVE * frame.sky.up, displacement, T_MAX);
         sky = mix(0.5 + 0.2 * height, 1.0, 1.0 / (1.0 + 0.2 * over));
         ground = 0.25 * (1.0 - sky) * (1.0 - 0.7 * height);
     }

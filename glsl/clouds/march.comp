@@ -36,7 +36,7 @@ float reach_of(Marched ray, float limit) {
     const float SLOPE_TOLERANCE = 0.9;
     // Light shafts go on past the last cloud, unless that is opaque.
     bool has_shafts = SHAFTS && ray.transmittance >= 1e-3;
-    return min(has_shafts ? NEVER : ray.last_cloud, SLOPE_TOLERANCE * limit);
+    return min(has_shafts ? T_MAX : ray.last_cloud, SLOPE_TOLERANCE * limit);
 }
 
 void main() {
@@ -46,7 +46,7 @@ void main() {
     ivec2 pixel = cell * screen.cell + screen.offset;
     vec3 direction = steady_ray(pixel);
     vec2 jitter = jitter_at(pixel, screen.round);
-    Surfaces surfaces = Surfaces(NEVER, NEVER);
+    Surfaces surfaces = Surfaces(T_MAX, T_MAX);
     if (OCCLUDERS) surfaces = surfaces_around(pixel, direction);
 
     // The first march goes to the farthest surface. An object in front then leaves no halo, and when it moves on,

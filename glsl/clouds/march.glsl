@@ -12,10 +12,10 @@ Interval interval_of(vec3 direction, float limit) {
     float altitude = frame.sky.altitude, mu = dot(direction, frame.sky.up), ground = distance_to_ground(altitude, mu);
     vec2 outer = under_shell(altitude, mu, clouds.altitudes.y), inner = under_shell(altitude, mu, clouds.altitudes.x);
     float near = altitude < clouds.altitudes.x ? inner.y : max(outer.x, 0.0);
-    float far = min(outer.y, ground < NEVER ? inner.x : NEVER);
+    float far = min(outer.y, ground < T_MAX ? inner.x : T_MAX);
     far = min(far, near + clouds.farthest);
-    float end = min(limit, ground < NEVER ? ground : max(far, clouds.farthest));
-    return Interval(near, min(far, limit), end, ground < NEVER, limit < 0.98 * far);
+    float end = min(limit, ground < T_MAX ? ground : max(far, clouds.farthest));
+    return Interval(near, min(far, limit), end, ground < T_MAX, limit < 0.98 * far);
 }
 
 // How far a ray goes until it leaves the run of altitudes, empty or occupied, that it is in. Negative in an empty one.
@@ -31,7 +31,7 @@ float run_length(float mu, float distance) {
         crossed += float(edge <= altitude);
     }
     float down = under_shell(frame.sky.altitude, mu, below).x, up = under_shell(frame.sky.altitude, mu, above).y;
-    float length = max(min(down > distance + nudge ? down : NEVER, up) - distance, nudge);
+    float length = max(min(down > distance + nudge ? down : T_MAX, up) - distance, nudge);
     return fract(0.5 * crossed) > 0.0 ? length : -length;
 }
 
@@ -71,7 +71,7 @@ struct Progress {
 // Goes on through a run of occupied altitudes to the next sample that is worth lighting. Steps tile the ray exactly,
 // and each is sampled at its share `jitter`. The step of the sample is 0 if there is none.
 Sample seek(vec3 direction, float near, float spread, float jitter, inout Progress at, inout Marched ray) {
-    const float GROWTH = 0.01, FINEST = DETAIL ? 1.0 / 8.0 : 1.0 / 4.0, LEAST_EXTINCTION = 1e-5, MOST_HIDDEN = 0.45;
+    const float GROWTH = 0.01, FINEST = DETAIL ? 1.0 / 8.0 : 1.0 / 4.0, MIN_EXTINCTION = 1e-5, MAX_HIDDEN = 0.45;
     float level = max(length(cross(direction, frame.sky.up)), 0.05);
     // The planet curves away under a ray, so even a level one climbs.
     float climb = abs(dot(direction, frame.sky.up)) + at.run_end / PLANET_RADIUS;
@@ -94,8 +94,8 @@ Sample seek(vec3 direction, float near, float spread, float jitter, inout Progre
         ray.samples.x++;
 
         // A step that would hide too much is halved and tried again, which bisects the first dense crossing.
-        bool is_too_long = cloud.extinction * step * ray.transmittance > MOST_HIDDEN && at.fineness > FINEST;
-        bool is_empty = cloud.extinction < LEAST_EXTINCTION;
+        bool is_too_long = cloud.extinction * step * ray.transmittance > MAX_HIDDEN && at.fineness > FINEST;
+        bool is_empty = cloud.extinction < MIN_EXTINCTION;
         vec3 means = cloud.density * mat3x4(cover.fraction, clouds.layers.wind_x, clouds.layers.wind_z) / max(cloud.extinction, 1e-9);
         found = Sample(distance, is_empty || is_too_long ? 0.0 : step, cloud.extinction, means.x, means.yz, displacement);
 
@@ -148,8 +148,8 @@ Marched march(vec3 direction, Interval interval, float spread, float jitter) {
     // Other clouds stand in front of part of the blue.
     vec3 ambient = mix(sky, vec3(luminance(sky)), frame.sky.overcast) + 0.15 * frame.sky.cloud_glow * on_level(sun);
     ray.radiance = clouds.albedo * (ray.radiance + shares.x * sun + shares.y * ambient + shares.z * ground_radiance(sun, sky));
-    vec4 air = air_before(direction, ray.distance);
-    ray.radiance = (1.0 - ray.transmittance) * through(air, ray.radiance * inverse);
+    vec4 air = aerial_perspective(direction, ray.distance);
+    ray.radiance = (1.0 - ray.transmittance) * through_air(air, ray.radiance * inverse);
     return ray;
 }
 
@@ -167,9 +167,9 @@ vec3 shaded_haze(vec3 direction, Marched ray, float limit, float jitter) {
     for (uint index = 0; index < STEPS; index++) {
         float share = (index + jitter) / STEPS, distance = mix(near, far, share * share);
         float weight = share * exp(-altitude_along(altitude, mu, distance) / 3000.0 - (distance - near) / REACH);
-        shaded += weight * vec2((1.0 - past_clouds(distance * direction)) * (distance < ray.distance ? 1.0 : ray.transmittance), 1.0);
+        shaded += weight * vec2((1.0 - cloud_transmittance(distance * direction)) * (distance < ray.distance ? 1.0 : ray.transmittance), 1.0);
     }
-    return SUN_SHARE * shaded.x / max(shaded.y, 1e-9) * max(air_before(direction, far).rgb - air_before(direction, near).rgb, 0.0);
+    return SUN_SHARE * shaded.x / max(shaded.y, 1e-9) * max(aerial_perspective(direction, far).rgb - aerial_perspective(direction, near).rgb, 0.0);
 }
 
 // Two numbers that are blue over the screen, and well spread from one `round` to the next

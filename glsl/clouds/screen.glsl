@@ -59,7 +59,7 @@ vec3 steady_ray(ivec2 pixel) {
     return normalize(frame.axes * vec3(vec2(ndc.x, -ndc.y) * frame.tan_half_fov, 1.0));
 }
 
-float distance_along(vec3 ray, float depth) { return min(distance_at(depth) / dot(ray, frame.axes[2]), NEVER); }
+float distance_along(vec3 ray, float depth) { return min(view_depth_at(depth) / dot(ray, frame.axes[2]), T_MAX); }
 
 // Where the history has the cloud of a pixel.
 vec2 history_uv(vec3 ray, Guide guide) {

@@ -28,7 +28,7 @@ void main() {
     // Heights along the ray count towards the sun. A low sun's ray may pass under the layers and enter them again.
     float altitude = altitude_at(origin), mu = dot(up_at(origin), sun), reach = 0.5 / cascade.inverse_size.x + 20e3;
     vec2 outer = under_shell(altitude, mu, clouds.shadow_altitudes.y), inner = under_shell(altitude, mu, clouds.shadow_altitudes.x);
-    float top = min(outer.y, reach), bottom = max(max(outer.x, -reach), inner.x < -2.0 * reach ? inner.y : -NEVER);
+    float top = min(outer.y, reach), bottom = max(max(outer.x, -reach), inner.x < -2.0 * reach ? inner.y : -T_MAX);
 
     vec3 normal = structure_normal(texel % side + cascade.corner);
     float step = shadow.spacing / dot(normal, sun);
@@ -38,7 +38,7 @@ void main() {
         vec3 position = origin + height * sun;
         Cover cover = cover_at(position, weather_at(position));
         cover.density *= clouds.layers.shadow;
-        float added = step * cloud_at(position, cover, vec3(0.0), NEVER, false).extinction;
+        float added = step * cloud_at(position, cover, vec3(0.0), T_MAX, false).extinction;
         front += (exp(-depth) - exp(-depth - added)) * (height + 0.5 * step);
         thickness += step * min(added, 1.0);
         depth += added;

@@ -93,7 +93,7 @@ vec3 lamp_sheen(vec3 normal, vec3 to_eye) {
 vec4 shade(ivec2 pixel) {
     float ahead = texelFetch(distances, pixel, 0)[NEAREST];
     vec3 position = camera_point(pixel, ahead), world_normal = frame.axes * normal_of(unpack_tilt(texelFetch(normals, pixel, 0)[NEAREST]));
-    if (ahead == 0.0 || !is_seen(pixel, position)) return NOTHING;
+    if (ahead == 0.0 || !is_seen(pixel, position)) return NO_HIT;
     vec3 to_eye = -normalize(position) * card.rotation, normal = world_normal * card.rotation;
     vec2 uv = 0.5 + 0.5 * (card.eye + position * card.rotation).xy / card.half_size;
     float footprint = 0.5 * frame.sample_angle * ahead / card.half_size.x * inversesqrt(max(dot(to_eye, normal), 0.05));
@@ -106,7 +106,7 @@ vec4 shade(ivec2 pixel) {
 
     vec3 print = HAS_ART ? textureLod(art, vec2(uv.x, 1.0 - uv.y), log2(max(footprint * float(textureSize(art, 0).x), 1.0))).rgb
         : night_print((2.0 * uv - 1.0) * vec2(1.0, aspect), aspect, 2.0 * footprint);
-    vec3 mirrored = afar(position, reflect(normalize(position), world_normal), lobe_level(0.2));
+    vec3 mirrored = shade_miss(position, reflect(normalize(position), world_normal), lobe_level(0.2));
     vec3 radiance = lit(position, world_normal, mix(foil.backing, print, is_face), 0.58, mirrored);
     radiance += is_face * (foil.glow * print + lamp_sheen(laminate, to_eye)) + light.rgb;
 

@@ -48,7 +48,7 @@ float strength(Beam beam) {
 // part is returned.
 Beam split(inout Beam beam, vec3 normal, vec4 eta) {
     vec4 along = normal * beam.directions;
-    vec4 cos_in = clamp(-along, LEAST_COSINE, 1.0), cos_out = refracted_cosine(cos_in, eta);
+    vec4 cos_in = clamp(-along, MIN_COSINE, 1.0), cos_out = refracted_cosine(cos_in, eta);
     vec4 reflectance = fresnel(cos_in, cos_out, eta);
 
     Beam refracted = beam;

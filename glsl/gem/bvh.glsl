@@ -25,7 +25,7 @@ ivec3 work = ivec3(0);
 // `crossing` is one of the three constants above. Every loop tests at its top, since Mesa 22.3's lavapipe
 // corrupts a value that is computed in a loop's last pass and used after it, when lanes leave at different times.
 Hit trace(vec3 origin, vec3 direction, float crossing) {
-    Hit hit = Hit(NEVER, vec3(0.0), 0);
+    Hit hit = Hit(T_MAX, vec3(0.0), 0);
     vec3 inverse_direction = reciprocal(direction);
     int node = 0, node_count = textureSize(nodes) / 2;
     work.z++;
@@ -57,7 +57,7 @@ Hit trace(vec3 origin, vec3 direction, float crossing) {
             work.y++;
         }
         // A line crosses a convex surface once each way, so the first such hit is the nearest.
-        if (CONVEX && crossing != EITHER_WAY && hit.distance < NEVER) node = node_count;
+        if (CONVEX && crossing != EITHER_WAY && hit.distance < T_MAX) node = node_count;
     }
     return hit;
 }

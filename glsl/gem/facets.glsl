@@ -23,7 +23,7 @@ Hit trace_out(vec3 origin, vec3 direction) {
     if (FACETS == 0) return trace(origin, direction, LEAVING);
     // One over the distance needs no test for the planes that are behind.
     float soonest = 0.0;
-    Hit hit = Hit(NEVER, vec3(0.0), 0);
+    Hit hit = Hit(T_MAX, vec3(0.0), 0);
     [[unroll]] for (int index = 0; index < planes.length(); index++) {
         vec4 plane = planes[index];
         float nearness = index < FACETS ? dot(plane.xyz, direction) / max(-dot(plane, vec4(origin, 1.0)), 1e-9) : 0.0;
@@ -31,5 +31,5 @@ Hit trace_out(vec3 origin, vec3 direction) {
         soonest = max(soonest, nearness);
     }
     work.z++;
-    return Hit(soonest > 0.0 ? 1.0 / soonest : NEVER, facets.planes[hit.triangle].xyz, hit.triangle);
+    return Hit(soonest > 0.0 ? 1.0 / soonest : T_MAX, facets.planes[hit.triangle].xyz, hit.triangle);
 }

@@ -21,9 +21,9 @@ layout(push_constant, scalar) uniform GemPush {
 const uint VIEW_NORMAL = 1, VIEW_BOUNCES = 2, VIEW_NODES = 3;
 
 // A weaker beam is left to the residual.
-const float LEAST_STRENGTH = 0.004;
+const float MIN_STRENGTH = 0.004;
 // How strong light must be to enter a concave stone again, and how often it may.
-const float LEAST_RETURNING = 0.02;
+const float MIN_RETURNING = 0.02;
 const int PASSAGES = CONVEX ? 1 : 3;
 
 // A beam that has arrived at a facet.
@@ -44,10 +44,10 @@ vec3 world_normal(Hit hit) { return normalize(hit.normal * body.to_mesh); }
 
 // Takes a beam outside the stone to the surroundings, or keeps it for another passage.
 void escape(Beam beam, vec3 point) {
-    if (!CONVEX && strength(beam) > max(LEAST_RETURNING, strength(returning.beam))) {
+    if (!CONVEX && strength(beam) > max(MIN_RETURNING, strength(returning.beam))) {
         vec3 direction = body.to_mesh * mean_direction(beam);
         Hit hit = trace(point, direction, ENTERING);
-        if (hit.distance < NEVER) {
+        if (hit.distance < T_MAX) {
             Beam weaker = returning.beam;
             returning = Arrival(beam, point + hit.distance * direction, world_normal(hit));
             beam = weaker;
@@ -57,15 +57,15 @@ void escape(Beam beam, vec3 point) {
 }
 
 // The longer a beam has been trapped, the finer the pattern that it makes, and the stronger it must be to go on.
-float least_strength_after(uint bounces) { return LEAST_STRENGTH * (1.0 + square(float(bounces) / 10.0)); }
+float least_strength_after(uint bounces) { return MIN_STRENGTH * (1.0 + square(float(bounces) / 10.0)); }
 
 // Bounces a beam inside the stone, letting its share out at each facet.
 void wander(Beam beam, vec3 point) {
     for (uint left = unforeseen(stone.bounces); left > 0 && strength(beam) > least_strength_after(stone.bounces - left);) {
         vec3 direction = body.to_mesh * mean_direction(beam);
         Hit hit = trace_out(point, direction);
-        left = hit.distance < NEVER ? left - 1 : 0;
-        if (hit.distance < NEVER) {
+        left = hit.distance < T_MAX ? left - 1 : 0;
+        if (hit.distance < T_MAX) {
             point += hit.distance * direction;
             beam.transmittance *= exp(-body.extinction * body.size * max(hit.distance, 0.0));
             escape(split(beam, -world_normal(hit), bands.ior), point);
@@ -98,7 +98,7 @@ vec4 shade(ivec2 pixel) {
     vec3 start = body.eye + skipped * direction;
     Hit hit = trace(start, direction, dot(body.eye, body.eye) > 1.0 ? ENTERING : EITHER_WAY);
     vec3 position = (skipped + hit.distance) * body.size * ray;
-    if (hit.distance == NEVER || !is_seen(pixel, position)) return NOTHING;
+    if (hit.distance == T_MAX || !is_seen(pixel, position)) return NO_HIT;
 
     vec3 normal = world_normal(hit);
     if (HAS_SKY) sun_in_view = sunlight(position);

@@ -62,7 +62,7 @@ Pencil split(inout Pencil pencil, vec2 iors) {
     }
 
     vec4 eta = pencil.inside ? iors.xyxx : 1.0 / iors.xyxx;
-    vec4 cos_in = clamp(-along, LEAST_COSINE, 1.0), cos_out = refracted_cosine(cos_in, eta);
+    vec4 cos_in = clamp(-along, MIN_COSINE, 1.0), cos_out = refracted_cosine(cos_in, eta);
     // A wide pencil straddles the critical angle, and one ray's share on either side of it would be coloured noise.
     vec4 each = fresnel(cos_in, cos_out, eta);
     vec2 reflectance = mix(each.xy, vec2(dot(each, vec4(0.25))), smoothstep(0.02, 0.15, spread_of(pencil)));

@@ -30,19 +30,19 @@ float reach_of(vec3 origin, vec3 direction) {
     return max(body.size * min3(-from * rate + abs(rate) * (glass.half_extent + 0.01)), 0.0) + glass.least_wall;
 }
 
-// Distances along a ray, on either side of the first place where it changes medium. NEVER if it does not.
+// Distances along a ray, on either side of the first place where it changes medium. T_MAX if it does not.
 vec2 bracket(vec3 origin, vec3 direction, bool inside, float tolerance) {
     // Strides start short, for thin walls and grazing chords, and grow.
     const float FIRST_STRIDE = 1.0 / 8.0, GROWTH = 1.3;
-    const int MOST_READS = 24;
+    const int MAX_READS = 24;
     float reach = reach_of(origin, direction) + tolerance;
     float stride = max(FIRST_STRIDE * reach, 2.0 * tolerance);
-    float before = 0.0, after = CONVEX ? reach : NEVER;
+    float before = 0.0, after = CONVEX ? reach : T_MAX;
     // The number of surfaces between `before` and the camera, which is odd in glass; -1 where there is no body.
     float known = -1.0;
     bool has_crossed = CONVEX;
-    for (int left = MOST_READS; left > 0 && after - before > tolerance && before < reach; left--) {
-        float distance = after < NEVER ? 0.5 * (before + after) : before + stride;
+    for (int left = MAX_READS; left > 0 && after - before > tolerance && before < reach; left--) {
+        float distance = after < T_MAX ? 0.5 * (before + after) : before + stride;
         vec3 point = origin + distance * direction;
         vec4 slabs = slabs_at(texel_of(point));
         float found = slabs.w > 0.0 ? dot(step(slabs, point.zzzz), vec4(1.0)) : -1.0;
@@ -53,13 +53,13 @@ vec2 bracket(vec3 origin, vec3 direction, bool inside, float tolerance) {
         before = is_past ? before : distance;
         known = is_past ? known : found;
         has_crossed = is_past ? crosses : has_crossed;
-        stride *= after < NEVER ? 1.0 : GROWTH;
+        stride *= after < T_MAX ? 1.0 : GROWTH;
         bool was_a_rim = !has_crossed && after - before <= tolerance;
         before = was_a_rim ? after : before;
-        after = was_a_rim ? NEVER : after;
+        after = was_a_rim ? T_MAX : after;
         known = was_a_rim ? -1.0 : known;
     }
-    return vec2(before, inside ? min(after, reach) : has_crossed ? after : NEVER);
+    return vec2(before, inside ? min(after, reach) : has_crossed ? after : T_MAX);
 }
 
 // A place on one of the layers.
@@ -84,18 +84,18 @@ vec2 tilt_rate(Site site, vec2 tilt, ivec2 along) {
     return dot(rate, rate) < square(STEEPEST) ? rate : vec2(0.0);
 }
 
-// Where a ray crosses the tangent plane of a site the way that it must, or NEVER.
+// Where a ray crosses the tangent plane of a site the way that it must, or T_MAX.
 float plane_crossing(Site site, float ahead, uvec4 stored, vec3 origin, vec3 direction, bool inside) {
     vec3 normal = outwards(unpack_tilt(stored[site.layer]), site.layer);
     float rate = dot(direction, normal);
-    return ahead > 0.0 && (inside ? rate : -rate) > 0.0 ? dot(view_point(site.texel, ahead) - origin, normal) / rate : NEVER;
+    return ahead > 0.0 && (inside ? rate : -rate) > 0.0 ? dot(view_point(site.texel, ahead) - origin, normal) / rate : T_MAX;
 }
 
-// How far a ray goes to the next surface, or NEVER. `site` is where it starts, and becomes where it ends.
+// How far a ray goes to the next surface, or T_MAX. `site` is where it starts, and becomes where it ends.
 float find_surface(vec3 origin, vec3 direction, bool inside, inout Site site) {
     float tolerance = max(1.5 * frame.pixel_angle * origin.z, body.size / 1024.0);
     vec2 around = bracket(origin, direction, inside, tolerance);
-    if (around.y == NEVER) return NEVER;
+    if (around.y == T_MAX) return T_MAX;
 
     // The end that lies in the glass has the right slab, whatever is in front of the other or behind it.
     // In a corner neither end does, and the ray's next texel is the best guess.
@@ -116,7 +116,7 @@ float find_surface(vec3 origin, vec3 direction, bool inside, inout Site site) {
     site.layer = is_front ? front.layer : back.layer;
 
     vec2 pixel = screen_position(end);
-    has_guessed = has_guessed || (inside && distance == NEVER) || pixel != clamp(pixel, vec2(0.0), frame.size);
-    if (distance == NEVER) return inside ? around.y : NEVER;
+    has_guessed = has_guessed || (inside && distance == T_MAX) || pixel != clamp(pixel, vec2(0.0), frame.size);
+    if (distance == T_MAX) return inside ? around.y : T_MAX;
     return clamp(distance, max(around.x - 4.0 * tolerance, 0.0), around.y + 4.0 * tolerance);
 }

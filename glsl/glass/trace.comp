@@ -14,9 +14,9 @@ const uint VIEW_THICKNESS = 1, VIEW_BACK_NORMAL = 2, VIEW_FRESNEL = 3, VIEW_SEGM
 
 const uint BANDS_PER_PENCIL = 8;
 // A weaker pencil is left to the residual.
-const float LEAST_STRENGTH = 0.004;
+const float MIN_STRENGTH = 0.004;
 // A weaker one is not worth a search for more of the body, or for things set in it.
-const float LEAST_SEARCHED = 0.03;
+const float MIN_SEARCHED = 0.03;
 
 // The wavelengths that a pencil stands for.
 struct Spectrum {
@@ -74,7 +74,7 @@ void gather(Pencil pencil) {
 
 // Takes a pencil to the next surface, unless an object that is set in the glass, or stands in its hollow, ends it first.
 void travel(inout Pencil pencil, float distance) {
-    if (HAS_NEIGHBOURS && strength(pencil) > LEAST_SEARCHED) {
+    if (HAS_NEIGHBOURS && strength(pencil) > MIN_SEARCHED) {
         // The last stretch is left out, or what the body stands on would seem to be inside it.
         vec3 origin = frame.axes * pencil.point, direction = frame.axes * heading(pencil);
         Sight sight = look_for_objects(origin, direction, distance - body.size / 32.0);
@@ -105,9 +105,9 @@ vec3 abandoned;
 
 // Gathers a pencil in the air, unless it meets the body again.
 void cross_air(Pencil pencil) {
-    if (!CONVEX && strength(pencil) > max(LEAST_SEARCHED, strength(waiting))) {
+    if (!CONVEX && strength(pencil) > max(MIN_SEARCHED, strength(waiting))) {
         float distance = find_surface(pencil.point, heading(pencil), false, pencil.site);
-        if (distance < NEVER) {
+        if (distance < T_MAX) {
             abandoned += throughput(waiting);
             waiting = pencil;
             travel(waiting, distance);
@@ -122,14 +122,14 @@ void follow(Pencil pencil) {
     waiting.power = vec2(0.0);
     abandoned = vec3(0.0);
     // Each round splits at a surface, and crosses the glass once more if the budget allows.
-    for (uint left = unforeseen(glass.segments) + 1; left > 0 && strength(pencil) > LEAST_STRENGTH; left--) {
+    for (uint left = unforeseen(glass.segments) + 1; left > 0 && strength(pencil) > MIN_STRENGTH; left--) {
         Pencil refracted = split(pencil, spectrum.iors), outside = refracted;
         if (refracted.inside) {
             outside = pencil;
             pencil = refracted;
         }
         cross_air(outside);
-        if (left > 1 && strength(pencil) > LEAST_STRENGTH) cross_glass(pencil);
+        if (left > 1 && strength(pencil) > MIN_STRENGTH) cross_glass(pencil);
         if (!CONVEX && strength(waiting) > strength(pencil)) {
             Pencil weaker = pencil;
             pencil = waiting;
@@ -143,7 +143,7 @@ void follow(Pencil pencil) {
 vec3 view(ivec2 pixel, vec4 slabs) {
     float thickness = slabs.y - slabs.x + slabs.w - slabs.z;
     vec4 eta = vec4(1.0 / glass.ior);
-    vec4 cos_in = vec4(clamp(-dot(normalize(view_point(pixel, 1.0)), normal_of(tilt_at(pixel, NEAREST))), LEAST_COSINE, 1.0));
+    vec4 cos_in = vec4(clamp(-dot(normalize(view_point(pixel, 1.0)), normal_of(tilt_at(pixel, NEAREST))), MIN_COSINE, 1.0));
     thickness *= length(view_point(pixel, 1.0));
     switch (glass.view) {
         case VIEW_THICKNESS: return vec3(thickness / (2.0 * body.size), thickness, 0.0);
@@ -159,7 +159,7 @@ vec4 shade(ivec2 pixel) {
     vec4 slabs = slabs_at(pixel);
     bool starts_inside = slabs.x == 0.0;
     vec3 surface = view_point(pixel, starts_inside ? slabs.y : slabs.x);
-    if (slabs.w == 0.0 || !is_seen(pixel, frame.axes * surface)) return NOTHING;
+    if (slabs.w == 0.0 || !is_seen(pixel, frame.axes * surface)) return NO_HIT;
 
     if (HAS_SKY) sun_in_view = sunlight(frame.axes * surface);
     grain = random(uvec3(pixel, floatBitsToUint(frame.jitter.x + 2.0 * frame.jitter.y))) - 0.5;

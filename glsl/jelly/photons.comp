@@ -24,7 +24,7 @@ void main() {
     vec3 ray = -frame.sun.axes[2], start = vec3(aim.x, jelly.floor_y, aim.y);
     start -= (dot(start, ray) + 1.1) * ray;
     Hit hit = trace(start, ray, ENTERING);
-    if (hit.distance == NEVER) return;
+    if (hit.distance == T_MAX) return;
     lay(place, 3, 1.0);
 
     vec3 entry = start + hit.distance * ray, inward;

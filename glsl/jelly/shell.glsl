@@ -33,7 +33,7 @@ vec4 shell_at(Hit hit, vec3 point) {
 
 // Splits a ray at a surface whose normal faces it. Returns the reflectance.
 float split(vec3 direction, vec3 normal, float eta, out vec3 refracted) {
-    vec4 cos_in = vec4(max(-dot(direction, normal), LEAST_COSINE)), cos_out = refracted_cosine(cos_in, vec4(eta));
+    vec4 cos_in = vec4(max(-dot(direction, normal), MIN_COSINE)), cos_out = refracted_cosine(cos_in, vec4(eta));
     refracted = normalize(bend(direction, normal, eta, -cos_in.x, cos_out.x));
     return fresnel(cos_in, cos_out, vec4(eta)).x;
 }
@@ -53,10 +53,10 @@ Passage pass_through(vec3 point, vec3 direction, int segments, bool has_floor) {
     Passage passage = Passage(point, direction, direction, 0.0, false, false);
     for (int left = segments; left > 0 && !passage.is_out; left--) {
         Hit hit = trace(passage.point, passage.direction, LEAVING);
-        float distance = hit.distance < NEVER ? max(hit.distance, 0.0) : 0.0;
+        float distance = hit.distance < T_MAX ? max(hit.distance, 0.0) : 0.0;
         passage.point += distance * passage.direction;
         passage.distance += distance;
-        passage.normal = hit.distance < NEVER ? shell_at(hit, passage.point).xyz : passage.direction;
+        passage.normal = hit.distance < T_MAX ? shell_at(hit, passage.point).xyz : passage.direction;
         passage.is_wetting = has_floor && passage.point.y < jelly.floor_y + 0.025 && passage.direction.y < 0.0;
         vec3 unused;
         passage.is_out = passage.is_wetting || split(passage.direction, -passage.normal, jelly.iors.g, unused) < 0.5;

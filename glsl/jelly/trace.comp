@@ -37,7 +37,7 @@ vec3 beyond(vec3 point, vec3 direction, float level) {
     vec3 seen = mix(drawn_at(under), drawn_at(position), on_screen(position) * float(is_floor(surface_over(position))));
     float share = float(is_floor_drawn()) * smoothstep(0.0, 0.05, -direction.y);
     vec3 origin = jelly.centre + jelly.radius * point;
-    return under_spells(spells_along(origin, direction, NEVER), mix(afar(origin, direction, level), seen * floor_factor(landing), share));
+    return under_spells(spells_along(origin, direction, T_MAX), mix(shade_miss(origin, direction, level), seen * floor_factor(landing), share));
 }
 
 vec4 shade(ivec2 pixel) {
@@ -45,13 +45,13 @@ vec4 shade(ivec2 pixel) {
     float skipped = max(-dot(eye, ray) - 1.1, 0.0);
     Hit hit = trace(eye + skipped * ray, ray, ENTERING);
     vec3 entry = eye + (skipped + hit.distance) * ray, position = (skipped + hit.distance) * jelly.radius * ray;
-    bool is_hit = hit.distance < NEVER && is_seen(pixel, position) && jelly.view != VIEW_FIELD;
+    bool is_hit = hit.distance < T_MAX && is_seen(pixel, position) && jelly.view != VIEW_FIELD;
 
     // The sky is taken to be far, but not so far that its squared distance overflows.
-    vec3 ground = camera_point(pixel, min(distance_at(texelFetch(depth, pixel, 0).r), 1e12));
+    vec3 ground = camera_point(pixel, min(view_depth_at(texelFetch(depth, pixel, 0).r), 1e12));
     vec3 on_floor = (ground - jelly.centre) / jelly.radius;
     vec3 shaded = jelly.view == VIEW_FIELD ? field_at(on_floor).rgb : texelFetch(color, pixel, 0).rgb * floor_factor(on_floor);
-    vec4 result = is_floor(ground) && (jelly.view == VIEW_PICTURE || jelly.view == VIEW_FIELD) ? vec4(shaded, ONLY_COLOR) : NOTHING;
+    vec4 result = is_floor(ground) && (jelly.view == VIEW_PICTURE || jelly.view == VIEW_FIELD) ? vec4(shaded, ONLY_COLOR) : NO_HIT;
 
     vec4 shell = is_hit ? shell_at(hit, entry) : vec4(-ray, 0.0);
     vec3 inward, outward;

@@ -155,7 +155,7 @@ vec3 embers(vec3 ray, vec2 span) {
 vec4 shade(ivec2 pixel) {
     vec3 world_ray = camera_ray(pixel), ray = world_ray * placing.rotation;
     float ahead = texelFetch(distances, pixel, 0)[NEAREST], per_ahead = 1.0 / (lava.size * dot(world_ray, frame.axes[2]));
-    float behind = distance_at(texelFetch(depth, pixel, 0).r) * per_ahead, entered = ahead * per_ahead;
+    float behind = view_depth_at(texelFetch(depth, pixel, 0).r) * per_ahead, entered = ahead * per_ahead;
     vec3 up = frame.axes * normal_of(unpack_tilt(texelFetch(normals, pixel, 0)[NEAREST])) * placing.rotation;
     if (!IS_LEVEL) weights = up * up * up * up / dot(up * up, up * up);
 
@@ -179,7 +179,7 @@ vec4 shade(ivec2 pixel) {
     float facing = 0.05 + 1.3 * saturate(length(slope) * inversesqrt(1.0 + dot(slope, slope)) - 0.2) * square(1.0 - cause.height);
     vec3 glow = lava.glow * albedo * cause.glow * (facing + 0.03 * cause.molten) * 0.8 * radiance_at(0.95 * lava.temperature);
     float roughness = saturate(mix(0.9, lava.roughness * (1.0 - 0.2 * cause.molten), solid) + 0.15 * grit.x);
-    vec3 mirrored = afar(position, reflect(world_ray, world_normal), lobe_level(roughness));
+    vec3 mirrored = shade_miss(position, reflect(world_ray, world_normal), lobe_level(roughness));
     vec3 radiance = lit(position, world_normal, albedo, roughness, mirrored) * (0.45 + 0.55 * max(cause.height, cause.molten)) + emission + glow;
 
     vec2 span = min(span_in_fumes(ray, ahead > 0.0), is_hit ? along : behind);
@@ -193,8 +193,8 @@ vec4 shade(ivec2 pixel) {
     vec3 shown = view == VIEW_HEIGHT ? vec3(cause.height) : view == VIEW_NORMAL ? world_normal : view == VIEW_TEMPERATURE ? vec3(kelvins)
         : view == VIEW_CRUST ? vec3(cause.molten - cause.crust, cause.crust, 1.0 - cause.molten) : view == VIEW_EMISSION ? emission
         : view == VIEW_GLOW ? glow + air.rgb : view == VIEW_EMBERS ? sparks : vec3(0.0);
-    if (view != VIEW_PICTURE) return is_hit ? vec4(shown, depth_of(position)) : NOTHING;
-    return is_hit ? vec4(seen, depth_of(position)) : has_air ? vec4(seen, ONLY_COLOR) : NOTHING;
+    if (view != VIEW_PICTURE) return is_hit ? vec4(shown, depth_of(position)) : NO_HIT;
+    return is_hit ? vec4(seen, depth_of(position)) : has_air ? vec4(seen, ONLY_COLOR) : NO_HIT;
 }
 
 void main() {

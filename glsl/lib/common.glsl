@@ -10,7 +10,7 @@ layout(scalar) buffer;
 const float PI = 3.14159265;
 const float TAU = 6.28318531;
 // The distance to what a ray does not meet.
-const float NEVER = 1e30;
+const float T_MAX = 1e30;
 
 // Each effect numbers its own diagnostic views from 1.
 const uint VIEW_PICTURE = 0;

@@ -42,12 +42,12 @@ float depth_to_sun(vec3 position) {
 }
 
 // Droplets scatter most light by only a few degrees, so far more gets through than the optical depth says.
-float past_clouds(vec3 position) {
+float cloud_transmittance(vec3 position) {
     const float NOT_FORWARD = 0.15;
     return exp(-NOT_FORWARD * depth_to_sun(position));
 }
 
-vec3 sunlight(vec3 position) { return clear_sunlight(position) * past_clouds(position); }
+vec3 sunlight(vec3 position) { return clear_sunlight(position) * cloud_transmittance(position); }
 
 // A direction's place in the sky's tables: across, from the sun to its opposite; down, from the top of the air to the
 // nadir, with the horizon in the middle. Each half keeps to its own `rows`, so that the horizon stays sharp.
@@ -75,7 +75,7 @@ vec4 whole_air(vec3 direction) {
 }
 
 // The same, as far as `distance`.
-vec4 air_before(vec3 direction, float distance) {
+vec4 aerial_perspective(vec3 direction, float distance) {
     vec2 span = span_in_air(frame.sky.altitude, dot(direction, frame.sky.up));
     float slice = sqrt(saturate((distance - span.x) / max(span.y - span.x, 1.0))) * (AERIAL_SLICES - 1.0);
     float first = min(floor(slice), AERIAL_SLICES - 2.0);
@@ -87,7 +87,7 @@ vec4 air_before(vec3 direction, float distance) {
 }
 
 // What is seen of `radiance` through some air.
-vec3 through(vec4 air, vec3 radiance) { return air.rgb + pow(vec3(max(air.a, 1e-6)), frame.sky.reddening) * radiance; }
+vec3 through_air(vec4 air, vec3 radiance) { return air.rgb + pow(vec3(max(air.a, 1e-6)), frame.sky.reddening) * radiance; }
 
 // The sun's radiance over its irradiance, averaged over a cone `spread` wide.
 float sun_disc(vec3 direction, float spread) {

@@ -10,7 +10,7 @@ layout(constant_id = 0) const uint FLOOR = NO_FLOOR;
 float distance_to_floor(vec3 origin, vec3 direction) {
     // Within a millionth of a radian of the horizon, any floor has long merged with it.
     bool meets = FLOOR != NO_FLOOR && direction.y < -1e-6 && origin.y > frame.floor_y - frame.near;
-    return meets ? max(origin.y - frame.floor_y, 0.0) / -direction.y : NEVER;
+    return meets ? max(origin.y - frame.floor_y, 0.0) / -direction.y : T_MAX;
 }
 
 vec3 mirror_reflectance(vec3 direction) { return schlick(frame.floor_color, abs(direction.y)); }
@@ -18,13 +18,13 @@ vec3 mirror_reflectance(vec3 direction) { return schlick(frame.floor_color, abs(
 // How much of the paving at a point is left by the haze.
 float paving_clarity(vec3 position) { return exp(-dot(position.xz, position.xz) / square(frame.floor_fade)); }
 
-// The sunlight that `afar` takes the sun to give. A shader that lights by the sun itself leaves it at zero.
+// The sunlight that `shade_miss` takes the sun to give. A shader that lights by the sun itself leaves it at zero.
 vec3 sun_in_view = vec3(0.0);
 
 // What a ray sees that meets no object. Paving counts by its mean colour.
-vec3 afar(vec3 origin, vec3 direction, float level) {
+vec3 shade_miss(vec3 origin, vec3 direction, float level) {
     float distance = distance_to_floor(origin, direction);
-    bool is_mirrored = FLOOR == MIRROR && distance < NEVER;
+    bool is_mirrored = FLOOR == MIRROR && distance < T_MAX;
     vec3 outwards = is_mirrored ? direction * vec3(1.0, -1.0, 1.0) : direction;
     vec3 radiance = environment(outwards, level);
     if (HAS_SKY) {
@@ -32,7 +32,7 @@ vec3 afar(vec3 origin, vec3 direction, float level) {
         radiance += sun_in_view * sun_disc(normalize(outwards), spread);
     }
     if (is_mirrored) radiance *= mirror_reflectance(direction);
-    if (FLOOR == PAVED && distance < NEVER) {
+    if (FLOOR == PAVED && distance < T_MAX) {
         vec3 received = ambient(vec3(0.0, 1.0, 0.0)) + sun_in_view * max(frame.sky.sun.y, 0.0) / PI;
         radiance = mix(radiance, frame.floor_color * received, paving_clarity(origin + distance * direction));
     }

@@ -117,7 +117,7 @@ vec3 camera_ray(ivec2 pixel) { return normalize(camera_point(pixel, 1.0)); }
 float depth_of(vec3 position) { return frame.near / dot(position, frame.axes[2]); }
 
 // How far ahead of the camera, along its axis.
-float distance_at(float depth) { return frame.near / max(depth, 1e-30); }
+float view_depth_at(float depth) { return frame.near / max(depth, 1e-30); }
 
 vec4 clip_position(vec3 position) {
     vec3 view = position * frame.axes;

@@ -22,6 +22,6 @@ vec4 fresnel(vec4 cos_in, vec4 cos_out, vec4 eta) {
 }
 
 // At exactly grazing incidence both fractions would be 0 / 0.
-const float LEAST_COSINE = 1e-4;
+const float MIN_COSINE = 1e-4;
 
 #endif

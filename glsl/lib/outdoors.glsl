@@ -25,20 +25,20 @@ vec3 land(vec2 at, float footprint) {
     return mix(mix(vec3(1.2, 1.17, 0.88), field, seen.y), vec3(0.55, 0.7, 0.62) * (1.0 + seen.z * (crowns.x - 0.5)), wooded);
 }
 
-// What a ray sees in a cone `spread` wide, apart from clouds and the sun. `distance` is to the ground, or NEVER.
+// What a ray sees in a cone `spread` wide, apart from clouds and the sun. `distance` is to the ground, or T_MAX.
 // `unshadowed` is the share of the sun that objects leave the ground there.
 vec3 outdoors(vec3 direction, float spread, float unshadowed, out float distance) {
     distance = distance_to_ground(frame.sky.altitude, dot(direction, frame.sky.up));
     vec4 air = whole_air(direction);
-    if (distance == NEVER) return air.rgb;
+    if (distance == T_MAX) return air.rgb;
 
     vec3 position = distance * direction, up = up_at(position);
     float footprint = spread * distance * inversesqrt(max(-dot(direction, up), 1e-3));
     // Clouds take away from the sky's blue, and give back more as white.
     vec3 sun = clear_sunlight(position) * max(dot(up, frame.sky.sun), 0.0);
-    vec3 received = sun / PI * mix(frame.sky.cloud_glow, 1.0, unshadowed * past_clouds(position));
+    vec3 received = sun / PI * mix(frame.sky.cloud_glow, 1.0, unshadowed * cloud_transmittance(position));
     received += clear_skylight(position) * (1.0 - 0.7 * frame.sky.overcast);
-    return through(air, received * min(frame.sky.ground * land(frame.sky.eye + position.xz, footprint), 1.0));
+    return through_air(air, received * min(frame.sky.ground * land(frame.sky.eye + position.xz, footprint), 1.0));
 }
 
 #endif

@@ -20,10 +20,10 @@ vec2 under_shell(float altitude, float mu, float shell) {
     float b = (PLANET_RADIUS + altitude) * mu, c = (altitude - shell) * (2.0 * PLANET_RADIUS + altitude + shell);
     // This form of the quadratic formula has no cancellation.
     float root = -b - (b < 0.0 ? -1.0 : 1.0) * sqrt(max(b * b - c, 1e-6));
-    return b * b < c ? vec2(NEVER, -NEVER) : vec2(min(root, c / root), max(root, c / root));
+    return b * b < c ? vec2(T_MAX, -T_MAX) : vec2(min(root, c / root), max(root, c / root));
 }
 
-float distance_to_ground(float altitude, float mu) { return mu < 0.0 ? max(under_shell(altitude, mu, 0.0).x, 0.0) : NEVER; }
+float distance_to_ground(float altitude, float mu) { return mu < 0.0 ? max(under_shell(altitude, mu, 0.0).x, 0.0) : T_MAX; }
 
 // The stretch of a ray that is in the air.
 vec2 span_in_air(float altitude, float mu) {

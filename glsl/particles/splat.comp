@@ -27,7 +27,7 @@ struct Splat {
 };
 
 // One invocation draws a sprite of up to this many pixels. The whole workgroup shares the rows of a larger one.
-const float MOST_ALONE = 512.0;
+const float MAX_ALONE = 512.0;
 shared uint large_count;
 shared Splat large[gl_WorkGroupSize.x];
 
@@ -91,7 +91,7 @@ void main() {
     first_row = is_first_half ? 0 : int(frame.size.y);
     uint slot = style.slots.x + gl_GlobalInvocationID.x;
     Splat splat = splat_of(sprites[min(slot, style.slots.y - 1)], slot < style.slots.y);
-    bool is_large = splat.rows.x < splat.rows.y && square(splat.radius) * (PI + 4.0 * splat.half_length) > MOST_ALONE;
+    bool is_large = splat.rows.x < splat.rows.y && square(splat.radius) * (PI + 4.0 * splat.half_length) > MAX_ALONE;
     if (is_large) large[atomicAdd(large_count, 1)] = splat;
     scan(splat, is_large ? splat.rows.y : splat.rows.x, 1);
     barrier();

@@ -77,5 +77,5 @@ float capsule_coverage(vec2 at, float half_length) {
 
 // A sprite stands for a volume, so it thins out over `softness` towards a surface and is not cut by it.
 float clearance(ivec2 pixel, float ahead, float softness) {
-    return saturate((distance_at(texelFetch(depth, pixel, 0).r) - ahead) / softness);
+    return saturate((view_depth_at(texelFetch(depth, pixel, 0).r) - ahead) / softness);
 }

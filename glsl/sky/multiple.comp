@@ -18,7 +18,7 @@ void main() {
             vec2 step = step_of(span, index, STEPS), at = place_along(ray, 0.5 * (step.x + step.y));
             scatter(ray, step.y - step.x, at.x, sun_transmittance(transmittance, at.x, at.y), vec3(0.0), vec2(ISOTROPIC));
         }
-        if (distance_to_ground(ray.altitude, ray.mu) < NEVER) {
+        if (distance_to_ground(ray.altitude, ray.mu) < T_MAX) {
             float sun_mu = place_along(ray, span.y).y;
             ray.light += ray.transmittance * planet.ground / PI * max(sun_mu, 0.0) * sun_transmittance(transmittance, 0.0, sun_mu);
         }

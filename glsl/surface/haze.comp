@@ -37,7 +37,7 @@ void main() {
     float nearest = -dot(air.eye, ray), scale_height = air.height / SCALE_HEIGHTS;
     vec3 closest = air.eye + nearest * ray;
     float half_chord = sqrt(max(square(1.0 + air.height) - dot(closest, closest), 0.0));
-    float surface = min(distance_at(texelFetch(depth, pixel, 0).r), 1e18) * length(through_pixel);
+    float surface = min(view_depth_at(texelFetch(depth, pixel, 0).r), 1e18) * length(through_pixel);
     float start = max(-half_chord, -nearest), stride = max(min(half_chord, surface - nearest) - start, 0.0) / STEPS;
 
     vec3 scattered = vec3(0.0), clear = vec3(1.0);

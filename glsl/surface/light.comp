@@ -97,7 +97,7 @@ vec3 from_light(Finish finish, Layers layers, vec3 to_light) {
 // A cone of the panorama stands in for a narrow lobe, and the irradiance for a wide one.
 vec3 mirrored(vec3 position, vec3 normal, vec3 to_eye, float roughness, vec3 diffused) {
     vec3 direction = normalize(mix(reflect(-to_eye, normal), normal, square(roughness)));
-    return mix(afar(position, direction, lobe_level(roughness)), diffused, smoothstep(0.35, 0.85, roughness));
+    return mix(shade_miss(position, direction, lobe_level(roughness)), diffused, smoothstep(0.35, 0.85, roughness));
 }
 
 vec3 from_surroundings(Finish finish, Layers layers, vec3 position) {
@@ -123,7 +123,7 @@ vec3 view_of(Finish finish, float roughness, uvec4 known, vec3 position, vec3 su
         case VIEW_SHADOW: return vec3(shadow);
         case VIEW_CASCADE: return is_mapped * (0.3 + 0.7 * shadow) * vec3(index == 0 || index == 3, index % 2 == 1, index == 2);
         case VIEW_TEXEL: return vec3(is_mapped * cascade.texel);
-        default: return vec3(HAS_SKY ? past_clouds(position) : 1.0);
+        default: return vec3(HAS_SKY ? cloud_transmittance(position) : 1.0);
     }
 }
 
@@ -151,6 +151,6 @@ void main() {
         radiance += received * from_light(finish, layers, to_light);
     }
     radiance = finish.emission + (1.0 - finish.absence) * radiance;
-    if (HAS_SKY) radiance = through(air_before(-to_eye, length(position)), radiance);
+    if (HAS_SKY) radiance = through_air(aerial_perspective(-to_eye, length(position)), radiance);
     imageStore(color, pixel, vec4(IS_VIEW ? view_of(finish, own_roughness, known, position, surrounding, shadow) : radiance, 0.0));
 }

@@ -53,17 +53,17 @@ float find_surface(vec3 ray, float footprint, out vec2 rest) {
 // What stands out of the water, where the camera sees it too; and else the sky.
 vec3 reflection(vec3 position, vec3 direction, float roughness) {
     const int STEPS = 9;
-    float clear = 0.0, hit = NEVER, next = 0.02 * length(position);
+    float clear = 0.0, hit = T_MAX, next = 0.02 * length(position);
     for (int i = 0; i < STEPS; i++) {
         vec3 point = position + next * direction, surface = surface_over(point);
         float behind = dot(point - surface, frame.axes[2]);
         bool is_hit = behind > 0.0 && behind < 0.8 * next && surface.y > water.level;
         hit = is_hit ? next : hit;
         clear = is_hit ? clear : next;
-        next = hit < NEVER ? 0.5 * (clear + hit) : 1.9 * next;
+        next = hit < T_MAX ? 0.5 * (clear + hit) : 1.9 * next;
     }
     vec3 found = position + min(hit, 1e9) * direction;
-    vec3 seen = mix(environment(direction, lobe_level(0.6 * roughness)), drawn_at(found), hit < NEVER ? on_screen(found) : 0.0);
+    vec3 seen = mix(environment(direction, lobe_level(0.6 * roughness)), drawn_at(found), hit < T_MAX ? on_screen(found) : 0.0);
     return under_spells(spells_along(position, direction, hit), seen);
 }
 
@@ -76,13 +76,13 @@ float caustics(vec2 place, float under, float footprint) {
 
 vec4 shade(ivec2 pixel) {
     vec3 ray = camera_ray(pixel);
-    if (texelFetch(distances, pixel, 0)[NEAREST] == 0.0 || ray.y >= 0.0 || water.level >= 0.0) return NOTHING;
+    if (texelFetch(distances, pixel, 0)[NEAREST] == 0.0 || ray.y >= 0.0 || water.level >= 0.0) return NO_HIT;
     float footprint = frame.sample_angle * water.level / ray.y * inversesqrt(-ray.y);
     float longest = TAU / length(water.waves[0].number);
     wander = 0.16 * longest * simplex((water.eye + water.level / ray.y * ray.xz) / (22.0 * longest), 11).yz;
     vec2 rest;
     vec3 position = find_surface(ray, footprint, rest) * ray;
-    if (!is_seen(pixel, position)) return NOTHING;
+    if (!is_seen(pixel, position)) return NO_HIT;
 
     // The wind's ripples come in gusts. Those too fine to see are left to the roughness.
     Swell swell = swell_at(water.waves, rest, footprint);
@@ -99,7 +99,7 @@ vec4 shade(ivec2 pixel) {
     // A facet that faces away is hidden, so what is seen leans towards the eye.
     normal = normalize(normal - ray * max(dot(normal, ray) + 0.02 + 0.7 * sqrt(variance), 0.0));
     float roughness = sqrt(sqrt(2.0 * variance)), eta = 1.0 / water.ior, along = dot(ray, normal);
-    vec4 cos_in = vec4(max(-along, LEAST_COSINE)), cos_out = refracted_cosine(cos_in, vec4(eta));
+    vec4 cos_in = vec4(max(-along, MIN_COSINE)), cos_out = refracted_cosine(cos_in, vec4(eta));
     float reflectance = fresnel(cos_in, cos_out, vec4(eta)).x;
 
     vec3 sun = frame.sun.axes[2], sunlight_here = HAS_SUN ? sun_at(position) * sun_visibility(position, vec3(0.0, 1.0, 0.0)) : vec3(0.0);

@@ -7,7 +7,7 @@ use super::profile::{FORMAT_VERSION, Profile, Subject};
 use super::stats::Stats;
 
 /// A pass must grow by this share of the whole frame to count, so that tiny passes raise no alarm.
-const LEAST_SHARE_OF_FRAME: f64 = 0.01;
+const MIN_SHARE_OF_FRAME: f64 = 0.01;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Change {
@@ -62,7 +62,7 @@ pub fn differences(before: &Subject, after: &Subject) -> [Vec<String>; 2] {
 impl Comparison {
     /// A median has regressed if it grew by more than the threshold and by more than the noise.
     pub fn new(before: &Profile, after: &Profile, threshold_percent: f64) -> Self {
-        let least_ms = LEAST_SHARE_OF_FRAME * before.wall_ms.median;
+        let least_ms = MIN_SHARE_OF_FRAME * before.wall_ms.median;
         let change = |name: &str, before: Stats, after: Stats| {
             let noise_ms = before.noise().hypot(after.noise());
             let allowed_ms = (before.median * threshold_percent / 100.0).max(noise_ms).max(least_ms);

@@ -10,7 +10,7 @@ use super::output::Picture;
 use super::write::write_file;
 
 /// Players slow a frame of less than 20 ms to 100 ms.
-pub const MOST_FPS: f64 = 50.0;
+pub const MAX_FPS: f64 = 50.0;
 
 /// Writes `frames` as a loop, each with a palette of its own.
 pub fn save_gif(path: &Path, fps: f64, frames: impl Iterator<Item = Result<Picture>>) -> Result<()> {

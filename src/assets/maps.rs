@@ -9,7 +9,7 @@ use image::imageops::{FilterType, resize};
 use image::{DynamicImage, ImageReader, Rgba, Rgba32FImage, RgbaImage};
 
 use super::inputs::PartOf;
-use super::{Inputs, MOST_ASSET_BYTES, extension};
+use super::{Inputs, MAX_ASSET_BYTES, extension};
 use crate::scene::decode_srgb;
 
 const LONGEST_SIDE: u32 = 8192;
@@ -37,7 +37,7 @@ pub fn read_image(path: &Path, inputs: &Inputs) -> Result<DynamicImage> {
 }
 
 fn read_image_part(path: &Path, part: PartOf, inputs: &Inputs) -> Result<DynamicImage> {
-    let image = inputs.read_part(path, part, MOST_ASSET_BYTES).and_then(|bytes| decode_image(&bytes));
+    let image = inputs.read_part(path, part, MAX_ASSET_BYTES).and_then(|bytes| decode_image(&bytes));
     image.with_context(|| format!("cannot load the image {}", path.display()))
 }
 

@@ -131,11 +131,11 @@ impl LoadedMesh {
 }
 
 fn check_jelly(jelly: &Jelly, object: &Object, LoadedMesh { mesh, surface }: &LoadedMesh) -> Result<()> {
-    const MOST_TRIANGLES: usize = 100_000;
+    const MAX_TRIANGLES: usize = 100_000;
     let size =
         object.transform(Time::default()).to_scale_rotation_translation().0.abs() * (mesh.bounds[1] - mesh.bounds[0]);
     ensure!(surface.open_edges == 0, "a jelly needs a closed `mesh`, and {} is not", object.mesh);
-    ensure!(surface.faces.len() <= MOST_TRIANGLES, "a jelly's `mesh` may have {MOST_TRIANGLES} triangles");
+    ensure!(surface.faces.len() <= MAX_TRIANGLES, "a jelly's `mesh` may have {MAX_TRIANGLES} triangles");
     ensure!(
         size.min_element() >= 0.005 && size.max_element() <= 8.0 * size.min_element(),
         "a jelly's `scale` must leave it 5 mm thick, and no more than 8 times as long"

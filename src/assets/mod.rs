@@ -70,6 +70,6 @@ fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 /// The limit for meshes and panoramas.
-const MOST_ASSET_BYTES: u64 = 2 << 30;
+const MAX_ASSET_BYTES: u64 = 2 << 30;
 /// The limit for scenes and baselines.
-pub const MOST_TEXT_BYTES: u64 = 16 << 20;
+pub const MAX_TEXT_BYTES: u64 = 16 << 20;

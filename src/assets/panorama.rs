@@ -11,11 +11,11 @@ use half::f16;
 use image::codecs::hdr::HdrDecoder;
 use image::{ImageDecoder, ImageFormat};
 
-use super::{FileKind, Inputs, MOST_ASSET_BYTES};
+use super::{FileKind, Inputs, MAX_ASSET_BYTES};
 
 const WIDEST: usize = 16_384;
 /// A smaller image is a few colours, of any shape.
-const LEAST_LAID_OUT: usize = 64;
+const MIN_LAID_OUT: usize = 64;
 
 /// Half floats, scaled down by a power of two where a sun would overflow them.
 pub struct PanoramaImage {
@@ -33,7 +33,7 @@ impl PanoramaImage {
                 Some(FileKind::OpenExr) => open_exr,
                 _ => bail!("panoramas must be .hdr or .exr files"),
             };
-            let bytes = inputs.read(path, MOST_ASSET_BYTES)?;
+            let bytes = inputs.read(path, MAX_ASSET_BYTES)?;
             if let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) = image::guess_format(&bytes)
             {
                 bail!("it is a {format:?} picture under another name, and a panorama must be Radiance or OpenEXR");
@@ -42,7 +42,7 @@ impl PanoramaImage {
         };
         let image = load().with_context(|| format!("cannot load the panorama {}", path.display()))?;
         let UVec2 { x: width, y: height } = image.size;
-        if width.max(height) >= LEAST_LAID_OUT as u32 && width.abs_diff(2 * height) > width / 16 {
+        if width.max(height) >= MIN_LAID_OUT as u32 && width.abs_diff(2 * height) > width / 16 {
             warnings.push(format!(
                 "{} is {width}x{height}, and a latitude-longitude map is twice as wide as high. It is stretched to be one",
                 path.display()
@@ -74,7 +74,7 @@ fn checked_size(width: usize, height: usize) -> Result<UVec2> {
     );
     let (long, short) = (width.max(height), width.min(height));
     ensure!(
-        long < LEAST_LAID_OUT || (long != 6 * short && 3 * long != 4 * short),
+        long < MIN_LAID_OUT || (long != 6 * short && 3 * long != 4 * short),
         "at {width}x{height} it is a cube map or a photograph, and not latitude-longitude, which is twice as wide as high"
     );
     Ok(UVec2::new(width as u32, height as u32))

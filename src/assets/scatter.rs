@@ -49,8 +49,8 @@ pub fn scatter(
             removal: scatter.removal.map(|span| within(span, draw(9))),
         })
     };
-    const MOST_ATTEMPTS: i32 = 4_000_000;
-    let instances: Vec<_> = (0..MOST_ATTEMPTS).filter_map(attempt).take(scatter.count as usize).collect();
+    const MAX_ATTEMPTS: i32 = 4_000_000;
+    let instances: Vec<_> = (0..MAX_ATTEMPTS).filter_map(attempt).take(scatter.count as usize).collect();
     ensure!(
         instances.len() == scatter.count as usize,
         "too little of objects[{}] has that `height` and `slope`, within that `radius`",

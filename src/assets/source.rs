@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{FileKind, Inputs, LoadedScene, MOST_TEXT_BYTES};
+use super::{FileKind, Inputs, LoadedScene, MAX_TEXT_BYTES};
 use crate::scene::{Environment, Material, MeshSource, Object, Override, Panorama, Scene, built_in};
 use crate::usage::UsageError;
 
@@ -57,7 +57,7 @@ impl SceneSource {
         match FileKind::of(path) {
             Some(FileKind::Scene) => {
                 let source =
-                    inputs.read_text(path, MOST_TEXT_BYTES).with_context(|| format!("cannot read {}", self.name))?;
+                    inputs.read_text(path, MAX_TEXT_BYTES).with_context(|| format!("cannot read {}", self.name))?;
                 Ok((Scene::parse(&source, &self.name)?, path.parent().unwrap_or(here)))
             }
             Some(kind @ (FileKind::Gltf | FileKind::Obj | FileKind::Stl)) => {

@@ -18,7 +18,7 @@ use crate::usage::UsageError;
 const SIZE: UVec2 = UVec2::new(480, 270);
 /// A displayed channel counts as clipped from here.
 const CLIPPED: u8 = 252;
-const MOST_SAMPLES: f64 = 100_000.0;
+const MAX_SAMPLES: f64 = 100_000.0;
 
 #[derive(Args)]
 pub struct Measure {
@@ -81,8 +81,8 @@ impl Measure {
         let loaded = self.drawing.load(&self.scene)?;
         let sweep = self.sweep.unwrap_or_else(|| self.drawing.span(&loaded.scene));
         let count = (sweep.length() / self.step + 1e-6).floor() + 1.0;
-        if count > MOST_SAMPLES {
-            return Err(UsageError(format!("the sweep has {count} samples, and the limit is {MOST_SAMPLES}")).into());
+        if count > MAX_SAMPLES {
+            return Err(UsageError(format!("the sweep has {count} samples, and the limit is {MAX_SAMPLES}")).into());
         }
         let setup = self.drawing.setup(SIZE);
         let mut offscreen = Offscreen::new(&setup, loaded.clone())?;

@@ -10,7 +10,7 @@ use super::args::{Drawing, HD, SCENE_HELP, word};
 use super::report::progress;
 use super::resume::{WantedFrame, is_finished};
 use super::stills::Stills;
-use crate::assets::animation::{MOST_FPS, save_gif};
+use crate::assets::animation::{MAX_FPS, save_gif};
 use crate::assets::montage::Grid;
 use crate::assets::output::{Extras, PictureKind};
 use crate::assets::write::check_outputs;
@@ -21,7 +21,7 @@ use crate::scene::{Scene, Time, limits};
 use crate::usage::UsageError;
 
 /// A day, at 60 frames a second.
-const MOST_FRAMES: usize = 5_184_001;
+const MAX_FRAMES: usize = 5_184_001;
 
 #[derive(Args)]
 pub struct Render {
@@ -136,7 +136,7 @@ impl Render {
     fn check_flags(&self) -> Result<(), UsageError> {
         let problems = [
             (self.fps.is_some() && self.frames.is_none() && !self.is_gathered(), "--fps needs --frames"),
-            (self.is_gif() && self.fps() > MOST_FPS, "a GIF plays at most 50 frames a second: lower --fps"),
+            (self.is_gif() && self.fps() > MAX_FPS, "a GIF plays at most 50 frames a second: lower --fps"),
             (self.is_gif() && self.transparent, "a GIF has no partial transparency: write a .png range or flipbook"),
             (self.is_gif() && self.resume, "a GIF is written in one go: --resume is for a range of files"),
             (self.is_gif() && self.flipbook.is_some(), "a flipbook is a still picture: name it .png or .exr"),
@@ -150,8 +150,8 @@ impl Render {
         if f64::from(numbers.end - 1) / self.fps() > limits::SECONDS {
             return Err(UsageError(format!("the range runs past the limit of {} seconds", limits::SECONDS)));
         }
-        if numbers.len() > MOST_FRAMES {
-            return Err(UsageError(format!("the range has more than the limit of {MOST_FRAMES} frames")));
+        if numbers.len() > MAX_FRAMES {
+            return Err(UsageError(format!("the range has more than the limit of {MAX_FRAMES} frames")));
         }
         let name = self.output.file_name().unwrap_or_default().to_string_lossy();
         if numbers.len() > 1 && !self.is_gathered() && !name.contains('#') {

@@ -22,7 +22,7 @@ use crate::scene::BUILT_IN;
 /// Hazards do not depend on the size, so a small one saves time.
 const SIZE: UVec2 = UVec2::new(160, 90);
 /// The layer repeats itself for every frame, at a page a message.
-const MOST_PRINTED: usize = 5;
+const MAX_PRINTED: usize = 5;
 
 #[derive(Args)]
 pub struct Validate {
@@ -97,9 +97,9 @@ impl Verdict {
     pub fn print(&self, out: &mut impl Write) -> Result<()> {
         self.audit.iter().try_for_each(|finding| writeln!(out, "audit: {finding}"))?;
         self.wide_masks.iter().try_for_each(|wide| writeln!(out, "audit: {wide}"))?;
-        self.layer.iter().take(MOST_PRINTED).try_for_each(|message| writeln!(out, "layer: {message}"))?;
-        if self.layer.len() > MOST_PRINTED {
-            writeln!(out, "layer: and {} more, which `validate --json` lists", self.layer.len() - MOST_PRINTED)?;
+        self.layer.iter().take(MAX_PRINTED).try_for_each(|message| writeln!(out, "layer: {message}"))?;
+        if self.layer.len() > MAX_PRINTED {
+            writeln!(out, "layer: and {} more, which `validate --json` lists", self.layer.len() - MAX_PRINTED)?;
         }
         for notice in &self.layer_notices {
             writeln!(out, "notice about the layer's settings: {notice}")?;

@@ -75,7 +75,7 @@ impl Moulding {
 
 /// It faces +Z, with its back at z = 0. `window` is its opening, and `rail` the width of the moulding.
 pub fn frame(window: DVec2, rail: f64, moulding: Moulding) -> Mesh {
-    const MOST_SEGMENTS: f64 = 1000.0;
+    const MAX_SEGMENTS: f64 = 1000.0;
     let ((members, detail), mut strips) = (moulding.members(), Strips::default());
     for side in 0..4 {
         let outwards = DVec2::from_angle(f64::from(side) * PI / 2.0).round();
@@ -84,7 +84,7 @@ pub fn frame(window: DVec2, rail: f64, moulding: Moulding) -> Mesh {
         let place = |out: f64, along: f64, height: f64| {
             (outwards * (reach + rail * out) + outwards.perp() * along).extend(rail * height)
         };
-        let segments = (detail * 2.0 * (half_length / rail + 1.0)).clamp(1.0, MOST_SEGMENTS) as u32;
+        let segments = (detail * 2.0 * (half_length / rail + 1.0)).clamp(1.0, MAX_SEGMENTS) as u32;
         let along = |out: f64, step: u32, segments: u32| {
             let most = half_length + rail * out;
             ((half_length + rail) * (2.0 * f64::from(step) / f64::from(segments) - 1.0)).clamp(-most, most)

@@ -55,10 +55,10 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    pub const MOST_TRIANGLES: usize = 4_000_000;
+    pub const MAX_TRIANGLES: usize = 4_000_000;
 
     pub fn check_count(triangles: usize) -> Result<()> {
-        ensure!(triangles <= Self::MOST_TRIANGLES, "it has more than the limit of {} triangles", Self::MOST_TRIANGLES);
+        ensure!(triangles <= Self::MAX_TRIANGLES, "it has more than the limit of {} triangles", Self::MAX_TRIANGLES);
         Ok(())
     }
 

@@ -164,7 +164,7 @@ pub(super) struct Pools(RefCell<Vec<(vk::DescriptorPool, u32)>>);
 
 impl Pools {
     const SETS: u32 = 128;
-    const MOST_BINDINGS_OF_A_TYPE: u32 = 9;
+    const MAX_BINDINGS_OF_A_TYPE: u32 = 9;
 
     fn allocate(
         &self,
@@ -197,7 +197,7 @@ impl Pools {
             DescriptorType::STORAGE_IMAGE,
             DescriptorType::COMBINED_IMAGE_SAMPLER,
         ]
-        .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: Self::SETS * Self::MOST_BINDINGS_OF_A_TYPE });
+        .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: Self::SETS * Self::MAX_BINDINGS_OF_A_TYPE });
         let flags = vk::DescriptorPoolCreateFlags::FREE_DESCRIPTOR_SET;
         let info = vk::DescriptorPoolCreateInfo::default().flags(flags).max_sets(Self::SETS).pool_sizes(&sizes);
         // SAFETY: `info` holds only counts.

@@ -12,7 +12,7 @@ use super::{Access, Adapter, Device, Queue, Stage};
 use crate::analysis::timing::{Clock, FrameTimes, PassTime};
 
 /// Later passes of a frame are reported as unavailable.
-const MOST_PASSES: u32 = 4096;
+const MAX_PASSES: u32 = 4096;
 /// Metal allows no larger pool of timestamps, and MoltenVK then silently gives equal ones. So there are several pools.
 const STAMPS_PER_POOL: u32 = 4096;
 
@@ -69,11 +69,11 @@ impl Queries {
         let all = Statistic::VERTEX_SHADER_INVOCATIONS | Statistic::FRAGMENT_SHADER_INVOCATIONS | compute;
         let statistics = [all, compute].into_iter().filter(|_| device.adapter.has_statistics());
         Ok(Self {
-            stamps: (0..2 * MOST_PASSES / STAMPS_PER_POOL)
+            stamps: (0..2 * MAX_PASSES / STAMPS_PER_POOL)
                 .map(|_| pool("timestamps", vk::QueryType::TIMESTAMP, STAMPS_PER_POOL, Statistic::empty()))
                 .collect::<Result<_>>()?,
             statistics: statistics
-                .map(|counters| pool("statistics", vk::QueryType::PIPELINE_STATISTICS, MOST_PASSES, counters))
+                .map(|counters| pool("statistics", vk::QueryType::PIPELINE_STATISTICS, MAX_PASSES, counters))
                 .collect::<Result<_>>()?,
             timing: Timing::default(),
             stamps_used: 0,
@@ -112,7 +112,7 @@ impl Queries {
         }
         let begin = if self.chains_stamps() { self.last_stamp } else { self.stamp(commands, queue) };
         let index = self.entries.len() as u32;
-        let pool = self.statistics.get(queue as usize).filter(|_| self.timing.statistics && index < MOST_PASSES);
+        let pool = self.statistics.get(queue as usize).filter(|_| self.timing.statistics && index < MAX_PASSES);
         if let Some(pool) = pool {
             // SAFETY: the buffer is recording, and the query is reset and unused.
             unsafe { self.device().raw.cmd_begin_query(commands, **pool, index, vk::QueryControlFlags::empty()) };
@@ -171,7 +171,7 @@ impl Queries {
         let device = self.device();
         let has_stamps = device.queues[queue as usize].family.timestamp_bits > 0;
         let index =
-            (self.timing.timestamps && has_stamps && self.stamps_used < 2 * MOST_PASSES).then_some(self.stamps_used);
+            (self.timing.timestamps && has_stamps && self.stamps_used < 2 * MAX_PASSES).then_some(self.stamps_used);
         // With no destination this orders nothing, so it hides no hazard. It does make a CPU driver finish its work.
         let drain = vk::MemoryBarrier2::default().src_stage_mask(Stage::ALL_COMMANDS);
         let isolate = drain

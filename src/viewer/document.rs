@@ -10,7 +10,7 @@ use crate::assets::write::{write_file, write_new_file};
 use crate::assets::{FileKind, LoadedScene, SceneSource, is_same_file};
 use crate::scene::{Environment, Panorama, Scene};
 
-const MOST_UNDONE: usize = 100;
+const MAX_UNDONE: usize = 100;
 
 pub enum Change {
     /// A built-in name, a scene or a mesh; or a panorama, to light the open scene.
@@ -101,7 +101,7 @@ impl Document {
                 folder,
                 edited: self.edited.clone(),
             }));
-            next.history.drain(..next.history.len().saturating_sub(MOST_UNDONE));
+            next.history.drain(..next.history.len().saturating_sub(MAX_UNDONE));
         }
         Ok(next)
     }

@@ -7,18 +7,18 @@ use earcut::Earcut;
 use glam::{DMat4, DVec3};
 
 use super::soup::Soup;
-use crate::assets::{Inputs, MOST_ASSET_BYTES};
+use crate::assets::{Inputs, MAX_ASSET_BYTES};
 use crate::geometry::Mesh;
 
 /// Cutting a polygon can take the square of this.
-const MOST_CORNERS: usize = 20_000;
+const MAX_CORNERS: usize = 20_000;
 
 pub(super) fn load(path: &Path, inputs: &Inputs) -> Result<Mesh> {
-    let text = inputs.read_text(path, MOST_ASSET_BYTES)?;
+    let text = inputs.read_text(path, MAX_ASSET_BYTES)?;
     let faces = text.lines().filter_map(|line| line.trim_start().strip_prefix('f'));
     let mut triangles = 0;
     for corners in faces.map(|face| face.split_ascii_whitespace().count()) {
-        ensure!(corners <= MOST_CORNERS, "a face has {corners} corners, and the limit is {MOST_CORNERS}");
+        ensure!(corners <= MAX_CORNERS, "a face has {corners} corners, and the limit is {MAX_CORNERS}");
         triangles += corners.saturating_sub(2);
         Mesh::check_count(triangles)?;
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use glam::{DVec3, Vec3};
 
-use crate::assets::{Inputs, MOST_ASSET_BYTES, decode_text};
+use crate::assets::{Inputs, MAX_ASSET_BYTES, decode_text};
 use crate::geometry::Mesh;
 
 const HEADER_BYTES: usize = 84;
@@ -13,7 +13,7 @@ const HEADER_BYTES: usize = 84;
 const FACET_BYTES: usize = 50;
 
 pub(super) fn load(path: &Path, inputs: &Inputs) -> Result<Mesh> {
-    let bytes = inputs.read(path, MOST_ASSET_BYTES)?;
+    let bytes = inputs.read(path, MAX_ASSET_BYTES)?;
     let (header, facets) = bytes.split_at(HEADER_BYTES.min(bytes.len()));
     let count = header.last_chunk().map_or(0, |count| u32::from_le_bytes(*count) as usize);
     // Many binary files start with `solid` too. Text in the place of the count would ask for gigabytes.

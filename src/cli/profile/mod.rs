@@ -16,7 +16,7 @@ use crate::analysis::baseline::{self, Comparison};
 use crate::analysis::profile::{self, Subject};
 use crate::analysis::trace::chrome_trace;
 use crate::assets::write::{check_outputs, write_file};
-use crate::assets::{Inputs, LoadedScene, MOST_TEXT_BYTES};
+use crate::assets::{Inputs, LoadedScene, MAX_TEXT_BYTES};
 use crate::gpu::Timing;
 use crate::renderer::{Profiler, Versus};
 use crate::usage::{UsageError, remark};
@@ -139,7 +139,7 @@ fn choice<T: ValueEnum>(text: &str) -> Result<T, UsageError> {
 }
 
 fn read_baseline(path: &Path, inputs: &Inputs) -> Result<profile::Profile> {
-    let read = inputs.read_text(path, MOST_TEXT_BYTES).and_then(|text| baseline::parse(&text));
+    let read = inputs.read_text(path, MAX_TEXT_BYTES).and_then(|text| baseline::parse(&text));
     read.with_context(|| format!("cannot use the baseline {}", path.display()))
 }
 

@@ -13,7 +13,7 @@ use crate::renderer::Versus;
 
 const MEGABYTE: f64 = (1 << 20) as f64;
 /// Smaller resources are summed in one row.
-const LEAST_LISTED_BYTES: u64 = 1 << 18;
+const MIN_LISTED_BYTES: u64 = 1 << 18;
 
 pub fn print(out: &mut impl Write, results: &Results, rival: &[String]) -> Result<()> {
     let Profile { subject, method, record_ms, .. } = &results.profile;
@@ -66,7 +66,7 @@ fn print_profile(out: &mut impl Write, profile: &Profile) -> Result<()> {
 
     writeln!(out)?;
     let (mut large, small): (Vec<_>, Vec<_>) =
-        profile.memory.iter().partition(|(_, bytes)| **bytes >= LEAST_LISTED_BYTES);
+        profile.memory.iter().partition(|(_, bytes)| **bytes >= MIN_LISTED_BYTES);
     large.sort_by_key(|(_, bytes)| std::cmp::Reverse(**bytes));
     let sums = [("the rest", small.iter().map(|(_, bytes)| **bytes).sum()), ("total", profile.memory.values().sum())];
     let memory = large.into_iter().map(|(name, bytes)| (name.as_str(), *bytes)).chain(sums);

@@ -10,7 +10,7 @@ use crate::passes::Shot;
 use crate::scene::Material;
 
 /// A mesh with more vertices is taken to fill its box.
-const MOST_PROJECTED: usize = 4096;
+const MAX_PROJECTED: usize = 4096;
 
 pub struct Placement<'a> {
     /// Its place among the scene's objects.
@@ -130,7 +130,7 @@ fn back_to_front<'a>(loaded: &'a LoadedScene, shot: &Shot, overhang: impl Fn(usi
         // A box is a loose fit round a stone, and each pixel in it costs a CPU driver a pass through the whole tracer.
         let vertices = mesh.mesh.positions.iter().map(|at| at.as_dvec3());
         let is_traced =
-            matches!(object.material, Material::Gem(_) | Material::Glass(_)) && vertices.len() <= MOST_PROJECTED;
+            matches!(object.material, Material::Gem(_) | Material::Glass(_)) && vertices.len() <= MAX_PROJECTED;
         let pixels =
             if is_traced { shot.lens.cover_points(transform, vertices) } else { shot.lens.cover(transform, padded) }?;
         // A keyframed scale may pass through zero.

@@ -9,12 +9,12 @@ use crate::passes::{Quality, Shot};
 use crate::scene::{Blend, Facing, SpriteShape, limits};
 
 /// With fewer sprites than these, in all and for the picture's size, clearing and tallying cost more than is saved.
-const FEWEST_SPLATS: usize = 2048;
-const MOST_PIXELS_A_SPLAT: f64 = 128.0;
+const MIN_SPLATS: usize = 2048;
+const MAX_PIXELS_A_SPLAT: f64 = 128.0;
 /// The rasteriser's cost lies in setting up each sprite, and the splat's in its pixels.
 const WIDEST_SPLAT_PIXELS: f64 = 16.0;
 /// How many times a band must cover the picture to pay for being enlarged.
-const LEAST_COARSE_COVER: f64 = 1.5;
+const MIN_COARSE_COVER: f64 = 1.5;
 
 /// The layers to leave out, by their index through all the spells of the scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -84,10 +84,10 @@ pub fn plan<'a>(bands: &'a [Band], shot: &Shot, quality: Quality, muted: Muted) 
 
 /// What of a plan the bodies see. Of a swarm of sparks they see a sample, made brighter.
 pub fn glimpsed<'a>(mut strokes: Vec<Stroke<'a>>, shot: &Shot) -> Vec<Stroke<'a>> {
-    const MOST_SPARKS: usize = 16_384;
+    const MAX_SPARKS: usize = 16_384;
     strokes.retain(|stroke| stroke.route != Route::Haze && shot.view.is_none());
     for stroke in strokes.iter_mut().filter(|stroke| may_splat(stroke.band)) {
-        stroke.stride = stroke.band.slots.len().div_ceil(MOST_SPARKS) as u32;
+        stroke.stride = stroke.band.slots.len().div_ceil(MAX_SPARKS) as u32;
         stroke.slots.start = stroke.slots.start.next_multiple_of(stroke.stride);
     }
     strokes
@@ -100,7 +100,7 @@ pub fn may_splat(band: &Band) -> bool {
     layer.sprite == SpriteShape::Capsule
         && layer.blend == Blend::Additive
         && is_round
-        && band.slots.len() >= FEWEST_SPLATS
+        && band.slots.len() >= MIN_SPLATS
 }
 
 /// The least width in pixels at which a band loses nothing that matters at half size.
@@ -128,8 +128,8 @@ fn route(band: &Band, shot: &Shot, quality: Quality) -> Route {
     let (layer, lens) = (&band.layer, &shot.lens);
     let width = mean_width(band, shot);
     let per_pixel = band.slots.len() as f64 * layer.share_alive() / f64::from(lens.size.element_product());
-    let splat_pays = width <= WIDEST_SPLAT_PIXELS && per_pixel * MOST_PIXELS_A_SPLAT >= 1.0;
-    let coarse_pays = per_pixel * width * width >= LEAST_COARSE_COVER;
+    let splat_pays = width <= WIDEST_SPLAT_PIXELS && per_pixel * MAX_PIXELS_A_SPLAT >= 1.0;
+    let coarse_pays = per_pixel * width * width >= MIN_COARSE_COVER;
     if layer.blend == Blend::Distort {
         Route::Haze
     } else if may_splat(band) && splat_pays && lens.size.x <= WIDEST_PICTURE {

@@ -16,7 +16,7 @@ use crate::gpu::{
 use crate::scene::Time;
 
 /// A seek takes many steps in one dispatch, but not so many that a single workgroup would run for long.
-const MOST_STEPS_AT_ONCE: i64 = 64;
+const MAX_STEPS_AT_ONCE: i64 = 64;
 /// An estimate of the work of moving one particle by one tick, curl noise included.
 const WORK_PER_TICK: u64 = 16;
 
@@ -99,7 +99,7 @@ impl Simulation {
         let mut step = self.step.filter(|step| recent.contains(step)).unwrap_or(*recent.start());
         while step < target {
             // The last step goes alone, which leaves the one before it on the other side.
-            let next = (step + MOST_STEPS_AT_ONCE).min(target - 1).max(step + 1);
+            let next = (step + MAX_STEPS_AT_ONCE).min(target - 1).max(step + 1);
             self.take_steps(commands, bands, step..next);
             step = next;
         }

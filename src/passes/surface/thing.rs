@@ -22,7 +22,7 @@ use crate::scene::{Instance, Material, Object, Time};
 /// A mesh that is lifted is made finer, up to this many triangles over all its instances.
 const LIFTED_TRIANGLES: usize = 12_000;
 /// Up to this many instances are culled one by one, and more in runs.
-const MOST_CULLED_RUNS: usize = 512;
+const MAX_CULLED_RUNS: usize = 512;
 
 /// Some of an object, and a sphere round that in the object's axes, from the middle of its box.
 pub struct Part {
@@ -236,7 +236,7 @@ fn parts(hide: &Hide, instances: &[DAffine3]) -> Vec<Part> {
         };
         return hide.clusters.iter().map(part).collect();
     }
-    let length = instances.len().div_ceil(MOST_CULLED_RUNS);
+    let length = instances.len().div_ceil(MAX_CULLED_RUNS);
     let part = |(first, run): (u32, &[DAffine3])| Part {
         triangles: 0..hide.triangles.len() as u32,
         instances: first..first + run.len() as u32,

@@ -46,8 +46,8 @@ fn dark_ramp(layer: &Layer) -> Option<String> {
 /// Sprites of alpha a that lie n deep let (1 - a)^n through. Once the nearest few hide all the rest, a cloud is
 /// a flat blot.
 fn saturating_alpha(layer: &Layer) -> Option<String> {
-    const LEAST_DEPTH: f64 = 30.0;
-    const LEAST_THROUGH: f64 = 1e-3;
+    const MIN_DEPTH: f64 = 30.0;
+    const MIN_THROUGH: f64 = 1e-3;
     // The share of its square that a shape covers.
     let fill = match layer.sprite {
         SpriteShape::Capsule | SpriteShape::Orb => 0.5,
@@ -74,7 +74,7 @@ fn saturating_alpha(layer: &Layer) -> Option<String> {
     // A trail is spread along a path that a layer alone does not know.
     let is_trail = emitter.anchor == Anchor::Path && !emitter.attached;
     let alpha = layer.alpha.mean();
-    let saturates = depth >= LEAST_DEPTH && (1.0 - alpha).powf(depth) < LEAST_THROUGH;
+    let saturates = depth >= MIN_DEPTH && (1.0 - alpha).powf(depth) < MIN_THROUGH;
     (layer.blend == Blend::Alpha && !is_trail && saturates).then(|| {
         let enough = 1.0 - 0.05f64.powf(depth.recip());
         format!(
@@ -84,13 +84,13 @@ fn saturating_alpha(layer: &Layer) -> Option<String> {
 }
 
 fn cancelled_gravity(layer: &Layer) -> Option<String> {
-    const LEAST_SHARE: f64 = 0.15;
+    const MIN_SHARE: f64 = 0.15;
     let (forces, life) = (&layer.forces, layer.life.middle());
     let acceleration = forces.gravity.0.with_y(forces.gravity.0.y + forces.buoyancy.mean()).length();
     // The distance fallen against drag, over that fallen without.
     let x = forces.drag * life;
     let share = 2.0 * (x - 1.0 + (-x).exp()) / (x * x);
-    (acceleration > 0.0 && x > 1.0 && share < LEAST_SHARE).then(|| {
+    (acceleration > 0.0 && x > 1.0 && share < MIN_SHARE).then(|| {
         let (speed, percent) = (acceleration / forces.drag, 100.0 * share);
         format!("`drag` holds gravity and buoyancy to {speed:.2} m/s, and {percent:.0} % of their effect. Lower it")
     })

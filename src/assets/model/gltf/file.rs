@@ -14,11 +14,11 @@ use gltf::json::{Buffer, Index, Root};
 
 use super::meshopt;
 use crate::assets::inputs::PartOf;
-use crate::assets::{Inputs, MOST_ASSET_BYTES, decode_text};
+use crate::assets::{Inputs, MAX_ASSET_BYTES, decode_text};
 
-const MOST_JSON_BYTES: usize = 256 << 20;
+const MAX_JSON_BYTES: usize = 256 << 20;
 /// A small file can name one large buffer or image again and again.
-const MOST_UNPACKED_BYTES: u64 = 4 << 30;
+const MAX_UNPACKED_BYTES: u64 = 4 << 30;
 
 /// Those that are drawn, and those that change nothing in a picture.
 const EXTENSIONS: &[&str] = &[
@@ -53,7 +53,7 @@ pub struct File<'a> {
 
 impl<'a> File<'a> {
     pub fn open(path: &'a Path, inputs: &'a Inputs) -> Result<Self> {
-        let bytes = inputs.read(path, MOST_ASSET_BYTES)?;
+        let bytes = inputs.read(path, MAX_ASSET_BYTES)?;
         let (json, blob) = if bytes.starts_with(b"glTF") {
             let length = bytes.get(8..12).map_or(0, bytemuck::pod_read_unaligned::<u32>) as usize;
             ensure!((12..=bytes.len()).contains(&length), "it is cut short");
@@ -61,7 +61,7 @@ impl<'a> File<'a> {
         } else {
             (bytes[..].into(), None)
         };
-        ensure!(json.len() <= MOST_JSON_BYTES, "its JSON is larger than the limit of {} MB", MOST_JSON_BYTES >> 20);
+        ensure!(json.len() <= MAX_JSON_BYTES, "its JSON is larger than the limit of {} MB", MAX_JSON_BYTES >> 20);
         let root = Root::from_str(decode_text(&json).trim_end_matches('\0')).context("it is not glTF 2.0")?;
         ensure!(root.asset.version.starts_with('2'), "it is glTF {}, and only 2.0 is read", root.asset.version);
 
@@ -105,7 +105,7 @@ impl<'a> File<'a> {
     /// Call it before making room for `count` things of `size` bytes.
     pub fn reserve(&self, count: u64, size: usize) -> Result<()> {
         let total = self.unpacked_bytes.get().saturating_add(count.saturating_mul(size as u64));
-        ensure!(total <= MOST_UNPACKED_BYTES, "it unpacks to more than the limit of {} GB", MOST_UNPACKED_BYTES >> 30);
+        ensure!(total <= MAX_UNPACKED_BYTES, "it unpacks to more than the limit of {} GB", MAX_UNPACKED_BYTES >> 30);
         self.unpacked_bytes.set(total);
         Ok(())
     }
@@ -136,7 +136,7 @@ impl<'a> File<'a> {
         } else {
             let external = external_path(self.path, uri)?;
             let part = PartOf { asset: self.path, role: uri };
-            self.inputs.read_part(&external, part, MOST_ASSET_BYTES).with_context(|| format!("{external:?}"))?
+            self.inputs.read_part(&external, part, MAX_ASSET_BYTES).with_context(|| format!("{external:?}"))?
         };
         self.reserve(1, bytes.len()).map(|()| bytes)
     }
@@ -147,10 +147,10 @@ impl<'a> File<'a> {
 
     /// One line that names all that was left out.
     pub fn omissions(&self) -> Option<String> {
-        const MOST_NAMED: usize = 12;
+        const MAX_NAMED: usize = 12;
         let mut names: Vec<_> = self.left_out.take().into_iter().collect();
-        if names.len() > MOST_NAMED {
-            let rest = names.drain(MOST_NAMED..).count();
+        if names.len() > MAX_NAMED {
+            let rest = names.drain(MAX_NAMED..).count();
             names.push(format!("{rest} more"));
         }
         (!names.is_empty()).then(|| format!("{} is drawn without {}", self.path.display(), names.join(", ")))

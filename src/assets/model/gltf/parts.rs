@@ -16,9 +16,9 @@ use crate::geometry::Sphere;
 use crate::scene::{Material, Pbr};
 
 /// A scene has room for 256 objects.
-const MOST_PARTS: usize = 224;
+const MAX_PARTS: usize = 224;
 /// Clear things are drawn one at a time, in order. Beyond this many, those of one material are drawn as one.
-const MOST_CLEAR_NODES: usize = 32;
+const MAX_CLEAR_NODES: usize = 32;
 /// A blended surface is drawn as solid from this alpha on, so that its own layers hide each other rightly.
 const SOLID_ALPHA: f32 = 0.98;
 
@@ -29,10 +29,10 @@ pub fn model(file: &File, pieces: &[Piece]) -> Result<Model> {
     groups.sort_by_cached_key(|group| Reverse(group.iter().map(|piece| piece.soup.triangles.len()).sum::<usize>()));
 
     let (mut textures, mut parts, mut plain) = (Textures::new(file), Vec::new(), Vec::new());
-    let mut spare_nodes = MOST_CLEAR_NODES;
+    let mut spare_nodes = MAX_CLEAR_NODES;
     for group in groups {
         // One run of pieces is dressed as three parts at most.
-        let room = MOST_PARTS.saturating_sub(parts.len()) / 3;
+        let room = MAX_PARTS.saturating_sub(parts.len()) / 3;
         if room == 0 {
             file.leave_out("the materials of its smallest parts");
             plain.extend(group);

@@ -87,7 +87,7 @@ fn decode(file: &File, primitive: &Primitive) -> Result<Soup> {
 }
 
 fn unpack(file: &File, packing: DracoPacking) -> Result<(draco_core::Mesh, BTreeMap<String, u32>)> {
-    let most = Mesh::MOST_TRIANGLES as u64;
+    let most = Mesh::MAX_TRIANGLES as u64;
     let limits = DecodeLimits::default().with_max_faces(most).with_max_points(3 * most);
     let (mut bytes, mut mesh) =
         (DecoderBuffer::new(file.view(packing.buffer_view)?).with_limits(limits), draco_core::Mesh::new());
