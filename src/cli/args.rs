@@ -9,9 +9,8 @@ use glam::UVec2;
 
 use crate::assets::{LoadedScene, SceneSource};
 use crate::gpu::{BarrierMode, QueueMode};
-use crate::passes::Quality;
 use crate::renderer::Setup;
-use crate::scene::{Material, Override, Scene, Span, Time, limits};
+use crate::scene::{Material, Override, Quality, Scene, Span, Time, limits};
 
 pub const SCENE_HELP: &str = "A built-in name, a .ron file, or a mesh file";
 pub const HD: UVec2 = UVec2::new(1280, 720);

@@ -15,9 +15,8 @@ use crate::analysis::log::FrameLog;
 use crate::analysis::precision::{WideMask, wide_masks};
 use crate::analysis::proof::{barrier_names, need};
 use crate::gpu::{BarrierMode, Instance, LayerMessage, Validation};
-use crate::passes::Quality;
 use crate::renderer::{Setup, exercise};
-use crate::scene::BUILT_IN;
+use crate::scene::{BUILT_IN, Quality};
 
 /// Hazards do not depend on the size, so a small one saves time.
 const SIZE: UVec2 = UVec2::new(160, 90);

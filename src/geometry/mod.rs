@@ -3,20 +3,20 @@
 pub mod bvh;
 pub mod cuts;
 pub mod frames;
-mod hide;
 pub mod landforms;
 mod mesh;
 pub mod noise;
+mod render_mesh;
 pub mod shapes;
-mod skin;
 mod surface;
+mod vertex_normals;
 pub mod voxels;
 
 use glam::{DAffine3, DVec3};
-pub use hide::{Corner, Hide};
 pub use mesh::{Mesh, Paint, Texturing};
-pub use skin::{Skin, Vertex};
+pub use render_mesh::{RenderMesh, RenderVertex};
 pub use surface::Surface;
+pub use vertex_normals::{ShadedMesh, Vertex};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sphere {

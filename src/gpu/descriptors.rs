@@ -12,7 +12,7 @@ use ash::vk::{self, DescriptorType};
 use super::barrier::Subject;
 use super::handle::Owned;
 use super::shader::{Binding, Shader};
-use super::{Device, Layout, Sampler, Slice, TexelBuffer, View};
+use super::{Device, ImageView, Layout, Sampler, Slice, TexelBuffer};
 use crate::analysis::log::Region;
 
 /// Every binding is open to every stage, so that a set fits any pipeline that declares the same bindings.
@@ -27,9 +27,9 @@ pub enum Descriptor<'a> {
     Buffer(Slice),
     Texels(&'a TexelBuffer),
     /// In the layout `GENERAL`.
-    Storage(&'a View),
+    Storage(&'a ImageView),
     /// In the layout `SHADER_READ_ONLY_OPTIMAL`.
-    Sampled(&'a View, Sampler),
+    Sampled(&'a ImageView, Sampler),
 }
 
 pub(super) struct SetLayout {
@@ -115,8 +115,9 @@ impl DescriptorSet {
 
 fn write(device: &Device, set: vk::DescriptorSet, binding: &Binding, descriptor: &Descriptor) -> WrittenDescriptor {
     let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding.index).descriptor_type(binding.kind);
-    let image =
-        |view: &View, image_layout, sampler| [vk::DescriptorImageInfo { sampler, image_view: view.raw, image_layout }];
+    let image = |view: &ImageView, image_layout, sampler| {
+        [vk::DescriptorImageInfo { sampler, image_view: view.raw, image_layout }]
+    };
     let (buffers, texels, images);
     let (write, region, layout) = match (descriptor, binding.kind) {
         (

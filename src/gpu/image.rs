@@ -18,14 +18,14 @@ pub const DEPTH_FORMAT: Format = Format::D32_SFLOAT;
 /// An image. Fields drop in order: views, image, memory.
 pub struct Image {
     /// The whole image, and then each mip level if there are several.
-    views: Vec<(View, Owned<vk::ImageView>)>,
+    views: Vec<(ImageView, Owned<vk::ImageView>)>,
     _storage: Option<(Owned<vk::Image>, OwnedMemory)>,
     pub format: Format,
 }
 
 /// Some mip levels of an image.
 #[derive(Clone)]
-pub struct View {
+pub struct ImageView {
     pub(super) raw: vk::ImageView,
     pub(super) image: vk::Image,
     pub(super) region: Region,
@@ -117,17 +117,17 @@ impl Image {
                 .subresource_range(subresources(&region, aspect));
             let raw = Owned::new(device, &region.to_string(), &info)?;
             let extent = (extent.truncate() >> region.range.start).max(UVec2::ONE);
-            Ok((View { raw: *raw, image, region, aspect, extent }, raw))
+            Ok((ImageView { raw: *raw, image, region, aspect, extent }, raw))
         };
         let views = [whole.clone()].into_iter().chain(levels).map(view).collect::<Result<_>>()?;
         Ok(Self { views, _storage: None, format })
     }
 
-    pub fn whole(&self) -> &View {
+    pub fn whole(&self) -> &ImageView {
         &self.views[0].0
     }
 
-    pub fn mip(&self, level: usize) -> &View {
+    pub fn mip(&self, level: usize) -> &ImageView {
         &self.views[level + usize::from(self.mips() > 1)].0
     }
 
@@ -144,7 +144,7 @@ impl Image {
     }
 }
 
-impl View {
+impl ImageView {
     pub fn barrier(&self) -> ScopeBuilder {
         ScopeBuilder::new(Subject::Image(self.image, self.aspect), &self.region)
     }

@@ -12,7 +12,7 @@ pub struct Raster<'a> {
     pub vertex: &'static Shader,
     pub fragment: &'static Shader,
     pub targets: &'a [Format],
-    pub merge: Merge,
+    pub merge: BlendDepthState,
     /// The format and size of each attribute of an interleaved vertex. Empty if the shader fetches its own.
     pub attributes: &'a [(Format, u32)],
     /// Specialization constants, for both shaders.
@@ -21,15 +21,15 @@ pub struct Raster<'a> {
 
 /// How a fragment joins what the targets hold.
 #[derive(Clone, Copy)]
-pub enum Merge {
+pub enum BlendDepthState {
     /// Premultiplied colour is blended over it.
-    Over,
+    PremultipliedOver,
     /// The greater of the two stays.
-    Greatest,
+    Max,
     /// If it is the nearest so far, it replaces them. [`super::RenderPass::cull`] must be called before drawing.
     Nearest,
     /// If it passes the depth test, it replaces one channel. [`super::RenderPass::cull`] must be called before drawing.
-    Tested { compare: Compare, channel: u32 },
+    OneChannel { compare: Compare, channel: u32 },
 }
 
 impl Pipeline {
@@ -66,19 +66,21 @@ impl Pipeline {
             vk::PipelineColorBlendAttachmentState::default().color_write_mask(mask)
         };
         let target = match raster.merge {
-            Merge::Over => vk::PipelineColorBlendAttachmentState::default()
+            BlendDepthState::PremultipliedOver => vk::PipelineColorBlendAttachmentState::default()
                 .blend_enable(true)
                 .src_color_blend_factor(vk::BlendFactor::ONE)
                 .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
                 .src_alpha_blend_factor(vk::BlendFactor::ONE)
                 .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
                 .color_write_mask(vk::ColorComponentFlags::RGBA),
-            Merge::Greatest => vk::PipelineColorBlendAttachmentState::default()
+            BlendDepthState::Max => vk::PipelineColorBlendAttachmentState::default()
                 .blend_enable(true)
                 .color_blend_op(vk::BlendOp::MAX)
                 .color_write_mask(vk::ColorComponentFlags::R),
-            Merge::Nearest => tested(Compare::GREATER, vk::ColorComponentFlags::RGBA),
-            Merge::Tested { compare, channel } => tested(compare, vk::ColorComponentFlags::from_raw(1 << channel)),
+            BlendDepthState::Nearest => tested(Compare::GREATER, vk::ColorComponentFlags::RGBA),
+            BlendDepthState::OneChannel { compare, channel } => {
+                tested(compare, vk::ColorComponentFlags::from_raw(1 << channel))
+            }
         };
         let targets = vec![target; raster.targets.len()];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&targets);

@@ -11,7 +11,7 @@ use glam::UVec2;
 
 use super::binding::BoundPipeline;
 use super::budget::cut_range;
-use super::{Access, Buffer, Commands, Cull, DescriptorSet, FRAGMENT_TESTS, Layout, Pipeline, Stage, View};
+use super::{Access, Buffer, Commands, Cull, DescriptorSet, FRAGMENT_TESTS, ImageView, Layout, Pipeline, Stage};
 use crate::analysis::log::{Touch, Usage};
 
 /// What a triangle is taken to cost before its fragments, in the steps of `budget.rs`.
@@ -33,17 +33,17 @@ pub enum Load {
 
 pub struct Attachments<'a> {
     /// In the layout `COLOR_ATTACHMENT_OPTIMAL`.
-    pub colors: &'a [&'a View],
+    pub colors: &'a [&'a ImageView],
     pub load: Load,
     /// In the layout `DEPTH_ATTACHMENT_OPTIMAL`. It starts at zero, and is kept only if there are no colours.
-    pub depth: Option<&'a View>,
+    pub depth: Option<&'a ImageView>,
     /// Pixels outside it are left as they are.
     pub area: Range<UVec2>,
 }
 
 impl<'a> Attachments<'a> {
     /// All of these images, without depth.
-    pub fn whole(colors: &'a [&'a View], load: Load) -> Self {
+    pub fn whole(colors: &'a [&'a ImageView], load: Load) -> Self {
         Self { colors, load, depth: None, area: UVec2::ZERO..colors[0].extent }
     }
 }
@@ -191,7 +191,7 @@ impl Commands<'_> {
         let is_first = part.start == 0;
         let is_last = part.end == pass.commands.len();
         let mut touches = Vec::new();
-        let mut attach = |view: &View, load_op, usage: Usage| {
+        let mut attach = |view: &ImageView, load_op, usage: Usage| {
             touches.push(Touch { role: "attachment", region: view.region.clone(), usage });
             vk::RenderingAttachmentInfo::default().image_view(view.raw).image_layout(usage.layout).load_op(load_op)
         };

@@ -9,7 +9,7 @@ use glam::UVec2;
 use super::handle::Owned;
 use super::image::Shape;
 use super::{
-    Commands, Device, Format, Frames, Image, ImageUsage, PerFrame, Queue, Signal, Stage, Surface, View, per_frame,
+    Commands, Device, Format, Frames, Image, ImageUsage, ImageView, PerFrame, Queue, Signal, Stage, Surface, per_frame,
 };
 use crate::analysis::log::{Event, Semaphore};
 
@@ -109,7 +109,7 @@ impl Swapchain {
     pub fn present(
         &mut self,
         frames: &mut Frames,
-        draw: impl FnOnce(&mut Commands, &View) -> Result<()>,
+        draw: impl FnOnce(&mut Commands, &ImageView) -> Result<()>,
     ) -> Result<()> {
         let (slot, value) = (frames.slot(), frames.log().number);
         let acquire = *self.acquire_semaphores[slot];

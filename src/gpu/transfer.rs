@@ -5,7 +5,7 @@ use ash::vk;
 use bytemuck::NoUninit;
 
 use super::image::subresources;
-use super::{Access, Buffer, BufferUsage, Commands, Layout, Memory, Slice, Stage, View};
+use super::{Access, Buffer, BufferUsage, Commands, ImageView, Layout, Memory, Slice, Stage};
 use crate::analysis::log::{Region, Touch, Usage};
 
 impl Commands<'_> {
@@ -17,7 +17,7 @@ impl Commands<'_> {
     }
 
     /// Fills one mip level, which must be in the layout `TRANSFER_DST_OPTIMAL`, with rows of texels.
-    pub fn upload_image(&mut self, name: &'static str, data: &[impl NoUninit], target: &View) -> Result<()> {
+    pub fn upload_image(&mut self, name: &'static str, data: &[impl NoUninit], target: &ImageView) -> Result<()> {
         let (staging, layout) = (self.stage(data)?, Layout::TRANSFER_DST_OPTIMAL);
         self.pass(name, Some(target.extent), texels(target), |commands| {
             // SAFETY: the buffer is recording, and `data` has a texel for each of the target's.
@@ -36,7 +36,7 @@ impl Commands<'_> {
     }
 
     /// Copies one mip level, which must be in the layout `TRANSFER_SRC_OPTIMAL`, as rows of texels.
-    pub fn copy_image_to_buffer(&mut self, name: &'static str, source: &View, target: &Buffer) {
+    pub fn copy_image_to_buffer(&mut self, name: &'static str, source: &ImageView, target: &Buffer) {
         let layout = Layout::TRANSFER_SRC_OPTIMAL;
         self.pass(name, Some(source.extent), texels(source), |commands| {
             // SAFETY: the buffer is recording, and the target has room for the image.
@@ -65,7 +65,7 @@ impl Commands<'_> {
     }
 
     /// Between two images of one size, in the layouts `TRANSFER_SRC_OPTIMAL` and `TRANSFER_DST_OPTIMAL`.
-    pub fn copy_image(&mut self, name: &'static str, source: &View, target: &View) {
+    pub fn copy_image(&mut self, name: &'static str, source: &ImageView, target: &ImageView) {
         let (from, to) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
         assert_eq!(source.extent, target.extent, "{name} copies between images of one size");
         let copy = vk::ImageCopy::default()
@@ -80,7 +80,7 @@ impl Commands<'_> {
     }
 
     /// Sets a colour image in the layout `TRANSFER_DST_OPTIMAL` to zero.
-    pub fn clear_image(&mut self, name: &'static str, target: &View) {
+    pub fn clear_image(&mut self, name: &'static str, target: &ImageView) {
         let usage = Usage { stage: Stage::CLEAR, access: Access::TRANSFER_WRITE, layout: Layout::TRANSFER_DST_OPTIMAL };
         let (zero, levels) = (vk::ClearColorValue::default(), [subresources(&target.region, target.aspect)]);
         self.pass(name, Some(target.extent), texels(target), |commands| {
@@ -101,11 +101,11 @@ impl Commands<'_> {
 }
 
 /// A copy or a clear counts as one step of work for each texel.
-fn texels(view: &View) -> u64 {
+fn texels(view: &ImageView) -> u64 {
     view.extent.as_u64vec2().element_product()
 }
 
-fn rows(view: &View) -> vk::BufferImageCopy {
+fn rows(view: &ImageView) -> vk::BufferImageCopy {
     let level = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
     vk::BufferImageCopy::default()
         .image_subresource(level.mip_level(view.region.range.start as u32))

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use bytemuck::NoUninit;
 
-use crate::gpu::{Access, Commands, DescriptorSet, Layout, Pipeline, Stage, View, Workload};
+use crate::gpu::{Access, Commands, DescriptorSet, ImageView, Layout, Pipeline, Stage, Workload};
 
 /// A dispatch that stores every texel of `baked`.
 pub fn bake(
@@ -11,7 +11,7 @@ pub fn bake(
     name: &'static str,
     (pipeline, sets): (&Pipeline, &[&DescriptorSet]),
     push: &impl NoUninit,
-    baked: &View,
+    baked: &ImageView,
     work: impl Into<Workload>,
 ) {
     commands.barrier(
@@ -35,7 +35,7 @@ pub fn bake(
     );
 }
 
-pub fn upload(commands: &mut Commands, name: &'static str, texels: &[impl NoUninit], target: &View) -> Result<()> {
+pub fn upload(commands: &mut Commands, name: &'static str, texels: &[impl NoUninit], target: &ImageView) -> Result<()> {
     commands.barrier(
         "bake.before-upload",
         "A new image has no layout, and the copy needs one.",

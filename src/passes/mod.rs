@@ -19,13 +19,12 @@ pub mod surface;
 pub mod water;
 
 mod bake;
-mod quality;
-mod shot;
+
+mod render_view;
 mod twin;
 mod views;
 
-pub use quality::Quality;
-pub use shot::{Lens, PerShot, Shot, Targets, per_shot, scene_constants};
+pub use render_view::{Camera, PerView, RenderView, Targets, per_view, scene_constants};
 pub use views::{DiagnosticView, Palette};
 
 /// The sun's irradiance above the air. It exposes a day well with no change of exposure.

@@ -15,12 +15,12 @@ use crate::gpu::{
 };
 use crate::passes::environment::EnvironmentMap;
 use crate::passes::surface::Cascades;
-use crate::passes::{Lens, PerShot, per_shot};
+use crate::passes::{Camera, PerView, per_view};
 use crate::scene::{Flagstones, Floor, Light, Mirror, Scene, Sun, Time};
 
 pub struct FrameSet {
     pub environment: EnvironmentMap,
-    slots: PerShot<Slot>,
+    slots: PerView<Slot>,
     /// The passes that renew a sky's lighting work for an instant of their own, and so have their own uniforms.
     renewal_slots: PerFrame<Slot>,
 }
@@ -77,7 +77,7 @@ impl FrameSet {
             let set = DescriptorSet::new(device, &shaders::POST_RESOLVE_COMP, 0, &uniforms_only)?;
             Ok(Slot { uniforms: buffer, set, lit_sets })
         };
-        let slots = per_shot(|slot| new_slot(format!("frame[{slot}]")))?;
+        let slots = per_view(|slot| new_slot(format!("frame[{slot}]")))?;
         let renewal_slots = per_frame(|slot| new_slot(format!("sky.renewal[{slot}]")))?;
         Ok(Self { environment, slots, renewal_slots })
     }
@@ -88,7 +88,7 @@ impl FrameSet {
         frames: &mut Frames,
         (scene, outdoors, cascades): (&Scene, Option<&Outdoors>, Option<&Cascades>),
         request: &Request,
-        lens: &Lens,
+        lens: &Camera,
         is_reflection: bool,
     ) -> usize {
         let &Request { time, sampling, .. } = request;

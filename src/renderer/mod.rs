@@ -33,10 +33,10 @@ use crate::passes::particles::{self, Muted, Particles, Purpose};
 use crate::passes::post::Post;
 use crate::passes::surface::{self, Surfaces};
 use crate::passes::{
-    DiagnosticView, Lens, Quality, Shot, Targets, bubbles, clouds, foil, gem, glass, jelly, lava, water,
+    Camera, DiagnosticView, RenderView, Targets, bubbles, clouds, foil, gem, glass, jelly, lava, water,
 };
 use crate::physics::replay::Ray;
-use crate::scene::{Floor, Material, Pose, Scene, Time};
+use crate::scene::{Floor, Material, Pose, Quality, Scene, Time};
 use crate::usage::UsageError;
 
 /// What to draw in one frame.
@@ -101,7 +101,7 @@ impl Renderer {
     pub fn draw(&mut self, frames: &mut Frames, request: &Request) -> Result<()> {
         let &Request { time, pose, view, sampling, muted, bloom, is_cutout, is_warm_up, .. } = request;
         let (loaded, scene) = (&*self.loaded, &self.loaded.scene);
-        let lens = Lens::new(&pose.unwrap_or_else(|| loaded.pose(time, self.size())), self.size());
+        let lens = Camera::new(&pose.unwrap_or_else(|| loaded.pose(time, self.size())), self.size());
         let mirrored = match &scene.floor {
             Floor::Mirror(floor) if view.is_none() && !is_warm_up && !is_cutout && lens.eye.y > floor.height => {
                 Some(lens.mirrored(floor.height))
@@ -120,11 +120,11 @@ impl Renderer {
         let direct = (self.frame_set.update(frames, world, request, &lens, false), lens);
         let (spectral_shift, phase, targets) = (sampling.spectral_shift(), sampling.phase(time), &self.targets);
         let side = self.outdoors.as_ref().map_or(0, Outdoors::shadow_side);
-        let shoot = |(slot, lens)| Shot {
+        let shoot = |(slot, lens)| RenderView {
             slot,
             time,
-            lens,
-            view,
+            camera: lens,
+            diagnostic: view,
             spectral_shift,
             phase,
             frame_set: self.frame_set.set(slot),
@@ -146,7 +146,7 @@ impl Renderer {
         }
 
         // The first to draw sprites takes them over from the simulation.
-        let mut sprites = |commands: &mut Commands, shot: &Shot, purpose: Purpose| {
+        let mut sprites = |commands: &mut Commands, shot: &RenderView, purpose: Purpose| {
             let is_due = !is_warm_up && (purpose == Purpose::Picture || targets.glimpse.is_some());
             let Some(particles) = self.particles.as_mut().filter(|_| is_due) else { return Ok(()) };
             simulated.take().into_iter().for_each(|signal| particles.receive(commands, signal, &shots, muted));

@@ -13,9 +13,9 @@ use crate::passes::jelly::JellyTracer;
 use crate::passes::lava::{FUME_HEIGHT, LavaMarcher};
 use crate::passes::surface::Surfaces;
 use crate::passes::water::WaterShading;
-use crate::passes::{Quality, Shot, Targets};
+use crate::passes::{RenderView, Targets};
 use crate::physics::replay::Ray;
-use crate::scene::{Material, Scene, Time};
+use crate::scene::{Material, Quality, Scene, Time};
 
 pub struct Objects {
     pub surfaces: Option<Surfaces>,
@@ -72,7 +72,7 @@ impl Objects {
         self.bodies.iter_mut().for_each(|bodies| bodies.jelly.drag(ray));
     }
 
-    pub fn arrange<'a>(&mut self, frames: &mut Frames, shot: &Shot, loaded: &'a LoadedScene) -> Order<'a> {
+    pub fn arrange<'a>(&mut self, frames: &mut Frames, shot: &RenderView, loaded: &'a LoadedScene) -> Order<'a> {
         let overhang = |index: usize| match &loaded.scene.objects[index].material {
             Material::Lava(lava) => FUME_HEIGHT * lava.size,
             Material::Bubbles(_) | Material::Jelly(_) => {
@@ -91,7 +91,7 @@ impl Objects {
     pub fn draw(
         &mut self,
         commands: &mut Commands,
-        shot: &Shot,
+        shot: &RenderView,
         loaded: &LoadedScene,
         placements: &[Placement],
         only_depth: bool,
@@ -130,7 +130,7 @@ impl Bodies {
         })
     }
 
-    fn draw(&mut self, commands: &mut Commands, shot: &Shot, at: &Placement) -> Result<()> {
+    fn draw(&mut self, commands: &mut Commands, shot: &RenderView, at: &Placement) -> Result<()> {
         let (canvas, layers) = (&mut self.canvas, || self.layers.as_ref().expect("a scene that rasterises has layers"));
         match at.material {
             Material::Gem(gem) => self.gems.draw(commands, shot, canvas, at, gem)?,

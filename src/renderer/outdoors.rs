@@ -9,10 +9,11 @@ use super::frame_set::RenewalSets;
 use super::sky_schedule::{Renewal, SkySchedule};
 use crate::gpu::blocks::Daylight;
 use crate::gpu::{Commands, Frames, Queue, Signal, Stage};
+use crate::passes::Targets;
 use crate::passes::clouds::Cloudscape;
 use crate::passes::environment::EnvironmentMap;
 use crate::passes::sky::Atmosphere;
-use crate::passes::{Quality, Targets};
+use crate::scene::Quality;
 use crate::scene::{Environment, Floor, Scene, Sky, Time};
 
 pub struct Outdoors {

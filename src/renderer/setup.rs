@@ -10,7 +10,7 @@ use crate::analysis::log::FrameLog;
 use crate::analysis::proof::barrier_names;
 use crate::assets::LoadedScene;
 use crate::gpu::{BarrierMode, BarrierPolicy, Device, Frames, Instance, QueueMode, Surface, Validation};
-use crate::passes::Quality;
+use crate::scene::Quality;
 use crate::usage::UsageError;
 
 #[derive(Clone, Debug)]

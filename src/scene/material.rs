@@ -56,8 +56,8 @@ impl Material {
     }
 
     /// Drawn as opaque surfaces are, but over what is behind it.
-    pub fn is_veil(&self) -> bool {
-        matches!(self, Self::Pbr(pbr) if pbr.is_veil)
+    pub fn is_blended(&self) -> bool {
+        matches!(self, Self::Pbr(pbr) if pbr.shows_what_is_behind)
     }
 
     /// It bends or mirrors the scene round it.
@@ -66,7 +66,7 @@ impl Material {
     }
 
     pub fn hides_what_is_behind(&self) -> bool {
-        self.is_opaque() && !self.is_veil()
+        self.is_opaque() && !self.is_blended()
     }
 
     pub fn air(&self) -> Option<&Air> {

@@ -8,9 +8,9 @@ use super::mixer::Mixer;
 use super::rig::Rig;
 use crate::assets::LoadedScene;
 use crate::gpu::{BarrierMode, PresentMode, QueueMode};
-use crate::passes::{DiagnosticView, Quality};
+use crate::passes::DiagnosticView;
 use crate::renderer::Renderer;
-use crate::scene::{catalogue, limits};
+use crate::scene::{Quality, catalogue, limits};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Glow {

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::passes::Lens;
+use crate::passes::Camera;
 use crate::physics::replay::Ray;
 use crate::renderer::Renderer;
 use crate::scene::Pose;
@@ -32,7 +32,7 @@ impl Hand {
     }
 
     pub fn act(&mut self, renderer: &mut Renderer, pose: &Pose) {
-        let lens = Lens::new(pose, renderer.size());
+        let lens = Camera::new(pose, renderer.size());
         let ray = |place: DVec2| Ray {
             origin: lens.eye,
             direction: lens.axes * (place * lens.tan_half_fov).extend(1.0).normalize(),

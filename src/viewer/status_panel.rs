@@ -9,8 +9,8 @@ use super::timings::Snapshot;
 use crate::analysis::log::Queue;
 use crate::assets::LoadedScene;
 use crate::gpu::Adapter;
-use crate::passes::Quality;
 use crate::renderer::Renderer;
+use crate::scene::Quality;
 
 pub fn queue_color(queue: Queue) -> Color32 {
     match queue {

@@ -2,9 +2,9 @@
 
 use glam::{Vec3, Vec4};
 use spellglass::assets::output::{Picture, PictureKind};
-use spellglass::passes::Quality;
 use spellglass::passes::clouds::SAMPLES_VIEW;
 use spellglass::renderer::{Offscreen, Request};
+use spellglass::scene::Quality;
 
 use crate::support::{Checked, Pixels, open_at};
 

@@ -1,7 +1,7 @@
 //! Effects in one frame: their order, their depth, and any mixture of them under the audit and the layer.
 
 use glam::Vec3;
-use spellglass::passes::Quality;
+use spellglass::scene::Quality;
 
 use crate::support::{Pixels, Program, Random, open, open_at};
 

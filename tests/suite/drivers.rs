@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use spellglass::analysis::log::{Batch, Command};
 use spellglass::gpu::Instance;
-use spellglass::passes::Quality;
 use spellglass::renderer::{Request, Setup};
-use spellglass::scene::built_in;
+use spellglass::scene::{Quality, built_in};
 
 use crate::support::{Program, open_at, seconds};
 

@@ -5,9 +5,8 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 use spellglass::assets::SceneSource;
 use spellglass::assets::output::PictureKind;
-use spellglass::passes::Quality;
 use spellglass::renderer::{Readback, Renderer, Request};
-use spellglass::scene::{Outline, Scene, built_in};
+use spellglass::scene::{Outline, Quality, Scene, built_in};
 
 use crate::files::{CUBE, ascii_stl, binary_stl};
 use crate::support::gltf::Gltf;

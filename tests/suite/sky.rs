@@ -1,8 +1,8 @@
 //! The physical sky, and what it lights.
 
 use glam::Vec3;
-use spellglass::passes::Quality;
 use spellglass::renderer::Offscreen;
+use spellglass::scene::Quality;
 
 use crate::clouds::SHEET;
 use crate::support::{Checked, Pixels, Program, open_at};

@@ -2,9 +2,8 @@
 
 use glam::Vec3;
 use spellglass::analysis::log::{Command, Event};
-use spellglass::passes::Quality;
 use spellglass::renderer::{Offscreen, Request};
-use spellglass::scene::{built_in, catalogue};
+use spellglass::scene::{Quality, built_in, catalogue};
 
 use crate::particles::{DARK, scene};
 use crate::support::{FURNACE, open, open_at, seconds};

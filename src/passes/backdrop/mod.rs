@@ -5,7 +5,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use super::{DiagnosticView, Shot, Targets, scene_constants};
+use super::{DiagnosticView, RenderView, Targets, scene_constants};
 use crate::gpu::blocks::BackdropPush;
 use crate::gpu::{
     Access, Commands, Descriptor, DescriptorSet, Device, Layout, Pipeline, STORAGE_READ_WRITE, Stage, shaders,
@@ -43,25 +43,25 @@ impl Backdrop {
         Ok(())
     }
 
-    pub fn draw(&self, commands: &mut Commands, shot: &Shot) {
+    pub fn draw(&self, commands: &mut Commands, shot: &RenderView) {
         // The paving repeats after this many stones, which keeps its coordinates small.
         const PERIOD: f64 = 1024.0;
         let (paving, Targets { color, depth, .. }) = (&self.paving, shot.targets);
         let eye =
-            (shot.lens.eye.xz() / paving.stone_size + PERIOD / 2.0).rem_euclid(DVec2::splat(PERIOD)) - PERIOD / 2.0;
+            (shot.camera.eye.xz() / paving.stone_size + PERIOD / 2.0).rem_euclid(DVec2::splat(PERIOD)) - PERIOD / 2.0;
         let push = |rows: UVec2| BackdropPush {
             rows: rows.as_ivec2(),
             eye: eye.as_vec2(),
             stone_size: paving.stone_size as f32,
             roughness: paving.roughness as f32,
-            view: DiagnosticView::code(shot.view, &[]),
+            view: DiagnosticView::code(shot.diagnostic, &[]),
         };
         commands.barrier(
             "backdrop.reuse-targets",
             "The backdrop overwrites colour and depth, which the frame before may still be using.",
             [color, depth].map(|target| target.overwritten_in_compute()),
         );
-        let (lens, sets) = (&shot.lens, [shot.lit_frame_set, &self.set]);
+        let (lens, sets) = (&shot.camera, [shot.lit_frame_set, &self.set]);
         let rows = lens.rows_above(DVec3::Y).min(lens.rows_above(stance(lens.eye).0)).min(lens.size.y - 1);
         // A few rows are not worth a pass.
         let upper = self.upper.as_ref().filter(|_| 3 * rows >= lens.size.y);
@@ -81,7 +81,7 @@ impl Backdrop {
     }
 
     /// In place of `draw`, once the targets hold the scene as it is reflected in the floor.
-    pub fn draw_over_reflection(&self, commands: &mut Commands, shot: &Shot) {
+    pub fn draw_over_reflection(&self, commands: &mut Commands, shot: &RenderView) {
         let (mirror, Targets { color, depth, .. }) =
             (self.mirror.as_ref().expect("the floor is a mirror"), shot.targets);
         commands.barrier(
@@ -92,11 +92,11 @@ impl Backdrop {
                 depth.overwritten_in_compute(),
             ],
         );
-        commands.dispatch("backdrop.mirror", mirror, &[shot.lit_frame_set, &self.set], &(), shot.lens.size);
+        commands.dispatch("backdrop.mirror", mirror, &[shot.lit_frame_set, &self.set], &(), shot.camera.size);
     }
 
     /// Leaves nothing of what has been drawn but its depth.
-    pub fn remove(commands: &mut Commands, shot: &Shot) {
+    pub fn remove(commands: &mut Commands, shot: &RenderView) {
         let color = &shot.targets.color;
         commands.barrier(
             "backdrop.before-clear",

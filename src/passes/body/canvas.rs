@@ -12,7 +12,7 @@ use crate::gpu::{
     Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Frames, Image, ImageUsage, Layout, Pipeline, Sampler,
     Stage, Target, shaders,
 };
-use crate::passes::{DiagnosticView, PerShot, Shot, Targets, per_shot, scene_constants};
+use crate::passes::{DiagnosticView, PerView, RenderView, Targets, per_view, scene_constants};
 use crate::physics::optics::Medium;
 use crate::physics::spectrum::bands;
 use crate::scene::{Scene, limits};
@@ -40,9 +40,9 @@ pub struct Canvas {
     spells: Vec<DVec3>,
     has_sky_behind: bool,
     shading_set: DescriptorSet,
-    boxes: PerShot<Buffer>,
+    boxes: PerView<Buffer>,
     /// For each object.
-    bodies: Vec<PerShot<(Buffer, DescriptorSet)>>,
+    bodies: Vec<PerView<(Buffer, DescriptorSet)>>,
     composite: Pipeline,
     composite_set: DescriptorSet,
 }
@@ -50,7 +50,7 @@ pub struct Canvas {
 impl Canvas {
     pub fn new(device: &Rc<Device>, scene: &Scene, targets: &Targets) -> Result<Self> {
         let boxes =
-            per_shot(|slot| Buffer::uniform::<[blocks::Box; limits::OBJECTS]>(device, &format!("body.boxes[{slot}]")))?;
+            per_view(|slot| Buffer::uniform::<[blocks::Box; limits::OBJECTS]>(device, &format!("body.boxes[{slot}]")))?;
         let body = |slot: usize| {
             let buffer = Buffer::uniform::<Body>(device, &format!("body[{slot}]"))?;
             let blocks =
@@ -58,7 +58,7 @@ impl Canvas {
             let set = DescriptorSet::new(device, &shaders::GLASS_TRACE_COMP, 2, &blocks)?;
             Ok((buffer, set))
         };
-        let bodies = scene.objects.iter().map(|_| per_shot(body)).collect::<Result<_>>()?;
+        let bodies = scene.objects.iter().map(|_| per_view(body)).collect::<Result<_>>()?;
         let (image, shading_set, composite_set) = bind(device, targets)?;
         let [floor, sky] = scene_constants(scene);
         let composite = Pipeline::specialized(device, &shaders::BODY_COMPOSITE_COMP, &[floor, sky])?;
@@ -82,9 +82,9 @@ impl Canvas {
     }
 
     /// Tells the shaders where the objects of this shot are.
-    pub fn arrange(&mut self, frames: &mut Frames, shot: &Shot, scene: &Scene, order: &Order) {
+    pub fn arrange(&mut self, frames: &mut Frames, shot: &RenderView, scene: &Scene, order: &Order) {
         let spells = scene.spells.iter().filter(|spell| !spell.layers.is_empty());
-        self.spells = spells.map(|spell| spell.middle(shot.time) - shot.lens.eye).collect();
+        self.spells = spells.map(|spell| spell.middle(shot.time) - shot.camera.eye).collect();
         self.has_sky_behind = order.follows_clouds;
         let enclose = |at: &Placement| {
             let lengths = DVec3::from_array([0, 1, 2].map(|axis| at.half_edges().col(axis).length()));
@@ -101,7 +101,7 @@ impl Canvas {
     pub fn begin(
         &mut self,
         commands: &mut Commands,
-        shot: &Shot,
+        shot: &RenderView,
         at: &Placement,
         spectrum: Option<Spectrum>,
         access: Access,
@@ -116,7 +116,7 @@ impl Canvas {
             size: at.size() as f32,
             corner: at.pixels.start.as_ivec2(),
             end: at.pixels.end.as_ivec2(),
-            spell_ahead: (spell.truncate().dot(shot.lens.axes.z_axis) / spell.w.max(f64::MIN_POSITIVE)) as f32,
+            spell_ahead: (spell.truncate().dot(shot.camera.axes.z_axis) / spell.w.max(f64::MIN_POSITIVE)) as f32,
             has_sky_behind: self.has_sky_behind.into(),
             rank: at.rank as u32,
             ..Body::zeroed()
@@ -142,12 +142,12 @@ impl Canvas {
     }
 
     /// All that a shader of this object binds, ending with its effect's `own` set.
-    pub fn sets<'a>(&'a self, shot: &Shot<'a>, at: &Placement, own: &'a DescriptorSet) -> [&'a DescriptorSet; 4] {
+    pub fn sets<'a>(&'a self, shot: &RenderView<'a>, at: &Placement, own: &'a DescriptorSet) -> [&'a DescriptorSet; 4] {
         [shot.lit_frame_set, &self.shading_set, &self.bodies[at.index][shot.slot].1, own]
     }
 
     /// Copies the shaded object into the scene.
-    pub fn finish(&self, commands: &mut Commands, shot: &Shot, at: &Placement) {
+    pub fn finish(&self, commands: &mut Commands, shot: &RenderView, at: &Placement) {
         let Targets { color, depth, .. } = shot.targets;
         let stored =
             |target: &Target| target.next_use(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL);
@@ -159,7 +159,7 @@ impl Canvas {
         let area = CompositePush {
             corner: at.pixels.start.as_ivec2(),
             end: at.pixels.end.as_ivec2(),
-            view: DiagnosticView::code(shot.view, &[]),
+            view: DiagnosticView::code(shot.diagnostic, &[]),
         };
         commands.dispatch(
             "body.composite",

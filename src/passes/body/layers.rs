@@ -7,14 +7,14 @@ use glam::UVec2;
 
 use super::{Placement, per_mesh};
 use crate::assets::{LoadedMesh, LoadedScene};
-use crate::geometry::Skin;
+use crate::geometry::ShadedMesh;
 use crate::gpu::blocks::LayerPush;
 use crate::gpu::{
-    Access, Attachments, Buffer, BufferUsage, Commands, Compare, Cull, DEPTH_FORMAT, Descriptor, DescriptorSet, Device,
-    FRAGMENT_TESTS, Format, Image, ImageUsage, Layout, Load, Memory, Merge, Pipeline, Raster, Sampler, Stage, Target,
-    shaders,
+    Access, Attachments, BlendDepthState, Buffer, BufferUsage, Commands, Compare, Cull, DEPTH_FORMAT, Descriptor,
+    DescriptorSet, Device, FRAGMENT_TESTS, Format, Image, ImageUsage, Layout, Load, Memory, Pipeline, Raster, Sampler,
+    Stage, Target, shaders,
 };
-use crate::passes::Shot;
+use crate::passes::RenderView;
 use crate::scene::Material;
 
 const FORMATS: [Format; 2] = [Format::R32G32B32A32_SFLOAT, Format::R32G32B32A32_UINT];
@@ -74,7 +74,7 @@ impl Layers {
                 vertex: &shaders::BODY_LAYERS_VERT,
                 fragment: &shaders::BODY_LAYERS_FRAG,
                 targets: &FORMATS,
-                merge: Merge::Tested { compare, channel },
+                merge: BlendDepthState::OneChannel { compare, channel },
                 attributes: &[(Format::R32G32B32_SFLOAT, 12); 2],
                 constants: &[],
             };
@@ -104,7 +104,7 @@ impl Layers {
     }
 
     /// Draws the layers as this shot sees the object, and returns set 3, through which compute shaders read them.
-    pub fn draw(&self, commands: &mut Commands, shot: &Shot, at: &Placement) -> &DescriptorSet {
+    pub fn draw(&self, commands: &mut Commands, shot: &RenderView, at: &Placement) -> &DescriptorSet {
         let wanted = Depth::of(at.material, at.mesh);
         let Images { distances, normals, depth, set } = &self.images;
         let attached = |target: &Target| {
@@ -125,14 +125,14 @@ impl Layers {
             ],
         );
 
-        let to_view = shot.lens.axes.transpose() * at.transform.matrix3;
+        let to_view = shot.camera.axes.transpose() * at.transform.matrix3;
         let is_around_eye = at.mesh.surface.open_edges == 0 && at.eye().abs().cmplt(at.mesh.mesh.half_extent()).all();
         // The hull takes both sides of every triangle, unless it is certain which side can be seen.
         let is_two_sided = !at.mesh.surface.simple || is_around_eye;
         let push = |channel| LayerPush {
             to_view: to_view.as_mat3(),
             normal_to_view: (to_view.inverse().transpose() * at.size()).as_mat3(),
-            centre: (shot.lens.axes.transpose() * at.transform.translation).as_vec3(),
+            centre: (shot.camera.axes.transpose() * at.transform.translation).as_vec3(),
             may_enclose_eye: (channel == 0 && wanted != Depth::Nearest && is_around_eye).into(),
         };
         let mesh = self.meshes[at.index].as_ref().expect("its material is rasterised");
@@ -179,7 +179,7 @@ fn descriptors<'a>(distances: &'a Image, normals: &'a Image) -> [(&'static str, 
 }
 
 fn upload(commands: &mut Commands, loaded: &LoadedMesh) -> Result<Triangles> {
-    let (device, skin) = (commands.gpu(), Skin::new(&loaded.mesh, &loaded.surface));
+    let (device, skin) = (commands.gpu(), ShadedMesh::new(&loaded.mesh, &loaded.surface));
     let buffer =
         |name, bytes, usage| Buffer::new(&device, name, bytes, usage | BufferUsage::TRANSFER_DST, Memory::Device);
     let vertices = buffer("body.vertices", size_of_val(&skin.vertices[..]), BufferUsage::VERTEX_BUFFER)?;

@@ -6,7 +6,7 @@ use glam::{DAffine3, DMat3, DVec3, UVec2};
 
 use crate::assets::{LoadedMesh, LoadedScene};
 use crate::gpu::Workload;
-use crate::passes::Shot;
+use crate::passes::RenderView;
 use crate::scene::Material;
 
 /// A mesh with more vertices is taken to fill its box.
@@ -96,8 +96,8 @@ pub struct Order<'a> {
 
 impl<'a> Order<'a> {
     /// `overhang` gives the metres by which an object, by its index, may reach past its mesh.
-    pub fn new(loaded: &'a LoadedScene, shot: &Shot, overhang: impl Fn(usize) -> f64) -> Self {
-        let (placements, eye) = (back_to_front(loaded, shot, overhang), shot.lens.eye.y);
+    pub fn new(loaded: &'a LoadedScene, shot: &RenderView, overhang: impl Fn(usize) -> f64) -> Self {
+        let (placements, eye) = (back_to_front(loaded, shot, overhang), shot.camera.eye.y);
         let solids = placements.iter().take_while(|at| at.material.hides_what_is_behind()).count();
         let is_clear = |at: &Placement| {
             let [low, high] = at.extent_along(DVec3::Y).map(|height| eye + height);
@@ -117,13 +117,17 @@ impl<'a> Order<'a> {
 }
 
 /// The objects in view. Each comes after those that it can show through itself, and before those that would hide them.
-fn back_to_front<'a>(loaded: &'a LoadedScene, shot: &Shot, overhang: impl Fn(usize) -> f64) -> Vec<Placement<'a>> {
+fn back_to_front<'a>(
+    loaded: &'a LoadedScene,
+    shot: &RenderView,
+    overhang: impl Fn(usize) -> f64,
+) -> Vec<Placement<'a>> {
     let place = |index: usize| {
         let (object, mesh) = (&loaded.scene.objects[index], &*loaded.meshes[index]);
         let (placed, (middle, half_size), radius) =
             (object.transform(shot.time), loaded.bounds[index], mesh.mesh.sphere.radius);
         let ball = DAffine3::from_translation(middle) * DAffine3::from_scale(DVec3::splat(radius));
-        let transform = DAffine3::from_translation(-shot.lens.eye) * placed * ball;
+        let transform = DAffine3::from_translation(-shot.camera.eye) * placed * ball;
         let metres = DVec3::from_array([0, 1, 2].map(|axis| transform.matrix3.col(axis).length()));
         let padded = half_size / radius + overhang(index) / metres;
         let half_extent = if object.material.is_opaque() { padded } else { half_size / radius };
@@ -131,15 +135,18 @@ fn back_to_front<'a>(loaded: &'a LoadedScene, shot: &Shot, overhang: impl Fn(usi
         let vertices = mesh.mesh.positions.iter().map(|at| at.as_dvec3());
         let is_traced =
             matches!(object.material, Material::Gem(_) | Material::Glass(_)) && vertices.len() <= MAX_PROJECTED;
-        let pixels =
-            if is_traced { shot.lens.cover_points(transform, vertices) } else { shot.lens.cover(transform, padded) }?;
+        let pixels = if is_traced {
+            shot.camera.cover_points(transform, vertices)
+        } else {
+            shot.camera.cover(transform, padded)
+        }?;
         // A keyframed scale may pass through zero.
         Some(Placement { index, rank: 0, mesh, material: &object.material, transform, half_extent, pixels })
             .filter(|at| at.size() > 0.0)
     };
     // An opaque object goes before a clear one unless it is wholly nearer, and a body goes after what it encloses.
     let distance = |at: &Placement| {
-        let [start, end] = at.extent_along(shot.lens.axes.z_axis);
+        let [start, end] = at.extent_along(shot.camera.axes.z_axis);
         if at.material.hides_what_is_behind() { end } else { start }
     };
     let mut pending: Vec<_> = (0..loaded.meshes.len()).filter_map(place).collect();

@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use glam::{DAffine3, DVec3, UVec2};
 
 use super::body::{Canvas, Placement};
-use super::{DiagnosticView, Lens, Palette, PerShot, Shot, per_shot};
+use super::{Camera, DiagnosticView, Palette, PerView, RenderView, per_view};
 use crate::assets::LoadedScene;
 use crate::geometry::Sphere;
 use crate::gpu::blocks::{self, BubbleSwarm, BubblesPush, FilmBand};
@@ -39,7 +39,7 @@ const WATER_ABBE: f64 = 55.7;
 
 struct Drifting {
     replay: Replay<Swarm>,
-    blocks: PerShot<(Buffer, DescriptorSet)>,
+    blocks: PerView<(Buffer, DescriptorSet)>,
 }
 
 pub struct BubbleTracer {
@@ -55,7 +55,7 @@ impl BubbleTracer {
             let Material::Bubbles(controls) = &object.material else { continue };
             let (camera, subject) = (loaded.scene.camera.clone(), loaded.subject.clone());
             let is_visible = move |sphere: Sphere, seconds| {
-                let lens = Lens::new(&camera.pose(Time::from_seconds(seconds), &subject, 16.0 / 9.0), WIDEST);
+                let lens = Camera::new(&camera.pose(Time::from_seconds(seconds), &subject, 16.0 / 9.0), WIDEST);
                 lens.sees(Sphere { centre: sphere.centre - lens.eye, ..sphere })
             };
             let transform = object.transform(Time::default());
@@ -66,7 +66,7 @@ impl BubbleTracer {
                 floor: (loaded.scene.floor != Floor::None).then(|| loaded.scene.floor.height()),
                 is_visible: Rc::new(is_visible),
             };
-            let blocks = per_shot(|slot| {
+            let blocks = per_view(|slot| {
                 let buffer = Buffer::uniform::<BubbleSwarm>(device, &format!("bubbles.swarm[{slot}]"))?;
                 let block = [("swarm", Descriptor::Buffer(buffer.whole()))];
                 let set = DescriptorSet::new(device, &shaders::BUBBLES_SHADE_COMP, 3, &block)?;
@@ -95,13 +95,13 @@ impl BubbleTracer {
     pub fn draw(
         &mut self,
         commands: &mut Commands,
-        shot: &Shot,
+        shot: &RenderView,
         canvas: &mut Canvas,
         at: &Placement,
         controls: &Bubbles,
     ) -> Result<()> {
         let Drifting { replay, blocks } = self.swarms.get_mut(&at.index).expect("it has bubbles");
-        let (swarm, lens, mut block) = (replay.state(), &shot.lens, BubbleSwarm::zeroed());
+        let (swarm, lens, mut block) = (replay.state(), &shot.camera, BubbleSwarm::zeroed());
         let mut sorted: Vec<_> = swarm.bubbles.iter().collect();
         sorted.sort_by(|a, b| b.position.distance(lens.eye).total_cmp(&a.position.distance(lens.eye)));
         for (rank, bubble) in sorted.into_iter().enumerate() {
@@ -122,7 +122,8 @@ impl BubbleTracer {
         let (buffer, set) = &mut blocks[shot.slot];
         commands.frames.write(buffer, &[block]);
 
-        let push = BubblesPush { drop_seconds: DROP_SECONDS as f32, view: DiagnosticView::code(shot.view, VIEWS) };
+        let push =
+            BubblesPush { drop_seconds: DROP_SECONDS as f32, view: DiagnosticView::code(shot.diagnostic, VIEWS) };
         let pipeline = self.pipelines.get(&canvas.constants[..2])?;
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
         // Each of a bubble's two walls is evaluated at 16 wavelengths.
@@ -146,10 +147,11 @@ fn enclose(bubble: &Bubble, time: f64) -> Sphere {
     Sphere { centre: bubble.position - fall * DVec3::Y, radius: 1.7 * bubble.radius + fall }
 }
 
-fn describe(bubble: &Bubble, swarm: &Swarm, controls: &Bubbles, shot: &Shot) -> blocks::Bubble {
+fn describe(bubble: &Bubble, swarm: &Swarm, controls: &Bubbles, shot: &RenderView) -> blocks::Bubble {
     let (time, [mean, swing]) = (shot.time.seconds(), bubble.lobes());
-    let place =
-        |it: &Bubble| it.position + f64::from(it.rupture.is_none()) * (time - swarm.time) * it.velocity - shot.lens.eye;
+    let place = |it: &Bubble| {
+        it.position + f64::from(it.rupture.is_none()) * (time - swarm.time) * it.velocity - shot.camera.eye
+    };
     let mut others: Vec<_> =
         swarm.bubbles.iter().filter(|it| it.number != bubble.number && it.rupture.is_none()).collect();
     let remoteness = |it: &Bubble| it.position.distance(bubble.position) / it.radius;

@@ -3,7 +3,7 @@
 use glam::IVec2;
 
 use crate::gpu::blocks::CloudPush;
-use crate::passes::{Lens, Shot};
+use crate::passes::{Camera, RenderView};
 use crate::scene::{Clouds, Time};
 
 /// The ticks that it takes to fill the history: every pixel is marched twice.
@@ -23,7 +23,7 @@ pub struct History {
     disocclusion: f32,
     /// The sun moved between the last two shadow maps.
     pub is_relit: bool,
-    last: Option<(Time, Lens)>,
+    last: Option<(Time, Camera)>,
 }
 
 impl History {
@@ -45,12 +45,12 @@ impl History {
     }
 
     /// Takes the shot as the newest frame.
-    pub fn advance(&mut self, shot: &Shot, view: u32) -> CloudPush {
-        let kept = self.last.replace((shot.time, shot.lens)).filter(|(time, lens)| !is_cut((*time, lens), shot));
-        let (time, lens) = kept.unwrap_or((shot.time, shot.lens));
+    pub fn advance(&mut self, shot: &RenderView, view: u32) -> CloudPush {
+        let kept = self.last.replace((shot.time, shot.camera)).filter(|(time, lens)| !is_cut((*time, lens), shot));
+        let (time, lens) = kept.unwrap_or((shot.time, shot.camera));
         CloudPush {
             old_axes: lens.axes.as_mat3(),
-            old_eye: (lens.eye - shot.lens.eye).as_vec3(),
+            old_eye: (lens.eye - shot.camera.eye).as_vec3(),
             old_tan_half_fov: lens.tan_half_fov.as_vec2(),
             elapsed: (shot.time.seconds() - time.seconds()) as f32,
             cell: self.cell as i32,
@@ -65,12 +65,12 @@ impl History {
 }
 
 /// A jump in time, place, direction or zoom that reprojection cannot follow.
-fn is_cut((time, lens): (Time, &Lens), shot: &Shot) -> bool {
+fn is_cut((time, lens): (Time, &Camera), shot: &RenderView) -> bool {
     const FARTHEST_M: f64 = 300.0;
-    let (elapsed, zoom) = (shot.time.seconds() - time.seconds(), shot.lens.tan_half_fov.y / lens.tan_half_fov.y);
+    let (elapsed, zoom) = (shot.time.seconds() - time.seconds(), shot.camera.tan_half_fov.y / lens.tan_half_fov.y);
     !(0.0..0.5).contains(&elapsed)
-        || lens.eye.distance(shot.lens.eye) > FARTHEST_M + 0.1 * lens.eye.y.abs()
-        || lens.axes.z_axis.angle_between(shot.lens.axes.z_axis) > 30f64.to_radians()
+        || lens.eye.distance(shot.camera.eye) > FARTHEST_M + 0.1 * lens.eye.y.abs()
+        || lens.axes.z_axis.angle_between(shot.camera.axes.z_axis) > 30f64.to_radians()
         || !(0.7..1.4).contains(&zoom)
 }
 

@@ -21,13 +21,13 @@ use shadows::Shadows;
 pub use views::{SAMPLES_VIEW, VIEWS};
 
 use super::bake::bake;
-use super::{DiagnosticView, Quality, Shot, Targets};
+use super::{DiagnosticView, RenderView, Targets};
 use crate::gpu::blocks::{CloudModel, CloudPush, Daylight};
 use crate::gpu::{
-    Buffer, Commands, Descriptor, DescriptorSet, Device, Frames, Layout, PerFrame, Pipeline, STORAGE_READ_WRITE, Stage,
-    Target, Variants, View, per_frame, shaders,
+    Buffer, Commands, Descriptor, DescriptorSet, Device, Frames, ImageView, Layout, PerFrame, Pipeline,
+    STORAGE_READ_WRITE, Stage, Target, Variants, per_frame, shaders,
 };
-use crate::scene::{Clouds, Time};
+use crate::scene::{Clouds, Quality, Time};
 
 pub struct Cloudscape {
     pub shadows: Shadows,
@@ -64,7 +64,7 @@ impl Cloudscape {
         quality: Quality,
         has_occluders: bool,
         targets: &Targets,
-        probe: &View,
+        probe: &ImageView,
     ) -> Result<Self> {
         let (device, fields) = (commands.gpu(), Fields::new(commands)?);
         let (model, history) = (Model::new(clouds, quality, has_occluders), History::new(clouds));
@@ -132,7 +132,7 @@ impl Cloudscape {
     }
 
     /// Paints the sky with its clouds into `probe`.
-    pub fn paint(&mut self, commands: &mut Commands, frame_set: &DescriptorSet, probe: &View) -> Result<()> {
+    pub fn paint(&mut self, commands: &mut Commands, frame_set: &DescriptorSet, probe: &ImageView) -> Result<()> {
         let (pipelines, set) = &mut self.probe;
         let fields = &self.renewal_uniforms[commands.frames.slot()].set;
         let pipeline = pipelines.get(&self.model.coarse_constants())?;
@@ -142,15 +142,15 @@ impl Cloudscape {
     }
 
     /// Lays the clouds over what has been drawn.
-    pub fn draw(&mut self, commands: &mut Commands, shot: &Shot) -> Result<()> {
-        match DiagnosticView::code(shot.view, VIEWS) {
+    pub fn draw(&mut self, commands: &mut Commands, shot: &RenderView) -> Result<()> {
+        match DiagnosticView::code(shot.diagnostic, VIEWS) {
             view if view as usize > VIEWS.len() => Ok(()),
             view if view as usize > views::OF_THE_HISTORY => self.inspect(commands, shot, view),
             view => self.reconstruct(commands, shot, view),
         }
     }
 
-    fn reconstruct(&mut self, commands: &mut Commands, shot: &Shot, view: u32) -> Result<()> {
+    fn reconstruct(&mut self, commands: &mut Commands, shot: &RenderView, view: u32) -> Result<()> {
         self.newest_side = 1 - self.newest_side;
         let (push, fields) = (self.history.advance(shot, view), &self.uniforms[commands.frames.slot()].set);
         let (screen, Targets { color, depth, .. }) = (&self.screen, shot.targets);
@@ -195,18 +195,18 @@ impl Cloudscape {
                 color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),
             ]),
         );
-        let pipeline = self.resolve.get(&[self.has_occluders.into(), shot.view.is_some().into()])?;
+        let pipeline = self.resolve.get(&[self.has_occluders.into(), shot.diagnostic.is_some().into()])?;
         commands.dispatch(
             "clouds.resolve",
             pipeline,
             &[shot.frame_set, &screen.resolve_sets[self.newest_side]],
             &push,
-            shot.lens.size,
+            shot.camera.size,
         );
         Ok(())
     }
 
-    fn inspect(&mut self, commands: &mut Commands, shot: &Shot, view: u32) -> Result<()> {
+    fn inspect(&mut self, commands: &mut Commands, shot: &RenderView, view: u32) -> Result<()> {
         let (Targets { color, depth, .. }, fields) = (shot.targets, &self.uniforms[commands.frames.slot()].set);
         commands.barrier(
             "clouds.before-inspect",
@@ -220,7 +220,7 @@ impl Cloudscape {
             pipeline,
             &[shot.lit_frame_set, &self.screen.inspect_set, fields],
             &push,
-            self.model.march_workload(shot.lens.size),
+            self.model.march_workload(shot.camera.size),
         );
         Ok(())
     }

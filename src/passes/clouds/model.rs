@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, FloatExt, UVec2, Vec2, Vec3, Vec3Swizzles};
 use super::bands::{gaps, merge, shell};
 use crate::gpu::Workload;
 use crate::gpu::blocks::{CloudLayers, CloudModel};
-use crate::passes::Quality;
+use crate::scene::Quality;
 use crate::scene::{CloudLayer, Clouds, Time};
 
 pub struct Model {

@@ -11,9 +11,8 @@ use crate::gpu::{
     Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Pipeline, Queue,
     ScopeBuilder, Signal, Stage, Workload, shaders,
 };
-use crate::passes::Quality;
 use crate::physics::planet::{RADIUS_M, stance};
-use crate::scene::{CloudShadows, Time};
+use crate::scene::{CloudShadows, Quality, Time};
 
 /// Where a map lies, in the air that the wind carries.
 #[derive(Clone, Copy, Default)]

@@ -5,13 +5,13 @@ mod studio;
 use anyhow::Result;
 use glam::UVec2;
 
+use super::DAYLIGHT_SCALE;
 use super::bake::{bake, upload};
-use super::{DAYLIGHT_SCALE, Quality};
 use crate::assets::LoadedScene;
 use crate::gpu::{
-    Commands, Descriptor, DescriptorSet, Format, Image, ImageUsage, Pipeline, Sampler, View, Workload, shaders,
+    Commands, Descriptor, DescriptorSet, Format, Image, ImageUsage, ImageView, Pipeline, Sampler, Workload, shaders,
 };
-use crate::scene::{Environment, Studio};
+use crate::scene::{Environment, Quality, Studio};
 
 const IRRADIANCE_SIZE: UVec2 = UVec2::new(64, 32);
 
@@ -42,7 +42,7 @@ impl EnvironmentMap {
             }
         };
         let irradiance = image(commands, "irradiance", IRRADIANCE_SIZE, 1)?;
-        let from_to = |pipeline: &Pipeline, (name, from): (_, &View), to| {
+        let from_to = |pipeline: &Pipeline, (name, from): (_, &ImageView), to| {
             pipeline.set(1, &[(name, Descriptor::Sampled(from, Sampler::Nearest)), ("baked", Descriptor::Storage(to))])
         };
         let downsample = Pipeline::compute(&device, &shaders::ENVIRONMENT_DOWNSAMPLE_COMP)?;

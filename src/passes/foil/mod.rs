@@ -11,7 +11,7 @@ use image::{Rgba, RgbaImage};
 use super::bake::upload;
 use super::body::{Canvas, Layers, Placement};
 use super::twin::twin;
-use super::{DiagnosticView, Palette, Shot};
+use super::{DiagnosticView, Palette, RenderView};
 use crate::assets::LoadedScene;
 use crate::gpu::blocks::FoilPush;
 use crate::gpu::{
@@ -68,7 +68,7 @@ impl FoilShading {
     pub fn draw(
         &mut self,
         commands: &mut Commands,
-        shot: &Shot,
+        shot: &RenderView,
         (canvas, layers): (&mut Canvas, &Layers),
         at: &Placement,
         foil: &Foil,
@@ -80,7 +80,7 @@ impl FoilShading {
             half_size: DVec2::new(edges.x_axis.length(), edges.y_axis.length()).max(DVec2::splat(1e-9)).as_vec2(),
             lamp: (to_card * strip.centre.0).as_vec3(),
             half_lamp: (to_card * strip.axis.0.normalize() * strip.half_length).as_vec3(),
-            view: DiagnosticView::code(shot.view, VIEWS),
+            view: DiagnosticView::code(shot.diagnostic, VIEWS),
         };
         let [floor, light, _] = canvas.constants;
         let pipeline = self.pipelines.get(&[floor, light, foil.art.is_some().into()])?;

@@ -8,11 +8,11 @@ use anyhow::Result;
 pub use hierarchy::Hierarchy;
 
 use super::body::{Canvas, Placement, Spectrum, per_mesh};
-use super::{DiagnosticView, Palette, Quality, Shot};
+use super::{DiagnosticView, Palette, RenderView};
 use crate::assets::{LoadedMesh, LoadedScene};
 use crate::gpu::blocks::GemPush;
 use crate::gpu::{Commands, Layout, STORAGE_READ_WRITE, Stage, Variants, shaders};
-use crate::scene::{Gem, Material};
+use crate::scene::{Gem, Material, Quality};
 
 pub const NODES_VIEW: DiagnosticView = DiagnosticView {
     name: "nodes",
@@ -43,7 +43,7 @@ impl GemTracer {
     pub fn draw(
         &mut self,
         commands: &mut Commands,
-        shot: &Shot,
+        shot: &RenderView,
         canvas: &mut Canvas,
         at: &Placement,
         gem: &Gem,
@@ -53,7 +53,7 @@ impl GemTracer {
         let hierarchy = self.hierarchies[at.index].as_ref().expect("it is a gem");
         canvas.begin(commands, shot, at, Some(spectrum), STORAGE_READ_WRITE);
 
-        let traced = if shot.view.is_some() { 1 } else { spectrum.wavelengths };
+        let traced = if shot.diagnostic.is_some() { 1 } else { spectrum.wavelengths };
         for first_band in (0..traced).step_by(per_path as usize) {
             if first_band > 0 {
                 commands.barrier(
@@ -67,7 +67,7 @@ impl GemTracer {
                 centre: at.transform.translation.as_vec3(),
                 first_band,
                 bounces: gem.bounces.unwrap_or_else(|| default_bounces(self.quality, at.mesh.surface.faces.len())),
-                view: DiagnosticView::code(shot.view, VIEWS),
+                view: DiagnosticView::code(shot.diagnostic, VIEWS),
             };
             let ([floor, sky, company], bands) = (canvas.constants, per_path.min(spectrum.wavelengths - first_band));
             let pipeline =

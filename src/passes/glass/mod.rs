@@ -5,11 +5,11 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::body::{Canvas, Layers, Placement, Spectrum};
-use super::{DiagnosticView, Palette, Quality, Shot};
+use super::{DiagnosticView, Palette, RenderView};
 use crate::gpu::blocks::GlassPush;
 use crate::gpu::{Access, Commands, Device, Variants, shaders};
 use crate::physics::optics::D_LINE_NM;
-use crate::scene::Glass;
+use crate::scene::{Glass, Quality};
 
 pub const SEGMENTS_VIEW: DiagnosticView = DiagnosticView {
     name: "segments",
@@ -56,7 +56,7 @@ impl GlassTracer {
     pub fn draw(
         &mut self,
         commands: &mut Commands,
-        shot: &Shot,
+        shot: &RenderView,
         (canvas, layers): (&mut Canvas, &Layers),
         at: &Placement,
         glass: &Glass,
@@ -69,7 +69,7 @@ impl GlassTracer {
             frost: glass.roughness.powi(2) as f32,
             ior: spectrum.medium.law.index(D_LINE_NM) as f32,
             segments: glass.segments.unwrap_or(self.quality.pick([3, 5, 8, 16])),
-            view: DiagnosticView::code(shot.view, VIEWS),
+            view: DiagnosticView::code(shot.diagnostic, VIEWS),
         };
         let pipeline = self.pipelines.get(&[floor, sky, company, surface.convex.into()])?;
         let layers = layers.draw(commands, shot, at);

@@ -10,7 +10,7 @@ use crate::gpu::{
     Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Pipeline,
     STORAGE_READ_WRITE, Sampler, Stage, Target, shaders,
 };
-use crate::passes::Shot;
+use crate::passes::RenderView;
 use crate::passes::bake::bake;
 
 /// As in `glsl/jelly/shell.glsl`.
@@ -48,7 +48,7 @@ impl Caustics {
     }
 
     /// With no `shell`, there is no sun, and the field is left dark.
-    pub fn renew(&self, commands: &mut Commands, shot: &Shot, shell: Option<&DescriptorSet>, push: &JellyPush) {
+    pub fn renew(&self, commands: &mut Commands, shot: &RenderView, shell: Option<&DescriptorSet>, push: &JellyPush) {
         commands.barrier(
             "jelly.before-clear",
             "The clear needs its own layout, and must wait for the blur that last read the sums.",

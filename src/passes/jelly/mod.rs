@@ -12,7 +12,7 @@ use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
 use shell::Shell;
 
 use super::body::{Canvas, Placement};
-use super::{DiagnosticView, Palette, PerShot, Shot, per_shot};
+use super::{DiagnosticView, Palette, PerView, RenderView, per_view};
 use crate::assets::LoadedScene;
 use crate::geometry::Sphere;
 use crate::gpu::blocks::JellyPush;
@@ -51,7 +51,7 @@ struct Wobbling {
     /// Towards a sun that is up.
     sunward: Option<DVec3>,
     caustics: Caustics,
-    uploads: PerShot<Upload>,
+    uploads: PerView<Upload>,
 }
 
 pub struct JellyTracer {
@@ -99,7 +99,7 @@ impl JellyTracer {
     pub fn draw(
         &mut self,
         commands: &mut Commands,
-        shot: &Shot,
+        shot: &RenderView,
         canvas: &mut Canvas,
         at: &Placement,
         jelly: &Jelly,
@@ -112,7 +112,7 @@ impl JellyTracer {
         );
         let spectrum = bands(3, 0.0);
         let push = JellyPush {
-            centre: (centre - shot.lens.eye).as_vec3(),
+            centre: (centre - shot.camera.eye).as_vec3(),
             radius: radius as f32,
             extinction: extinction(jelly.tint.linear(), depth),
             scattering: extinction(Vec3::splat(1.0 - jelly.cloudiness as f32), depth).x,
@@ -120,7 +120,7 @@ impl JellyTracer {
             floor_y: ((body.floor - centre.y) / radius) as f32,
             field_centre: ((field.centre - centre) / radius).xz().as_vec2(),
             field_reach: (field.radius / radius) as f32,
-            view: DiagnosticView::code(shot.view, VIEWS),
+            view: DiagnosticView::code(shot.diagnostic, VIEWS),
         };
         let Upload { buffers: [nodes, triangles, corners], sets: [for_trace, for_photons] } =
             &mut body.uploads[shot.slot];
@@ -149,7 +149,7 @@ impl Wobbling {
         let body = SoftBody::new(&cage, DAffine3::from_rotation_translation(rotation, position), jelly.gel(floor));
         let (mut shell, caustics) = (Shell::new(mesh, &points, &cage, scale.x < 0.0), Caustics::new(device)?);
         shell.follow(&body, floor);
-        let uploads = per_shot(|slot| {
+        let uploads = per_view(|slot| {
             let buffer =
                 |name, bytes| TexelBuffer::new(device, &format!("jelly.{name}[{slot}]"), bytes, Memory::Upload);
             let nodes = buffer("nodes", size_of_val(&shell.bvh.nodes[..]))?;

@@ -9,12 +9,12 @@ use glam::{DVec3, UVec2};
 use super::bake::bake;
 use super::body::{Canvas, Layers, Placement};
 use super::twin::twin;
-use super::{DiagnosticView, Palette, Quality, Shot};
+use super::{DiagnosticView, Palette, RenderView};
 use crate::gpu::blocks::LavaPush;
 use crate::gpu::{
     Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Sampler, Variants, shaders,
 };
-use crate::scene::{Lava, Material, Scene};
+use crate::scene::{Lava, Material, Quality, Scene};
 
 /// An estimate of the work for one pixel, which marches the crust and the fumes.
 const STEPS_PER_PIXEL: u64 = 256;
@@ -79,7 +79,7 @@ impl LavaMarcher {
     pub fn draw(
         &mut self,
         commands: &mut Commands,
-        shot: &Shot,
+        shot: &RenderView,
         (canvas, layers): (&mut Canvas, &Layers),
         at: &Placement,
         lava: &Lava,
@@ -91,7 +91,7 @@ impl LavaMarcher {
             eye: (rotation.transpose() * -at.transform.translation / lava.size).as_vec3(),
             half_size: (half_size / lava.size).as_vec3(),
             time: shot.time.seconds() as f32,
-            view: DiagnosticView::code(shot.view, VIEWS),
+            view: DiagnosticView::code(shot.diagnostic, VIEWS),
         };
         let pipeline = self.pipelines.get(&[floor, light, (half_size.y <= 1e-6 * half_size.max_element()).into()])?;
         layers.draw(commands, shot, at);

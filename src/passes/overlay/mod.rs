@@ -12,8 +12,8 @@ use textures::Textures;
 
 use crate::gpu::blocks::OverlayPush;
 use crate::gpu::{
-    Access, Attachments, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Device, Format, Frames, Layout,
-    Load, Memory, Merge, PerFrame, Pipeline, Raster, Sampler, Stage, Target, View, shaders,
+    Access, Attachments, BlendDepthState, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Device, Format,
+    Frames, ImageView, Layout, Load, Memory, PerFrame, Pipeline, Raster, Sampler, Stage, Target, shaders,
 };
 
 /// The picture is painted like any other texture of egui's.
@@ -38,7 +38,14 @@ impl Overlay {
     pub fn new(device: &Rc<Device>, target: Format) -> Result<Self> {
         let attributes = &[(Format::R32G32_SFLOAT, 8), (Format::R32G32_SFLOAT, 8), (Format::R8G8B8A8_UNORM, 4)];
         let (vertex, fragment) = (&shaders::OVERLAY_PAINT_VERT, &shaders::OVERLAY_PAINT_FRAG);
-        let raster = Raster { vertex, fragment, targets: &[target], merge: Merge::Over, attributes, constants: &[] };
+        let raster = Raster {
+            vertex,
+            fragment,
+            targets: &[target],
+            merge: BlendDepthState::PremultipliedOver,
+            attributes,
+            constants: &[],
+        };
         let pipeline = Pipeline::raster(device, &raster)?;
         Ok(Self { pipeline, textures: Textures::default(), picture_set: None, meshes: PerFrame::default() })
     }
@@ -55,7 +62,7 @@ impl Overlay {
         commands: &mut Commands,
         picture: &Target,
         panels: &mut Panels,
-        window: &View,
+        window: &ImageView,
     ) -> Result<()> {
         self.textures.update(commands, &self.pipeline, &mut panels.textures)?;
         let size = window.extent.as_vec2() / panels.pixels_per_point;

@@ -10,12 +10,13 @@ use super::painter::Painter;
 use super::plan::{Route, Stroke, coarse_from, may_splat};
 use super::splat::Splatter;
 use crate::gpu::{Commands, DescriptorSet, Device, Target};
-use crate::passes::{Quality, Shot, Targets};
+use crate::passes::{RenderView, Targets};
+use crate::scene::Quality;
 use crate::scene::{Blend, Scene};
 
 /// What every route needs.
 pub struct Brush<'a> {
-    pub shot: &'a Shot<'a>,
+    pub shot: &'a RenderView<'a>,
     /// For each band, its share of this frame's sprites.
     pub sprites: &'a [DescriptorSet],
 }

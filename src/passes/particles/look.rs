@@ -5,7 +5,7 @@ use glam::{DVec3, UVec2, Vec2, Vec3};
 use super::VIEWS;
 use super::plan::Stroke;
 use crate::gpu::blocks::SpritePush;
-use crate::passes::{DiagnosticView, Shot};
+use crate::passes::{DiagnosticView, RenderView};
 use crate::scene::{Blend, Facing, Layer, SpriteShape};
 
 /// Texels along a baked curve.
@@ -58,14 +58,14 @@ impl Look {
 }
 
 /// For a target of `size` texels.
-pub fn style(Stroke { band, slots, stride, .. }: &Stroke, shot: &Shot, size: UVec2) -> SpritePush {
+pub fn style(Stroke { band, slots, stride, .. }: &Stroke, shot: &RenderView, size: UVec2) -> SpritePush {
     let layer = &*band.layer;
     let axis = band.lobe.direction.or(layer.emitter.direction).map(|axis| axis.0.normalize_or(DVec3::Y));
     let axis = axis.unwrap_or_else(|| band.flight.heading(band.anchor, shot.time));
     SpritePush {
         slots: UVec2::new(slots.start, slots.end),
         stride: *stride,
-        origin: (band.origin(shot.time) - shot.lens.eye).as_vec3(),
+        origin: (band.origin(shot.time) - shot.camera.eye).as_vec3(),
         axis: if layer.facing() == Facing::Up { Vec3::Y } else { axis.as_vec3() },
         size: band.lobe.scale as f32 * layer.size.to_vec2(),
         is_screen_sized: layer.screen_sized.into(),
@@ -77,8 +77,8 @@ pub fn style(Stroke { band, slots, stride, .. }: &Stroke, shot: &Shot, size: UVe
         fray: layer.sprite.ribbon().map_or(0.0, |ribbon| ribbon.fray as f32),
         blend: layer.blend as u32,
         layer: band.layer_index as u32,
-        view: DiagnosticView::code(shot.view, VIEWS),
-        texel: shot.lens.size.as_vec2() / size.as_vec2(),
+        view: DiagnosticView::code(shot.diagnostic, VIEWS),
+        texel: shot.camera.size.as_vec2() / size.as_vec2(),
         unit: 1.0,
     }
 }

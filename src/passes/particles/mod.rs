@@ -20,13 +20,13 @@ pub use plan::Muted;
 use plan::{Route, glimpsed, plan};
 use simulation::Simulation;
 
-use super::{DiagnosticView, Palette, Quality, Shot, Targets};
+use super::{DiagnosticView, Palette, RenderView, Targets};
 use crate::gpu::blocks::Sprite;
 use crate::gpu::{
     Access, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Device, Frames, Memory, PerFrame, Queue, Signal,
     Stage, per_frame, shaders,
 };
-use crate::scene::{Scene, Time};
+use crate::scene::{Quality, Scene, Time};
 
 pub const VIEWS: &[DiagnosticView] = &[
     DiagnosticView { name: "layer", about: "A colour for each layer", palette: Palette::Colors },
@@ -100,7 +100,7 @@ impl Particles {
     }
 
     /// Takes over the sprites for `shots`. `simulated` is the signal of the batch that `simulate` went into.
-    pub fn receive(&mut self, commands: &mut Commands, simulated: Signal, shots: &[&Shot], muted: Muted) {
+    pub fn receive(&mut self, commands: &mut Commands, simulated: Signal, shots: &[&RenderView], muted: Muted) {
         let strokes = shots.iter().flat_map(|shot| plan(&self.bands, shot, self.quality, muted));
         let splatter = if shots[0].targets.glimpse.is_some() {
             Stage::COMPUTE_SHADER | Stage::VERTEX_SHADER
@@ -128,7 +128,7 @@ impl Particles {
         }
     }
 
-    pub fn draw(&mut self, commands: &mut Commands, shot: &Shot, purpose: Purpose, muted: Muted) -> Result<()> {
+    pub fn draw(&mut self, commands: &mut Commands, shot: &RenderView, purpose: Purpose, muted: Muted) -> Result<()> {
         let brush = Brush { shot, sprites: &self.sprites[commands.frames.slot()].sets };
         let strokes = plan(&self.bands, shot, self.quality, muted);
         match shot.targets.glimpse.as_ref().filter(|_| purpose == Purpose::Glimpse) {

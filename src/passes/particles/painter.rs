@@ -12,8 +12,8 @@ use super::look::{Look, style};
 use super::plan::Stroke;
 use super::textures::Textures;
 use crate::gpu::{
-    Access, Attachments, Commands, DescriptorSet, Device, Layout, Load, Merge, Pipeline, Raster, RenderPass, Sprites,
-    Stage, Target, View, shaders,
+    Access, Attachments, BlendDepthState, Commands, DescriptorSet, Device, ImageView, Layout, Load, Pipeline, Raster,
+    RenderPass, Sprites, Stage, Target, shaders,
 };
 use crate::passes::Targets;
 use crate::scene::{Blend, Scene};
@@ -38,9 +38,19 @@ impl Painter {
             let raster = Raster { vertex, fragment, targets, merge, attributes: &[], constants };
             Ok((*look, Pipeline::raster(&device, &raster)?))
         };
-        let color = |look| pipeline(look, &shaders::PARTICLES_DRAW_FRAG, &[Targets::COLOR_FORMAT], Merge::Over);
-        let depth = |look| pipeline(look, &shaders::PARTICLES_DEPTH_FRAG, &[targets.depth.format], Merge::Greatest);
-        let glimpse = |look| pipeline(look, &shaders::PARTICLES_GLIMPSE_FRAG, &[Targets::COLOR_FORMAT; 2], Merge::Over);
+        let color = |look| {
+            pipeline(look, &shaders::PARTICLES_DRAW_FRAG, &[Targets::COLOR_FORMAT], BlendDepthState::PremultipliedOver)
+        };
+        let depth =
+            |look| pipeline(look, &shaders::PARTICLES_DEPTH_FRAG, &[targets.depth.format], BlendDepthState::Max);
+        let glimpse = |look| {
+            pipeline(
+                look,
+                &shaders::PARTICLES_GLIMPSE_FRAG,
+                &[Targets::COLOR_FORMAT; 2],
+                BlendDepthState::PremultipliedOver,
+            )
+        };
         let textures = Textures::new(commands, scene)?;
         Ok(Self {
             color_pipelines: looks.iter().map(color).collect::<Result<_>>()?,
@@ -119,7 +129,7 @@ impl Painter {
         &self,
         commands: &mut Commands,
         name: &'static str,
-        (target, load): (&View, Load),
+        (target, load): (&ImageView, Load),
         brush: &Brush,
         strokes: &[Stroke],
     ) {

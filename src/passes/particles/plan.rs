@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::VIEWS;
 use super::bands::Band;
 use super::splat::WIDEST_PICTURE;
-use crate::passes::{Quality, Shot};
+use crate::passes::RenderView;
+use crate::scene::Quality;
 use crate::scene::{Blend, Facing, SpriteShape, limits};
 
 /// With fewer sprites than these, in all and for the picture's size, clearing and tallying cost more than is saved.
@@ -60,14 +61,14 @@ pub struct Stroke<'a> {
 
 /// Solids come first and haze last. Between them, far spells come before near ones, layers in the order of the file,
 /// and sprites in the order of their slots. No particle's motion can change that order, so nothing flickers.
-pub fn plan<'a>(bands: &'a [Band], shot: &Shot, quality: Quality, muted: Muted) -> Vec<Stroke<'a>> {
-    if shot.view.is_some_and(|view| !VIEWS.contains(&view)) {
+pub fn plan<'a>(bands: &'a [Band], shot: &RenderView, quality: Quality, muted: Muted) -> Vec<Stroke<'a>> {
+    if shot.diagnostic.is_some_and(|view| !VIEWS.contains(&view)) {
         return Vec::new();
     }
     let stroke = |(index, band): (usize, &'a Band)| {
-        let route = if shot.view.is_some() { Route::Direct } else { route(band, shot, quality) };
+        let route = if shot.diagnostic.is_some() { Route::Direct } else { route(band, shot, quality) };
         let area = mean_width(band, shot).powi(2) * band.layer.length();
-        let pixels_each = (area.ceil() as u64).min(shot.lens.size.element_product().into());
+        let pixels_each = (area.ceil() as u64).min(shot.camera.size.element_product().into());
         Stroke { index, band, slots: band.live(shot.time, shot.time), stride: 1, route, pixels_each }
     };
     let mut strokes: Vec<_> = bands.iter().enumerate().map(stroke).collect();
@@ -75,7 +76,7 @@ pub fn plan<'a>(bands: &'a [Band], shot: &Shot, quality: Quality, muted: Muted) 
 
     let rank = |Stroke { band, .. }: &Stroke| {
         let flight = bands[bands.partition_point(|other| other.spell_index < band.spell_index)].flight;
-        let distance = shot.lens.eye.distance(flight.cast + flight.to_target);
+        let distance = shot.camera.eye.distance(flight.cast + flight.to_target);
         (band.layer.blend != Blend::Solid, band.layer.blend == Blend::Distort, std::cmp::Reverse(distance.to_bits()))
     };
     strokes.sort_by_cached_key(rank);
@@ -83,9 +84,9 @@ pub fn plan<'a>(bands: &'a [Band], shot: &Shot, quality: Quality, muted: Muted) 
 }
 
 /// What of a plan the bodies see. Of a swarm of sparks they see a sample, made brighter.
-pub fn glimpsed<'a>(mut strokes: Vec<Stroke<'a>>, shot: &Shot) -> Vec<Stroke<'a>> {
+pub fn glimpsed<'a>(mut strokes: Vec<Stroke<'a>>, shot: &RenderView) -> Vec<Stroke<'a>> {
     const MAX_SPARKS: usize = 16_384;
-    strokes.retain(|stroke| stroke.route != Route::Haze && shot.view.is_none());
+    strokes.retain(|stroke| stroke.route != Route::Haze && shot.diagnostic.is_none());
     for stroke in strokes.iter_mut().filter(|stroke| may_splat(stroke.band)) {
         stroke.stride = stroke.band.slots.len().div_ceil(MAX_SPARKS) as u32;
         stroke.slots.start = stroke.slots.start.next_multiple_of(stroke.stride);
@@ -97,10 +98,7 @@ pub fn glimpsed<'a>(mut strokes: Vec<Stroke<'a>>, shot: &Shot) -> Vec<Stroke<'a>
 pub fn may_splat(band: &Band) -> bool {
     let layer = &band.layer;
     let is_round = layer.facing() == Facing::Camera && layer.length() == 1.0;
-    layer.sprite == SpriteShape::Capsule
-        && layer.blend == Blend::Additive
-        && is_round
-        && band.slots.len() >= MIN_SPLATS
+    layer.sprite == SpriteShape::Capsule && layer.blend == Blend::Additive && is_round && band.slots.len() >= MIN_SPLATS
 }
 
 /// The least width in pixels at which a band loses nothing that matters at half size.
@@ -115,17 +113,17 @@ pub fn coarse_from(band: &Band, quality: Quality) -> Option<f64> {
 }
 
 /// The width of a band's sprites in pixels, as a mean over their life, at the distance of their emitter.
-fn mean_width(band: &Band, shot: &Shot) -> f64 {
+fn mean_width(band: &Band, shot: &RenderView) -> f64 {
     let layer = &band.layer;
-    let lens = &shot.lens;
+    let lens = &shot.camera;
     let distance = lens.eye.distance(band.flight.position(band.anchor, shot.time));
     let pixels = if layer.screen_sized { lens.size.y.into() } else { (distance * lens.pixel_angle()).recip() };
     pixels * band.lobe.scale * layer.size.middle() * layer.growth.mean()
 }
 
 /// It goes by a band's whole life, so that the route holds still while the band grows and dies.
-fn route(band: &Band, shot: &Shot, quality: Quality) -> Route {
-    let (layer, lens) = (&band.layer, &shot.lens);
+fn route(band: &Band, shot: &RenderView, quality: Quality) -> Route {
+    let (layer, lens) = (&band.layer, &shot.camera);
     let width = mean_width(band, shot);
     let per_pixel = band.slots.len() as f64 * layer.share_alive() / f64::from(lens.size.element_product());
     let splat_pays = width <= WIDEST_SPLAT_PIXELS && per_pixel * MAX_PIXELS_A_SPLAT >= 1.0;

@@ -11,7 +11,7 @@ use crate::gpu::{
     Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Pipeline, Sampler, Stage,
     Target, shaders,
 };
-use crate::passes::{Shot, Targets, scene_constants};
+use crate::passes::{RenderView, Targets, scene_constants};
 use crate::scene::Scene;
 
 const RASTER_STAGES: Stage = Stage::from_raw(Stage::VERTEX_SHADER.as_raw() | Stage::FRAGMENT_SHADER.as_raw());
@@ -92,14 +92,14 @@ impl Textures {
     }
 
     /// Takes the light of the environment, and that of the sun as it reaches `place`.
-    pub fn look_round(&self, commands: &mut Commands, shot: &Shot, place: DVec3) {
+    pub fn look_round(&self, commands: &mut Commands, shot: &RenderView, place: DVec3) {
         let ((pipeline, set), map) = (&self.probe, &self.surroundings);
         commands.barrier(
             "particles.reuse-surroundings",
             "The map is overwritten, once the sprites of the frame before have been lit by it.",
             [map.overwritten_in_compute()],
         );
-        let push = SurroundingsPush { place: (place - shot.lens.eye).as_vec3() };
+        let push = SurroundingsPush { place: (place - shot.camera.eye).as_vec3() };
         commands.dispatch("particles.surroundings", pipeline, &[shot.lit_frame_set, set], &push, map.extent());
         commands.barrier(
             "particles.surroundings-to-draw",

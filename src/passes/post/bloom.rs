@@ -7,8 +7,8 @@ use glam::UVec2;
 
 use crate::gpu::blocks::BloomDownPush;
 use crate::gpu::{
-    Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Pipeline, Sampler, Stage,
-    View, shaders,
+    Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, ImageView, Layout, Pipeline,
+    Sampler, Stage, shaders,
 };
 
 /// The coarsest level has about this many rows, so the glow has one size at any resolution.
@@ -42,7 +42,7 @@ impl Bloom {
     }
 
     /// The scattered light, exposed, at half size.
-    pub fn result(&self) -> &View {
+    pub fn result(&self) -> &ImageView {
         self.chains.mixed.mip(0)
     }
 
@@ -59,7 +59,7 @@ impl Bloom {
                     .layout(Layout::UNDEFINED, Layout::GENERAL)
             }),
         );
-        let stored_to_sampled = |level: &View| {
+        let stored_to_sampled = |level: &ImageView| {
             level
                 .barrier()
                 .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)

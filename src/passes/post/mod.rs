@@ -12,7 +12,7 @@ pub use resolve::Accumulation;
 use resolve::Resolve;
 use tone_map::ToneMapper;
 
-use super::{Shot, Targets};
+use super::{RenderView, Targets};
 use crate::gpu::{Commands, Descriptor, DescriptorSet, Device, Sampler, Target, shaders};
 use crate::scene::Picture;
 
@@ -50,7 +50,7 @@ impl Post {
     pub fn accumulate(
         &mut self,
         commands: &mut Commands,
-        shot: &Shot,
+        shot: &RenderView,
         accumulation: Option<Accumulation>,
     ) -> Result<()> {
         self.is_accumulated = accumulation.is_some();
@@ -63,7 +63,13 @@ impl Post {
     }
 
     /// Leaves the picture in `display`. `bloom` is in place of the scene's, and a cutout keeps an alpha.
-    pub fn develop(&mut self, commands: &mut Commands, shot: &Shot, bloom: Option<f64>, is_cutout: bool) -> Result<()> {
+    pub fn develop(
+        &mut self,
+        commands: &mut Commands,
+        shot: &RenderView,
+        bloom: Option<f64>,
+        is_cutout: bool,
+    ) -> Result<()> {
         let history = self.resolve.as_ref().filter(|_| self.is_accumulated).map(Resolve::newest);
         let (radiance, source) = history.unwrap_or((&shot.targets.color, &self.color_set));
         commands.barrier(
@@ -73,7 +79,7 @@ impl Post {
         );
         self.bloom.scatter(commands, source, self.picture.exposure.exp2() as f32);
         let picture = Picture { bloom: bloom.unwrap_or(self.picture.bloom), ..self.picture };
-        self.tone_mapper.map(commands, source, &picture, shot.view, is_cutout)
+        self.tone_mapper.map(commands, source, &picture, shot.diagnostic, is_cutout)
     }
 
     /// The last frame's linear picture.

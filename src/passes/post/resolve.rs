@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::source_set;
 use crate::gpu::blocks::ResolvePush;
 use crate::gpu::{Commands, Descriptor, DescriptorSet, Device, Image, ImageUsage, Sampler, Target, Variants, shaders};
-use crate::passes::{Lens, Shot, Targets};
+use crate::passes::{Camera, RenderView, Targets};
 
 /// How a frame joins those before it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +40,7 @@ pub struct Resolve {
     /// The newest comes first.
     sides: [History; 2],
     /// The lens of the newest history, if there is one.
-    lens: Option<Lens>,
+    lens: Option<Camera>,
 }
 
 impl Resolve {
@@ -61,17 +61,17 @@ impl Resolve {
         (&self.sides[0].image, &self.sides[0].source_set)
     }
 
-    pub fn blend(&mut self, commands: &mut Commands, shot: &Shot, accumulation: Accumulation) -> Result<()> {
+    pub fn blend(&mut self, commands: &mut Commands, shot: &RenderView, accumulation: Accumulation) -> Result<()> {
         self.sides.swap(0, 1);
         let ([new, old], Targets { color, depth, .. }) = (&self.sides, shot.targets);
-        let (old_lens, weight) = match (self.lens.replace(shot.lens), accumulation) {
-            (None, _) => (shot.lens, 1.0),
+        let (old_lens, weight) = match (self.lens.replace(shot.camera), accumulation) {
+            (None, _) => (shot.camera, 1.0),
             (Some(lens), Accumulation::Still(earlier)) => (lens, 1.0 / (earlier + 1) as f32),
             (Some(lens), Accumulation::Moving(weight)) => (lens, weight),
         };
         let push = ResolvePush {
             old_axes: old_lens.axes.as_mat3(),
-            old_eye: (old_lens.eye - shot.lens.eye).as_vec3(),
+            old_eye: (old_lens.eye - shot.camera.eye).as_vec3(),
             old_tan_half_fov: old_lens.tan_half_fov.as_vec2(),
             weight,
         };
@@ -86,7 +86,7 @@ impl Resolve {
             ],
         );
         let pipeline = self.pipelines.get(&[matches!(accumulation, Accumulation::Moving(_)).into()])?;
-        commands.dispatch("post.resolve", pipeline, &[shot.frame_set, &new.blend_set], &push, shot.lens.size);
+        commands.dispatch("post.resolve", pipeline, &[shot.frame_set, &new.blend_set], &push, shot.camera.size);
         Ok(())
     }
 }

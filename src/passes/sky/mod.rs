@@ -8,7 +8,9 @@ use glam::{DVec3, UVec2, Vec3, Vec3Swizzles};
 use super::SUN_IRRADIANCE;
 use super::bake::bake;
 use crate::gpu::blocks::{AirPush, Daylight};
-use crate::gpu::{Commands, Descriptor, DescriptorSet, Format, Image, ImageUsage, Pipeline, Sampler, View, shaders};
+use crate::gpu::{
+    Commands, Descriptor, DescriptorSet, Format, Image, ImageUsage, ImageView, Pipeline, Sampler, shaders,
+};
 use crate::physics::planet::{AIR_HEIGHT_M, angle_to_limb, stance};
 use crate::scene::{Sky, Time};
 
@@ -33,7 +35,7 @@ pub struct Atmosphere {
 
 impl Atmosphere {
     /// `probe` is the first level of the panorama.
-    pub fn new(commands: &mut Commands, sky: &Sky, probe: &View) -> Result<Self> {
+    pub fn new(commands: &mut Commands, sky: &Sky, probe: &ImageView) -> Result<Self> {
         let (device, air) = (commands.gpu(), AirPush { ground: sky.ground.linear(), haze: sky.haze as f32 });
         let table =
             |name, size, format| Image::new(&device, name, size, format, ImageUsage::SAMPLED | ImageUsage::STORAGE);
@@ -99,7 +101,7 @@ impl Atmosphere {
     }
 
     /// Paints the clear sky into `probe`.
-    pub fn paint(&self, commands: &mut Commands, frame_set: &DescriptorSet, probe: &View) {
+    pub fn paint(&self, commands: &mut Commands, frame_set: &DescriptorSet, probe: &ImageView) {
         let (pipeline, set) = &self.bakers[2];
         bake(commands, "sky.probe", (pipeline, &[frame_set, set]), &(), probe, probe.extent);
     }

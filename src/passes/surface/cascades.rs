@@ -8,7 +8,7 @@ use glam::{DMat3, DVec2, DVec3};
 
 use crate::geometry::Sphere;
 use crate::gpu::blocks::{ShadowCascade, Sunlight};
-use crate::passes::Lens;
+use crate::passes::Camera;
 
 const COUNT: usize = 4;
 /// The shader keeps this many texels clear of a square's edge, and the snapping takes one more.
@@ -32,7 +32,7 @@ pub struct Cascades {
 
 impl Cascades {
     /// They end at `distance` from the eye, or where the casters do.
-    pub fn new(sunward: DVec3, casters: Sphere, lens: &Lens, distance: Option<f64>, resolution: u32) -> Self {
+    pub fn new(sunward: DVec3, casters: Sphere, lens: &Camera, distance: Option<f64>, resolution: u32) -> Self {
         let right = DVec3::Y.cross(sunward).normalize_or(DVec3::X);
         let axes = DMat3::from_cols(right, sunward.cross(right), sunward);
         // Sizes go in steps of √2, so that most changes of a distance change nothing.
@@ -76,7 +76,7 @@ impl Cascades {
 }
 
 /// The least sphere round the part of the view between two distances ahead.
-fn enclose_slice(lens: &Lens, start: f64, end: f64) -> Sphere {
+fn enclose_slice(lens: &Camera, start: f64, end: f64) -> Sphere {
     let spread = lens.tan_half_fov.length_squared();
     let ahead = (start.midpoint(end) * (1.0 + spread)).min(end);
     Sphere { centre: lens.eye + ahead * lens.axes.z_axis, radius: ((end - ahead).powi(2) + spread * end * end).sqrt() }
@@ -91,7 +91,7 @@ mod tests {
     fn a_moving_camera_changes_no_texel_and_moves_the_squares_by_whole_ones() {
         let squares = |position: DVec3, look: DVec3| {
             let lens =
-                Lens::new(&Pose { position, target: position + 9.0 * look.normalize(), fov_y: 40.0 }, (16, 9).into());
+                Camera::new(&Pose { position, target: position + 9.0 * look.normalize(), fov_y: 40.0 }, (16, 9).into());
             let casters = Sphere { centre: DVec3::ZERO, radius: 300.0 };
             Cascades::new(DVec3::new(0.6, 0.8, 0.0), casters, &lens, None, 512).squares
         };

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::screen::FORMATS;
 use super::thing::Thing;
-use crate::gpu::{Device, Format, Merge, Pipeline, Raster, Shader, shaders::*};
+use crate::gpu::{BlendDepthState, Device, Format, Pipeline, Raster, Shader, shaders::*};
 use crate::scene::Material;
 
 /// `SurfaceVertex`, as `glsl/surface/vertex.glsl` takes it.
@@ -59,7 +59,7 @@ fn pipelines(
     targets: &[Format],
 ) -> Result<BTreeMap<Cover, Pipeline>> {
     let pipeline = |cover: Cover| {
-        let (fragment, merge) = (if cover.is_mapped { mapped } else { plain }, Merge::Nearest);
+        let (fragment, merge) = (if cover.is_mapped { mapped } else { plain }, BlendDepthState::Nearest);
         let constants = &[cover.has_holes.into(), cover.is_mapped.into()];
         Ok((
             cover,

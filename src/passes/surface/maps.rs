@@ -13,9 +13,8 @@ use crate::assets::LoadedScene;
 use crate::gpu::{
     Access, Commands, Descriptor, Format, Image, ImageUsage, Pipeline, Sampler, Stage, Variants, shaders,
 };
-use crate::passes::Quality;
 use crate::passes::bake::{bake, upload};
-use crate::scene::{Material, Scene, TextureMap};
+use crate::scene::{Material, Quality, Scene, TextureMap};
 
 const FORMAT: Format = Format::R8G8B8A8_UNORM;
 const USAGE: ImageUsage = ImageUsage::from_raw(

@@ -26,10 +26,10 @@ pub use views::views;
 use visibility::Visibility;
 
 use super::body::Placement;
-use super::{Lens, Quality, Shot, Targets};
+use super::{Camera, RenderView, Targets};
 use crate::assets::LoadedScene;
 use crate::gpu::{Commands, Frames, Image};
-use crate::scene::{Material, Time};
+use crate::scene::{Material, Quality, Time};
 
 pub struct Surfaces {
     /// For each object that is opaque, or casts a shadow.
@@ -79,7 +79,7 @@ impl Surfaces {
     }
 
     /// In metres.
-    pub fn overhang(&self, loaded: &LoadedScene, shot: &Shot, index: usize) -> f64 {
+    pub fn overhang(&self, loaded: &LoadedScene, shot: &RenderView, index: usize) -> f64 {
         let posed = self.things[index].as_ref().map(|thing| Posed::new(loaded, index, thing, shot));
         let air = |posed: &Posed| {
             posed
@@ -94,7 +94,7 @@ impl Surfaces {
         self.shadows.as_ref().map(|shadows| &*shadows.image)
     }
 
-    pub fn cascades(&self, loaded: &LoadedScene, time: Time, lens: &Lens) -> Option<Cascades> {
+    pub fn cascades(&self, loaded: &LoadedScene, time: Time, lens: &Camera) -> Option<Cascades> {
         self.shadows.as_ref().map(|shadows| shadows.arrange(loaded, &self.things, time, lens))
     }
 
@@ -102,7 +102,7 @@ impl Surfaces {
     pub fn cast_shadows(
         &self,
         commands: &mut Commands,
-        shot: &Shot,
+        shot: &RenderView,
         loaded: &LoadedScene,
         cascades: &Cascades,
         is_blank: bool,
@@ -116,7 +116,7 @@ impl Surfaces {
     pub fn draw(
         &mut self,
         commands: &mut Commands,
-        shot: &Shot,
+        shot: &RenderView,
         loaded: &LoadedScene,
         run: &[Placement],
         only_depth: bool,
@@ -129,7 +129,7 @@ impl Surfaces {
             return Ok(());
         }
         self.shading.shade(commands, shot, &self.screen, &objects)?;
-        let mut hazy = objects.iter().filter(|_| shot.view.is_none());
+        let mut hazy = objects.iter().filter(|_| shot.diagnostic.is_none());
         hazy.try_for_each(|posed| self.shading.haze(commands, shot, &self.screen, loaded, posed))
     }
 }
@@ -137,12 +137,14 @@ impl Surfaces {
 fn pose<'a>(
     things: &'a [Option<Thing>],
     loaded: &'a LoadedScene,
-    shot: &Shot,
+    shot: &RenderView,
     indices: impl Iterator<Item = usize>,
 ) -> Vec<Posed<'a>> {
     let posed = indices.map(|index| Posed::new(loaded, index, things[index].as_ref().expect("it is drawn"), shot));
     // A keyframed scale may pass through zero.
     posed
-        .filter(|it| it.growth() > 0.0 && (shot.view != Some(GROUND_ONLY) || matches!(it.material, Material::Soil(_))))
+        .filter(|it| {
+            it.growth() > 0.0 && (shot.diagnostic != Some(GROUND_ONLY) || matches!(it.material, Material::Soil(_)))
+        })
         .collect()
 }

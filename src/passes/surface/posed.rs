@@ -10,7 +10,7 @@ use crate::assets::LoadedScene;
 use crate::geometry::Sphere;
 use crate::gpu::blocks::PlacePush;
 use crate::gpu::{Cull, DescriptorSet, Pipeline, RenderPass};
-use crate::passes::Shot;
+use crate::passes::RenderView;
 use crate::scene::Material;
 
 pub struct Posed<'a> {
@@ -26,9 +26,9 @@ pub struct Posed<'a> {
 }
 
 impl<'a> Posed<'a> {
-    pub fn new(loaded: &'a LoadedScene, index: usize, thing: &'a Thing, shot: &Shot) -> Self {
+    pub fn new(loaded: &'a LoadedScene, index: usize, thing: &'a Thing, shot: &RenderView) -> Self {
         let (object, (middle, half_extent)) = (&loaded.scene.objects[index], loaded.bounds[index]);
-        let transform = DAffine3::from_translation(-shot.lens.eye)
+        let transform = DAffine3::from_translation(-shot.camera.eye)
             * object.transform(shot.time)
             * DAffine3::from_translation(middle);
         // A glTF file says itself which sides are drawn.

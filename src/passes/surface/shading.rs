@@ -13,7 +13,7 @@ use super::views::{GROUND_ONLY, LIGHTING, is_lit, material_code};
 use crate::assets::LoadedScene;
 use crate::gpu::blocks::{HazePush, LightPush, MaterialPush};
 use crate::gpu::{Access, Commands, Device, Layout, STORAGE_READ_WRITE, Stage, Target, Variants, Workload, shaders};
-use crate::passes::{DiagnosticView, Shot, Targets, scene_constants};
+use crate::passes::{DiagnosticView, RenderView, Targets, scene_constants};
 use crate::scene::Scene;
 
 /// An estimate of the work of a material and of the lighting for one pixel.
@@ -41,13 +41,19 @@ impl Shading {
         }
     }
 
-    pub fn shade(&mut self, commands: &mut Commands, shot: &Shot, screen: &Screen, objects: &[Posed]) -> Result<()> {
+    pub fn shade(
+        &mut self,
+        commands: &mut Commands,
+        shot: &RenderView,
+        screen: &Screen,
+        objects: &[Posed],
+    ) -> Result<()> {
         let (color, finishes) = (&shot.targets.color, &screen.finishes);
         let groups = |list: usize| screen.dispatches.slice::<[u32; 4]>(list..list + 1);
         let stored =
             |target: &Target| target.next_use(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL);
         for (order, posed @ Posed { thing, index, .. }) in objects.iter().enumerate() {
-            let access = if posed.material.is_veil() { STORAGE_READ_WRITE } else { Access::SHADER_STORAGE_WRITE };
+            let access = if posed.material.is_blended() { STORAGE_READ_WRITE } else { Access::SHADER_STORAGE_WRITE };
             commands.barrier(
                 "surface.before-material",
                 "A material stores to images that others stored to or read before it. Vulkan orders whole images, \
@@ -66,15 +72,15 @@ impl Shading {
                 object: *index as u32 + 1,
                 rotation: DMat3::from_cols(x, y, z).as_mat3(),
                 growth: posed.growth() as f32,
-                eye_height: shot.lens.eye.y as f32,
+                eye_height: shot.camera.eye.y as f32,
                 time: shot.time.seconds() as f32,
-                view: material_code(shot.view, posed.material),
+                view: material_code(shot.diagnostic, posed.material),
             };
             let sets = [shot.frame_set, &screen.material_set, &thing.sets[0], &thing.sets[1]];
             let pipeline = variants.get(&[thing.moss, recipe.variant])?;
             commands.dispatch_indirect(recipe.name, pipeline, &sets, &push, &groups(index + 1), 0);
         }
-        if !is_lit(shot.view) {
+        if !is_lit(shot.diagnostic) {
             return Ok(());
         }
 
@@ -83,17 +89,17 @@ impl Shading {
             "The lighting fetches the finishes, and adds to the emission that the materials left in the colour.",
             [finishes.sampled_in_compute(), color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL)],
         );
-        let (view, [floor, light]) = (shot.view.filter(|view| *view != GROUND_ONLY), self.constants);
+        let (view, [floor, light]) = (shot.diagnostic.filter(|view| *view != GROUND_ONLY), self.constants);
         let has_clearcoat = objects.iter().any(|posed| posed.thing.recipe.has_clearcoat);
         let push = LightPush {
             lists: screen.lists,
             specular_aa: self.specular_aa.into(),
-            eye: shot.lens.eye.as_vec3(),
+            eye: shot.camera.eye.as_vec3(),
             view: DiagnosticView::code(view, LIGHTING),
         };
         let pipeline = self.light.get(&[floor, light, has_clearcoat.into(), view.is_some().into()])?;
         // Each pixel has one material, so the work of all the materials is counted here.
-        let steps = Workload { invocations: shot.lens.size, steps_each: STEPS_PER_PIXEL }.steps();
+        let steps = Workload { invocations: shot.camera.size, steps_each: STEPS_PER_PIXEL }.steps();
         let sets = [shot.lit_frame_set, &screen.light_set];
         commands.dispatch_indirect("surface.light", pipeline, &sets, &push, &groups(0), steps);
         Ok(())
@@ -103,7 +109,7 @@ impl Shading {
     pub fn haze(
         &mut self,
         commands: &mut Commands,
-        shot: &Shot,
+        shot: &RenderView,
         screen: &Screen,
         loaded: &LoadedScene,
         posed: &Posed,
@@ -113,7 +119,7 @@ impl Shading {
         for instance in &loaded.instances[posed.index] {
             let from_middle = DAffine3::from_translation(-loaded.bounds[posed.index].0);
             let ball = posed.transform * from_middle * instance.transform() * mesh.placement();
-            let Some(pixels) = shot.lens.cover(ball, DVec3::splat(1.0 + air.height)) else { continue };
+            let Some(pixels) = shot.camera.cover(ball, DVec3::splat(1.0 + air.height)) else { continue };
             commands.barrier(
                 "surface.before-haze",
                 "The air ends at the scene's depth, and changes its colour in place.",

@@ -16,7 +16,8 @@ use crate::gpu::{
     Access, Attachments, Commands, DEPTH_FORMAT, Device, FRAGMENT_TESTS, Image, ImageUsage, Layout, Load, Pipeline,
     Target,
 };
-use crate::passes::{Lens, Quality, Shot};
+use crate::passes::{Camera, RenderView};
+use crate::scene::Quality;
 use crate::scene::{Shadows, Time};
 
 pub struct ShadowMap {
@@ -45,7 +46,7 @@ impl ShadowMap {
         })
     }
 
-    pub fn arrange(&self, loaded: &LoadedScene, things: &[Option<Thing>], time: Time, lens: &Lens) -> Cascades {
+    pub fn arrange(&self, loaded: &LoadedScene, things: &[Option<Thing>], time: Time, lens: &Camera) -> Cascades {
         let enclose = |(index, thing): (usize, &Option<Thing>)| {
             let (object, (middle, half_extent)) = (&loaded.scene.objects[index], loaded.bounds[index]);
             let (thing, transform): (_, DAffine3) =
@@ -59,7 +60,7 @@ impl ShadowMap {
         Cascades::new(sunward, casters, lens, self.distance, self.image.extent().x / 2)
     }
 
-    pub fn draw(&self, commands: &mut Commands, shot: &Shot, cascades: &Cascades, casters: &[Posed]) {
+    pub fn draw(&self, commands: &mut Commands, shot: &RenderView, cascades: &Cascades, casters: &[Posed]) {
         commands.barrier(
             "surface.reuse-shadow-map",
             "The map is cleared, once the frame before has been lit by it.",
@@ -77,7 +78,7 @@ impl ShadowMap {
                 pass.viewport(corner..corner + side);
                 let is_seen = |sphere: Sphere| {
                     let across =
-                        (cascades.axes.transpose() * (sphere.centre + shot.lens.eye)).truncate() - square.centre;
+                        (cascades.axes.transpose() * (sphere.centre + shot.camera.eye)).truncate() - square.centre;
                     across.abs().max_element() <= square.reach + sphere.radius
                 };
                 for posed in casters {

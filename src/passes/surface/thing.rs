@@ -10,7 +10,7 @@ use super::cover::Cover;
 use super::maps::{MapImages, Source};
 use super::recipes::{Recipe, recipe};
 use crate::assets::LoadedScene;
-use crate::geometry::{Corner, Hide, Sphere};
+use crate::geometry::{RenderMesh, RenderVertex, Sphere};
 use crate::gpu::blocks::{DisplacePush, Dissolution, MossCover, SurfaceInstance, SurfaceObject, SurfaceVertex};
 use crate::gpu::{
     Access, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Image, Memory, Pipeline, STORAGE_READ_WRITE,
@@ -63,7 +63,7 @@ impl Thing {
 
         let is_lifted = recipe.relief.is_some() || moss.is_some();
         let budget = if is_lifted { (LIFTED_TRIANGLES / instances.len()).max(1) } else { 0 };
-        let hide = Hide::new(mesh, &loaded.meshes[index].surface, budget);
+        let hide = RenderMesh::new(mesh, &loaded.meshes[index].surface, budget);
         let place = |instance: &Instance| {
             DAffine3::from_translation(-loaded.bounds[index].0) * instance.transform() * mesh.placement()
         };
@@ -147,8 +147,8 @@ impl Thing {
     }
 
     /// With a `spacing`, the vertices are then lifted.
-    fn upload(&self, commands: &mut Commands, hide: &Hide, spacing: Option<f32>) -> Result<()> {
-        let vertex = |&Corner { position, normal, outward, paint, texturing }: &Corner| SurfaceVertex {
+    fn upload(&self, commands: &mut Commands, hide: &RenderMesh, spacing: Option<f32>) -> Result<()> {
+        let vertex = |&RenderVertex { position, normal, outward, paint, texturing }: &RenderVertex| SurfaceVertex {
             rest: position,
             normal,
             outward,
@@ -218,7 +218,7 @@ fn traits(object: &Object, to_model: DVec3, half_size: DVec3) -> SurfaceObject {
 }
 
 /// The side of the square that two triangles of the mean area make, in metres.
-fn spacing(hide: &Hide, to_model: DVec3) -> f32 {
+fn spacing(hide: &RenderMesh, to_model: DVec3) -> f32 {
     let doubled_area = |triangle: &[u32; 3]| {
         let [a, b, c] = triangle.map(|index| hide.corners[index as usize].position.as_dvec3() * to_model);
         (b - a).cross(c - a).length()
@@ -227,7 +227,7 @@ fn spacing(hide: &Hide, to_model: DVec3) -> f32 {
 }
 
 /// One instance is culled by its clusters of triangles, and several by themselves.
-fn parts(hide: &Hide, instances: &[DAffine3]) -> Vec<Part> {
+fn parts(hide: &RenderMesh, instances: &[DAffine3]) -> Vec<Part> {
     if let [only] = instances {
         let part = |(triangles, sphere): &(Range<u32>, Sphere)| Part {
             triangles: triangles.clone(),

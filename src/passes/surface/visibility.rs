@@ -16,7 +16,7 @@ use crate::gpu::{
     Access, Attachments, Buffer, Commands, Device, FRAGMENT_TESTS, Layout, Load, Pipeline, STORAGE_READ_WRITE, Stage,
     Target, shaders,
 };
-use crate::passes::Shot;
+use crate::passes::RenderView;
 
 pub struct Visibility {
     geometry: BTreeMap<Cover, Pipeline>,
@@ -32,9 +32,16 @@ impl Visibility {
     }
 
     /// `pixels` are all that the objects can cover.
-    pub fn find(&self, commands: &mut Commands, shot: &Shot, screen: &Screen, objects: &[Posed], pixels: Range<UVec2>) {
+    pub fn find(
+        &self,
+        commands: &mut Commands,
+        shot: &RenderView,
+        screen: &Screen,
+        objects: &[Posed],
+        pixels: Range<UVec2>,
+    ) {
         let (Screen { places, facts, z_buffer, dispatches, tiles, .. }, depth) = (screen, &shot.targets.depth);
-        let (tile, lens) = (screen.tile_size(), &shot.lens);
+        let (tile, lens) = (screen.tile_size(), &shot.camera);
         let covered = pixels.start / tile..(pixels.end + tile - 1) / tile;
         let attached = |target: &Target| {
             target.discard_for(
@@ -95,7 +102,7 @@ impl Visibility {
                 lists: screen.lists,
                 first_tile: covered.start,
                 count,
-                is_veil: objects[0].material.is_veil().into(),
+                is_veil: objects[0].material.is_blended().into(),
             },
             [shot.frame_set, &screen.classify_set],
         );

@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::body::{Canvas, Layers, Placement};
 use super::twin::twin;
-use super::{DiagnosticView, Palette, Shot};
+use super::{DiagnosticView, Palette, RenderView};
 use crate::gpu::blocks::Wave;
 use crate::gpu::{Access, Commands, Device, Variants, shaders};
 use crate::scene::Water;
@@ -45,14 +45,14 @@ impl WaterShading {
     pub fn draw(
         &mut self,
         commands: &mut Commands,
-        shot: &Shot,
+        shot: &RenderView,
         (canvas, layers): (&mut Canvas, &Layers),
         at: &Placement,
         water: &Water,
     ) -> Result<()> {
         // The ripples jump once in this many metres of the camera's travel, which keeps their coordinates small.
         const PERIOD: f64 = 8192.0;
-        let (eye, time) = (shot.lens.eye.xz(), shot.time.seconds());
+        let (eye, time) = (shot.camera.eye.xz(), shot.time.seconds());
         let wave = |(index, (share, degrees, steepness)): (usize, (f64, f64, f64))| {
             let (number, way) =
                 (TAU / (share * water.wavelength), DVec2::from_angle((water.heading + degrees).to_radians()));
@@ -68,7 +68,7 @@ impl WaterShading {
             eye: (eye - PERIOD * (eye / PERIOD).round()).as_vec2(),
             time: time as f32,
             level: at.extent_along(DVec3::Y)[1] as f32,
-            view: DiagnosticView::code(shot.view, VIEWS)
+            view: DiagnosticView::code(shot.diagnostic, VIEWS)
         });
         let (pipeline, layers) = (self.0.get(&canvas.constants)?, layers.draw(commands, shot, at));
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);

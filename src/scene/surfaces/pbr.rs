@@ -24,7 +24,7 @@ pub struct Pbr {
     /// Alpha says how much of a pixel it covers.
     pub is_blended: bool,
     /// What is behind it shows through, so it is drawn on its own and in order.
-    pub is_veil: bool,
+    pub shows_what_is_behind: bool,
     /// Where its alpha is outside these, it is not there.
     pub alphas: Range<f32>,
     /// Base colour, emission, normal, roughness with metalness, and occlusion.
@@ -63,7 +63,7 @@ impl Default for Pbr {
             is_unlit: false,
             is_double_sided: true,
             is_blended: false,
-            is_veil: false,
+            shows_what_is_behind: false,
             alphas: 0.0..f32::MAX,
             maps: Default::default(),
         }

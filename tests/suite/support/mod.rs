@@ -13,9 +13,8 @@ use spellglass::analysis::audit::Audit;
 use spellglass::assets::LoadedScene;
 use spellglass::assets::output::{Picture, PictureKind};
 use spellglass::gpu::{Frames, Validation};
-use spellglass::passes::Quality;
 use spellglass::renderer::{Offscreen, Renderer, Request, Setup};
-use spellglass::scene::{Scene, Time};
+use spellglass::scene::{Quality, Scene, Time};
 
 /// Radiance 1 from every side.
 pub const FURNACE: &str = r##"Studio(zenith: "#ffffff", horizon: "#ffffff", nadir: "#ffffff", lamps: [])"##;

@@ -80,7 +80,8 @@ fn dress(soup: Soup, fields: &Fields, pbr: &Pbr, scale: f64) -> Vec<(Soup, Mater
         return vec![part(soup, Pbr { is_blended: false, ..base })];
     }
 
-    let (mut parts, mut veil) = (Vec::new(), Pbr { is_veil: true, is_double_sided: false, ..base.clone() });
+    let (mut parts, mut veil) =
+        (Vec::new(), Pbr { shows_what_is_behind: true, is_double_sided: false, ..base.clone() });
     if pbr.transmission == 0.0 && pbr.color.w >= SOLID_ALPHA {
         parts.push(part(soup.clone(), Pbr { is_blended: false, alphas: SOLID_ALPHA..f32::MAX, ..base }));
         veil.alphas.end = SOLID_ALPHA;

@@ -12,9 +12,9 @@ use crate::gpu::{DescriptorSet, Device, FRAMES_IN_FLIGHT, Format, Image, ImageUs
 use crate::scene::{Environment, Floor, Material, Pose, Scene, Time};
 
 /// What the host writes for a shot exists once for each that can be in flight.
-pub type PerShot<T> = [T; 2 * FRAMES_IN_FLIGHT];
+pub type PerView<T> = [T; 2 * FRAMES_IN_FLIGHT];
 
-pub fn per_shot<T>(mut make: impl FnMut(usize) -> Result<T>) -> Result<PerShot<T>> {
+pub fn per_view<T>(mut make: impl FnMut(usize) -> Result<T>) -> Result<PerView<T>> {
     Ok([make(0)?, make(1)?, make(2)?, make(3)?])
 }
 
@@ -30,12 +30,12 @@ pub fn scene_constants(scene: &Scene) -> [u32; 2] {
     [floor, (0..).zip(light).map(|(bit, is_set)| u32::from(is_set) << bit).sum()]
 }
 
-pub struct Shot<'a> {
-    /// Its place in a [`PerShot`].
+pub struct RenderView<'a> {
+    /// Its place in a [`PerView`].
     pub slot: usize,
     pub time: Time,
-    pub lens: Lens,
-    pub view: Option<DiagnosticView>,
+    pub camera: Camera,
+    pub diagnostic: Option<DiagnosticView>,
     /// Slides the spectral bands from sample to sample, as jitter slides the pixels.
     pub spectral_shift: f64,
     /// Counts up from frame to frame, and from sample to sample of a still.
@@ -78,7 +78,7 @@ impl Targets {
 
 /// The camera's projection. The host subtracts `eye` in double precision, so shaders see only nearby numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lens {
+pub struct Camera {
     pub eye: DVec3,
     /// Right, up and forward.
     pub axes: DMat3,
@@ -90,7 +90,7 @@ pub struct Lens {
 /// Only rasterised geometry is clipped by the near plane, and reversed depth loses nothing by a close one.
 const NEAR_SHARE: f64 = 1e-4;
 
-impl Lens {
+impl Camera {
     pub fn new(pose: &Pose, size: UVec2) -> Self {
         let tan_half_fov = (pose.fov_y.to_radians() / 2.0).tan() * size.as_dvec2() / f64::from(size.y);
         Self { eye: pose.position, axes: pose.axes(), tan_half_fov, near: NEAR_SHARE * pose.distance().max(1e-6), size }

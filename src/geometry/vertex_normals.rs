@@ -16,14 +16,14 @@ pub struct Vertex {
     pub normal: Vec3,
 }
 
-pub struct Skin {
+pub struct ShadedMesh {
     pub vertices: Vec<Vertex>,
     /// For each of them, a vertex of the mesh with its place and its texturing.
     pub origins: Vec<u32>,
     pub triangles: Vec<[u32; 3]>,
 }
 
-impl Skin {
+impl ShadedMesh {
     pub fn new(mesh: &Mesh, surface: &Surface) -> Self {
         let stored = |index: u32| mesh.normals.get(index as usize).and_then(|normal| normal.try_normalize());
         let vertex =
@@ -98,8 +98,8 @@ mod tests {
     use super::*;
     use crate::geometry::shapes::{cube, sphere};
 
-    fn skin(mesh: Mesh) -> Skin {
-        Skin::new(&mesh, &Surface::new(&mesh).unwrap())
+    fn skin(mesh: Mesh) -> ShadedMesh {
+        ShadedMesh::new(&mesh, &Surface::new(&mesh).unwrap())
     }
 
     #[test]
@@ -115,7 +115,7 @@ mod tests {
     fn stored_normals_are_kept_and_broken_ones_replaced() {
         let mut normals = vec![Vec3::splat(2.0); 24];
         (normals[0], normals[1]) = (Vec3::NAN, Vec3::ZERO);
-        let Skin { vertices, .. } = skin(cube().with_normals(normals));
+        let ShadedMesh { vertices, .. } = skin(cube().with_normals(normals));
         assert!(vertices.iter().all(|vertex| vertex.normal.is_normalized()));
         assert_eq!(vertices.iter().filter(|vertex| vertex.normal.abs_diff_eq(Vec3::X, 1e-5)).count(), 2);
     }

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::{Mesh, Paint, Skin, Sphere, Surface, Texturing};
+use super::{Mesh, Paint, ShadedMesh, Sphere, Surface, Texturing};
 
 const CLUSTER_TRIANGLES: usize = 256;
 
 #[derive(Clone, Copy)]
-pub struct Corner {
+pub struct RenderVertex {
     pub position: Vec3,
     pub normal: Vec3,
     /// The same on both sides of a crease, so that displacing along it opens no crack.
@@ -19,8 +19,8 @@ pub struct Corner {
     pub texturing: Texturing,
 }
 
-pub struct Hide {
-    pub corners: Vec<Corner>,
+pub struct RenderMesh {
+    pub corners: Vec<RenderVertex>,
     pub triangles: Vec<[u32; 3]>,
     /// Runs of triangles, each within a sphere.
     pub clusters: Vec<(Range<u32>, Sphere)>,
@@ -28,20 +28,20 @@ pub struct Hide {
     pub is_one_sided: bool,
 }
 
-impl Hide {
+impl RenderMesh {
     /// Each triangle is quartered for as long as that leaves at most `triangle_budget`.
     pub fn new(mesh: &Mesh, surface: &Surface, triangle_budget: usize) -> Self {
         // Only generators paint their meshes, and their triangles are taken as they are.
         let is_painted = !mesh.paints.is_empty();
         let corner = |position, normal: Vec3, origin: u32| {
             let paint = mesh.paints.get(origin as usize).copied().unwrap_or_default();
-            Corner { position, normal, outward: normal, paint, texturing: mesh.texturing(origin) }
+            RenderVertex { position, normal, outward: normal, paint, texturing: mesh.texturing(origin) }
         };
         let (corners, triangles) = if is_painted {
             let painted = |index: usize| corner(mesh.positions[index], mesh.normals[index], index as u32);
             ((0..mesh.positions.len()).map(painted).collect(), mesh.triangles.clone())
         } else {
-            let Skin { vertices, origins, triangles } = Skin::new(mesh, surface);
+            let ShadedMesh { vertices, origins, triangles } = ShadedMesh::new(mesh, surface);
             (
                 vertices.iter().zip(origins).map(|(it, origin)| corner(it.position, it.normal, origin)).collect(),
                 triangles,
@@ -64,7 +64,7 @@ impl Hide {
             *middles.entry((a.min(b), a.max(b))).or_insert_with(|| {
                 let [a, b] = [a, b].map(|index| corners[index as usize]);
                 let normal = (a.normal + b.normal).normalize_or(a.normal);
-                corners.push(Corner { position: a.position.midpoint(b.position), normal, outward: normal, ..a });
+                corners.push(RenderVertex { position: a.position.midpoint(b.position), normal, outward: normal, ..a });
                 corners.len() as u32 - 1
             })
         };
@@ -78,7 +78,7 @@ impl Hide {
     /// A file's normals may point either way, so the triangles say which way is out. An open sheet's is up.
     fn join_creases(&mut self, is_oriented: bool) {
         let mut sums: HashMap<[u32; 3], Vec3> = HashMap::new();
-        let key = |corner: &Corner| (corner.position + Vec3::ZERO).to_array().map(f32::to_bits);
+        let key = |corner: &RenderVertex| (corner.position + Vec3::ZERO).to_array().map(f32::to_bits);
         let (mut normals, mut rise) = (vec![Vec3::ZERO; self.corners.len()], 0.0);
         for triangle in &self.triangles {
             let [a, b, c] = triangle.map(|index| self.corners[index as usize].position);
