@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
-use glam::{DMat3, DVec3, UVec2};
+use glam::{DAffine3, DMat3, DVec3, UVec2};
 use image::RgbaImage;
 
 use super::landing::find_landings;
@@ -17,8 +17,43 @@ use super::scatter::scatter;
 use super::subject::subject;
 use super::{Atlas, FileKind, Inputs, LoadedMesh, Maps, PanoramaImage};
 use crate::geometry::Mesh;
-use crate::scene::{Environment, Foil, Instance, Instances, Material, Object, Pose, Scene, Subject, Time, limits};
+use crate::scene::{
+    Color, Environment, Foil, Instance, Instances, Material, Object, Pose, Scene, Subject, Time, limits,
+};
 use crate::usage::remark;
+
+/// One copy of an object's mesh: an entry of its `instances`, a node of its glTF file, or both at once.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PlacedInstance {
+    /// From the mesh's coordinates to the object's.
+    pub transform: DAffine3,
+    /// Multiplies the material's colour.
+    pub tint: Color,
+    /// Whether debris takes its accent colour.
+    pub accent: bool,
+    /// When debris starts to dissolve, in seconds.
+    pub removal: Option<f64>,
+}
+
+impl From<&Instance> for PlacedInstance {
+    fn from(instance: &Instance) -> Self {
+        Self {
+            transform: instance.transform(),
+            tint: instance.tint,
+            accent: instance.accent,
+            removal: instance.removal,
+        }
+    }
+}
+
+/// An axis-aligned bounding box (AABB).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aabb {
+    /// Its middle.
+    pub centre: DVec3,
+    /// Half its size along each axis.
+    pub half_extent: DVec3,
+}
 
 pub struct LoadedScene {
     pub name: String,
@@ -30,9 +65,9 @@ pub struct LoadedScene {
     /// One for each object. Objects with the same source share it.
     pub meshes: Vec<Rc<LoadedMesh>>,
     /// For each object, at least one.
-    pub instances: Vec<Vec<Instance>>,
-    /// For each object, the centre and the half-extent of a box round its instances, in its own coordinates.
-    pub bounds: Vec<(DVec3, DVec3)>,
+    pub instances: Vec<Rc<[PlacedInstance]>>,
+    /// For each object, the box round its instances, in its own coordinates.
+    pub bounds: Vec<Aabb>,
     pub panorama: Option<Rc<PanoramaImage>>,
     /// By the paths that the scene gives. The atlas without one is the built-in.
     pub maps: BTreeMap<PathBuf, Maps>,
@@ -73,14 +108,14 @@ impl LoadedScene {
         let mut scene = Scene { objects: Vec::new(), ..written.clone() };
         let (mut meshes, mut instances, mut bounds) = (Vec::new(), Vec::new(), Vec::new());
         for (index, object) in written.objects.iter().enumerate() {
-            let copies = &copies[index];
+            let copies: Rc<[PlacedInstance]> = copies[index].iter().map(PlacedInstance::from).collect();
             for (loaded, mut material) in parts[index].each.iter().cloned() {
                 if let Material::Jelly(jelly) = &mut material {
                     jelly.floor = landings[index].map(|landing| landing.floor);
                 }
                 scene.objects.push(Object { material, ..object.clone() });
                 limits::check_total("scene", "objects and parts of models", scene.objects.len(), limits::OBJECTS)?;
-                bounds.push(enclose(&loaded.mesh, copies));
+                bounds.push(enclose(&loaded.mesh, &copies));
                 instances.push(copies.clone());
                 meshes.push(loaded);
             }
@@ -174,12 +209,12 @@ fn instances_of_all(scene: &Scene, parts: &[Parts]) -> Result<Vec<Vec<Instance>>
     scene.objects.iter().enumerate().map(instances_of).collect()
 }
 
-fn enclose(mesh: &Mesh, instances: &[Instance]) -> (DVec3, DVec3) {
-    let grow = |[low, high]: [DVec3; 2], instance: &Instance| {
-        let transform = instance.transform() * mesh.placement();
+fn enclose(mesh: &Mesh, instances: &[PlacedInstance]) -> Aabb {
+    let grow = |[low, high]: [DVec3; 2], instance: &PlacedInstance| {
+        let transform = instance.transform * mesh.placement();
         let reach = DMat3::abs(&transform.matrix3) * mesh.half_extent();
         [low.min(transform.translation - reach), high.max(transform.translation + reach)]
     };
     let [low, high] = instances.iter().fold([DVec3::MAX, DVec3::MIN], grow);
-    (low.midpoint(high), (high - low) / 2.0)
+    Aabb { centre: low.midpoint(high), half_extent: (high - low) / 2.0 }
 }

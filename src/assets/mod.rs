@@ -23,7 +23,7 @@ use std::path::Path;
 
 pub use atlas::Atlas;
 pub use inputs::{Inputs, is_same_file};
-pub use loaded::LoadedScene;
+pub use loaded::{Aabb, LoadedScene, PlacedInstance};
 pub use maps::Maps;
 pub use meshes::LoadedMesh;
 pub use model::{load_mesh, load_model};

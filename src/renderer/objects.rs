@@ -77,7 +77,8 @@ impl Objects {
             Material::Lava(lava) => FUME_HEIGHT * lava.size,
             Material::Bubbles(_) | Material::Jelly(_) => {
                 let roaming = self.bodies.as_ref().and_then(|it| it.bubbles.bounds(index).or(it.jelly.bounds(index)));
-                let home = loaded.scene.objects[index].transform(shot.time).transform_point3(loaded.bounds[index].0);
+                let home =
+                    loaded.scene.objects[index].transform(shot.time).transform_point3(loaded.bounds[index].centre);
                 roaming.map_or(0.0, |sphere| sphere.centre.distance(home) + sphere.radius)
             }
             _ => self.surfaces.as_ref().map_or(0.0, |surfaces| surfaces.overhang(loaded, shot, index)),

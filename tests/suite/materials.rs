@@ -192,7 +192,7 @@ fn scattered_instances_stand_on_their_ground_within_the_heights_asked_for() {
     let source = "Scene(objects: [(mesh: Sphere, position: (5, 0, 0), scale: 2, material: Lit()),
         (mesh: Cube, position: (1, 1, 1), material: Lit(), instances: Scatter(count: 300, height: (0.5, 1.5), slope: (0, 90), accent: 0.3))])";
     let instances = &crate::support::load(source).instances[1];
-    let places = instances.iter().map(|instance| instance.position.0.as_vec3() + Vec3::new(-4.0, 1.0, 1.0));
+    let places = instances.iter().map(|instance| instance.transform.translation.as_vec3() + Vec3::new(-4.0, 1.0, 1.0));
     assert!(places.clone().all(|at| (at.length() - 2.0).abs() < 0.01 && (0.5..=1.5).contains(&at.y)));
     assert!(
         places.map(|at| at.xz()).sum::<glam::Vec2>().length() < 75.0

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DAffine3, DMat3, DVec3, UVec2};
 
-use crate::assets::{LoadedMesh, LoadedScene};
+use crate::assets::{Aabb, LoadedMesh, LoadedScene};
 use crate::gpu::Workload;
 use crate::passes::RenderView;
 use crate::scene::Material;
@@ -124,7 +124,7 @@ fn back_to_front<'a>(
 ) -> Vec<Placement<'a>> {
     let place = |index: usize| {
         let (object, mesh) = (&loaded.scene.objects[index], &*loaded.meshes[index]);
-        let (placed, (middle, half_size), radius) =
+        let (placed, Aabb { centre: middle, half_extent: half_size }, radius) =
             (object.transform(shot.time), loaded.bounds[index], mesh.mesh.sphere.radius);
         let ball = DAffine3::from_translation(middle) * DAffine3::from_scale(DVec3::splat(radius));
         let transform = DAffine3::from_translation(-shot.camera.eye) * placed * ball;

@@ -9,7 +9,7 @@ use glam::{DAffine3, DVec3, UVec2};
 
 use super::body::{Canvas, Placement};
 use super::{Camera, DiagnosticView, Palette, PerView, RenderView, per_view};
-use crate::assets::LoadedScene;
+use crate::assets::{Aabb, LoadedScene};
 use crate::geometry::Sphere;
 use crate::gpu::blocks::{self, BubbleSwarm, BubblesPush, FilmBand};
 use crate::gpu::{Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Variants, shaders};
@@ -59,7 +59,7 @@ impl BubbleTracer {
                 lens.sees(Sphere { centre: sphere.centre - lens.eye, ..sphere })
             };
             let transform = object.transform(Time::default());
-            let (centre, half_extent) = loaded.bounds[index];
+            let Aabb { centre, half_extent } = loaded.bounds[index];
             let region = Region {
                 centre: transform.transform_point3(centre),
                 half_extent: transform.matrix3.abs() * half_extent,

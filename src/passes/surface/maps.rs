@@ -14,7 +14,7 @@ use crate::gpu::{
     Access, Commands, Descriptor, Format, Image, ImageUsage, Pipeline, Sampler, Stage, Variants, shaders,
 };
 use crate::passes::bake::{bake, upload};
-use crate::scene::{Material, Quality, Scene, TextureMap};
+use crate::scene::{Material, Pbr, Quality, Scene, TextureImage, TextureMap};
 
 const FORMAT: Format = Format::R8G8B8A8_UNORM;
 const USAGE: ImageUsage = ImageUsage::from_raw(
@@ -38,7 +38,7 @@ pub struct MapImages {
     pub sets: BTreeMap<Source, [Image; 2]>,
     pub atlases: BTreeMap<Option<PathBuf>, Image>,
     /// Those of glTF materials, by the address of their texels. The null address has a white one.
-    textures: BTreeMap<*const RgbaImage, Image>,
+    textures: BTreeMap<*const TextureImage, Image>,
     /// `glsl/surface/reflectance.comp`.
     pub reflectance: Image,
 }
@@ -116,24 +116,34 @@ impl MapImages {
     }
 }
 
-fn address(map: &Option<TextureMap>) -> *const RgbaImage {
+pub fn slots(pbr: &Pbr) -> [&Option<TextureMap>; 5] {
+    let maps = &pbr.maps;
+    [&maps.color, &maps.emission, &maps.normal, &maps.metal_roughness, &maps.occlusion]
+}
+
+fn address(map: &Option<TextureMap>) -> *const TextureImage {
     map.as_ref().map_or(std::ptr::null(), |map| Arc::as_ptr(&map.image))
 }
 
-fn textures(commands: &mut Commands, scene: &Scene, halve: &mut Variants) -> Result<BTreeMap<*const RgbaImage, Image>> {
+fn textures(
+    commands: &mut Commands,
+    scene: &Scene,
+    halve: &mut Variants,
+) -> Result<BTreeMap<*const TextureImage, Image>> {
     let (mut textures, white) = (BTreeMap::new(), RgbaImage::from_pixel(1, 1, [u8::MAX; 4].into()));
     let mut stencils = BTreeSet::new();
     for object in &scene.objects {
         let Material::Pbr(pbr) = &object.material else { continue };
-        for (index, map) in pbr.maps.iter().enumerate() {
+        for (index, map) in slots(pbr).into_iter().enumerate() {
             let Entry::Vacant(entry) = textures.entry(address(map)) else { continue };
-            let (texels, is_color) = (map.as_ref().map_or(&white, |map| &map.image), index < 2);
+            let (texels, is_color) =
+                (map.as_ref().map_or(Ok(white.clone()), |map| map.image.take_pixels())?, index < 2);
             let size = texels.dimensions().into();
             let image = Image::with_mips(&commands.gpu(), "surface.texture", size, u32::MAX, FORMAT, USAGE)?;
             upload(commands, "surface.upload", texels.as_raw(), image.mip(0))?;
             halve_down(commands, halve.get(&[is_color.into()])?, entry.insert(image))?;
         }
-        stencils.insert(address(&pbr.maps[0]));
+        stencils.insert(address(&pbr.maps.color));
     }
     let to_fragments = |address| {
         let barrier = textures[address].barrier().src(Stage::COMPUTE_SHADER, Access::NONE);

@@ -85,7 +85,7 @@ impl Surfaces {
             posed
                 .material
                 .air()
-                .map_or(0.0, |air| air.height * (posed.transform.matrix3 * loaded.bounds[index].1).length())
+                .map_or(0.0, |air| air.height * (posed.transform.matrix3 * loaded.bounds[index].half_extent).length())
         };
         posed.map_or(0.0, |posed| posed.lift().max(air(&posed)))
     }

@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 
 use super::cover::Cover;
 use super::thing::{Part, Thing, size_of_scale};
-use crate::assets::LoadedScene;
+use crate::assets::{Aabb, LoadedScene};
 use crate::geometry::Sphere;
 use crate::gpu::blocks::PlacePush;
 use crate::gpu::{Cull, DescriptorSet, Pipeline, RenderPass};
@@ -27,7 +27,7 @@ pub struct Posed<'a> {
 
 impl<'a> Posed<'a> {
     pub fn new(loaded: &'a LoadedScene, index: usize, thing: &'a Thing, shot: &RenderView) -> Self {
-        let (object, (middle, half_extent)) = (&loaded.scene.objects[index], loaded.bounds[index]);
+        let (object, Aabb { centre: middle, half_extent }) = (&loaded.scene.objects[index], loaded.bounds[index]);
         let transform = DAffine3::from_translation(-shot.camera.eye)
             * object.transform(shot.time)
             * DAffine3::from_translation(middle);

@@ -3,6 +3,7 @@
 use bytemuck::{NoUninit, Zeroable};
 use glam::{DVec3, Vec2, Vec3};
 
+use super::maps::slots;
 use crate::gpu::blocks::MapLookup;
 use crate::gpu::{Shader, shaders::*};
 use crate::passes::twin::twin;
@@ -123,10 +124,13 @@ fn of_file(pbr: &Pbr) -> Recipe {
         is_blended;
         color: pbr.color.into(),
         alphas: Vec2::new(pbr.alphas.start, pbr.alphas.end),
-        lookups: pbr.maps.each_ref().map(|map| map.as_ref().map_or(MapLookup::zeroed(), lookup))
+        lookups: slots(pbr).map(|map| map.as_ref().map_or(MapLookup::zeroed(), lookup))
     });
-    let (name, shader) =
-        if pbr.is_veil { ("surface.veil", &MATERIALS_VEIL_COMP) } else { ("surface.pbr", &MATERIALS_PBR_COMP) };
-    let variant = pbr.maps.iter().rev().fold(0, |bits, map| bits << 1 | u32::from(map.is_some()));
+    let (name, shader) = if pbr.shows_what_is_behind {
+        ("surface.veil", &MATERIALS_VEIL_COMP)
+    } else {
+        ("surface.pbr", &MATERIALS_PBR_COMP)
+    };
+    let variant = slots(pbr).iter().rev().fold(0, |bits, map| bits << 1 | u32::from(map.is_some()));
     Recipe { variant, has_clearcoat: pbr.clearcoat > 0.0, ..plain(name, shader, controls) }
 }

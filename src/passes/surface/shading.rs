@@ -116,9 +116,9 @@ impl Shading {
     ) -> Result<()> {
         let Some(air) = posed.material.air() else { return Ok(()) };
         let (Targets { color, depth, .. }, mesh) = (shot.targets, &loaded.meshes[posed.index].mesh);
-        for instance in &loaded.instances[posed.index] {
-            let from_middle = DAffine3::from_translation(-loaded.bounds[posed.index].0);
-            let ball = posed.transform * from_middle * instance.transform() * mesh.placement();
+        for instance in loaded.instances[posed.index].iter() {
+            let from_middle = DAffine3::from_translation(-loaded.bounds[posed.index].centre);
+            let ball = posed.transform * from_middle * instance.transform * mesh.placement();
             let Some(pixels) = shot.camera.cover(ball, DVec3::splat(1.0 + air.height)) else { continue };
             commands.barrier(
                 "surface.before-haze",

@@ -10,7 +10,7 @@ use super::cascades::Cascades;
 use super::cover::{Cover, sun_pipelines};
 use super::posed::Posed;
 use super::thing::Thing;
-use crate::assets::LoadedScene;
+use crate::assets::{Aabb, LoadedScene};
 use crate::geometry::Sphere;
 use crate::gpu::{
     Access, Attachments, Commands, DEPTH_FORMAT, Device, FRAGMENT_TESTS, Image, ImageUsage, Layout, Load, Pipeline,
@@ -48,7 +48,7 @@ impl ShadowMap {
 
     pub fn arrange(&self, loaded: &LoadedScene, things: &[Option<Thing>], time: Time, lens: &Camera) -> Cascades {
         let enclose = |(index, thing): (usize, &Option<Thing>)| {
-            let (object, (middle, half_extent)) = (&loaded.scene.objects[index], loaded.bounds[index]);
+            let (object, Aabb { centre: middle, half_extent }) = (&loaded.scene.objects[index], loaded.bounds[index]);
             let (thing, transform): (_, DAffine3) =
                 (thing.as_ref().filter(|_| object.casts_shadow())?, object.transform(time));
             let radius = (transform.matrix3 * half_extent).length() + thing.lift(transform.matrix3);

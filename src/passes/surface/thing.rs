@@ -7,9 +7,9 @@ use bytemuck::Zeroable;
 use glam::{DAffine3, DMat3, DVec3, UVec2, Vec2};
 
 use super::cover::Cover;
-use super::maps::{MapImages, Source};
+use super::maps::{MapImages, Source, slots};
 use super::recipes::{Recipe, recipe};
-use crate::assets::LoadedScene;
+use crate::assets::{LoadedScene, PlacedInstance};
 use crate::geometry::{RenderMesh, RenderVertex, Sphere};
 use crate::gpu::blocks::{DisplacePush, Dissolution, MossCover, SurfaceInstance, SurfaceObject, SurfaceVertex};
 use crate::gpu::{
@@ -17,7 +17,7 @@ use crate::gpu::{
     Sampler, Stage, shaders,
 };
 use crate::passes::twin::twin;
-use crate::scene::{Instance, Material, Object, Time};
+use crate::scene::{Material, Object, Time};
 
 /// A mesh that is lifted is made finer, up to this many triangles over all its instances.
 const LIFTED_TRIANGLES: usize = 12_000;
@@ -64,13 +64,13 @@ impl Thing {
         let is_lifted = recipe.relief.is_some() || moss.is_some();
         let budget = if is_lifted { (LIFTED_TRIANGLES / instances.len()).max(1) } else { 0 };
         let hide = RenderMesh::new(mesh, &loaded.meshes[index].surface, budget);
-        let place = |instance: &Instance| {
-            DAffine3::from_translation(-loaded.bounds[index].0) * instance.transform() * mesh.placement()
+        let place = |instance: &PlacedInstance| {
+            DAffine3::from_translation(-loaded.bounds[index].centre) * instance.transform * mesh.placement()
         };
-        let on_device = |instance: &Instance| SurfaceInstance {
+        let on_device = |instance: &PlacedInstance| SurfaceInstance {
             linear: place(instance).matrix3.as_mat3(),
             offset: place(instance).translation.as_vec3(),
-            scale: size_of_scale(instance.transform().matrix3) as f32,
+            scale: size_of_scale(instance.transform.matrix3) as f32,
             tint: instance.tint.linear(),
             accent: instance.accent.into(),
             removal: instance.removal.map_or(f32::MAX, |time| time as f32),
@@ -105,7 +105,7 @@ impl Thing {
             }
             Material::Pbr(pbr) => {
                 let names = ["color_map", "emission_map", "normal_map", "finish_map", "occlusion_map"];
-                of_material.extend(names.into_iter().zip(pbr.maps.iter().map(|map| mipped(maps.texture(map)))));
+                of_material.extend(names.into_iter().zip(slots(pbr).map(|map| mipped(maps.texture(map)))));
             }
             _ => {}
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Affine2, Vec3, Vec4, Vec4Swizzles};
+use glam::{Affine2, UVec2, Vec3, Vec4, Vec4Swizzles};
 use image::RgbaImage;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,14 +27,63 @@ pub struct Pbr {
     pub shows_what_is_behind: bool,
     /// Where its alpha is outside these, it is not there.
     pub alphas: Range<f32>,
-    /// Base colour, emission, normal, roughness with metalness, and occlusion.
-    pub maps: [Option<TextureMap>; 5],
+    /// Its textures.
+    pub maps: PbrMaps,
+}
+
+/// The textures of a glTF material.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PbrMaps {
+    /// The base colour, with alpha.
+    pub color: Option<TextureMap>,
+    /// A factor on the emission.
+    pub emission: Option<TextureMap>,
+    /// Normals in the tangent frame.
+    pub normal: Option<TextureMap>,
+    /// Roughness in green, and metalness in blue.
+    pub metal_roughness: Option<TextureMap>,
+    /// Ambient occlusion in red.
+    pub occlusion: Option<TextureMap>,
+}
+
+impl PbrMaps {
+    /// Those that the material has.
+    pub fn all(&self) -> impl Iterator<Item = &TextureMap> {
+        [&self.color, &self.emission, &self.normal, &self.metal_roughness, &self.occlusion].into_iter().flatten()
+    }
+}
+
+/// An image of a glTF file. Materials share it through an `Arc`, so two are equal only if they are the same one.
+#[derive(Debug)]
+pub struct TextureImage {
+    /// In texels.
+    pub size: UVec2,
+    /// It holds colours, which are stored as their square roots.
+    pub is_color: bool,
+    pixels: RgbaImage,
+}
+
+impl TextureImage {
+    /// Wraps decoded pixels.
+    pub fn new(pixels: RgbaImage, is_color: bool) -> Self {
+        Self { size: pixels.dimensions().into(), is_color, pixels }
+    }
+
+    /// The pixels, for an upload.
+    pub fn take_pixels(&self) -> anyhow::Result<RgbaImage> {
+        Ok(self.pixels.clone())
+    }
+}
+
+impl PartialEq for TextureImage {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TextureMap {
-    /// Colours are stored as their square roots.
-    pub image: Arc<RgbaImage>,
+    pub image: Arc<TextureImage>,
     pub transform: Affine2,
     pub wrap: [Wrap; 2],
     /// Magnified, its texels are squares.
@@ -72,18 +121,18 @@ impl Default for Pbr {
 
 impl Pbr {
     pub fn has_alpha_map(&self) -> bool {
-        self.maps[0].as_ref().is_some_and(|map| map.image.pixels().any(|texel| texel[3] < u8::MAX))
+        self.maps.color.as_ref().is_some_and(|map| map.image.pixels.pixels().any(|texel| texel[3] < u8::MAX))
     }
 
     /// The colour, the roughness and the metalness, over all of their maps.
     pub fn means(&self) -> (Vec3, f32, f32) {
         let mean = |map: &Option<TextureMap>, power: f32| {
             let Some(TextureMap { image, .. }) = map else { return Vec4::ONE };
-            let texels = image.pixels().step_by(1 + image.pixels().len() / 4099);
+            let texels = image.pixels.pixels().step_by(1 + image.pixels.pixels().len() / 4099);
             let count = texels.len() as f32;
             texels.map(|texel| (Vec4::from(texel.0.map(f32::from)) / 255.0).powf(power)).sum::<Vec4>() / count
         };
-        let finish = mean(&self.maps[3], 1.0);
-        (self.color.xyz() * mean(&self.maps[0], 2.0).xyz(), self.roughness * finish.y, self.metalness * finish.z)
+        let finish = mean(&self.maps.metal_roughness, 1.0);
+        (self.color.xyz() * mean(&self.maps.color, 2.0).xyz(), self.roughness * finish.y, self.metalness * finish.z)
     }
 }

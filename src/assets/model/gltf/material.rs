@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::file::{File, valid};
 use crate::assets::maps::{decode_image, root_encode, shrink};
-use crate::scene::{Abbe, Color, Glass, Pbr, TextureMap, Wrap};
+use crate::scene::{Abbe, Color, Glass, Pbr, PbrMaps, TextureImage, TextureMap, Wrap};
 
 /// A material's JSON. Most of it lies in extensions that have no types.
 pub struct Fields(Value);
@@ -82,7 +82,8 @@ impl Fields {
 
     /// Its surface, without regard to alpha.
     pub fn pbr(&self, textures: &mut Textures) -> Pbr {
-        let (set, mut is_color) = (self.first_coordinate_set(), [true, true, false, false, false].into_iter());
+        let set = self.first_coordinate_set();
+        let [color_map, emission, normal, metal_roughness, occlusion] = self.maps();
         let has_gloss = self.0.pointer(GLOSS).is_some();
         let color =
             if has_gloss { self.numbers(GLOSS, "diffuseFactor") } else { self.numbers(METAL, "baseColorFactor") };
@@ -103,10 +104,13 @@ impl Fields {
             clearcoat_roughness: self.share(COAT, "clearcoatRoughnessFactor", 0.0),
             transmission: self.share("/extensions/KHR_materials_transmission", "transmissionFactor", 0.0),
             is_unlit: self.get("/extensions", "KHR_materials_unlit").is_some(),
-            maps: self.maps().map(|map| {
-                let is_color = is_color.next() == Some(true);
-                textures.map(&map?, set, is_color)
-            }),
+            maps: PbrMaps {
+                color: color_map.and_then(|map| textures.map(&map, set, true)),
+                emission: emission.and_then(|map| textures.map(&map, set, true)),
+                normal: normal.and_then(|map| textures.map(&map, set, false)),
+                metal_roughness: metal_roughness.and_then(|map| textures.map(&map, set, false)),
+                occlusion: occlusion.and_then(|map| textures.map(&map, set, false)),
+            },
             ..Pbr::default()
         }
     }
@@ -142,7 +146,7 @@ pub fn coordinate_set(file: &File, material: Option<Index<json::Material>>) -> R
 /// A file's images, each decoded once as colour and once as data at most.
 pub struct Textures<'a> {
     file: &'a File<'a>,
-    images: BTreeMap<(usize, bool), Option<Arc<RgbaImage>>>,
+    images: BTreeMap<(usize, bool), Option<Arc<TextureImage>>>,
 }
 
 impl<'a> Textures<'a> {
@@ -163,7 +167,7 @@ impl<'a> Textures<'a> {
         let webp = texture.extensions.as_ref().and_then(|all| all.others.get("EXT_texture_webp")?["source"].as_u64());
         let source = webp.map_or(texture.source, |source| Index::new(source as u32));
         let image = self.images.entry((source.value(), is_color)).or_insert_with(|| {
-            let image = read_image(file, source, is_color).map(Arc::new);
+            let image = read_image(file, source, is_color).map(|pixels| Arc::new(TextureImage::new(pixels, is_color)));
             image.inspect_err(|error| file.leave_out(format!("texture {index} ({error:#})"))).ok()
         });
 
