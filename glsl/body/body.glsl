@@ -37,13 +37,11 @@ layout(set = 1, binding = 1) uniform sampler2D depth;
 // `particles/glimpse.frag`.
 layout(set = 1, binding = 3) uniform sampler2D spell_light;
 layout(set = 1, binding = 4) uniform sampler2D spell_depths;
-layout(set = 2, binding = 0) uniform BodyBlock { Body body; } body_block;
+HOT_UNIFORM(2, 0, Body, body);
 // In the order of drawing.
 layout(set = 2, binding = 1) uniform BoxesBlock { Box boxes[256]; };
 
-// A copy, as of the frame.
-Body body = body_block.body;
-Band band_at(uint index) { return body_block.body.bands[index]; }
+Band band_at(uint index) { return UNCOPIED(body).bands[index]; }
 
 // What a shader stores where the object does not show.
 const vec4 NO_HIT = vec4(0.0);

@@ -7,8 +7,9 @@
 
 #include "body/body.glsl"
 
-layout(constant_id = 2) const uint COMPANY = 0;
-const bool HAS_NEIGHBOURS = (COMPANY & 1) != 0, HAS_SPELLS = (COMPANY & 2) != 0;
+// Whether the scene has other objects, and spells, for a ray to find.
+layout(constant_id = 25) const bool HAS_NEIGHBOURS = false;
+layout(constant_id = 26) const bool HAS_SPELLS = false;
 
 struct Sight {
     float distance;
@@ -57,7 +58,7 @@ float search(Box box, vec3 origin, vec3 direction, vec2 span) {
 Sight look_for_objects(vec3 origin, vec3 direction, float limit) {
     if (!HAS_NEIGHBOURS) return NO_SIGHT;
     float nearest = T_MAX;
-    for (uint index = 0; index < unforeseen(body.rank); index++) {
+    for (uint index = 0; index < LOOP_BOUND(body.rank); index++) {
         vec2 span = min(span_in(boxes[index], origin, direction), min(nearest, limit));
         if (span.x < span.y) nearest = min(nearest, search(boxes[index], origin, direction, span));
     }

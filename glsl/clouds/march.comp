@@ -21,7 +21,7 @@ Surfaces surfaces_around(ivec2 pixel, vec3 direction) {
     // Depth is reversed, so the nearest surface has the greatest.
     float min_depth = 1.0;
     float max_depth = 0.0;
-    for (int i = 0; i < int(unforeseen(side * side)); i++) {
+    for (int i = 0; i < int(LOOP_BOUND(side * side)); i++) {
         ivec2 at = clamp(pixel + ivec2(i % side, i / side) - side / 2, ivec2(0), ivec2(frame.size) - 1);
         float found = texelFetch(depth, at, 0).r;
         min_depth = min(min_depth, found);

@@ -34,7 +34,7 @@ void main() {
     float step = shadow.spacing / dot(normal, sun);
     float height = top - step * fract(dot(normal, origin + top * sun + frame.sky.eye_in_air) / shadow.spacing);
     float depth = 0.0, thickness = 0.0, front = 0.0;
-    for (uint left = unforeseen(shadow.steps); left > 0 && height > bottom && depth < shadow.deepest; left--) {
+    for (uint left = LOOP_BOUND(shadow.steps); left > 0 && height > bottom && depth < shadow.deepest; left--) {
         vec3 position = origin + height * sun;
         Cover cover = cover_at(position, weather_at(position));
         cover.density *= clouds.layers.shadow;

@@ -47,7 +47,7 @@ layout(push_constant, scalar) uniform FoilPush {
 const uint VIEW_MASK = 1, VIEW_ANGLE = 2, VIEW_WAVELENGTH = 3, VIEW_CALIBRATED = 4, VIEW_STRIPES = 5, VIEW_SHALLOW = 6, VIEW_BROAD = 7;
 const int SEGMENTS = 21;
 
-uint view = unforeseen(card.view);
+uint view = LOOP_BOUND(card.view);
 
 vec3 lamp_point(float segment) { return card.lamp + (2.0 * segment / SEGMENTS - 1.0) * card.half_lamp; }
 

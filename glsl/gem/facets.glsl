@@ -10,26 +10,19 @@ struct Facets {
     vec4 planes[128];
 };
 
-layout(set = 3, binding = 2) uniform FacetsBlock { Facets facets; };
-
-// CPU drivers load a uniform again at each use, so they are copied before the first bounce.
-vec4 planes[128];
-
-void hold_facets() {
-    [[unroll]] for (int index = 0; index < planes.length(); index++) planes[index] = facets.planes[index];
-}
+HOT_UNIFORM(3, 2, Facets, facets);
 
 Hit trace_out(vec3 origin, vec3 direction) {
     if (FACETS == 0) return trace(origin, direction, LEAVING);
     // One over the distance needs no test for the planes that are behind.
     float soonest = 0.0;
     Hit hit = Hit(T_MAX, vec3(0.0), 0);
-    [[unroll]] for (int index = 0; index < planes.length(); index++) {
-        vec4 plane = planes[index];
+    [[unroll]] for (int index = 0; index < facets.planes.length(); index++) {
+        vec4 plane = facets.planes[index];
         float nearness = index < FACETS ? dot(plane.xyz, direction) / max(-dot(plane, vec4(origin, 1.0)), 1e-9) : 0.0;
         hit.triangle = nearness > soonest ? index : hit.triangle;
         soonest = max(soonest, nearness);
     }
     work.z++;
-    return Hit(soonest > 0.0 ? 1.0 / soonest : T_MAX, facets.planes[hit.triangle].xyz, hit.triangle);
+    return Hit(soonest > 0.0 ? 1.0 / soonest : T_MAX, UNCOPIED(facets).planes[hit.triangle].xyz, hit.triangle);
 }

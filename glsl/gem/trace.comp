@@ -2,7 +2,7 @@
 // A stone takes one dispatch for each group of wavelengths, and they add up in the canvas.
 // Directions stay in the world, where angles are true under any scaling. Points are in the mesh's unit ball.
 #version 460
-#define COPIES_FRAME
+#define FRAME_IS_HOT
 #include "gem/beam.glsl"
 #include "gem/facets.glsl"
 
@@ -61,7 +61,7 @@ float least_strength_after(uint bounces) { return MIN_STRENGTH * (1.0 + square(f
 
 // Bounces a beam inside the stone, letting its share out at each facet.
 void wander(Beam beam, vec3 point) {
-    for (uint left = unforeseen(stone.bounces); left > 0 && strength(beam) > least_strength_after(stone.bounces - left);) {
+    for (uint left = LOOP_BOUND(stone.bounces); left > 0 && strength(beam) > least_strength_after(stone.bounces - left);) {
         vec3 direction = body.to_mesh * mean_direction(beam);
         Hit hit = trace_out(point, direction);
         left = hit.distance < T_MAX ? left - 1 : 0;
@@ -102,7 +102,6 @@ vec4 shade(ivec2 pixel) {
 
     vec3 normal = world_normal(hit);
     if (HAS_SKY) sun_in_view = sunlight(position);
-    hold_facets();
     bands = bands_from(stone.first_band);
     follow(Arrival(beam_from_eye(ray), start + hit.distance * direction, normal), start, dot(normal, ray) > 0.0);
 

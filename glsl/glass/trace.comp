@@ -1,7 +1,7 @@
 // Follows a pencil of rays from each pixel through a body that is known only by its layers, splitting it by
 // Fresnel's law at every surface.
 #version 460
-#define COPIES_FRAME
+#define FRAME_IS_HOT
 #include "body/sight.glsl"
 #include "glass/pencil.glsl"
 #include "lib/hash.glsl"
@@ -122,7 +122,7 @@ void follow(Pencil pencil) {
     waiting.power = vec2(0.0);
     abandoned = vec3(0.0);
     // Each round splits at a surface, and crosses the glass once more if the budget allows.
-    for (uint left = unforeseen(glass.segments) + 1; left > 0 && strength(pencil) > MIN_STRENGTH; left--) {
+    for (uint left = LOOP_BOUND(glass.segments) + 1; left > 0 && strength(pencil) > MIN_STRENGTH; left--) {
         Pencil refracted = split(pencil, spectrum.iors), outside = refracted;
         if (refracted.inside) {
             outside = pencil;

@@ -7,6 +7,8 @@
 layout(scalar) uniform;
 layout(scalar) buffer;
 
+#include "lib/lavapipe.glsl"
+
 const float PI = 3.14159265;
 const float TAU = 6.28318531;
 // The distance to what a ray does not meet.
@@ -15,10 +17,6 @@ const float T_MAX = 1e30;
 // Each effect numbers its own diagnostic views from 1.
 const uint VIEW_PICTURE = 0;
 const uint VIEW_OF_ANOTHER_EFFECT = 255;
-
-// For a uniform that bounds a long loop. Lavapipe 22.3 would fold it into the shader, and so compile that again for every
-// dispatch. This adds a zero that it cannot know to be one.
-uint unforeseen(uint bound) { return bound + (uint(ANY_INDEX) >> 31); }
 
 float saturate(float x) { return clamp(x, 0.0, 1.0); }
 float square(float x) { return x * x; }

@@ -5,7 +5,7 @@
 #include "lib/lighting.glsl"
 
 const uint NO_FLOOR = 0, PAVED = 1, MIRROR = 2;
-layout(constant_id = 0) const uint FLOOR = NO_FLOOR;
+layout(constant_id = 20) const uint FLOOR = NO_FLOOR;
 
 float distance_to_floor(vec3 origin, vec3 direction) {
     // Within a millionth of a radian of the horizon, any floor has long merged with it.

@@ -76,11 +76,9 @@ struct Frame {
     Daylight sky;
 };
 
-// CPU drivers load a uniform again at each use, so a shader with long loops asks for a copy. It must not index
-// the copy's arrays by a variable, which would put them in memory.
-#ifdef COPIES_FRAME
-layout(set = 0, binding = 0) uniform FrameBlock { Frame frame; } frame_block;
-Frame frame = frame_block.frame;
+// A shader whose long loops read the frame defines FRAME_IS_HOT before it includes this.
+#ifdef FRAME_IS_HOT
+HOT_UNIFORM(0, 0, Frame, frame);
 #else
 layout(set = 0, binding = 0) uniform FrameBlock { Frame frame; };
 #endif

@@ -6,8 +6,11 @@
 #include "lib/daylight.glsl"
 #include "lib/shadow.glsl"
 
-layout(constant_id = 1) const uint LIGHT = 0;
-const bool HAS_SKY = (LIGHT & 1) != 0, HAS_SUN = (LIGHT & 2) != 0, HAS_SHADOWS = (LIGHT & 4) != 0, HAS_STARS = (LIGHT & 8) != 0;
+// `scene_constants` in `src/passes/render_view.rs` sets these. Numbers from 20 up are for shared includes.
+layout(constant_id = 21) const bool HAS_SKY = false;
+layout(constant_id = 22) const bool HAS_SUN = false;
+layout(constant_id = 23) const bool HAS_SHADOWS = false;
+layout(constant_id = 24) const bool HAS_STARS = false;
 
 // Irradiance on a surface that faces the sun. Clouds dim the sun alone: the environment already has them in it.
 vec3 sun_at(vec3 position) { return HAS_SKY ? sunlight(position) : frame.sun.irradiance; }
@@ -26,7 +29,7 @@ vec3 lit(vec3 position, vec3 normal, vec3 albedo, float roughness, vec3 mirrored
     if (HAS_SUN) {
         radiance += sun_visibility(position, normal) * sun_at(position) * dielectric_brdf(albedo, roughness, normal, to_eye, frame.sun.axes[2]);
     }
-    for (uint i = 0; i < unforeseen(frame.light_count); i++) {
+    for (uint i = 0; i < LOOP_BOUND(frame.light_count); i++) {
         vec3 to_light, received = light_at(frame.lights[i], position, to_light);
         radiance += received * dielectric_brdf(albedo, roughness, normal, to_eye, to_light);
     }

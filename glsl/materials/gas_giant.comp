@@ -33,7 +33,7 @@ vec2 band_at(float sine) {
 // Winds the flow round each storm. Gives how far within the nearest it is, and whether that is the great one.
 vec2 wind_round_storms(inout vec3 p) {
     vec2 found = vec2(0.0);
-    for (uint i = 0; i < unforeseen(material.storms); i++) {
+    for (uint i = 0; i < LOOP_BOUND(material.storms); i++) {
         vec3 chance = random(uvec3(material.seed, i, 5));
         float sine = i == 0 ? -0.33 : 1.5 * chance.x - 0.75, size = i == 0 ? 0.085 : 0.022 + 0.03 * chance.z;
         float longitude = i == 0 ? 1.35 : TAU * chance.y;

@@ -72,7 +72,7 @@ void main() {
         become(slot, particle.life < 0.0 ? min(uint(-1.0 - particle.life), band.youngest) : band.youngest);
         if (particle.life < 0.0) particle.life = own_life();
     }
-    for (int step = work.first + 1; step <= int(unforeseen(work.last)); step++) {
+    for (int step = work.first + 1; step <= int(LOOP_BOUND(work.last)); step++) {
         int turn = turn_at(step, first_birth, period), cycle = turn * int(band.phases) + int(phase);
         float now = float(step) * STEP, birth = first_birth + float(max(turn, 0)) * period, since = max(now - birth, 0.0);
         bool is_born = turn != turn_at(step - 1, first_birth, period);

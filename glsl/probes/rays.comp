@@ -17,7 +17,6 @@ layout(set = 1, binding = 1) writeonly buffer Answers { RayProbe answers[]; };
 
 void main() {
     RayProbe ray = questions[gl_GlobalInvocationID.x];
-    hold_facets();
     Hit hit = ray.crossing == LEAVING ? trace_out(ray.origin, ray.direction) : trace(ray.origin, ray.direction, ray.crossing);
     answers[gl_GlobalInvocationID.x] = RayProbe(ray.origin, ray.direction, ray.crossing, hit.distance, hit.normal);
 }

@@ -146,7 +146,7 @@ void main() {
     float shadow = sun_visibility(position, unpack_direction(known.w));
     vec3 surrounding = from_surroundings(finish, layers, position), radiance = surrounding;
     if (HAS_SUN) radiance += shadow * sun_at(position) * from_light(finish, layers, frame.sun.axes[2]);
-    for (uint i = 0; i < unforeseen(frame.light_count); i++) {
+    for (uint i = 0; i < LOOP_BOUND(frame.light_count); i++) {
         vec3 to_light, received = light_at(frame.lights[i], position, to_light);
         radiance += received * from_light(finish, layers, to_light);
     }

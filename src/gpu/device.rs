@@ -36,6 +36,7 @@ pub struct Device {
     pub(super) allocator: ManuallyDrop<RefCell<Allocator>>,
     pub(super) memory_types: Vec<vk::MemoryType>,
     pub(super) allocations_made: Cell<u64>,
+    pub(super) pipelines_made: Cell<u64>,
     pub(super) descriptor_pools: Pools,
     pub(super) pipeline_cache: vk::PipelineCache,
     pub(super) samplers: Vec<vk::Sampler>,
@@ -85,6 +86,7 @@ impl Device {
             allocator: ManuallyDrop::new(RefCell::new(allocator)),
             memory_types: memory.memory_types_as_slice().to_vec(),
             allocations_made: Cell::new(0),
+            pipelines_made: Cell::new(0),
             descriptor_pools: Pools::default(),
             pipeline_cache: pipeline_cache::load(&raw, &adapter)?,
             samplers: Sampler::create_all(&raw)?,
@@ -114,6 +116,11 @@ impl Device {
 
     pub fn allocations_made(&self) -> u64 {
         self.allocations_made.get()
+    }
+
+    /// How many pipelines have been compiled on it so far.
+    pub fn pipelines_made(&self) -> u64 {
+        self.pipelines_made.get()
     }
 
     pub fn has_calibrated_timestamps(&self) -> bool {

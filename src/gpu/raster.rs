@@ -5,50 +5,116 @@ use std::rc::Rc;
 use anyhow::Result;
 use ash::vk;
 
-use super::pipeline::{module, specialization, stage};
-use super::{Compare, DEPTH_FORMAT, Device, Format, Pipeline, Shader};
+use super::pipeline::ShaderStage;
+use super::{Compare, Constants, DEPTH_FORMAT, Device, Format, Pipeline, Shader};
 
+/// The description of a graphics pipeline.
 pub struct Raster<'a> {
+    /// The vertex shader.
     pub vertex: &'static Shader,
-    pub fragment: &'static Shader,
+    /// The fragment shader. A pass that writes only depth needs none.
+    pub fragment: Option<&'static Shader>,
+    /// The formats of the colour attachments.
     pub targets: &'a [Format],
-    pub merge: BlendDepthState,
-    /// The format and size of each attribute of an interleaved vertex. Empty if the shader fetches its own.
-    pub attributes: &'a [(Format, u32)],
-    /// Specialization constants, for both shaders.
-    pub constants: &'a [u32],
+    /// How a fragment joins what the attachments hold.
+    pub state: BlendDepthState,
+    /// What the input assembler fetches.
+    pub vertices: VertexLayout,
+    /// The specialization constants of both shaders.
+    pub constants: &'a Constants,
 }
 
-/// How a fragment joins what the targets hold.
+/// The attributes of an interleaved vertex.
+#[derive(Clone, Copy)]
+pub struct VertexLayout {
+    /// The bytes from one vertex to the next.
+    pub stride: usize,
+    /// In the order of their locations.
+    pub attributes: &'static [VertexAttribute],
+}
+
+impl VertexLayout {
+    /// For a vertex shader that makes or fetches its own vertices.
+    pub const NONE: Self = Self { stride: 0, attributes: &[] };
+}
+
+/// One input of a vertex shader.
+#[derive(Clone, Copy)]
+pub struct VertexAttribute {
+    /// Its format in the vertex buffer.
+    pub format: Format,
+    /// Its offset in a vertex, in bytes.
+    pub offset: usize,
+}
+
+/// The blend state and the depth state of a pipeline. Those that test depth take their culling from
+/// [`super::RenderPass::cull`], which must be called before they draw.
 #[derive(Clone, Copy)]
 pub enum BlendDepthState {
-    /// Premultiplied colour is blended over it.
+    /// Premultiplied colour is blended over the attachment.
     PremultipliedOver,
-    /// The greater of the two stays.
+    /// The greater of the two red values stays.
     Max,
-    /// If it is the nearest so far, it replaces them. [`super::RenderPass::cull`] must be called before drawing.
+    /// The nearest fragment stays. Depth is reversed, so that is the greatest.
     Nearest,
-    /// If it passes the depth test, it replaces one channel. [`super::RenderPass::cull`] must be called before drawing.
-    OneChannel { compare: Compare, channel: u32 },
+    /// A fragment that passes a depth test replaces one channel.
+    OneChannel {
+        /// The depth test.
+        compare: Compare,
+        /// From 0 for red to 3 for alpha.
+        channel: u32,
+    },
+}
+
+impl BlendDepthState {
+    fn depth_test(self) -> Option<Compare> {
+        match self {
+            Self::PremultipliedOver | Self::Max => None,
+            Self::Nearest => Some(Compare::GREATER),
+            Self::OneChannel { compare, .. } => Some(compare),
+        }
+    }
+
+    fn blend(self) -> vk::PipelineColorBlendAttachmentState {
+        let state = vk::PipelineColorBlendAttachmentState::default();
+        match self {
+            Self::PremultipliedOver => state
+                .blend_enable(true)
+                .src_color_blend_factor(vk::BlendFactor::ONE)
+                .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+                .src_alpha_blend_factor(vk::BlendFactor::ONE)
+                .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+                .color_write_mask(vk::ColorComponentFlags::RGBA),
+            Self::Max => {
+                state.blend_enable(true).color_blend_op(vk::BlendOp::MAX).color_write_mask(vk::ColorComponentFlags::R)
+            }
+            Self::Nearest => state.color_write_mask(vk::ColorComponentFlags::RGBA),
+            Self::OneChannel { channel, .. } => state.color_write_mask(vk::ColorComponentFlags::from_raw(1 << channel)),
+        }
+    }
 }
 
 impl Pipeline {
+    /// Compiles a graphics pipeline for dynamic rendering.
     pub fn raster(device: &Rc<Device>, raster: &Raster) -> Result<Self> {
-        let pipeline =
-            Self::with_layout(device, vec![raster.vertex, raster.fragment], vk::PipelineBindPoint::GRAPHICS)?;
-        let (vertex, fragment) = (module(device, raster.vertex)?, module(device, raster.fragment)?);
-        let stages = [stage(&vertex, vk::ShaderStageFlags::VERTEX), stage(&fragment, vk::ShaderStageFlags::FRAGMENT)];
-        let values = specialization(raster.constants);
-        let stages = stages.map(|stage| stage.specialization_info(&values));
-
-        let (mut attributes, mut stride) = (Vec::new(), 0);
-        for (location, &(format, bytes)) in (0..).zip(raster.attributes) {
-            attributes.push(vk::VertexInputAttributeDescription { location, binding: 0, format, offset: stride });
-            stride += bytes;
+        let shaders: Vec<_> = [raster.vertex].into_iter().chain(raster.fragment).collect();
+        let mut modules = Vec::new();
+        for (shader, constants) in shaders.iter().zip(raster.constants.resolve(&shaders)) {
+            modules.push(ShaderStage::new(device, shader, &constants)?);
         }
-        let buffer = (stride > 0).then(|| vk::VertexInputBindingDescription::default().stride(stride));
+        let specializations: Vec<_> = modules.iter().map(ShaderStage::specialization).collect();
+        let kinds = [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT];
+        let stages: Vec<_> = (0..modules.len()).map(|at| modules[at].info(kinds[at], &specializations[at])).collect();
+        let pipeline = Self::with_layout(device, shaders, vk::PipelineBindPoint::GRAPHICS)?;
+
+        let attribute = |(location, &VertexAttribute { format, offset }): (u32, _)| {
+            vk::VertexInputAttributeDescription { location, binding: 0, format, offset: offset as u32 }
+        };
+        let attributes: Vec<_> = (0..).zip(raster.vertices.attributes).map(attribute).collect();
+        let buffer = vk::VertexInputBindingDescription::default().stride(raster.vertices.stride as u32);
+        let buffers = if attributes.is_empty() { &[] } else { &[buffer][..] };
         let input = vk::PipelineVertexInputStateCreateInfo::default()
-            .vertex_binding_descriptions(buffer.as_slice())
+            .vertex_binding_descriptions(buffers)
             .vertex_attribute_descriptions(&attributes);
         let assembly =
             vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
@@ -56,35 +122,19 @@ impl Pipeline {
         let rasterization = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
         let samples =
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let blends = vec![raster.state.blend(); raster.targets.len()];
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
+
         let mut depth = vk::PipelineDepthStencilStateCreateInfo::default();
         let mut rendering = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(raster.targets);
         let mut dynamic = vec![vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR];
-        let mut tested = |compare, mask| {
+        if let Some(compare) = raster.state.depth_test() {
             depth = depth.depth_test_enable(true).depth_write_enable(true).depth_compare_op(compare);
             rendering = rendering.depth_attachment_format(DEPTH_FORMAT);
             dynamic.extend([vk::DynamicState::FRONT_FACE, vk::DynamicState::CULL_MODE]);
-            vk::PipelineColorBlendAttachmentState::default().color_write_mask(mask)
-        };
-        let target = match raster.merge {
-            BlendDepthState::PremultipliedOver => vk::PipelineColorBlendAttachmentState::default()
-                .blend_enable(true)
-                .src_color_blend_factor(vk::BlendFactor::ONE)
-                .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-                .src_alpha_blend_factor(vk::BlendFactor::ONE)
-                .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-                .color_write_mask(vk::ColorComponentFlags::RGBA),
-            BlendDepthState::Max => vk::PipelineColorBlendAttachmentState::default()
-                .blend_enable(true)
-                .color_blend_op(vk::BlendOp::MAX)
-                .color_write_mask(vk::ColorComponentFlags::R),
-            BlendDepthState::Nearest => tested(Compare::GREATER, vk::ColorComponentFlags::RGBA),
-            BlendDepthState::OneChannel { compare, channel } => {
-                tested(compare, vk::ColorComponentFlags::from_raw(1 << channel))
-            }
-        };
-        let targets = vec![target; raster.targets.len()];
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&targets);
+        }
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
+
         let info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)
             .vertex_input_state(&input)

@@ -8,7 +8,7 @@ use glam::{DAffine3, DMat3, DVec2, DVec3, UVec2};
 
 use super::DiagnosticView;
 use crate::geometry::Sphere;
-use crate::gpu::{DescriptorSet, Device, FRAMES_IN_FLIGHT, Format, Image, ImageUsage, Target};
+use crate::gpu::{Constants, DescriptorSet, Device, FRAMES_IN_FLIGHT, Format, Image, ImageUsage, Target};
 use crate::scene::{Environment, Floor, Material, Pose, Scene, Time};
 
 /// What the host writes for a shot exists once for each that can be in flight.
@@ -18,16 +18,20 @@ pub fn per_view<T>(mut make: impl FnMut(usize) -> Result<T>) -> Result<PerView<T
     Ok([make(0)?, make(1)?, make(2)?, make(3)?])
 }
 
-/// Specialization constants 0 and 1 of all that is lit: the kind of floor, and `LIGHT` in `glsl/lib/lighting.glsl`.
-pub fn scene_constants(scene: &Scene) -> [u32; 2] {
-    let floor = match scene.floor {
+/// The specialization constants of `glsl/lib/floor.glsl` and `glsl/lib/lighting.glsl`.
+pub fn scene_constants(scene: &Scene) -> Constants {
+    let floor: u32 = match scene.floor {
         Floor::None => 0,
         Floor::Flagstones(_) => 1,
         Floor::Mirror(_) => 2,
     };
     let has_sky = matches!(scene.environment, Environment::Sky(_));
-    let light = [has_sky, has_sky || scene.sun.is_some(), scene.casts_shadows(), scene.stars > 0.0];
-    [floor, (0..).zip(light).map(|(bit, is_set)| u32::from(is_set) << bit).sum()]
+    Constants::default()
+        .offering("FLOOR", floor)
+        .offering("HAS_SKY", has_sky)
+        .offering("HAS_SUN", has_sky || scene.sun.is_some())
+        .offering("HAS_SHADOWS", scene.casts_shadows())
+        .offering("HAS_STARS", scene.stars > 0.0)
 }
 
 pub struct RenderView<'a> {

@@ -7,13 +7,20 @@ use glam::{DVec3, UVec2, Vec2, Vec3};
 use spellglass::geometry::bvh::Bvh;
 use spellglass::geometry::{Mesh, Surface, cuts, shapes};
 use spellglass::gpu::blocks::{LibraryProbe, RayProbe, WaveProbe};
-use spellglass::gpu::{Access, Buffer, BufferUsage, Descriptor, Memory, Pipeline, Queue, Shader, Stage, shaders};
+use spellglass::gpu::{
+    Access, Buffer, BufferUsage, Constants, Descriptor, Memory, Pipeline, Queue, Shader, Stage, shaders,
+};
 use spellglass::passes::gem::Hierarchy;
 
 use crate::support::{Random, device};
 
 /// Runs a probe shader with an invocation for each question. A `solid` gives it set 3.
-fn ask<Q: Pod, A: Pod>(shader: &'static Shader, constants: &[u32], questions: &[Q], solid: Option<&Solid>) -> Vec<A> {
+fn ask<Q: Pod, A: Pod>(
+    shader: &'static Shader,
+    constants: &Constants,
+    questions: &[Q],
+    solid: Option<&Solid>,
+) -> Vec<A> {
     let (mut frames, padded) = (device(), questions.len().next_multiple_of(64));
     let gpu = frames.device.clone();
     let buffer =
@@ -42,7 +49,7 @@ fn ask<Q: Pod, A: Pod>(shader: &'static Shader, constants: &[u32], questions: &[
 }
 
 fn library(points: &[Vec3]) -> Vec<LibraryProbe> {
-    ask(&shaders::PROBES_LIBRARY_COMP, &[], points, None)
+    ask(&shaders::PROBES_LIBRARY_COMP, &Constants::default(), points, None)
 }
 
 #[test]
@@ -61,7 +68,7 @@ fn fresnel_matches_diamonds_reflectance_and_critical_angle() {
 /// The film's values are from the transfer-matrix package `tmm`, and Bessel's from SciPy.
 #[test]
 fn films_and_gratings_match_their_references() {
-    let waves = |points: &[Vec3]| ask::<_, WaveProbe>(&shaders::PROBES_WAVES_COMP, &[], points, None);
+    let waves = |points: &[Vec3]| ask::<_, WaveProbe>(&shaders::PROBES_WAVES_COMP, &Constants::default(), points, None);
     let films = [
         (0.0f32, 103.38, 550.0, 0.07711),
         (0.0, 206.77, 550.0, 0.0),
@@ -140,7 +147,7 @@ fn trace(solid: &Solid, facets: u32, rays: &[(Vec3, Vec3, f32)]) -> Vec<RayProbe
     };
     ask(
         &shaders::PROBES_RAYS_COMP,
-        &[0, 0, 0, solid.convex.into(), 0, facets],
+        &Constants::default().with("CONVEX", solid.convex).with("FACETS", facets),
         &rays.iter().map(probe).collect::<Vec<_>>(),
         Some(solid),
     )

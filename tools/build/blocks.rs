@@ -49,7 +49,7 @@ impl Blocks {
         for member in &glsl.members {
             let (field, offset) = (member.name.as_ref().unwrap(), member.offset.unwrap());
             let ty = self.rust_type(&member.ty);
-            fields += &format!("    pub {field}: {ty},\n");
+            fields += &format!("    /// `{field}` in the GLSL.\n    pub {field}: {ty},\n");
             checks += &format!("const _: () = assert!(std::mem::offset_of!({name}, {field}) == {offset});\n");
             if let Type::Array(array) = &member.ty {
                 let bytes = array.stride.unwrap() * array.nelement.unwrap() as usize;
@@ -57,7 +57,7 @@ impl Blocks {
             }
         }
         let source = format!(
-            "#[repr(C)]\n#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]\n\
+            "/// `{name}` in the GLSL, which documents it.\n#[repr(C)]\n#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]\n\
              pub struct {name} {{\n{fields}}}\n{checks}"
         );
         let earlier = self.0.insert(name.clone(), source.clone());

@@ -1,6 +1,7 @@
 //! Compiles one shader, and writes what its SPIR-V says about it as a `gpu::Shader`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::CStr;
 use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
@@ -15,6 +16,8 @@ pub struct Compiled {
     pub name: String,
     stage: &'static str,
     words: Vec<u32>,
+    /// The build with `CPU_DRIVER` defined, if that makes a difference.
+    cpu_driver_words: Option<Vec<u32>>,
     /// Everything the source declares, which shapes the set layouts.
     pub declared: EntryPoint,
     /// What `main` can reach, which is all that the frame log counts.
@@ -32,7 +35,8 @@ impl Compiled {
             "frag" => (ShaderKind::Fragment, "FRAGMENT_SHADER"),
             _ => return None,
         };
-        let words = compile(path, kind);
+        let words = compile(path, kind, Driver::Gpu);
+        let cpu_driver_words = Some(compile(path, kind, Driver::Cpu)).filter(|cpu_words| differs(cpu_words, &words));
         let interface = without_specialization_arithmetic(&words);
         let reflect = |all| ReflectConfig::new().spv(&interface[..]).ref_all_rscs(all).reflect().unwrap().remove(0);
         let name = path.strip_prefix("glsl").unwrap().to_string_lossy().replace('\\', "/");
@@ -43,6 +47,7 @@ impl Compiled {
             used: reflect(false),
             passed: passed_bindings(&words),
             words,
+            cpu_driver_words,
         })
     }
 
@@ -50,14 +55,24 @@ impl Compiled {
     pub fn to_rust(&self, out: &Path) -> String {
         let Self { name, stage, words, .. } = self;
         let constant = name.replace(['/', '.'], "_").to_uppercase();
-        let spirv = out.join(format!("{constant}.spv"));
-        fs::write(&spirv, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>()).unwrap();
+        let embed = |suffix: &str, words: &[u32]| {
+            let file = out.join(format!("{constant}{suffix}.spv"));
+            fs::write(&file, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>()).unwrap();
+            format!("include_bytes!({file:?})")
+        };
+        let spirv = embed("", words);
+        let cpu_driver_spirv = match &self.cpu_driver_words {
+            Some(words) => format!("Some({})", embed("_CPU", words)),
+            None => "None".into(),
+        };
+        let constants = specialization_constants(words);
         let bindings: String = self.declared.vars.iter().filter_map(|variable| self.binding(variable)).collect();
         let workgroup = self.workgroup();
         format!(
             "/// `glsl/{name}`\n\
              pub static {constant}: Shader = Shader {{ name: {name:?}, stage: Stage::{stage}, \
-             workgroup: {workgroup:?}, push_bytes: {}, bindings: &[{bindings}], spirv: include_bytes!({spirv:?}) }};\n",
+             workgroup: {workgroup:?}, push_bytes: {}, bindings: &[{bindings}], constants: &[{constants}], \
+             spirv: {spirv}, cpu_driver_spirv: {cpu_driver_spirv} }};\n",
             self.push_bytes()
         )
     }
@@ -162,6 +177,40 @@ fn passed_bindings(words: &[u32]) -> BTreeSet<(u32, u32)> {
     arguments.filter_map(|id| of(*id, Decoration::DescriptorSet).zip(of(*id, Decoration::Binding))).collect()
 }
 
+/// A `gpu::DeclaredConstant` for each specialization constant, as Rust source.
+fn specialization_constants(words: &[u32]) -> String {
+    // Both maps go by the ID of an instruction's result.
+    let mut names = BTreeMap::new();
+    let mut constant_ids = BTreeMap::new();
+    let mut source = String::new();
+    for (op, instruction) in instructions(words) {
+        let operands = &instruction[1..];
+        match op {
+            Op::Name => {
+                let bytes: Vec<u8> = operands[1..].iter().flat_map(|word| word.to_le_bytes()).collect();
+                names.insert(operands[0], CStr::from_bytes_until_nul(&bytes).unwrap().to_owned());
+            }
+            Op::Decorate if operands[1] == Decoration::SpecId as u32 => {
+                _ = constant_ids.insert(operands[0], operands[2])
+            }
+            Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse => {
+                let kind = if op == Op::SpecConstant { "Integer" } else { "Bool" };
+                let name = &names[&operands[1]];
+                let id = constant_ids[&operands[1]];
+                source += &format!("DeclaredConstant {{ name: {name:?}, id: {id}, kind: ConstantType::{kind} }},");
+            }
+            _ => {}
+        }
+    }
+    source
+}
+
+/// Whether two builds of a shader differ in more than their debug information, which quotes how they were built.
+fn differs(a: &[u32], b: &[u32]) -> bool {
+    let is_code = |(op, _): &(Op, &[u32])| !matches!(op, Op::Source | Op::SourceContinued | Op::ModuleProcessed);
+    !instructions(a).filter(is_code).eq(instructions(b).filter(is_code))
+}
+
 /// An upper bound on the shader's `shared` memory, which takes every vector to be padded to 16 bytes.
 fn shared_bytes(words: &[u32]) -> u32 {
     // Both maps go by the ID of an instruction's result. A pointer type has the size of what it points to.
@@ -195,18 +244,27 @@ fn shared_bytes(words: &[u32]) -> u32 {
     total
 }
 
+/// Which build of a shader to make. `glsl/lib/lavapipe.glsl` has the differences.
+#[derive(Clone, Copy, PartialEq)]
+enum Driver {
+    Gpu,
+    Cpu,
+}
+
 /// The SPIR-V is left unoptimised: reflection needs its names, and drivers optimise it themselves.
-fn compile(path: &Path, kind: ShaderKind) -> Vec<u32> {
+fn compile(path: &Path, kind: ShaderKind, driver: Driver) -> Vec<u32> {
     let mut options = CompileOptions::new().unwrap();
     options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_2 as u32);
     options.set_warnings_as_errors();
-    // For `unforeseen` in `glsl/lib/common.glsl`.
-    let index = match kind {
-        ShaderKind::Vertex => "gl_VertexIndex",
-        ShaderKind::Fragment => "gl_FragCoord.y",
-        _ => "gl_WorkGroupID.x",
-    };
-    options.add_macro_definition("ANY_INDEX", Some(index));
+    if driver == Driver::Cpu {
+        let index = match kind {
+            ShaderKind::Vertex => "gl_VertexIndex",
+            ShaderKind::Fragment => "gl_FragCoord.y",
+            _ => "gl_WorkGroupID.x",
+        };
+        options.add_macro_definition("CPU_DRIVER", None);
+        options.add_macro_definition("ANY_INDEX", Some(index));
+    }
     if env::var("PROFILE").unwrap() == "debug" {
         options.set_generate_debug_info();
     }

@@ -25,15 +25,17 @@ pub struct Backdrop {
 impl Backdrop {
     pub fn new(device: &Rc<Device>, scene: &Scene, targets: &Targets) -> Result<Self> {
         let floor = &scene.floor;
-        let specialize = |shader| Pipeline::specialized(device, shader, &scene_constants(scene));
-        let pipeline = specialize(&shaders::BACKDROP_DRAW_COMP)?;
-        let mirror =
-            matches!(floor, Floor::Mirror(_)).then(|| specialize(&shaders::BACKDROP_MIRROR_COMP)).transpose()?;
-        let [kind, light] = scene_constants(scene);
+        let constants = scene_constants(scene);
+        let draw = |looks_up: bool| {
+            Pipeline::specialized(device, &shaders::BACKDROP_DRAW_COMP, &constants.clone().with("LOOKS_UP", looks_up))
+        };
+        let pipeline = draw(false)?;
         let has_ground = matches!(floor, Floor::Flagstones(_)) || matches!(scene.environment, Environment::Sky(_));
-        let upper = has_ground
-            .then(|| Pipeline::specialized(device, &shaders::BACKDROP_DRAW_COMP, &[kind, light, 1]))
-            .transpose()?;
+        let upper = has_ground.then(|| draw(true)).transpose()?;
+        let mirror = || {
+            Pipeline::specialized(device, &shaders::BACKDROP_MIRROR_COMP, &constants.clone().with("LOOKS_UP", false))
+        };
+        let mirror = matches!(floor, Floor::Mirror(_)).then(mirror).transpose()?;
         let paving = if let Floor::Flagstones(paving) = floor { paving.clone() } else { Flagstones::default() };
         Ok(Self { paving, set: bind(&pipeline, targets)?, pipeline, upper, mirror })
     }

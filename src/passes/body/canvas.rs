@@ -9,8 +9,8 @@ use glam::{DMat3, DVec3, DVec4};
 use super::{Order, Placement};
 use crate::gpu::blocks::{self, Band, Body, CompositePush};
 use crate::gpu::{
-    Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Frames, Image, ImageUsage, Layout, Pipeline, Sampler,
-    Stage, Target, shaders,
+    Access, Buffer, Commands, Constants, Descriptor, DescriptorSet, Device, Frames, Image, ImageUsage, Layout,
+    Pipeline, Sampler, Stage, Target, shaders,
 };
 use crate::passes::{DiagnosticView, PerView, RenderView, Targets, per_view, scene_constants};
 use crate::physics::optics::Medium;
@@ -34,8 +34,8 @@ impl Spectrum {
 pub struct Canvas {
     /// Radiance, and depth where the object shows.
     pub image: Target,
-    /// Specialization constants 0 to 2: those of the scene, and `COMPANY` in `glsl/body/sight.glsl`.
-    pub constants: [u32; 3],
+    /// The specialization constants of the scene, and those of `glsl/body/sight.glsl`.
+    pub constants: Constants,
     /// Of the shot: the middle of each spell, from the eye, and whether the bodies come after the clouds.
     spells: Vec<DVec3>,
     has_sky_behind: bool,
@@ -60,9 +60,10 @@ impl Canvas {
         };
         let bodies = scene.objects.iter().map(|_| per_view(body)).collect::<Result<_>>()?;
         let (image, shading_set, composite_set) = bind(device, targets)?;
-        let [floor, sky] = scene_constants(scene);
-        let composite = Pipeline::specialized(device, &shaders::BODY_COMPOSITE_COMP, &[floor, sky])?;
-        let constants = [floor, sky, u32::from(scene.objects.len() > 1) | u32::from(targets.glimpse.is_some()) << 1];
+        let composite = Pipeline::specialized(device, &shaders::BODY_COMPOSITE_COMP, &scene_constants(scene))?;
+        let constants = scene_constants(scene)
+            .offering("HAS_NEIGHBOURS", scene.objects.len() > 1)
+            .offering("HAS_SPELLS", targets.glimpse.is_some());
         Ok(Self {
             image,
             constants,

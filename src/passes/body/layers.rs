@@ -10,9 +10,9 @@ use crate::assets::{LoadedMesh, LoadedScene};
 use crate::geometry::ShadedMesh;
 use crate::gpu::blocks::LayerPush;
 use crate::gpu::{
-    Access, Attachments, BlendDepthState, Buffer, BufferUsage, Commands, Compare, Cull, DEPTH_FORMAT, Descriptor,
-    DescriptorSet, Device, FRAGMENT_TESTS, Format, Image, ImageUsage, Layout, Load, Memory, Pipeline, Raster, Sampler,
-    Stage, Target, shaders,
+    Access, Attachments, BlendDepthState, Buffer, BufferUsage, Commands, Compare, Constants, Cull, DEPTH_FORMAT,
+    Descriptor, DescriptorSet, Device, FRAGMENT_TESTS, Format, Image, ImageUsage, Layout, Load, Memory, Pipeline,
+    Raster, Sampler, Stage, Target, VertexAttribute, VertexLayout, shaders,
 };
 use crate::passes::RenderView;
 use crate::scene::Material;
@@ -72,11 +72,17 @@ impl Layers {
         let pipeline = |(channel, compare, _)| {
             let raster = Raster {
                 vertex: &shaders::BODY_LAYERS_VERT,
-                fragment: &shaders::BODY_LAYERS_FRAG,
+                fragment: Some(&shaders::BODY_LAYERS_FRAG),
                 targets: &FORMATS,
-                merge: BlendDepthState::OneChannel { compare, channel },
-                attributes: &[(Format::R32G32B32_SFLOAT, 12); 2],
-                constants: &[],
+                state: BlendDepthState::OneChannel { compare, channel },
+                vertices: VertexLayout {
+                    stride: 24,
+                    attributes: &[
+                        VertexAttribute { format: Format::R32G32B32_SFLOAT, offset: 0 },
+                        VertexAttribute { format: Format::R32G32B32_SFLOAT, offset: 12 },
+                    ],
+                },
+                constants: &Constants::default(),
             };
             Pipeline::raster(&device, &raster)
         };

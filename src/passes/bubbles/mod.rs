@@ -124,7 +124,7 @@ impl BubbleTracer {
 
         let push =
             BubblesPush { drop_seconds: DROP_SECONDS as f32, view: DiagnosticView::code(shot.diagnostic, VIEWS) };
-        let pipeline = self.pipelines.get(&canvas.constants[..2])?;
+        let pipeline = self.pipelines.get(&canvas.constants)?;
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
         // Each of a bubble's two walls is evaluated at 16 wavelengths.
         let work = at.workload(2 * 16 * swarm.bubbles.len() as u64);

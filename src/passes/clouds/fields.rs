@@ -7,7 +7,8 @@ use glam::UVec3;
 
 use super::blue_noise::{BLUE_NOISE, SIDE};
 use crate::gpu::{
-    Buffer, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Pipeline, Sampler, shaders,
+    Buffer, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Pipeline, Sampler,
+    shaders,
 };
 use crate::passes::bake::{bake, upload};
 
@@ -19,11 +20,11 @@ pub struct Fields {
 impl Fields {
     pub fn new(commands: &mut Commands) -> Result<Self> {
         let device = commands.gpu();
-        let flat = (&shaders::CLOUDS_FIELD_COMP, Format::R16G16B16A16_SFLOAT);
-        let solid = (&shaders::CLOUDS_VOLUME_COMP, Format::R16_SFLOAT);
-        let mut tile = |name, size: UVec3, (shader, format), is_main: bool| {
+        let flat = (&shaders::CLOUDS_FIELD_COMP, "IS_WEATHER", Format::R16G16B16A16_SFLOAT);
+        let solid = (&shaders::CLOUDS_VOLUME_COMP, "IS_SHAPE", Format::R16_SFLOAT);
+        let mut tile = |name, size: UVec3, (shader, constant, format), is_main: bool| {
             let image = Image::shared(&device, name, size, format, ImageUsage::SAMPLED | ImageUsage::STORAGE)?;
-            let pipeline = Pipeline::specialized(&device, shader, &[is_main.into()])?;
+            let pipeline = Pipeline::specialized(&device, shader, &Constants::default().with(constant, is_main))?;
             let set = pipeline.set(1, &[("baked", Descriptor::Storage(image.whole()))])?;
             bake(commands, name, (&pipeline, &[&set]), &(), image.whole(), size.truncate());
             anyhow::Ok(image)

@@ -24,7 +24,7 @@ use super::bake::bake;
 use super::{DiagnosticView, RenderView, Targets};
 use crate::gpu::blocks::{CloudModel, CloudPush, Daylight};
 use crate::gpu::{
-    Buffer, Commands, Descriptor, DescriptorSet, Device, Frames, ImageView, Layout, PerFrame, Pipeline,
+    Buffer, Commands, Constants, Descriptor, DescriptorSet, Device, Frames, ImageView, Layout, PerFrame, Pipeline,
     STORAGE_READ_WRITE, Stage, Target, Variants, per_frame, shaders,
 };
 use crate::scene::{Clouds, Quality, Time};
@@ -80,7 +80,7 @@ impl Cloudscape {
         Ok(Self {
             shadows: Shadows::new(&device, &clouds.shadows, &model, quality, targets.color.extent())?,
             screen: Screen::new(&device, targets, history.cell)?,
-            march: Pipeline::specialized(&device, &shaders::CLOUDS_MARCH_COMP, &model.constants)?,
+            march: Pipeline::specialized(&device, &shaders::CLOUDS_MARCH_COMP, &model.march_constants())?,
             bounds: Pipeline::compute(&device, &shaders::CLOUDS_BOUNDS_COMP)?,
             resolve: Variants::new(&device, &shaders::CLOUDS_RESOLVE_COMP),
             inspect: Variants::new(&device, &shaders::CLOUDS_INSPECT_COMP),
@@ -135,7 +135,7 @@ impl Cloudscape {
     pub fn paint(&mut self, commands: &mut Commands, frame_set: &DescriptorSet, probe: &ImageView) -> Result<()> {
         let (pipelines, set) = &mut self.probe;
         let fields = &self.renewal_uniforms[commands.frames.slot()].set;
-        let pipeline = pipelines.get(&self.model.coarse_constants())?;
+        let pipeline = pipelines.get(&self.model.environment_constants())?;
         let work = self.model.march_workload(probe.extent);
         bake(commands, "clouds.probe", (pipeline, &[frame_set, set, fields]), &(), probe, work);
         Ok(())
@@ -195,7 +195,9 @@ impl Cloudscape {
                 color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),
             ]),
         );
-        let pipeline = self.resolve.get(&[self.has_occluders.into(), shot.diagnostic.is_some().into()])?;
+        let pipeline = self.resolve.get(
+            &Constants::default().with("OCCLUDERS", self.has_occluders).with("INSPECTED", shot.diagnostic.is_some()),
+        )?;
         commands.dispatch(
             "clouds.resolve",
             pipeline,
@@ -214,7 +216,7 @@ impl Cloudscape {
             [depth.sampled_in_compute(), color.overwritten_in_compute()],
         );
         let (pipeline, push) =
-            (self.inspect.get(&self.model.constants)?, CloudPush { view, ..bytemuck::Zeroable::zeroed() });
+            (self.inspect.get(&self.model.march_constants())?, CloudPush { view, ..bytemuck::Zeroable::zeroed() });
         commands.dispatch(
             "clouds.inspect",
             pipeline,

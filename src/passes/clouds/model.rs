@@ -4,8 +4,8 @@ use bytemuck::Zeroable;
 use glam::{DVec2, DVec3, FloatExt, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::bands::{gaps, merge, shell};
-use crate::gpu::Workload;
 use crate::gpu::blocks::{CloudLayers, CloudModel};
+use crate::gpu::{Constants, Workload};
 use crate::scene::Quality;
 use crate::scene::{CloudLayer, Clouds, Time};
 
@@ -14,7 +14,7 @@ pub struct Model {
     /// All that does not move.
     pub fixed: CloudModel,
     /// The specialization constants.
-    pub constants: [u32; 4],
+    constants: [u32; 4],
 }
 
 impl Model {
@@ -104,16 +104,24 @@ impl Model {
         Self { clouds: clouds.clone(), fixed, constants }
     }
 
+    pub fn march_constants(&self) -> Constants {
+        named(self.constants)
+    }
+
+    pub fn environment_constants(&self) -> Constants {
+        named(self.coarse_constants())
+    }
+
     /// For the panorama and the shadows, whose texels are too wide for the first four features.
-    pub fn coarse_constants(&self) -> [u32; 4] {
+    fn coarse_constants(&self) -> [u32; 4] {
         let [layers, channels, features, sun_steps] = self.constants;
         [layers, channels, features & !0b1111, sun_steps.min(2)]
     }
 
     /// For the shadows, which also leave out the layers that cast none.
-    pub fn shadow_constants(&self) -> [u32; 4] {
+    pub fn shadow_constants(&self) -> Constants {
         let ([_, channels, features, _], casts) = (self.coarse_constants(), self.fixed.layers.shadow);
-        [casts.iter().rposition(|casts| *casts > 0.0).map_or(0, |last| last as u32 + 1), channels, features, 1]
+        named([casts.iter().rposition(|casts| *casts > 0.0).map_or(0, |last| last as u32 + 1), channels, features, 1])
     }
 
     /// A dispatch that marches one ray in each invocation. A sample reads about four fields, and so does each step
@@ -151,6 +159,14 @@ impl Model {
         let hidden = if casts { (1.5 * self.clouds.coverage - 0.15).clamp(0.0, 0.85) } else { 0.0 };
         (hidden as f32, (0.7 * hidden * (1.0 - 0.8 * hidden) * (1.0 - 0.8 * self.clouds.precipitation)) as f32)
     }
+}
+
+fn named([layers, channels, features, sun_steps]: [u32; 4]) -> Constants {
+    Constants::default()
+        .with("LAYERS", layers)
+        .with("CHANNELS", channels)
+        .with("FEATURES", features)
+        .offering("SUN_STEPS", sun_steps)
 }
 
 /// A layer that is switched on, after the controls for all the clouds have had their say.

@@ -82,8 +82,7 @@ impl FoilShading {
             half_lamp: (to_card * strip.axis.0.normalize() * strip.half_length).as_vec3(),
             view: DiagnosticView::code(shot.diagnostic, VIEWS),
         };
-        let [floor, light, _] = canvas.constants;
-        let pipeline = self.pipelines.get(&[floor, light, foil.art.is_some().into()])?;
+        let pipeline = self.pipelines.get(&canvas.constants.clone().with("HAS_ART", foil.art.is_some()))?;
         layers.draw(commands, shot, at);
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
         commands.dispatch(

@@ -69,9 +69,13 @@ impl GemTracer {
                 bounces: gem.bounces.unwrap_or_else(|| default_bounces(self.quality, at.mesh.surface.faces.len())),
                 view: DiagnosticView::code(shot.diagnostic, VIEWS),
             };
-            let ([floor, sky, company], bands) = (canvas.constants, per_path.min(spectrum.wavelengths - first_band));
-            let pipeline =
-                self.pipelines.get(&[floor, sky, company, at.mesh.surface.convex.into(), bands, hierarchy.facets])?;
+            let constants = canvas
+                .constants
+                .clone()
+                .with("CONVEX", at.mesh.surface.convex)
+                .with("BANDS", per_path.min(spectrum.wavelengths - first_band))
+                .with("FACETS", hierarchy.facets);
+            let pipeline = self.pipelines.get(&constants)?;
             let work = at.workload(u64::from(push.bounces) * at.steps_per_ray());
             commands.dispatch("gem.trace", pipeline, &canvas.sets(shot, at, &hierarchy.set), &push, work);
         }

@@ -61,7 +61,7 @@ impl GlassTracer {
         at: &Placement,
         glass: &Glass,
     ) -> Result<()> {
-        let (surface, [floor, sky, company]) = (&at.mesh.surface, canvas.constants);
+        let surface = &at.mesh.surface;
         let spectrum = Spectrum::new(glass.medium(), glass.wavelengths.unwrap_or(self.quality.pick([3, 6, 8, 16])));
         let push = GlassPush {
             half_extent: at.mesh.mesh.half_extent().as_vec3(),
@@ -71,7 +71,7 @@ impl GlassTracer {
             segments: glass.segments.unwrap_or(self.quality.pick([3, 5, 8, 16])),
             view: DiagnosticView::code(shot.diagnostic, VIEWS),
         };
-        let pipeline = self.pipelines.get(&[floor, sky, company, surface.convex.into()])?;
+        let pipeline = self.pipelines.get(&canvas.constants.clone().with("CONVEX", surface.convex))?;
         let layers = layers.draw(commands, shot, at);
         canvas.begin(commands, shot, at, Some(spectrum), Access::SHADER_STORAGE_WRITE);
         let work = at.workload(u64::from(push.segments * (STEPS_PER_SEGMENT + spectrum.wavelengths)));

@@ -12,7 +12,8 @@ use super::twin::twin;
 use super::{DiagnosticView, Palette, RenderView};
 use crate::gpu::blocks::LavaPush;
 use crate::gpu::{
-    Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Sampler, Variants, shaders,
+    Access, Buffer, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Sampler,
+    Variants, shaders,
 };
 use crate::scene::{Lava, Material, Quality, Scene};
 
@@ -50,10 +51,13 @@ impl LavaMarcher {
         let mut fields = Variants::new(&device, &shaders::LAVA_FIELD_COMP);
         for (index, object) in scene.objects.iter().enumerate() {
             let (Material::Lava(lava), Some(layers)) = (&object.material, layers) else { continue };
-            let mut map = |name, side, is_skin: u32| {
+            let mut map = |name, side, is_skin: bool| {
                 let usage = ImageUsage::SAMPLED | ImageUsage::STORAGE;
                 let image = Image::with_mips(&device, name, UVec2::splat(side), 8, Format::R16G16B16A16_SFLOAT, usage)?;
-                let (pipeline, push) = (fields.get(&[is_skin])?, twin!(LavaFieldPush from lava { seed, molten }));
+                let (pipeline, push) = (
+                    fields.get(&Constants::default().with("IS_SKIN", is_skin))?,
+                    twin!(LavaFieldPush from lava { seed, molten }),
+                );
                 for level in (0..image.mips()).map(|level| image.mip(level)) {
                     let set = pipeline.set(1, &[("baked", Descriptor::Storage(level))])?;
                     bake(commands, "lava.field", (pipeline, &[&set]), &push, level, level.extent);
@@ -61,7 +65,7 @@ impl LavaMarcher {
                 anyhow::Ok(image)
             };
             let side = quality.pick([512, 1024, 1024, 2048]);
-            let maps = [map("lava.land", side, 0)?, map("lava.skin", side / 2, 1)?];
+            let maps = [map("lava.land", side, false)?, map("lava.skin", side / 2, true)?];
             let controls = twin!(LavaControls from lava {
                 size, depth, crust, flow, temperature, emission, rock, roughness, grain, glow, embers, fog
             });
@@ -84,7 +88,7 @@ impl LavaMarcher {
         at: &Placement,
         lava: &Lava,
     ) -> Result<()> {
-        let (edges, [floor, light, _]) = (at.half_edges(), canvas.constants);
+        let edges = at.half_edges();
         let (rotation, half_size) = (at.axes(), DVec3::from_array([0, 1, 2].map(|axis| edges.col(axis).length())));
         let push = LavaPush {
             rotation: rotation.as_mat3(),
@@ -93,7 +97,9 @@ impl LavaMarcher {
             time: shot.time.seconds() as f32,
             view: DiagnosticView::code(shot.diagnostic, VIEWS),
         };
-        let pipeline = self.pipelines.get(&[floor, light, (half_size.y <= 1e-6 * half_size.max_element()).into()])?;
+        let pipeline = self
+            .pipelines
+            .get(&canvas.constants.clone().with("IS_LEVEL", half_size.y <= 1e-6 * half_size.max_element()))?;
         layers.draw(commands, shot, at);
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
         commands.dispatch(

@@ -12,12 +12,23 @@ use textures::Textures;
 
 use crate::gpu::blocks::OverlayPush;
 use crate::gpu::{
-    Access, Attachments, BlendDepthState, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Device, Format,
-    Frames, ImageView, Layout, Load, Memory, PerFrame, Pipeline, Raster, Sampler, Stage, Target, shaders,
+    Access, Attachments, BlendDepthState, Buffer, BufferUsage, Commands, Constants, Descriptor, DescriptorSet, Device,
+    Format, Frames, ImageView, Layout, Load, Memory, PerFrame, Pipeline, Raster, Sampler, Stage, Target,
+    VertexAttribute, VertexLayout, shaders,
 };
 
 /// The picture is painted like any other texture of egui's.
 const PICTURE: TextureId = TextureId::User(0);
+
+/// The position, the texture coordinates and the colour of an `egui::epaint::Vertex`.
+const EGUI_VERTEX: VertexLayout = VertexLayout {
+    stride: 20,
+    attributes: &[
+        VertexAttribute { format: Format::R32G32_SFLOAT, offset: 0 },
+        VertexAttribute { format: Format::R32G32_SFLOAT, offset: 8 },
+        VertexAttribute { format: Format::R8G8B8A8_UNORM, offset: 16 },
+    ],
+};
 
 /// What egui wants drawn in one frame.
 pub struct Panels {
@@ -36,15 +47,13 @@ pub struct Overlay {
 
 impl Overlay {
     pub fn new(device: &Rc<Device>, target: Format) -> Result<Self> {
-        let attributes = &[(Format::R32G32_SFLOAT, 8), (Format::R32G32_SFLOAT, 8), (Format::R8G8B8A8_UNORM, 4)];
-        let (vertex, fragment) = (&shaders::OVERLAY_PAINT_VERT, &shaders::OVERLAY_PAINT_FRAG);
         let raster = Raster {
-            vertex,
-            fragment,
+            vertex: &shaders::OVERLAY_PAINT_VERT,
+            fragment: Some(&shaders::OVERLAY_PAINT_FRAG),
             targets: &[target],
-            merge: BlendDepthState::PremultipliedOver,
-            attributes,
-            constants: &[],
+            state: BlendDepthState::PremultipliedOver,
+            vertices: EGUI_VERTEX,
+            constants: &Constants::default(),
         };
         let pipeline = Pipeline::raster(device, &raster)?;
         Ok(Self { pipeline, textures: Textures::default(), picture_set: None, meshes: PerFrame::default() })

@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
 
+use crate::gpu::Constants;
 use crate::gpu::blocks::{Births, Emission, Field, Generation, ParticleBand, SpellPath, Station};
 use crate::scene::{Anchor, EmitterShape, Event, Flight, Forces, Layer, Lineage, Lobe, Scene, Spell, Vector};
 
@@ -43,7 +44,7 @@ pub fn band(
 }
 
 /// Which parts of `simulate.comp` a band needs, as its specialization constants.
-pub fn features(band: &ParticleBand) -> [u32; 4] {
+pub fn features(band: &ParticleBand) -> Constants {
     let any = |uses: fn(&Generation) -> bool| band.lineage[..=band.youngest as usize].iter().any(uses);
     let has_pattern = any(|Generation { births, emission: it, .. }| {
         let is_ordered = births.strand > 1 || births.bursts > 0 || it.follows == 0 || it.is_wound != 0;
@@ -52,7 +53,11 @@ pub fn features(band: &ParticleBand) -> [u32; 4] {
     let has_fields = any(|Generation { field, .. }| {
         field.floor_y > f32::MIN || field.attractor_kills != 0 || field.over_life.as_flattened() != [0.0; 4 * 33]
     });
-    [band.youngest > 0, has_pattern, any(|it| it.emission.turbulence > 0.0), has_fields].map(u32::from)
+    Constants::default()
+        .with("HAS_PARENTS", band.youngest > 0)
+        .with("HAS_PATTERN", has_pattern)
+        .with("HAS_TURBULENCE", any(|it| it.emission.turbulence > 0.0))
+        .with("HAS_FIELDS", has_fields)
 }
 
 /// A named layer keeps its random numbers when others are added or moved.

@@ -4,6 +4,7 @@ use glam::{DVec3, UVec2, Vec2, Vec3};
 
 use super::VIEWS;
 use super::plan::Stroke;
+use crate::gpu::Constants;
 use crate::gpu::blocks::SpritePush;
 use crate::passes::{DiagnosticView, RenderView};
 use crate::scene::{Blend, Facing, Layer, SpriteShape};
@@ -48,8 +49,12 @@ impl Look {
         Self { shape, quads, facing, is_lit: layer.albedo.is_some(), is_solid: layer.blend == Blend::Solid }
     }
 
-    pub fn constants(self) -> [u32; 4] {
-        [self.shape, self.facing, self.is_lit.into(), self.is_solid.into()]
+    pub fn constants(self) -> Constants {
+        Constants::default()
+            .with("SHAPE", self.shape)
+            .with("FACING", self.facing)
+            .with("IS_LIT", self.is_lit)
+            .with("IS_SOLID", self.is_solid)
     }
 
     pub fn vertices(self) -> u32 {

@@ -13,7 +13,7 @@ use super::plan::Stroke;
 use super::textures::Textures;
 use crate::gpu::{
     Access, Attachments, BlendDepthState, Commands, DescriptorSet, Device, ImageView, Layout, Load, Pipeline, Raster,
-    RenderPass, Sprites, Stage, Target, shaders,
+    RenderPass, Sprites, Stage, Target, VertexLayout, shaders,
 };
 use crate::passes::Targets;
 use crate::scene::{Blend, Scene};
@@ -35,7 +35,14 @@ impl Painter {
             (commands.gpu(), bands.iter().map(|band| Look::of(&band.layer)).collect());
         let pipeline = |look: &Look, fragment, targets: &[_], merge| {
             let (vertex, constants) = (&shaders::PARTICLES_DRAW_VERT, &look.constants());
-            let raster = Raster { vertex, fragment, targets, merge, attributes: &[], constants };
+            let raster = Raster {
+                vertex,
+                fragment: Some(fragment),
+                targets,
+                state: merge,
+                vertices: VertexLayout::NONE,
+                constants,
+            };
             Ok((*look, Pipeline::raster(&device, &raster)?))
         };
         let color = |look| {

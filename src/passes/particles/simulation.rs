@@ -10,8 +10,8 @@ use super::bands::Band;
 use super::constants::features;
 use crate::gpu::blocks::{InterpolatePush, ParticleBand, SimulatePush};
 use crate::gpu::{
-    Access, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Frames, Memory, Pipeline, Stage, Workload,
-    shaders,
+    Access, Buffer, BufferUsage, Commands, Constants, Descriptor, DescriptorSet, Frames, Memory, Pipeline, Stage,
+    Workload, shaders,
 };
 use crate::scene::Time;
 
@@ -27,13 +27,13 @@ pub struct Simulation {
     /// Each side holds position and age, then velocity and lifespan.
     sides: [[Buffer; 2]; 2],
     /// For each band, its features, and the sets that step into side 0 and into side 1.
-    sets: Vec<([u32; 4], [DescriptorSet; 2])>,
+    sets: Vec<(Constants, [DescriptorSet; 2])>,
     newest_side: usize,
     /// The step that the newest side is at. The other is one step behind.
     step: Option<i64>,
     /// No particle remembers more steps than these.
     memory: i64,
-    simulate: BTreeMap<[u32; 4], Pipeline>,
+    simulate: BTreeMap<Constants, Pipeline>,
     interpolate: Pipeline,
     _constants: Buffer,
 }
@@ -74,9 +74,10 @@ impl Simulation {
         };
         let sets = |(index, band): (usize, &Band)| Ok((features(&band.constants), [set(index, 0)?, set(index, 1)?]));
         let sets: Vec<_> = bands.iter().enumerate().map(sets).collect::<Result<_>>()?;
-        let variants: BTreeSet<_> = sets.iter().map(|(features, _)| *features).collect();
-        let specialize = |features: [u32; 4]| {
-            Ok((features, Pipeline::specialized(&device, &shaders::PARTICLES_SIMULATE_COMP, &features)?))
+        let variants: BTreeSet<_> = sets.iter().map(|(features, _)| features.clone()).collect();
+        let specialize = |features: Constants| {
+            let pipeline = Pipeline::specialized(&device, &shaders::PARTICLES_SIMULATE_COMP, &features)?;
+            Ok((features, pipeline))
         };
         let longest_span = bands.iter().map(|band| band.constants.span).fold(0.0, f32::max);
         Ok(Self {

@@ -11,8 +11,8 @@ use super::plan::Stroke;
 use super::textures::{self, Textures};
 use crate::gpu::blocks::{SpritePush, TallyPush};
 use crate::gpu::{
-    Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, STORAGE_READ_WRITE,
-    Sampler, Stage, Target, Variants, Workload, shaders,
+    Access, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout,
+    STORAGE_READ_WRITE, Sampler, Stage, Target, Variants, Workload, shaders,
 };
 use crate::passes::{Targets, bake};
 use crate::scene::Scene;
@@ -69,6 +69,8 @@ impl Splatter {
             (3, Vec3::ONE)
         };
 
+        let channel_constant = Constants::default().with::<u32>("CHANNELS", channels);
+
         commands.barrier(
             "particles.reuse-counts",
             "The counts are cleared, once the last tally has read them.",
@@ -81,7 +83,7 @@ impl Splatter {
             [counts.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL), depth.sampled_in_compute()],
         );
         let (pipeline, push) = (
-            self.splat.get(&[channels, self.has_depth.into()])?,
+            self.splat.get(&channel_constant.clone().with("HAS_DEPTH", self.has_depth))?,
             SpritePush { unit, ..style(stroke, shot, color.extent()) },
         );
         let sets = [shot.frame_set, &splat_sets[0], &sprites[stroke.index], &splat_sets[1]];
@@ -93,7 +95,7 @@ impl Splatter {
             [counts.sampled_in_compute(), color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL)],
         );
         let push = TallyPush { unit: unit * hue, per_sprite };
-        commands.dispatch("particles.tally", self.tally.get(&[channels])?, &[tally_set], &push, color.extent());
+        commands.dispatch("particles.tally", self.tally.get(&channel_constant)?, &[tally_set], &push, color.extent());
         Ok(())
     }
 }

@@ -6,7 +6,9 @@ use anyhow::Result;
 
 use super::source_set;
 use crate::gpu::blocks::ResolvePush;
-use crate::gpu::{Commands, Descriptor, DescriptorSet, Device, Image, ImageUsage, Sampler, Target, Variants, shaders};
+use crate::gpu::{
+    Commands, Constants, Descriptor, DescriptorSet, Device, Image, ImageUsage, Sampler, Target, Variants, shaders,
+};
 use crate::passes::{Camera, RenderView, Targets};
 
 /// How a frame joins those before it.
@@ -85,7 +87,9 @@ impl Resolve {
                 new.image.overwritten_in_compute(),
             ],
         );
-        let pipeline = self.pipelines.get(&[matches!(accumulation, Accumulation::Moving(_)).into()])?;
+        let pipeline = self
+            .pipelines
+            .get(&Constants::default().with("IN_MOTION", matches!(accumulation, Accumulation::Moving(_))))?;
         commands.dispatch("post.resolve", pipeline, &[shot.frame_set, &new.blend_set], &push, shot.camera.size);
         Ok(())
     }

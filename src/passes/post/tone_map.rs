@@ -8,7 +8,8 @@ use glam::UVec2;
 use super::bloom::Bloom;
 use crate::gpu::blocks::ToneMapPush;
 use crate::gpu::{
-    Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Sampler, Target, Variants, shaders,
+    Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Sampler, Target, Variants,
+    shaders,
 };
 use crate::passes::{DiagnosticView, Palette};
 use crate::scene::{Picture, ToneMap};
@@ -63,7 +64,7 @@ impl ToneMapper {
             [self.display.overwritten_in_compute()],
         );
         let (pipeline, push) = (
-            self.pipelines.get(&[mapping as u32, is_cutout.into()])?,
+            self.pipelines.get(&Constants::default().with("MAPPING", mapping as u32).with("IS_CUTOUT", is_cutout))?,
             ToneMapPush { exposure, bloom: picture.bloom as f32 },
         );
         commands.dispatch("post.tone-map", pipeline, &[source, &self.set], &push, self.display.extent());

@@ -9,7 +9,7 @@ use super::SUN_IRRADIANCE;
 use super::bake::bake;
 use crate::gpu::blocks::{AirPush, Daylight};
 use crate::gpu::{
-    Commands, Descriptor, DescriptorSet, Format, Image, ImageUsage, ImageView, Pipeline, Sampler, shaders,
+    Commands, Constants, Descriptor, DescriptorSet, Format, Image, ImageUsage, ImageView, Pipeline, Sampler, shaders,
 };
 use crate::physics::planet::{AIR_HEIGHT_M, angle_to_limb, stance};
 use crate::scene::{Sky, Time};
@@ -47,7 +47,7 @@ impl Atmosphere {
         let sky_view = table("sky.view", SKY_VIEW_SIZE, half)?;
         let aerial = table("sky.aerial", AERIAL_SIZE * UVec2::new(AERIAL_SLICES, 1), half)?;
 
-        let baker = |shader, constants: &[u32], inputs: &[(&'static str, &Image)], baked| {
+        let baker = |shader, constants: &Constants, inputs: &[(&'static str, &Image)], baked| {
             let pipeline = Pipeline::specialized(&device, shader, constants)?;
             let inputs =
                 inputs.iter().map(|(name, image)| (*name, Descriptor::Sampled(image.whole(), Sampler::Linear)));
@@ -61,13 +61,18 @@ impl Atmosphere {
             ("sky.skylight", &shaders::SKY_SKYLIGHT_COMP, &earlier[..2], &skylight),
         ];
         for (name, shader, inputs, table) in fixed {
-            let (pipeline, set) = baker(shader, &[], inputs, table.whole())?;
+            let (pipeline, set) = baker(shader, &Constants::default(), inputs, table.whole())?;
             bake(commands, name, (&pipeline, &[&set]), &air, table.whole(), table.extent());
         }
         let bakers = [
-            baker(&shaders::SKY_VIEW_COMP, &[0], &earlier[1..], sky_view.whole())?,
-            baker(&shaders::SKY_VIEW_COMP, &[1], &earlier[1..], aerial.whole())?,
-            baker(&shaders::SKY_PROBE_COMP, &[], &[], probe)?,
+            baker(
+                &shaders::SKY_VIEW_COMP,
+                &Constants::default().with("SLICED", false),
+                &earlier[1..],
+                sky_view.whole(),
+            )?,
+            baker(&shaders::SKY_VIEW_COMP, &Constants::default().with("SLICED", true), &earlier[1..], aerial.whole())?,
+            baker(&shaders::SKY_PROBE_COMP, &Constants::default(), &[], probe)?,
         ];
         Ok(Self { transmittance, skylight, sky_view, aerial, _multiple: multiple, sky: sky.clone(), air, bakers })
     }

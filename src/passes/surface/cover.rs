@@ -7,18 +7,23 @@ use anyhow::Result;
 
 use super::screen::FORMATS;
 use super::thing::Thing;
-use crate::gpu::{BlendDepthState, Device, Format, Pipeline, Raster, Shader, shaders::*};
+use crate::gpu::{
+    BlendDepthState, Constants, Device, Format, Pipeline, Raster, Shader, VertexAttribute, VertexLayout, shaders::*,
+};
 use crate::scene::Material;
 
 /// `SurfaceVertex`, as `glsl/surface/vertex.glsl` takes it.
-const ATTRIBUTES: &[(Format, u32)] = &[
-    (Format::R32G32B32_SFLOAT, 12),
-    (Format::R32G32B32_SFLOAT, 12),
-    (Format::R32G32B32_SFLOAT, 12),
-    (Format::R32G32_SFLOAT, 8),
-    (Format::R8G8B8A8_UNORM, 4),
-    (Format::R32G32_SFLOAT, 8),
-];
+const VERTICES: VertexLayout = VertexLayout {
+    stride: 56,
+    attributes: &[
+        VertexAttribute { format: Format::R32G32B32_SFLOAT, offset: 0 },
+        VertexAttribute { format: Format::R32G32B32_SFLOAT, offset: 12 },
+        VertexAttribute { format: Format::R32G32B32_SFLOAT, offset: 24 },
+        VertexAttribute { format: Format::R32G32_SFLOAT, offset: 36 },
+        VertexAttribute { format: Format::R8G8B8A8_UNORM, offset: 44 },
+        VertexAttribute { format: Format::R32G32_SFLOAT, offset: 48 },
+    ],
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cover {
@@ -60,10 +65,13 @@ fn pipelines(
 ) -> Result<BTreeMap<Cover, Pipeline>> {
     let pipeline = |cover: Cover| {
         let (fragment, merge) = (if cover.is_mapped { mapped } else { plain }, BlendDepthState::Nearest);
-        let constants = &[cover.has_holes.into(), cover.is_mapped.into()];
+        let constants = &Constants::default().with("HAS_HOLES", cover.has_holes).with("IS_MAPPED", cover.is_mapped);
         Ok((
             cover,
-            Pipeline::raster(device, &Raster { vertex, fragment, targets, merge, attributes: ATTRIBUTES, constants })?,
+            Pipeline::raster(
+                device,
+                &Raster { vertex, fragment: Some(fragment), targets, state: merge, vertices: VERTICES, constants },
+            )?,
         ))
     };
     covers.collect::<BTreeSet<_>>().into_iter().map(pipeline).collect()

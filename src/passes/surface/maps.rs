@@ -11,7 +11,7 @@ use image::RgbaImage;
 
 use crate::assets::LoadedScene;
 use crate::gpu::{
-    Access, Commands, Descriptor, Format, Image, ImageUsage, Pipeline, Sampler, Stage, Variants, shaders,
+    Access, Commands, Constants, Descriptor, Format, Image, ImageUsage, Pipeline, Sampler, Stage, Variants, shaders,
 };
 use crate::passes::bake::{bake, upload};
 use crate::scene::{Material, Pbr, Quality, Scene, TextureImage, TextureMap};
@@ -75,13 +75,15 @@ impl MapImages {
                             fill(
                                 commands,
                                 "surface.stand-in",
-                                stand_in.get(&[(*is_moss).into(), is_color.into()])?,
+                                stand_in
+                                    .get(&Constants::default().with("IS_MOSS", *is_moss).with("IS_COLOR", is_color))?,
                                 &image,
                             )?;
                             image
                         }
                     };
-                    halve_down(commands, halve.get(&[is_color.into()])?, &image).map(|()| image)
+                    halve_down(commands, halve.get(&Constants::default().with("IS_COLOR", is_color))?, &image)
+                        .map(|()| image)
                 };
                 if let Entry::Vacant(entry) = sets.entry(source.clone()) {
                     entry.insert([make("surface.color-map", true)?, make("surface.relief-map", false)?]);
@@ -141,7 +143,7 @@ fn textures(
             let size = texels.dimensions().into();
             let image = Image::with_mips(&commands.gpu(), "surface.texture", size, u32::MAX, FORMAT, USAGE)?;
             upload(commands, "surface.upload", texels.as_raw(), image.mip(0))?;
-            halve_down(commands, halve.get(&[is_color.into()])?, entry.insert(image))?;
+            halve_down(commands, halve.get(&Constants::default().with("IS_COLOR", is_color))?, entry.insert(image))?;
         }
         stencils.insert(address(&pbr.maps.color));
     }

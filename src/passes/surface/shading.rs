@@ -12,7 +12,9 @@ use super::screen::Screen;
 use super::views::{GROUND_ONLY, LIGHTING, is_lit, material_code};
 use crate::assets::LoadedScene;
 use crate::gpu::blocks::{HazePush, LightPush, MaterialPush};
-use crate::gpu::{Access, Commands, Device, Layout, STORAGE_READ_WRITE, Stage, Target, Variants, Workload, shaders};
+use crate::gpu::{
+    Access, Commands, Constants, Device, Layout, STORAGE_READ_WRITE, Stage, Target, Variants, Workload, shaders,
+};
 use crate::passes::{DiagnosticView, RenderView, Targets, scene_constants};
 use crate::scene::Scene;
 
@@ -25,7 +27,7 @@ pub struct Shading {
     materials: BTreeMap<&'static str, Variants>,
     light: Variants,
     haze: Variants,
-    constants: [u32; 2],
+    constants: Constants,
     specular_aa: bool,
 }
 
@@ -77,7 +79,12 @@ impl Shading {
                 view: material_code(shot.diagnostic, posed.material),
             };
             let sets = [shot.frame_set, &screen.material_set, &thing.sets[0], &thing.sets[1]];
-            let pipeline = variants.get(&[thing.moss, recipe.variant])?;
+            let pipeline = variants.get(
+                &Constants::default()
+                    .with("MOSS", thing.moss)
+                    .offering("MAPS", recipe.variant)
+                    .offering("IS_BOARD", recipe.variant == 1),
+            )?;
             commands.dispatch_indirect(recipe.name, pipeline, &sets, &push, &groups(index + 1), 0);
         }
         if !is_lit(shot.diagnostic) {
@@ -89,7 +96,7 @@ impl Shading {
             "The lighting fetches the finishes, and adds to the emission that the materials left in the colour.",
             [finishes.sampled_in_compute(), color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL)],
         );
-        let (view, [floor, light]) = (shot.diagnostic.filter(|view| *view != GROUND_ONLY), self.constants);
+        let view = shot.diagnostic.filter(|view| *view != GROUND_ONLY);
         let has_clearcoat = objects.iter().any(|posed| posed.thing.recipe.has_clearcoat);
         let push = LightPush {
             lists: screen.lists,
@@ -97,7 +104,9 @@ impl Shading {
             eye: shot.camera.eye.as_vec3(),
             view: DiagnosticView::code(view, LIGHTING),
         };
-        let pipeline = self.light.get(&[floor, light, has_clearcoat.into(), view.is_some().into()])?;
+        let pipeline = self
+            .light
+            .get(&self.constants.clone().with("HAS_CLEARCOAT", has_clearcoat).with("IS_VIEW", view.is_some()))?;
         // Each pixel has one material, so the work of all the materials is counted here.
         let steps = Workload { invocations: shot.camera.size, steps_each: STEPS_PER_PIXEL }.steps();
         let sets = [shot.lit_frame_set, &screen.light_set];

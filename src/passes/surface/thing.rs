@@ -13,8 +13,8 @@ use crate::assets::{LoadedScene, PlacedInstance};
 use crate::geometry::{RenderMesh, RenderVertex, Sphere};
 use crate::gpu::blocks::{DisplacePush, Dissolution, MossCover, SurfaceInstance, SurfaceObject, SurfaceVertex};
 use crate::gpu::{
-    Access, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Image, Memory, Pipeline, STORAGE_READ_WRITE,
-    Sampler, Stage, shaders,
+    Access, Buffer, BufferUsage, Commands, Constants, Descriptor, DescriptorSet, Image, Memory, Pipeline,
+    STORAGE_READ_WRITE, Sampler, Stage, shaders,
 };
 use crate::passes::twin::twin;
 use crate::scene::{Material, Object, Time};
@@ -170,7 +170,8 @@ impl Thing {
         let mut written = copied(&self.vertices);
         if let Some(spacing) = spacing {
             let shader = self.recipe.relief.map_or(&shaders::MATERIALS_BARE_LIFT_COMP, |relief| relief.0);
-            let pipeline = Pipeline::specialized(&commands.gpu(), shader, &[self.moss])?;
+            let pipeline =
+                Pipeline::specialized(&commands.gpu(), shader, &Constants::default().with("MOSS", self.moss))?;
             let set = pipeline.set(1, &[("vertices", Descriptor::Buffer(self.vertices.whole()))])?;
             commands.barrier(
                 "surface.upload-to-lift",

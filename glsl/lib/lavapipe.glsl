@@ -1,0 +1,31 @@
+// All that lavapipe, Mesa's CPU driver, needs written in a way of its own. `docs/source.md` lists its limits.
+//
+// `build.rs` compiles a shader that uses any of this twice, and defines CPU_DRIVER only for the build that a CPU driver
+// gets. In a GPU's build each of these is the plain thing, and costs nothing.
+#ifndef LAVAPIPE_GLSL
+#define LAVAPIPE_GLSL
+
+#ifdef CPU_DRIVER
+
+// Wraps a uniform that bounds a long loop. Lavapipe 22.3 would fold it into the shader, and so compile the shader again
+// for every dispatch. This adds a zero that the compiler cannot know to be one. ANY_INDEX is a built-in of the stage.
+#define LOOP_BOUND(bound) (uint(bound) + (uint(ANY_INDEX) >> 31))
+
+// Declares `name` as a uniform block's one member. Lavapipe loads a uniform again at each use, so here `name` is a copy
+// that is made once. An array in it must not be indexed by a variable, which would put the copy in memory. Index
+// `name##_block.name` for that, through UNCOPIED.
+#define HOT_UNIFORM(set_number, binding_number, Type, name) \
+    layout(set = set_number, binding = binding_number) uniform Type##Block { Type name; } name##_block; \
+    Type name = name##_block.name
+#define UNCOPIED(name) name##_block.name
+
+#else
+
+#define LOOP_BOUND(bound) uint(bound)
+#define HOT_UNIFORM(set_number, binding_number, Type, name) \
+    layout(set = set_number, binding = binding_number) uniform Type##Block { Type name; }
+#define UNCOPIED(name) name
+
+#endif
+
+#endif

@@ -1,0 +1,113 @@
+//! Specialization constants, by their names in GLSL. They are checked against the SPIR-V when a pipeline is made.
+
+use super::Shader;
+
+/// The GLSL type of a specialization constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ConstantType {
+    /// `bool`.
+    Bool,
+    /// `int` or `uint`.
+    Integer,
+}
+
+/// A value that a specialization constant can be given.
+pub trait ConstantValue: Into<u32> {
+    /// The type that the shader must declare it with.
+    const TYPE: ConstantType;
+}
+
+impl ConstantValue for bool {
+    const TYPE: ConstantType = ConstantType::Bool;
+}
+
+impl ConstantValue for u32 {
+    const TYPE: ConstantType = ConstantType::Integer;
+}
+
+/// The values for a pipeline's specialization constants. Each constant that its shaders declare must have one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Constants(Vec<Given>);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Given {
+    name: &'static str,
+    kind: ConstantType,
+    value: u32,
+    must_be_declared: bool,
+}
+
+/// One constant as Vulkan takes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Resolved {
+    pub id: u32,
+    pub value: u32,
+}
+
+impl Constants {
+    /// Sets a constant that one of the pipeline's shaders must declare.
+    pub fn with<T: ConstantValue>(self, name: &'static str, value: T) -> Self {
+        self.set(Given { name, kind: T::TYPE, value: value.into(), must_be_declared: true })
+    }
+
+    /// Sets a constant of a shared include, which a shader is free not to declare.
+    pub fn offering<T: ConstantValue>(self, name: &'static str, value: T) -> Self {
+        self.set(Given { name, kind: T::TYPE, value: value.into(), must_be_declared: false })
+    }
+
+    fn set(mut self, given: Given) -> Self {
+        self.0.retain(|earlier| earlier.name != given.name);
+        self.0.push(given);
+        self
+    }
+
+    /// Matches the values to the constants of each shader. Panics if one is missing, spare or of another type.
+    pub(super) fn resolve(&self, shaders: &[&'static Shader]) -> Vec<Vec<Resolved>> {
+        for given in self.0.iter().filter(|given| given.must_be_declared) {
+            let mut declared = shaders.iter().flat_map(|shader| shader.constants);
+            assert!(declared.any(|it| it.name == given.name), "{} declares no {}", shaders[0].name, given.name);
+        }
+        shaders.iter().map(|shader| self.resolve_for(shader)).collect()
+    }
+
+    fn resolve_for(&self, shader: &Shader) -> Vec<Resolved> {
+        let mut resolved = Vec::new();
+        for declared in shader.constants {
+            let given = self.0.iter().find(|given| given.name == declared.name);
+            let given = given.unwrap_or_else(|| panic!("{} needs a value for {}", shader.name, declared.name));
+            assert_eq!(given.kind, declared.kind, "the type of {} in {}", declared.name, shader.name);
+            resolved.push(Resolved { id: declared.id, value: given.value });
+        }
+        resolved
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::shaders::SURFACE_HALVE_COMP;
+
+    #[test]
+    fn a_name_finds_its_id_and_an_offer_may_go_unused() {
+        let constants = Constants::default().offering("HAS_SKY", true).with("IS_COLOR", true);
+        assert_eq!(constants.resolve(&[&SURFACE_HALVE_COMP]), [[Resolved { id: 0, value: 1 }]]);
+    }
+
+    #[test]
+    #[should_panic(expected = "needs a value for IS_COLOR")]
+    fn a_missing_constant_is_refused() {
+        Constants::default().resolve(&[&SURFACE_HALVE_COMP]);
+    }
+
+    #[test]
+    #[should_panic(expected = "declares no IS_COLOUR")]
+    fn a_misspelt_constant_is_refused() {
+        Constants::default().with("IS_COLOUR", true).resolve(&[&SURFACE_HALVE_COMP]);
+    }
+
+    #[test]
+    #[should_panic(expected = "the type of IS_COLOR")]
+    fn a_constant_of_another_type_is_refused() {
+        Constants::default().with("IS_COLOR", 1u32).resolve(&[&SURFACE_HALVE_COMP]);
+    }
+}
