@@ -3,10 +3,12 @@
 use std::cell::Cell;
 use std::ops::Deref;
 use std::panic::Location;
+use std::rc::Rc;
 
 use ash::vk;
 
-use super::image::subresources;
+use super::buffer::BufferStorage;
+use super::image::ImageStorage;
 use super::{Access, Commands, Image, Layout, Queue, Stage};
 use crate::analysis::log::{Barrier, Command, Region, Scope, Usage};
 use crate::analysis::masks::WRITES;
@@ -17,10 +19,11 @@ pub struct ScopeBuilder {
     scope: Scope,
 }
 
-#[derive(Clone, Copy)]
+/// The buffer or the image that a scope or a descriptor is about, which it keeps alive.
+#[derive(Clone)]
 pub(super) enum Subject {
-    Buffer(vk::Buffer),
-    Image(vk::Image, vk::ImageAspectFlags),
+    Buffer(Rc<BufferStorage>),
+    Image(Rc<ImageStorage>),
 }
 
 impl ScopeBuilder {
@@ -152,13 +155,13 @@ impl Commands<'_> {
                         .dst_queue_family_index(to)
                 };
             }
-            match *subject {
-                Subject::Image(image, aspect) => {
+            match subject {
+                Subject::Image(image) => {
                     let barrier = with_scopes!(vk::ImageMemoryBarrier2).old_layout(src.layout).new_layout(dst.layout);
-                    images.push(barrier.image(image).subresource_range(subresources(region, aspect)));
+                    images.push(barrier.image(image.raw).subresource_range(image.subresources(region)));
                 }
                 Subject::Buffer(buffer) => {
-                    let barrier = with_scopes!(vk::BufferMemoryBarrier2).buffer(buffer);
+                    let barrier = with_scopes!(vk::BufferMemoryBarrier2).buffer(*buffer.raw);
                     buffers.push(barrier.offset(region.range.start).size(region.range.end - region.range.start));
                 }
             }

@@ -50,7 +50,7 @@ impl BoundPipeline {
                 let written = set.descriptor_at(binding);
                 let usage = Usage { stage: shader.stage, access: binding.access, layout: written.layout };
                 let touch = Touch { role: binding.name, region: written.region.clone(), usage };
-                operands.push(Operand { touch, subject: written.subject });
+                operands.push(Operand { touch, subject: written.subject.clone() });
             }
         }
         Self {

@@ -1,5 +1,6 @@
 //! Buffers, and ranges of them.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -9,33 +10,63 @@ use gpu_allocator::MemoryLocation;
 
 use super::barrier::Subject;
 use super::handle::{Owned, OwnedMemory};
-use super::{BufferUsage, Device, ScopeBuilder};
+use super::requirements::texel_bytes;
+use super::{BufferUsage, Device, Format, ScopeBuilder};
 use crate::analysis::log::{Region, ResourceKind};
 
+/// Where a buffer's memory is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Memory {
+    /// Only the device uses it.
     Device,
-    /// Written by the host, and readable from both queues without an ownership transfer.
+    /// The host writes it, and both queues read it without an ownership transfer.
     Upload,
-    /// Written by the host, and read once by a copy.
+    /// The host writes it, and a copy reads it once.
     Staging,
+    /// The device writes it, and the host reads it.
     Readback,
 }
 
+/// A `VkBuffer` with its memory. Whatever names the buffer shares this, and so keeps it alive.
+pub(super) struct BufferStorage {
+    pub raw: Owned<vk::Buffer>,
+    pub usage: BufferUsage,
+    pub memory: RefCell<OwnedMemory>,
+}
+
+/// A buffer.
 pub struct Buffer {
-    pub(super) raw: Owned<vk::Buffer>,
-    pub(super) memory: OwnedMemory,
+    whole: Slice,
+}
+
+/// A range of a buffer, which it keeps alive.
+#[derive(Clone)]
+pub struct Slice {
+    pub(super) storage: Rc<BufferStorage>,
     pub(super) region: Region,
 }
 
-#[derive(Clone)]
-pub struct Slice {
-    pub(super) raw: vk::Buffer,
-    pub(super) region: Region,
+impl Slice {
+    /// Its length in bytes.
+    pub fn bytes(&self) -> usize {
+        (self.region.range.end - self.region.range.start) as usize
+    }
+
+    /// The buffer's handle. Panics unless it was created for `usage`.
+    pub(super) fn raw_for(&self, usage: BufferUsage) -> vk::Buffer {
+        assert!(self.storage.usage.contains(usage), "{} was not created for {usage:?}", self.region);
+        *self.storage.raw
+    }
+
+    pub(super) fn subject(&self) -> Subject {
+        Subject::Buffer(self.storage.clone())
+    }
 }
 
 impl Buffer {
+    /// Creates a buffer, under the name that the frame log and debuggers will show.
     pub fn new(device: &Rc<Device>, name: &str, bytes: usize, usage: BufferUsage, memory: Memory) -> Result<Self> {
+        assert!(bytes > 0, "{name} would be empty");
         let families = device.family_indices();
         let mut info = vk::BufferCreateInfo::default().size(bytes as u64).usage(usage);
         let (location, kind) = match memory {
@@ -56,7 +87,8 @@ impl Buffer {
         let memory = OwnedMemory::new(device, name, requirements, location, true)?;
         // SAFETY: the buffer is new and unbound, and the allocation meets its requirements.
         unsafe { device.raw.bind_buffer_memory(*raw, memory.allocation.memory(), memory.allocation.offset()) }?;
-        Ok(Self { raw, memory, region: Region::new(name, kind, bytes as u64) })
+        let storage = Rc::new(BufferStorage { raw, usage, memory: RefCell::new(memory) });
+        Ok(Self { whole: Slice { storage, region: Region::new(name, kind, bytes as u64) } })
     }
 
     /// Room for one `T` that the host writes and shaders read as a uniform block.
@@ -64,22 +96,25 @@ impl Buffer {
         Self::new(device, name, size_of::<T>(), BufferUsage::UNIFORM_BUFFER, Memory::Upload)
     }
 
+    /// Its length in bytes.
     pub fn bytes(&self) -> usize {
-        self.region.resource.length as usize
+        self.whole.bytes()
     }
 
+    /// All of it.
     pub fn whole(&self) -> Slice {
-        Slice { raw: *self.raw, region: self.region.clone() }
+        self.whole.clone()
     }
 
-    /// A range of the buffer, counted in elements of `T`.
+    /// A range of it, counted in elements of `T`. Panics if that is empty or runs past the end.
     pub fn slice<T>(&self, elements: Range<usize>) -> Slice {
-        let [start, end] = [elements.start, elements.end].map(|index| (index * size_of::<T>()) as u64);
-        Slice { raw: *self.raw, region: self.region.part(start..end) }
+        let bytes = (elements.start * size_of::<T>()) as u64..(elements.end * size_of::<T>()) as u64;
+        Slice { storage: self.whole.storage.clone(), region: self.whole.region.part(bytes) }
     }
 
+    /// Starts its share of a barrier.
     pub fn barrier(&self) -> ScopeBuilder {
-        ScopeBuilder::new(Subject::Buffer(*self.raw), &self.region)
+        ScopeBuilder::new(self.whole.subject(), &self.whole.region)
     }
 }
 
@@ -99,24 +134,37 @@ fn staging_types(types: &[vk::MemoryType], allowed: u32) -> u32 {
     if allowed & on_host == 0 { allowed } else { allowed & on_host }
 }
 
-/// A buffer that shaders read as `vec4` texels. Scattered reads of these are several times
-/// faster than storage reads on CPU drivers, and go through the texture cache on GPUs.
-pub struct TexelBuffer {
-    pub(super) view: Owned<vk::BufferView>,
-    pub buffer: Buffer,
+/// A `VkBufferView`: a range of a buffer that shaders fetch texels from. Scattered reads of these go through the
+/// texture cache on a GPU, and are several times faster than storage reads on a CPU driver.
+#[derive(Clone)]
+pub struct TexelView {
+    pub(super) raw: Rc<Owned<vk::BufferView>>,
+    pub(super) slice: Slice,
 }
 
-impl TexelBuffer {
-    pub fn new(device: &Rc<Device>, name: &str, bytes: usize, memory: Memory) -> Result<Self> {
-        let limit = device.adapter.properties.limits.max_texel_buffer_elements as usize * 16;
-        ensure!(bytes <= limit, "{name} needs {} MB, and this device allows {} MB", bytes >> 20, limit >> 20);
-        let usage = BufferUsage::UNIFORM_TEXEL_BUFFER | BufferUsage::TRANSFER_DST;
-        let buffer = Buffer::new(device, name, bytes, usage, memory)?;
+impl TexelView {
+    /// Views a slice as texels of `format`.
+    pub fn new(slice: Slice, format: Format) -> Result<Self> {
+        let device = &slice.storage.raw.device;
+        let limits = &device.adapter.properties.limits;
+        let name = slice.region.name();
+        let max_bytes = limits.max_texel_buffer_elements as usize * texel_bytes(format);
+        ensure!(
+            slice.bytes() <= max_bytes,
+            "{name} needs {} MB, and {} allows {} MB",
+            slice.bytes() >> 20,
+            device.adapter.name,
+            max_bytes >> 20
+        );
+        let offset = slice.region.range.start;
+        assert!(offset.is_multiple_of(limits.min_texel_buffer_offset_alignment), "{} is misaligned", slice.region);
+        assert!(slice.bytes().is_multiple_of(texel_bytes(format)), "{} ends within a texel", slice.region);
         let info = vk::BufferViewCreateInfo::default()
-            .buffer(*buffer.raw)
-            .format(vk::Format::R32G32B32A32_SFLOAT)
-            .range(vk::WHOLE_SIZE);
-        Ok(Self { view: Owned::new(device, name, &info)?, buffer })
+            .buffer(slice.raw_for(BufferUsage::UNIFORM_TEXEL_BUFFER))
+            .format(format)
+            .offset(offset)
+            .range(slice.bytes() as u64);
+        Ok(Self { raw: Rc::new(Owned::new(device, name, &info)?), slice })
     }
 }
 

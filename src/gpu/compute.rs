@@ -7,7 +7,7 @@ use glam::UVec2;
 
 use super::binding::BoundPipeline;
 use super::budget::cut_grid;
-use super::{Access, Commands, DescriptorSet, Layout, Pipeline, ScopeBuilder, Slice, Stage, Workload};
+use super::{Access, BufferUsage, Commands, DescriptorSet, Layout, Pipeline, ScopeBuilder, Slice, Stage, Workload};
 use crate::analysis::log::{Touch, Usage};
 use crate::analysis::masks::WRITES;
 
@@ -38,6 +38,7 @@ impl Part<'_> {
 impl ComputePass {
     /// Adds a dispatch to the pass.
     pub fn dispatch(&mut self, pipeline: &Pipeline, sets: &[&DescriptorSet], push: &impl NoUninit, work: Workload) {
+        assert!(pipeline.attachment_formats.is_empty(), "{} is not a compute shader", pipeline.shader().name);
         let workgroup = UVec2::from(pipeline.shaders[0].workgroup);
         let groups = UVec2::new(work.invocations.x.div_ceil(workgroup.x), work.invocations.y.div_ceil(workgroup.y));
         assert!(groups.max_element() <= 65_535, "{} is given {groups} workgroups", pipeline.shaders[0].name);
@@ -83,12 +84,14 @@ impl Commands<'_> {
         let bound = BoundPipeline::new(pipeline, sets, push);
         let usage =
             Usage { stage: Stage::DRAW_INDIRECT, access: Access::INDIRECT_COMMAND_READ, layout: Layout::UNDEFINED };
+        let buffer = groups.raw_for(BufferUsage::INDIRECT_BUFFER);
+        assert!(groups.bytes() >= size_of::<[u32; 3]>(), "{name} needs three counts of workgroups");
         let counts = Touch { role: "workgroups", region: groups.region.clone(), usage };
         self.pass(name, None, steps, |commands| {
             // SAFETY: the buffer is recording, and whatever writes the counts keeps each within 65,535.
             unsafe {
                 bound.bind(commands.device(), commands.raw());
-                commands.device().cmd_dispatch_indirect(commands.raw(), groups.raw, groups.region.range.start);
+                commands.device().cmd_dispatch_indirect(commands.raw(), buffer, groups.region.range.start);
             }
             vec![bound.touches().chain([counts]).collect()]
         });
@@ -148,7 +151,7 @@ fn order_parts(commands: &mut Commands, dispatch: &Dispatch) {
          needs no barrier, but the layer and the audit track whole mip levels and bound ranges.",
         written.map(|operand| {
             let usage = operand.touch.usage;
-            ScopeBuilder::new(operand.subject, &operand.touch.region)
+            ScopeBuilder::new(operand.subject.clone(), &operand.touch.region)
                 .src(Stage::COMPUTE_SHADER, usage.access & WRITES)
                 .dst(Stage::COMPUTE_SHADER, usage.access)
                 .layout(usage.layout, usage.layout)

@@ -1,8 +1,9 @@
 //! Descriptor set layouts, pools and sets.
 //!
-//! Sets go by update rate: 0 for the frame, 1 for the pass and 2 for the object. Each is written
-//! once, when it is made, and remembers what it points at so that the frame log can tell.
+//! Sets go by update rate: 0 for the frame, 1 for the pass, and 2 and 3 for the objects and their materials. Each is
+//! written once, when it is made. It keeps what it points at alive, and remembers that so that the frame log can tell.
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -12,7 +13,7 @@ use ash::vk::{self, DescriptorType};
 use super::barrier::Subject;
 use super::handle::Owned;
 use super::shader::{Binding, Shader};
-use super::{Device, ImageView, Layout, Sampler, Slice, TexelBuffer};
+use super::{BufferUsage, Device, ImageUsage, ImageView, Layout, Sampler, Slice, TexelView};
 use crate::analysis::log::Region;
 
 /// Every binding is open to every stage, so that a set fits any pipeline that declares the same bindings.
@@ -22,13 +23,16 @@ const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
         | vk::ShaderStageFlags::FRAGMENT.as_raw(),
 );
 
+/// What one binding of a set points at.
+#[derive(Clone)]
 pub enum Descriptor<'a> {
     /// A uniform or storage buffer, whichever the shader declares.
     Buffer(Slice),
-    Texels(&'a TexelBuffer),
-    /// In the layout `GENERAL`.
+    /// A uniform texel buffer.
+    Texels(&'a TexelView),
+    /// A storage image, which must be in the layout `GENERAL` when it is used.
     Storage(&'a ImageView),
-    /// In the layout `SHADER_READ_ONLY_OPTIMAL`.
+    /// An image with a sampler. It must be in the layout `SHADER_READ_ONLY_OPTIMAL` when it is used.
     Sampled(&'a ImageView, Sampler),
 }
 
@@ -64,25 +68,29 @@ impl SetLayout {
     }
 }
 
-/// What one binding of a set points at.
+/// One binding of a set, as it was written.
 pub(super) struct WrittenDescriptor {
     index: u32,
     pub subject: Subject,
     pub region: Region,
     /// The layout that an image must be in when it is used.
     pub layout: Layout,
+    /// The image view or the buffer view, which must live as long as the set.
+    _view: Option<Rc<dyn Any>>,
 }
 
+/// A descriptor set.
 pub struct DescriptorSet {
     pub(super) raw: vk::DescriptorSet,
     pub(super) number: usize,
+    pub(super) layout: Rc<SetLayout>,
     contents: Vec<WrittenDescriptor>,
     pool: vk::DescriptorPool,
-    pub(super) layout: Rc<SetLayout>,
 }
 
 impl DescriptorSet {
-    /// A set for shaders that declare the same bindings in set `number` as `shader` does.
+    /// Makes a set for any shader that declares the same bindings in set `number` as `shader` does.
+    /// `descriptors` fills each of those by its name in GLSL. Panics if one is missing, spare or of another type.
     pub fn new(
         device: &Rc<Device>,
         shader: &'static Shader,
@@ -92,20 +100,36 @@ impl DescriptorSet {
         Self::with_layout(Rc::new(SetLayout::new(device, &[shader], number)?), number, descriptors)
     }
 
-    /// `descriptors` fills every binding of the layout, by its name in GLSL.
+    /// Does the same, but leaves out those of `descriptors` that the shader does not declare.
+    pub fn choosing_from(
+        device: &Rc<Device>,
+        shader: &'static Shader,
+        number: usize,
+        descriptors: &[(&str, Descriptor)],
+    ) -> Result<Self> {
+        let layout = SetLayout::new(device, &[shader], number)?;
+        let names = layout.names();
+        let declared: Vec<_> = descriptors.iter().filter(|(name, _)| names.contains(name)).cloned().collect();
+        Self::with_layout(Rc::new(layout), number, &declared)
+    }
+
     pub(super) fn with_layout(
         layout: Rc<SetLayout>,
         number: usize,
         descriptors: &[(&str, Descriptor)],
     ) -> Result<Self> {
         let names = layout.names();
-        assert!(descriptors.iter().map(|(name, _)| name).eq(&names), "the shader's set {number} holds {names:?}");
-        let device = &layout.raw.device;
-        let (pool, raw) = device.descriptor_pools.allocate(device, *layout.raw)?;
+        assert_eq!(descriptors.len(), names.len(), "the shader's set {number} holds {names:?}");
+        let device = layout.raw.device.clone();
+        let (pool, raw) = device.descriptor_pools.allocate(&device, *layout.raw)?;
         device.name(raw, &names.join(", "));
-        let pairs = layout.bindings.iter().zip(descriptors);
-        let contents = pairs.map(|(binding, (_, descriptor))| write(device, raw, binding, descriptor)).collect();
-        Ok(Self { raw, number, contents, pool, layout })
+        let mut contents = Vec::new();
+        for binding in &layout.bindings {
+            let given = descriptors.iter().find(|(name, _)| *name == binding.name);
+            let (_, descriptor) = given.unwrap_or_else(|| panic!("the shader's set {number} holds {names:?}"));
+            contents.push(write(&device, raw, binding, descriptor));
+        }
+        Ok(Self { raw, number, layout, contents, pool })
     }
 
     pub(super) fn descriptor_at(&self, binding: &Binding) -> &WrittenDescriptor {
@@ -113,43 +137,50 @@ impl DescriptorSet {
     }
 }
 
+/// Writes one binding of a new set.
 fn write(device: &Device, set: vk::DescriptorSet, binding: &Binding, descriptor: &Descriptor) -> WrittenDescriptor {
-    let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding.index).descriptor_type(binding.kind);
-    let image = |view: &ImageView, image_layout, sampler| {
-        [vk::DescriptorImageInfo { sampler, image_view: view.raw, image_layout }]
+    let index = binding.index;
+    let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(index).descriptor_type(binding.kind);
+    // SAFETY: the set is new, so no command uses it. Each arm below checks its descriptor against the binding.
+    let update = |write: vk::WriteDescriptorSet| unsafe { device.raw.update_descriptor_sets(&[write], &[]) };
+    let of_buffer = |slice: &Slice, view| WrittenDescriptor {
+        index,
+        subject: slice.subject(),
+        region: slice.region.clone(),
+        layout: Layout::UNDEFINED,
+        _view: view,
     };
-    let (buffers, texels, images);
-    let (write, region, layout) = match (descriptor, binding.kind) {
-        (
-            Descriptor::Buffer(Slice { raw, region }),
-            DescriptorType::UNIFORM_BUFFER | DescriptorType::STORAGE_BUFFER,
-        ) => {
-            let (offset, range) = (region.range.start, region.range.end - region.range.start);
-            buffers = [vk::DescriptorBufferInfo { buffer: *raw, offset, range }];
-            (write.buffer_info(&buffers), region, Layout::UNDEFINED)
-        }
-        (Descriptor::Texels(source), DescriptorType::UNIFORM_TEXEL_BUFFER) => {
-            texels = [*source.view];
-            (write.texel_buffer_view(&texels), &source.buffer.region, Layout::UNDEFINED)
+    let write_image = |view: &ImageView, usage, layout, sampler| {
+        view.check_usage(usage);
+        update(write.image_info(&[vk::DescriptorImageInfo { sampler, image_view: **view.raw, image_layout: layout }]));
+        let region = view.region.clone();
+        WrittenDescriptor { index, subject: view.subject(), region, layout, _view: Some(view.raw.clone()) }
+    };
+    let write_buffer = |slice: &Slice, usage| {
+        assert!(slice.bytes() >= binding.min_bytes, "{} is too short for {}", slice.region, binding.name);
+        let offset = slice.region.range.start;
+        assert!(offset.is_multiple_of(256), "{} does not start on 256 bytes, as some devices need", slice.region);
+        let info = vk::DescriptorBufferInfo { buffer: slice.raw_for(usage), offset, range: slice.bytes() as u64 };
+        update(write.buffer_info(&[info]));
+        of_buffer(slice, None)
+    };
+
+    match (descriptor, binding.kind) {
+        (Descriptor::Buffer(slice), DescriptorType::UNIFORM_BUFFER) => write_buffer(slice, BufferUsage::UNIFORM_BUFFER),
+        (Descriptor::Buffer(slice), DescriptorType::STORAGE_BUFFER) => write_buffer(slice, BufferUsage::STORAGE_BUFFER),
+        (Descriptor::Texels(view), DescriptorType::UNIFORM_TEXEL_BUFFER) => {
+            update(write.texel_buffer_view(&[**view.raw]));
+            of_buffer(&view.slice, Some(view.raw.clone()))
         }
         (Descriptor::Storage(view), DescriptorType::STORAGE_IMAGE) => {
-            images = image(view, Layout::GENERAL, vk::Sampler::null());
-            (write.image_info(&images), &view.region, Layout::GENERAL)
+            write_image(view, ImageUsage::STORAGE, Layout::GENERAL, vk::Sampler::null())
         }
         (Descriptor::Sampled(view, sampler), DescriptorType::COMBINED_IMAGE_SAMPLER) => {
-            images = image(view, Layout::SHADER_READ_ONLY_OPTIMAL, device.samplers[*sampler as usize]);
-            (write.image_info(&images), &view.region, Layout::SHADER_READ_ONLY_OPTIMAL)
+            let sampler = device.samplers[*sampler as usize];
+            write_image(view, ImageUsage::SAMPLED, Layout::SHADER_READ_ONLY_OPTIMAL, sampler)
         }
         (_, kind) => panic!("the shader declares {} as {kind:?}", binding.name),
-    };
-    // SAFETY: the set is new, so no command uses it, and the descriptor has the binding's type.
-    unsafe { device.raw.update_descriptor_sets(&[write], &[]) };
-    let subject = match descriptor {
-        Descriptor::Buffer(slice) => Subject::Buffer(slice.raw),
-        Descriptor::Texels(texels) => Subject::Buffer(*texels.buffer.raw),
-        Descriptor::Storage(view) | Descriptor::Sampled(view, _) => Subject::Image(view.image, view.aspect),
-    };
-    WrittenDescriptor { index: binding.index, subject, region: region.clone(), layout }
+    }
 }
 
 impl Drop for DescriptorSet {

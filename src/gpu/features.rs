@@ -39,13 +39,14 @@ impl Features {
         self.essentials().into_iter().filter(|(_, feature)| **feature == vk::FALSE).map(|(name, _)| name).collect()
     }
 
-    fn essentials(&mut self) -> [(&'static str, &mut vk::Bool32); 6] {
+    fn essentials(&mut self) -> [(&'static str, &mut vk::Bool32); 7] {
         [
             ("synchronization2", &mut self.v13.synchronization2),
             ("dynamicRendering", &mut self.v13.dynamic_rendering),
             ("timelineSemaphore", &mut self.v12.timeline_semaphore),
             ("hostQueryReset", &mut self.v12.host_query_reset),
             ("scalarBlockLayout", &mut self.v12.scalar_block_layout),
+            ("shaderClipDistance", &mut self.v10.shader_clip_distance),
             ("shaderStorageImageExtendedFormats", &mut self.v10.shader_storage_image_extended_formats),
         ]
     }

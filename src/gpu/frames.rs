@@ -14,11 +14,14 @@ use super::device::Destructor;
 use super::handle::Owned;
 use super::queries::Queries;
 use super::submission::{CommandBuffer, Submission};
-use super::{BarrierPolicy, Buffer, BufferUsage, Commands, Device, Memory, Queue, Signal, Stage, Timing};
+use super::{BarrierPolicy, Buffer, BufferUsage, Commands, Device, Memory, Queue, Signal, Slice, Stage, Timing};
 use crate::analysis::log::{Command, Event, FrameLog, Semaphore};
 use crate::analysis::timing::FrameTimes;
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
+
+/// The size of the staging buffer that each frame in flight keeps.
+const KEPT_STAGING_BYTES: usize = 1 << 20;
 
 /// One for each frame in flight, indexed by [`Frames::slot`].
 pub type PerFrame<T> = [T; FRAMES_IN_FLIGHT];
@@ -45,6 +48,9 @@ struct Pending {
 /// What one frame holds while it is in flight.
 struct Slot {
     pending: Vec<Pending>,
+    /// The source of its small uploads, and how much of that it has used.
+    staging: Buffer,
+    staged_bytes: usize,
     queries: Queries,
     retired: Vec<Destructor>,
     /// The host's times, until the GPU's can be added.
@@ -81,8 +87,17 @@ impl Frames {
             let info = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
             Ok((Owned::new(&device, &format!("{} timeline", queue.name()), &info)?, 0))
         };
-        let slot =
-            |_| Ok(Slot { pending: Vec::new(), queries: Queries::new(&device)?, retired: Vec::new(), times: None });
+        let slot = |index| {
+            let name = format!("staging[{index}]");
+            Ok(Slot {
+                pending: Vec::new(),
+                staging: Buffer::new(&device, &name, KEPT_STAGING_BYTES, BufferUsage::TRANSFER_SRC, Memory::Staging)?,
+                staged_bytes: 0,
+                queries: Queries::new(&device)?,
+                retired: Vec::new(),
+                times: None,
+            })
+        };
         Ok(Self {
             barriers: BarrierPolicy::default(),
             queue_mode: QueueMode::default(),
@@ -111,6 +126,7 @@ impl Frames {
         let (slot, waiting) = (self.slot(), self.now_ms());
         self.wait_for_slot(slot)?;
         let recording = self.now_ms();
+        self.slots[slot].staged_bytes = 0;
         self.slots[slot].queries.reset(self.timing);
         let (number, wait_ms) = (self.number, waiting..recording);
         self.slots[slot].times = Some(FrameTimes { number, wait_ms, ..FrameTimes::default() });
@@ -150,10 +166,34 @@ impl Frames {
 
     /// Writes the start of an upload buffer, which no frame in flight may be reading.
     pub fn write(&mut self, buffer: &mut Buffer, data: &[impl NoUninit]) {
+        self.write_slice(&buffer.whole(), data);
+    }
+
+    /// Writes the start of a range of an upload buffer. No frame in flight may be reading that range.
+    pub(super) fn write_slice(&mut self, slice: &Slice, data: &[impl NoUninit]) {
         let bytes: &[u8] = bytemuck::cast_slice(data);
-        let mapping = buffer.memory.allocation.mapped_slice_mut().expect("upload buffers are mapped");
-        mapping[..bytes.len()].copy_from_slice(bytes);
-        self.note(Event::HostWrite(buffer.region.clone()));
+        assert!(bytes.len() <= slice.bytes(), "{} has no room for {} bytes", slice.region, bytes.len());
+        let mut memory = slice.storage.memory.borrow_mut();
+        let mapping = memory.allocation.mapped_slice_mut().expect("the host can write only to upload buffers");
+        mapping[slice.region.range.start as usize..][..bytes.len()].copy_from_slice(bytes);
+        self.note(Event::HostWrite(slice.region.clone()));
+    }
+
+    /// Puts `data` where a copy of this frame can read it. Small uploads share a buffer that each frame in flight
+    /// keeps, so that an edit allocates nothing.
+    pub(super) fn stage(&mut self, data: &[impl NoUninit]) -> Result<Slice> {
+        let bytes = size_of_val(data);
+        let slot = &mut self.slots[self.slot()];
+        // A copy to an image must start on a whole texel.
+        let start = slot.staged_bytes.next_multiple_of(16);
+        let slice = if start + bytes <= slot.staging.bytes() {
+            slot.staged_bytes = start + bytes;
+            slot.staging.slice::<u8>(start..start + bytes)
+        } else {
+            Buffer::new(&self.device, "staging", bytes, BufferUsage::TRANSFER_SRC, Memory::Staging)?.whole()
+        };
+        self.write_slice(&slice, data);
+        Ok(slice)
     }
 
     /// A uniform buffer that holds `data` for good.
@@ -170,8 +210,10 @@ impl Frames {
 
     /// Reads a readback buffer, after a wait for the frame that filled it.
     pub fn read<T: Pod>(&mut self, buffer: &Buffer) -> Vec<T> {
-        self.note(Event::HostRead(buffer.region.clone()));
-        let mapping = buffer.memory.allocation.mapped_slice().expect("readback buffers are mapped");
+        let Slice { storage, region } = buffer.whole();
+        self.note(Event::HostRead(region));
+        let memory = storage.memory.borrow();
+        let mapping = memory.allocation.mapped_slice().expect("the host can read only readback buffers");
         bytemuck::pod_collect_to_vec(&mapping[..buffer.bytes()])
     }
 

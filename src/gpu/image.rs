@@ -15,44 +15,69 @@ use crate::analysis::log::{Region, ResourceKind};
 /// The format of every depth attachment.
 pub const DEPTH_FORMAT: Format = Format::D32_SFLOAT;
 
-/// An image. Fields drop in order: views, image, memory.
+/// Vulkan guarantees this depth of a volume, and this many layers of an array.
+const MAX_DEPTH_OR_LAYERS: u32 = 256;
+
+/// A `VkImage`. Its views share this, and so keep it alive.
+pub(super) struct ImageStorage {
+    pub raw: vk::Image,
+    pub aspect: vk::ImageAspectFlags,
+    pub shape: Shape,
+    pub usage: ImageUsage,
+    /// A swapchain's images belong to the swapchain, and have none.
+    _owner: Option<(Owned<vk::Image>, OwnedMemory)>,
+}
+
+/// An image, with a view of the whole and one of each mip level.
 pub struct Image {
-    /// The whole image, and then each mip level if there are several.
-    views: Vec<(ImageView, Owned<vk::ImageView>)>,
-    _storage: Option<(Owned<vk::Image>, OwnedMemory)>,
+    whole: ImageView,
+    levels: Vec<ImageView>,
+    /// The format of its texels.
     pub format: Format,
 }
 
-/// Some mip levels of an image.
+/// Some mip levels of an image, which it keeps alive.
 #[derive(Clone)]
 pub struct ImageView {
-    pub(super) raw: vk::ImageView,
-    pub(super) image: vk::Image,
+    pub(super) raw: Rc<Owned<vk::ImageView>>,
+    pub(super) storage: Rc<ImageStorage>,
     pub(super) region: Region,
-    pub(super) aspect: vk::ImageAspectFlags,
+    /// The size of its first level, in texels.
     pub extent: UVec2,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Shape {
+    /// The third is a volume's depth, or an array's layers.
     extent: UVec3,
+    view_type: vk::ImageViewType,
     mips: u32,
-    format: Format,
+    pub format: Format,
     kind: ResourceKind,
 }
 
 impl Shape {
     pub fn flat(extent: UVec2, mips: u32, format: Format) -> Self {
-        Self { extent: extent.extend(1), mips, format, kind: ResourceKind::Image }
+        let view_type = vk::ImageViewType::TYPE_2D;
+        Self { extent: extent.extend(1), view_type, mips, format, kind: ResourceKind::Image }
+    }
+
+    pub fn layers(&self) -> u32 {
+        if self.view_type == vk::ImageViewType::TYPE_2D_ARRAY { self.extent.z } else { 1 }
+    }
+
+    pub fn depth(&self) -> u32 {
+        self.extent.z / self.layers()
     }
 }
 
 impl Image {
+    /// Creates a 2D image of one level, under the name that the frame log and debuggers will show.
     pub fn new(device: &Rc<Device>, name: &str, extent: UVec2, format: Format, usage: ImageUsage) -> Result<Self> {
         Self::with_mips(device, name, extent, 1, format, usage)
     }
 
-    /// Has `mips` levels, or as many as it takes to reach one texel.
+    /// Creates a 2D image with `mips` levels, or as many as it takes to reach one texel.
     pub fn with_mips(
         device: &Rc<Device>,
         name: &str,
@@ -64,102 +89,151 @@ impl Image {
         Self::create(device, name, Shape::flat(extent, mips, format), usage)
     }
 
-    /// One that both queues read without an ownership transfer. With a depth above 1 it is a volume.
+    /// Creates an array of `extent.z` such images.
+    pub fn array(
+        device: &Rc<Device>,
+        name: &str,
+        extent: UVec3,
+        mips: u32,
+        format: Format,
+        usage: ImageUsage,
+    ) -> Result<Self> {
+        let shape =
+            Shape { extent, view_type: vk::ImageViewType::TYPE_2D_ARRAY, mips, format, kind: ResourceKind::Image };
+        Self::create(device, name, shape, usage)
+    }
+
+    /// Creates an image that both queues read without an ownership transfer. With a depth above 1 it is a volume.
     pub fn shared(device: &Rc<Device>, name: &str, extent: UVec3, format: Format, usage: ImageUsage) -> Result<Self> {
-        Self::create(device, name, Shape { extent, mips: 1, format, kind: ResourceKind::SharedImage }, usage)
+        let view_type = if extent.z > 1 { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D };
+        Self::create(device, name, Shape { extent, view_type, mips: 1, format, kind: ResourceKind::SharedImage }, usage)
     }
 
     fn create(device: &Rc<Device>, name: &str, mut shape: Shape, usage: ImageUsage) -> Result<Self> {
         let Shape { extent, format, .. } = shape;
         assert!(requirements::covers(format, usage), "requirements.rs must list {format:?} for {usage:?}");
-        let (side, limit) = (extent.max_element(), device.adapter.properties.limits.max_image_dimension2_d);
+        assert!(extent.min_element() > 0 && extent.z <= MAX_DEPTH_OR_LAYERS, "{name} cannot be {extent} texels");
+        let side = extent.truncate().max_element();
+        let limit = device.adapter.properties.limits.max_image_dimension2_d;
         ensure!(side <= limit, "{name} would be {side} pixels long, and {} allows {limit}", device.adapter.name);
-        shape.mips = shape.mips.min(side.ilog2() + 1);
+        shape.mips = shape.mips.clamp(1, side.ilog2() + 1);
+
         let families = device.family_indices();
         let mut info = vk::ImageCreateInfo::default()
-            .image_type(if extent.z > 1 { vk::ImageType::TYPE_3D } else { vk::ImageType::TYPE_2D })
+            .image_type(if shape.depth() > 1 { vk::ImageType::TYPE_3D } else { vk::ImageType::TYPE_2D })
             .format(format)
-            .extent(vk::Extent3D { width: extent.x, height: extent.y, depth: extent.z })
+            .extent(vk::Extent3D { width: extent.x, height: extent.y, depth: shape.depth() })
             .mip_levels(shape.mips)
-            .array_layers(1)
+            .array_layers(shape.layers())
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage);
         if shape.kind == ResourceKind::SharedImage && families.len() > 1 {
             info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(&families);
         }
         let raw = Owned::<vk::Image>::new(device, name, &info)?;
+        // SAFETY: a query on a live image.
+        let requirements = unsafe { device.raw.get_image_memory_requirements(*raw) };
+        let memory = OwnedMemory::new(device, name, requirements, MemoryLocation::GpuOnly, false)?;
         // SAFETY: the image is new and unbound, and the allocation meets its requirements.
-        let memory = unsafe {
-            let requirements = device.raw.get_image_memory_requirements(*raw);
-            let memory = OwnedMemory::new(device, name, requirements, MemoryLocation::GpuOnly, false)?;
-            device.raw.bind_image_memory(*raw, memory.allocation.memory(), memory.allocation.offset())?;
-            memory
-        };
-        let image = Self::borrowed(device, name, *raw, shape)?;
-        Ok(Self { _storage: Some((raw, memory)), ..image })
+        unsafe { device.raw.bind_image_memory(*raw, memory.allocation.memory(), memory.allocation.offset()) }?;
+        let aspect = if format == DEPTH_FORMAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
+        Self::with_views(device, name, ImageStorage { raw: *raw, aspect, shape, usage, _owner: Some((raw, memory)) })
     }
 
-    /// Views an image that something else owns, such as a swapchain.
-    pub(super) fn borrowed(
-        device: &Rc<Device>,
-        name: &str,
-        image: vk::Image,
-        Shape { extent, mips, format, kind }: Shape,
-    ) -> Result<Self> {
-        let whole = Region::new(name, kind, mips.into());
-        let levels = (0..u64::from(mips)).filter(|_| mips > 1).map(|mip| whole.part(mip..mip + 1));
-        let aspect = if format == DEPTH_FORMAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
+    /// Views an image that a swapchain owns. The swapchain must outlive the result and every clone of its views.
+    pub(super) fn of_swapchain(device: &Rc<Device>, name: &str, raw: vk::Image, shape: Shape) -> Result<Self> {
+        let aspect = vk::ImageAspectFlags::COLOR;
+        Self::with_views(
+            device,
+            name,
+            ImageStorage { raw, aspect, shape, usage: ImageUsage::COLOR_ATTACHMENT, _owner: None },
+        )
+    }
+
+    fn with_views(device: &Rc<Device>, name: &str, storage: ImageStorage) -> Result<Self> {
+        let Shape { extent, view_type, mips, format, kind } = storage.shape;
+        let storage = Rc::new(storage);
         let view = |region: Region| {
             let info = vk::ImageViewCreateInfo::default()
-                .image(image)
-                .view_type(if extent.z > 1 { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D })
+                .image(storage.raw)
+                .view_type(view_type)
                 .format(format)
-                .subresource_range(subresources(&region, aspect));
-            let raw = Owned::new(device, &region.to_string(), &info)?;
+                .subresource_range(storage.subresources(&region));
+            let raw = Rc::new(Owned::new(device, &region.to_string(), &info)?);
             let extent = (extent.truncate() >> region.range.start).max(UVec2::ONE);
-            Ok((ImageView { raw: *raw, image, region, aspect, extent }, raw))
+            Ok(ImageView { raw, storage: storage.clone(), region, extent })
         };
-        let views = [whole.clone()].into_iter().chain(levels).map(view).collect::<Result<_>>()?;
-        Ok(Self { views, _storage: None, format })
+        let all_levels = Region::new(name, kind, mips.into());
+        let whole = view(all_levels.clone())?;
+        let levels = match mips {
+            1 => vec![whole.clone()],
+            _ => (0..u64::from(mips)).map(|mip| view(all_levels.part(mip..mip + 1))).collect::<Result<_>>()?,
+        };
+        Ok(Self { whole, levels, format })
     }
 
+    /// The view of all its levels.
     pub fn whole(&self) -> &ImageView {
-        &self.views[0].0
+        &self.whole
     }
 
+    /// The view of one level.
     pub fn mip(&self, level: usize) -> &ImageView {
-        &self.views[level + usize::from(self.mips() > 1)].0
+        &self.levels[level]
     }
 
+    /// The number of its levels.
     pub fn mips(&self) -> usize {
-        self.whole().region.resource.length as usize
+        self.levels.len()
     }
 
+    /// The size of its first level, in texels.
     pub fn extent(&self) -> UVec2 {
-        self.whole().extent
+        self.whole.extent
     }
 
+    /// Starts the share of a barrier for all its levels.
     pub fn barrier(&self) -> ScopeBuilder {
-        self.whole().barrier()
+        self.whole.barrier()
     }
 }
 
 impl ImageView {
+    /// Starts the share of a barrier for these levels.
     pub fn barrier(&self) -> ScopeBuilder {
-        ScopeBuilder::new(Subject::Image(self.image, self.aspect), &self.region)
+        ScopeBuilder::new(self.subject(), &self.region)
+    }
+
+    pub(super) fn subject(&self) -> Subject {
+        Subject::Image(self.storage.clone())
+    }
+
+    /// The texels of its first level, in all its layers or slices.
+    pub(super) fn texels(&self) -> u64 {
+        self.extent.as_u64vec2().element_product() * u64::from(self.storage.shape.extent.z)
+    }
+
+    /// Panics unless its image was created for `usage`.
+    pub(super) fn check_usage(&self, usage: ImageUsage) {
+        assert!(self.storage.usage.contains(usage), "{} was not created for {usage:?}", self.region);
     }
 }
 
-pub(super) fn subresources(region: &Region, aspect: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
-    vk::ImageSubresourceRange::default()
-        .aspect_mask(aspect)
-        .base_mip_level(region.range.start as u32)
-        .level_count((region.range.end - region.range.start) as u32)
-        .layer_count(1)
+impl ImageStorage {
+    /// The mip levels of `region`, in every layer.
+    pub fn subresources(&self, region: &Region) -> vk::ImageSubresourceRange {
+        vk::ImageSubresourceRange::default()
+            .aspect_mask(self.aspect)
+            .base_mip_level(region.range.start as u32)
+            .level_count((region.range.end - region.range.start) as u32)
+            .layer_count(self.shape.layers())
+    }
 }
 
+/// The few samplers that every device has.
 #[derive(Clone, Copy, Debug)]
 pub enum Sampler {
+    /// Unfiltered, clamped to the edge.
     Nearest,
     /// Bilinear, clamped to the edge.
     Linear,

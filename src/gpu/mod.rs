@@ -6,6 +6,7 @@
 
 mod adapter;
 mod advice;
+pub mod bake;
 mod barrier;
 mod binding;
 mod budget;
@@ -36,11 +37,12 @@ mod validation;
 
 pub use adapter::{Adapter, QueueFamily};
 pub use ash::vk::{
-    BufferUsageFlags as BufferUsage, CompareOp as Compare, CullModeFlags as Cull, Format, ImageUsageFlags as ImageUsage,
+    BufferUsageFlags as BufferUsage, CompareOp as Compare, CullModeFlags as Cull, Format, FrontFace,
+    ImageUsageFlags as ImageUsage,
 };
 pub use barrier::{BarrierMode, BarrierPolicy, ScopeBuilder, Target};
 pub use budget::Workload;
-pub use buffer::{Buffer, Memory, Slice, TexelBuffer};
+pub use buffer::{Buffer, Memory, Slice, TexelView};
 pub use commands::Commands;
 pub use compute::ComputePass;
 pub use constants::{ConstantType, ConstantValue, Constants};
@@ -53,7 +55,7 @@ pub use messages::{LayerMessage, Messages};
 pub use pipeline::{Pipeline, Variants};
 pub use queries::Timing;
 pub use raster::{BlendDepthState, Raster, VertexAttribute, VertexLayout};
-pub use render_pass::{Attachments, Load, RenderPass, Sprites};
+pub use render_pass::{Attachments, DepthAttachment, Load, RenderPass, Sprites, Store};
 pub use shader::{Shader, blocks, shaders};
 pub use surface::Surface;
 pub use swapchain::{PresentMode, Swapchain};

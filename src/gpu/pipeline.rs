@@ -21,6 +21,8 @@ pub struct Pipeline {
     pub(super) shaders: Vec<&'static Shader>,
     pub(super) push_bytes: usize,
     pub(super) set_layouts: Vec<Rc<SetLayout>>,
+    /// For a graphics pipeline, the formats of its colour attachments and then of its depth attachment.
+    pub(super) attachment_formats: Vec<vk::Format>,
 }
 
 /// What `vkCreate*Pipelines` returns in ash.
@@ -75,7 +77,15 @@ impl Pipeline {
         let push_ranges = if push_bytes > 0 { &[push_range][..] } else { &[] };
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&raw_layouts).push_constant_ranges(push_ranges);
         let layout = Owned::new(device, shaders[0].name, &info)?;
-        Ok(Self { raw: vk::Pipeline::null(), bind_point, layout, shaders, push_bytes, set_layouts })
+        Ok(Self {
+            raw: vk::Pipeline::null(),
+            bind_point,
+            layout,
+            shaders,
+            push_bytes,
+            set_layouts,
+            attachment_formats: Vec::new(),
+        })
     }
 
     pub(super) fn adopt(mut self, created: Created) -> Result<Self> {

@@ -105,7 +105,8 @@ impl Pipeline {
         let specializations: Vec<_> = modules.iter().map(ShaderStage::specialization).collect();
         let kinds = [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT];
         let stages: Vec<_> = (0..modules.len()).map(|at| modules[at].info(kinds[at], &specializations[at])).collect();
-        let pipeline = Self::with_layout(device, shaders, vk::PipelineBindPoint::GRAPHICS)?;
+        let mut pipeline = Self::with_layout(device, shaders, vk::PipelineBindPoint::GRAPHICS)?;
+        pipeline.attachment_formats = raster.targets.to_vec();
 
         let attribute = |(location, &VertexAttribute { format, offset }): (u32, _)| {
             vk::VertexInputAttributeDescription { location, binding: 0, format, offset: offset as u32 }
@@ -131,6 +132,7 @@ impl Pipeline {
         if let Some(compare) = raster.state.depth_test() {
             depth = depth.depth_test_enable(true).depth_write_enable(true).depth_compare_op(compare);
             rendering = rendering.depth_attachment_format(DEPTH_FORMAT);
+            pipeline.attachment_formats.push(DEPTH_FORMAT);
             dynamic.extend([vk::DynamicState::FRONT_FACE, vk::DynamicState::CULL_MODE]);
         }
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);

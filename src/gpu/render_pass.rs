@@ -11,7 +11,10 @@ use glam::UVec2;
 
 use super::binding::BoundPipeline;
 use super::budget::cut_range;
-use super::{Access, Buffer, Commands, Cull, DescriptorSet, FRAGMENT_TESTS, ImageView, Layout, Pipeline, Stage};
+use super::{
+    Access, Buffer, BufferUsage, Commands, Cull, DescriptorSet, FRAGMENT_TESTS, Format, FrontFace, ImageUsage,
+    ImageView, Layout, Pipeline, Stage,
+};
 use crate::analysis::log::{Touch, Usage};
 
 /// What a triangle is taken to cost before its fragments, in the steps of `budget.rs`.
@@ -27,17 +30,39 @@ const DEPTH_READ_WRITE: Access =
 /// What the colour attachments hold when a pass begins.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Load {
+    /// What they held before.
     Keep,
+    /// Zeros.
     Clear,
 }
 
+/// What becomes of the depth attachment when a pass ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Store {
+    /// Later passes may read it.
+    Keep,
+    /// Its contents are undefined afterwards, which spares a tiled GPU from writing them out.
+    Discard,
+}
+
+/// A depth attachment, in the layout `DEPTH_ATTACHMENT_OPTIMAL`. It is cleared to zero, which is infinitely far.
+#[derive(Clone, Copy)]
+pub struct DepthAttachment<'a> {
+    /// The image.
+    pub view: &'a ImageView,
+    /// Whether it is kept.
+    pub store: Store,
+}
+
+/// What a render pass draws into.
 pub struct Attachments<'a> {
-    /// In the layout `COLOR_ATTACHMENT_OPTIMAL`.
+    /// The colour attachments, in the layout `COLOR_ATTACHMENT_OPTIMAL`.
     pub colors: &'a [&'a ImageView],
+    /// What those hold at the start.
     pub load: Load,
-    /// In the layout `DEPTH_ATTACHMENT_OPTIMAL`. It starts at zero, and is kept only if there are no colours.
-    pub depth: Option<&'a ImageView>,
-    /// Pixels outside it are left as they are.
+    /// The depth attachment.
+    pub depth: Option<DepthAttachment<'a>>,
+    /// Pixels outside this rectangle are left as they are.
     pub area: Range<UVec2>,
 }
 
@@ -50,7 +75,9 @@ impl<'a> Attachments<'a> {
 
 /// Shapes whose vertex shader makes its own vertices from `gl_VertexIndex`.
 pub struct Sprites {
+    /// How many to draw.
     pub count: u32,
+    /// The vertices of one.
     pub vertices_each: u32,
     /// An estimate of the pixels that one covers.
     pub pixels_each: u64,
@@ -61,6 +88,12 @@ pub struct RenderPass {
     commands: Vec<DrawCommand>,
     touches: Vec<Touch>,
     budget: u64,
+    /// The formats of the colour attachments, and of the depth attachment, which a pipeline must have been made for.
+    formats: Vec<Format>,
+    area: Range<UVec2>,
+    /// What a draw needs to have been set.
+    has_pipeline: bool,
+    bound_indices: Option<usize>,
 }
 
 enum DrawCommand {
@@ -76,7 +109,7 @@ enum State {
     Mesh { vertices: vk::Buffer, indices: vk::Buffer },
     Viewport(Range<UVec2>),
     Scissor(Range<UVec2>),
-    Culling { faces: Cull, front: vk::FrontFace },
+    Culling { faces: Cull, front: FrontFace },
 }
 
 impl DrawCommand {
@@ -89,27 +122,35 @@ impl DrawCommand {
 }
 
 impl RenderPass {
+    /// Binds a pipeline with its sets and push constants. Panics if it was made for other attachments.
     pub fn bind(&mut self, pipeline: &Pipeline, sets: &[&DescriptorSet], push: &impl NoUninit) {
+        assert_eq!(pipeline.attachment_formats, self.formats, "the attachments of {}", pipeline.shader().name);
         let bound = BoundPipeline::new(pipeline, sets, push);
         self.touches.extend(bound.touches());
         self.set(State::Pipeline(bound));
+        self.has_pipeline = true;
     }
 
     /// Binds vertices, and 32-bit indices into them.
     pub fn bind_mesh(&mut self, vertices: &Buffer, indices: &Buffer) {
         let read = |role, buffer: &Buffer, stage, access| Touch {
             role,
-            region: buffer.region.clone(),
+            region: buffer.whole().region,
             usage: Usage { stage, access, layout: Layout::UNDEFINED },
         };
         self.touches.push(read("vertices", vertices, Stage::VERTEX_ATTRIBUTE_INPUT, Access::VERTEX_ATTRIBUTE_READ));
         self.touches.push(read("indices", indices, Stage::INDEX_INPUT, Access::INDEX_READ));
-        self.set(State::Mesh { vertices: *vertices.raw, indices: *indices.raw });
+        self.bound_indices = Some(indices.bytes() / size_of::<u32>());
+        self.set(State::Mesh {
+            vertices: vertices.whole().raw_for(BufferUsage::VERTEX_BUFFER),
+            indices: indices.whole().raw_for(BufferUsage::INDEX_BUFFER),
+        });
     }
 
     /// Leaves the pixels outside this rectangle alone.
     pub fn clip(&mut self, pixels: Range<UVec2>) {
-        self.set(State::Scissor(pixels));
+        let Range { start, end } = self.area;
+        self.set(State::Scissor(pixels.start.clamp(start, end)..pixels.end.clamp(start, end)));
     }
 
     /// Draws into these pixels as if they were the whole target.
@@ -118,17 +159,19 @@ impl RenderPass {
         self.clip(pixels);
     }
 
-    /// Front faces are anticlockwise on the screen, or clockwise for a mesh that is seen mirrored.
-    pub fn cull(&mut self, faces: Cull, is_mirrored: bool) {
-        let front = if is_mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
+    /// Sets the faces to leave out, and the winding on the screen that makes a face a front.
+    pub fn cull(&mut self, faces: Cull, front: FrontFace) {
         self.set(State::Culling { faces, front });
     }
 
+    /// Sets all of the depth attachment to one value.
     pub fn clear_depth(&mut self, depth: f32) {
         self.commands.push(DrawCommand::ClearDepth(depth));
     }
 
+    /// Draws shapes that need no vertex buffer.
     pub fn draw_sprites(&mut self, Sprites { count, vertices_each, pixels_each }: Sprites) {
+        assert!(self.has_pipeline, "a draw needs a pipeline");
         let steps_each = u64::from(vertices_each / 3) * STEPS_PER_TRIANGLE + pixels_each * STEPS_PER_FRAGMENT;
         for run in cut_range(0..count, self.budget / steps_each.max(1)) {
             let vertices = run.start * vertices_each..run.end * vertices_each;
@@ -136,11 +179,15 @@ impl RenderPass {
         }
     }
 
+    /// Draws a range of the bound indices.
     pub fn draw_indexed(&mut self, indices: Range<u32>) {
         self.draw_instances(indices, 0..1);
     }
 
+    /// Draws a range of the bound indices once for each of `instances`.
     pub fn draw_instances(&mut self, indices: Range<u32>, instances: Range<u32>) {
+        assert!(self.has_pipeline, "a draw needs a pipeline");
+        assert!(self.bound_indices >= Some(indices.end as usize), "the bound mesh has no indices {indices:?}");
         let steps_each = indices.len() as u64 / 3 * STEPS_PER_TRIANGLE;
         for instances in cut_range(instances, self.budget / steps_each.max(1)) {
             let steps = instances.len() as u64 * steps_each;
@@ -173,8 +220,22 @@ impl RenderPass {
 impl Commands<'_> {
     /// Records a pass of the draws that `record` lists.
     pub fn render_pass(&mut self, name: &'static str, into: Attachments, record: impl FnOnce(&mut RenderPass)) {
-        let first = into.colors.first().copied().or(into.depth).expect("a pass has an attachment");
-        let mut pass = RenderPass { commands: Vec::new(), touches: Vec::new(), budget: self.frames.submission_budget };
+        let depth = into.depth.map(|depth| depth.view);
+        let views: Vec<_> = into.colors.iter().copied().chain(depth).collect();
+        let first = views.first().expect("a pass has an attachment");
+        assert!(views.iter().all(|view| into.area.end.cmple(view.extent).all()), "{name} draws outside an attachment");
+        for color in into.colors {
+            color.check_usage(ImageUsage::COLOR_ATTACHMENT);
+        }
+        let mut pass = RenderPass {
+            commands: Vec::new(),
+            touches: Vec::new(),
+            budget: self.frames.submission_budget,
+            formats: views.iter().map(|view| view.storage.shape.format).collect(),
+            area: into.area.clone(),
+            has_pipeline: false,
+            bound_indices: None,
+        };
         pass.set(State::Viewport(UVec2::ZERO..first.extent));
         pass.clip(into.area.clone());
         record(&mut pass);
@@ -193,7 +254,7 @@ impl Commands<'_> {
         let mut touches = Vec::new();
         let mut attach = |view: &ImageView, load_op, usage: Usage| {
             touches.push(Touch { role: "attachment", region: view.region.clone(), usage });
-            vk::RenderingAttachmentInfo::default().image_view(view.raw).image_layout(usage.layout).load_op(load_op)
+            vk::RenderingAttachmentInfo::default().image_view(**view.raw).image_layout(usage.layout).load_op(load_op)
         };
 
         // After a clear, blending and depth tests read only what the same pass wrote, and rasterisation orders that.
@@ -209,9 +270,11 @@ impl Commands<'_> {
             false => (vk::AttachmentLoadOp::LOAD, DEPTH_READ_WRITE),
         };
         let usage = Usage { stage: FRAGMENT_TESTS, access, layout: Layout::DEPTH_ATTACHMENT_OPTIMAL };
-        let keeps_depth = colors.is_empty() || !is_last;
-        let store_op = if keeps_depth { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE };
-        let depth = into.depth.map(|view| attach(view, load_op, usage).store_op(store_op));
+        let depth = into.depth.map(|DepthAttachment { view, store }| {
+            let is_kept = store == Store::Keep || !is_last;
+            let store_op = if is_kept { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE };
+            attach(view, load_op, usage).store_op(store_op)
+        });
 
         let area = rectangle(&into.area);
         let info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(&colors);
@@ -244,7 +307,7 @@ fn order_parts(commands: &mut Commands, into: &Attachments) {
             .dst(Stage::COLOR_ATTACHMENT_OUTPUT, COLOR_READ_WRITE)
             .layout(Layout::COLOR_ATTACHMENT_OPTIMAL, Layout::COLOR_ATTACHMENT_OPTIMAL)
     });
-    let depth = into.depth.map(|view| {
+    let depth = into.depth.map(|DepthAttachment { view, .. }| {
         view.barrier()
             .src(FRAGMENT_TESTS, Access::DEPTH_STENCIL_ATTACHMENT_WRITE)
             .dst(FRAGMENT_TESTS, DEPTH_READ_WRITE)

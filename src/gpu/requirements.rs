@@ -23,6 +23,7 @@ const FORMATS: &[(Format, &[Feature])] = &[
     (Format::R16G16B16A16_SFLOAT, BLENDED_AND_FILTERED),
     (Format::R32_UINT, &[Feature::STORAGE_IMAGE, Feature::STORAGE_IMAGE_ATOMIC]),
     (Format::R32_SFLOAT, &[Feature::STORAGE_IMAGE, Feature::COLOR_ATTACHMENT, Feature::COLOR_ATTACHMENT_BLEND]),
+    (Format::R32G32_UINT, &[Feature::STORAGE_IMAGE, Feature::COLOR_ATTACHMENT]),
     (Format::R32G32B32A32_UINT, &[Feature::STORAGE_IMAGE, Feature::COLOR_ATTACHMENT]),
     (Format::R32G32B32A32_SFLOAT, BLENDED_AND_FILTERED),
     (Format::D32_SFLOAT, &[Feature::DEPTH_STENCIL_ATTACHMENT]),
@@ -71,4 +72,16 @@ pub(super) fn covers(format: Format, usage: ImageUsage) -> bool {
         (ImageUsage::DEPTH_STENCIL_ATTACHMENT, Feature::DEPTH_STENCIL_ATTACHMENT),
     ];
     needs.iter().all(|(used_as, feature)| !usage.contains(*used_as) || features.contains(feature))
+}
+
+/// The size of one texel of a format that images or texel buffers are made in.
+pub(super) fn texel_bytes(format: Format) -> usize {
+    match format {
+        Format::R16_SFLOAT => 2,
+        Format::R8G8B8A8_UNORM | Format::R8G8B8A8_SRGB | Format::B8G8R8A8_UNORM => 4,
+        Format::R16G16_SFLOAT | Format::R32_UINT | Format::R32_SFLOAT | Format::D32_SFLOAT => 4,
+        Format::R16G16B16A16_SFLOAT | Format::R32G32_UINT => 8,
+        Format::R32G32B32A32_UINT | Format::R32G32B32A32_SFLOAT => 16,
+        other => panic!("requirements.rs must list {other:?}"),
+    }
 }

@@ -24,6 +24,8 @@ pub(super) struct Binding {
     pub kind: DescriptorType,
     /// It comes from the `readonly` and `writeonly` qualifiers, and is `NONE` if `main` never reaches the binding.
     pub access: Access,
+    /// The size of a uniform block, or zero.
+    pub min_bytes: usize,
 }
 
 pub(super) struct DeclaredConstant {

@@ -106,7 +106,8 @@ impl Swapchain {
 
     /// Acquires an image, submits what `draw` records for it, and presents it. The batch waits for the
     /// image, and signals that it is drawn, at `COLOR_ATTACHMENT_OUTPUT`. If the images are out of date, it does nothing.
-    pub fn present(
+    /// The view does not keep the swapchain alive, so `draw` must keep no clone of it.
+    pub(crate) fn present(
         &mut self,
         frames: &mut Frames,
         draw: impl FnOnce(&mut Commands, &ImageView) -> Result<()>,
@@ -170,7 +171,7 @@ impl Swapchain {
         // SAFETY: a query on the new swapchain.
         for (index, image) in unsafe { self.swapchains.get_swapchain_images(raw) }?.into_iter().enumerate() {
             self.device.name(image, &format!("swapchain image {index}"));
-            let image = Image::borrowed(&self.device, "swapchain", image, Shape::flat(extent, 1, self.format))?;
+            let image = Image::of_swapchain(&self.device, "swapchain", image, Shape::flat(extent, 1, self.format))?;
             self.images.push((image, semaphore(&self.device, &format!("present {index}"))?));
         }
         Ok(())

@@ -1,122 +1,135 @@
-//! Recording copies and clears.
+//! Recording copies and clears. Each panics if its operands differ in size, or were not created for transfers.
 
 use anyhow::Result;
 use ash::vk;
 use bytemuck::NoUninit;
 
-use super::image::subresources;
-use super::{Access, Buffer, BufferUsage, Commands, ImageView, Layout, Memory, Slice, Stage};
+use super::requirements::texel_bytes;
+use super::{Access, Buffer, BufferUsage, Commands, ImageUsage, ImageView, Layout, Slice, Stage};
 use crate::analysis::log::{Region, Touch, Usage};
 
+/// A copy counts as one step of work for each texel, or for this many bytes.
+const BYTES_PER_STEP: u64 = 16;
+
 impl Commands<'_> {
-    /// Fills `target` with `data`, through a staging buffer that lives as long as the frame.
-    pub fn upload_buffer(&mut self, name: &'static str, data: &[impl NoUninit], target: &Buffer) -> Result<()> {
-        let staging = self.stage(data)?;
-        self.copy_buffer(name, &staging.whole(), &target.whole());
+    /// Fills `target` with `data`, through a staging buffer.
+    pub fn upload_buffer(&mut self, name: &'static str, data: &[impl NoUninit], target: &Slice) -> Result<()> {
+        let staged = self.frames.stage(data)?;
+        self.copy_buffer(name, &staged, target);
         Ok(())
     }
 
-    /// Fills one mip level, which must be in the layout `TRANSFER_DST_OPTIMAL`, with rows of texels.
+    /// Fills one mip level with rows of texels, layer after layer. It must be in the layout `TRANSFER_DST_OPTIMAL`.
     pub fn upload_image(&mut self, name: &'static str, data: &[impl NoUninit], target: &ImageView) -> Result<()> {
-        let (staging, layout) = (self.stage(data)?, Layout::TRANSFER_DST_OPTIMAL);
-        self.pass(name, Some(target.extent), texels(target), |commands| {
-            // SAFETY: the buffer is recording, and `data` has a texel for each of the target's.
+        assert_eq!(size_of_val(data), level_bytes(target), "the bytes that {name} copies to {}", target.region);
+        target.check_usage(ImageUsage::TRANSFER_DST);
+        let staged = self.frames.stage(data)?;
+        let source = staged.raw_for(BufferUsage::TRANSFER_SRC);
+        let copy = whole_level(target).buffer_offset(staged.region.range.start);
+        let layout = Layout::TRANSFER_DST_OPTIMAL;
+        self.pass(name, Some(target.extent), target.texels(), |commands| {
+            // SAFETY: the command buffer is recording, and the sizes and usages were checked above.
             unsafe {
-                commands.device().cmd_copy_buffer_to_image(
-                    commands.raw(),
-                    *staging.raw,
-                    target.image,
-                    layout,
-                    &[rows(target)],
-                )
-            };
-            operands((&staging.region, Layout::UNDEFINED), (&target.region, layout))
+                commands.device().cmd_copy_buffer_to_image(commands.raw(), source, target.storage.raw, layout, &[copy]);
+            }
+            vec![vec![read(&staged.region, Layout::UNDEFINED), written(&target.region, layout)]]
         });
         Ok(())
     }
 
-    /// Copies one mip level, which must be in the layout `TRANSFER_SRC_OPTIMAL`, as rows of texels.
+    /// Copies one mip level as rows of texels. It must be in the layout `TRANSFER_SRC_OPTIMAL`.
     pub fn copy_image_to_buffer(&mut self, name: &'static str, source: &ImageView, target: &Buffer) {
+        assert_eq!(level_bytes(source), target.bytes(), "the bytes that {name} copies from {}", source.region);
+        source.check_usage(ImageUsage::TRANSFER_SRC);
+        let target = target.whole();
+        let buffer = target.raw_for(BufferUsage::TRANSFER_DST);
+        let copy = whole_level(source);
         let layout = Layout::TRANSFER_SRC_OPTIMAL;
-        self.pass(name, Some(source.extent), texels(source), |commands| {
-            // SAFETY: the buffer is recording, and the target has room for the image.
+        self.pass(name, Some(source.extent), source.texels(), |commands| {
+            // SAFETY: the command buffer is recording, and the sizes and usages were checked above.
             unsafe {
-                commands.device().cmd_copy_image_to_buffer(
-                    commands.raw(),
-                    source.image,
-                    layout,
-                    *target.raw,
-                    &[rows(source)],
-                )
-            };
-            operands((&source.region, layout), (&target.region, Layout::UNDEFINED))
+                commands.device().cmd_copy_image_to_buffer(commands.raw(), source.storage.raw, layout, buffer, &[copy]);
+            }
+            vec![vec![read(&source.region, layout), written(&target.region, Layout::UNDEFINED)]]
         });
     }
 
+    /// Copies between two slices that do not overlap.
     pub fn copy_buffer(&mut self, name: &'static str, source: &Slice, target: &Slice) {
-        let (from, to) = (&source.region.range, &target.region.range);
-        let copy = vk::BufferCopy { src_offset: from.start, dst_offset: to.start, size: from.end - from.start };
-        assert_eq!(copy.size, to.end - to.start, "{name} copies between slices of one size");
-        self.pass(name, None, copy.size / 16, |commands| {
-            // SAFETY: the buffer is recording, and both slices lie within their buffers.
-            unsafe { commands.device().cmd_copy_buffer(commands.raw(), source.raw, target.raw, &[copy]) };
-            operands((&source.region, Layout::UNDEFINED), (&target.region, Layout::UNDEFINED))
+        assert_eq!(source.bytes(), target.bytes(), "{name} copies between slices of one size");
+        assert!(!source.region.overlaps(&target.region), "{name} copies {} onto itself", source.region);
+        let from = source.raw_for(BufferUsage::TRANSFER_SRC);
+        let to = target.raw_for(BufferUsage::TRANSFER_DST);
+        let copy = vk::BufferCopy {
+            src_offset: source.region.range.start,
+            dst_offset: target.region.range.start,
+            size: source.bytes() as u64,
+        };
+        self.pass(name, None, copy.size / BYTES_PER_STEP, |commands| {
+            // SAFETY: the command buffer is recording, and the sizes and usages were checked above.
+            unsafe { commands.device().cmd_copy_buffer(commands.raw(), from, to, &[copy]) };
+            vec![vec![read(&source.region, Layout::UNDEFINED), written(&target.region, Layout::UNDEFINED)]]
         });
     }
 
-    /// Between two images of one size, in the layouts `TRANSFER_SRC_OPTIMAL` and `TRANSFER_DST_OPTIMAL`.
+    /// Copies one mip level to another, from the layout `TRANSFER_SRC_OPTIMAL` to `TRANSFER_DST_OPTIMAL`.
     pub fn copy_image(&mut self, name: &'static str, source: &ImageView, target: &ImageView) {
-        let (from, to) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
-        assert_eq!(source.extent, target.extent, "{name} copies between images of one size");
+        let is_alike = source.extent == target.extent && source.storage.shape.format == target.storage.shape.format;
+        assert!(is_alike && source.texels() == target.texels(), "{name} copies between images of one size and format");
+        source.check_usage(ImageUsage::TRANSFER_SRC);
+        target.check_usage(ImageUsage::TRANSFER_DST);
         let copy = vk::ImageCopy::default()
-            .src_subresource(rows(source).image_subresource)
-            .dst_subresource(rows(target).image_subresource)
-            .extent(rows(source).image_extent);
-        self.pass(name, Some(source.extent), texels(source), |commands| {
-            // SAFETY: the buffer is recording, and the copy covers exactly one level of each image.
-            unsafe { commands.device().cmd_copy_image(commands.raw(), source.image, from, target.image, to, &[copy]) };
-            operands((&source.region, from), (&target.region, to))
+            .src_subresource(whole_level(source).image_subresource)
+            .dst_subresource(whole_level(target).image_subresource)
+            .extent(whole_level(source).image_extent);
+        let from = Layout::TRANSFER_SRC_OPTIMAL;
+        let to = Layout::TRANSFER_DST_OPTIMAL;
+        self.pass(name, Some(source.extent), source.texels(), |commands| {
+            let device = commands.device();
+            // SAFETY: the command buffer is recording, and the sizes and usages were checked above.
+            unsafe { device.cmd_copy_image(commands.raw(), source.storage.raw, from, target.storage.raw, to, &[copy]) };
+            vec![vec![read(&source.region, from), written(&target.region, to)]]
         });
     }
 
-    /// Sets a colour image in the layout `TRANSFER_DST_OPTIMAL` to zero.
+    /// Sets a colour image to zero. It must be in the layout `TRANSFER_DST_OPTIMAL`.
     pub fn clear_image(&mut self, name: &'static str, target: &ImageView) {
+        assert_eq!(target.storage.aspect, vk::ImageAspectFlags::COLOR, "{name} clears a colour image");
+        target.check_usage(ImageUsage::TRANSFER_DST);
         let usage = Usage { stage: Stage::CLEAR, access: Access::TRANSFER_WRITE, layout: Layout::TRANSFER_DST_OPTIMAL };
-        let (zero, levels) = (vk::ClearColorValue::default(), [subresources(&target.region, target.aspect)]);
-        self.pass(name, Some(target.extent), texels(target), |commands| {
-            // SAFETY: the buffer is recording, and the levels are the view's own.
-            unsafe {
-                commands.device().cmd_clear_color_image(commands.raw(), target.image, usage.layout, &zero, &levels)
-            };
+        let zero = vk::ClearColorValue::default();
+        let levels = [target.storage.subresources(&target.region)];
+        self.pass(name, Some(target.extent), target.texels(), |commands| {
+            let device = commands.device();
+            // SAFETY: the command buffer is recording, and the levels are the view's own.
+            unsafe { device.cmd_clear_color_image(commands.raw(), target.storage.raw, usage.layout, &zero, &levels) };
             vec![vec![Touch { role: "destination", region: target.region.clone(), usage }]]
         });
     }
-
-    fn stage(&mut self, data: &[impl NoUninit]) -> Result<Buffer> {
-        let mut staging =
-            Buffer::new(&self.gpu(), "staging", size_of_val(data), BufferUsage::TRANSFER_SRC, Memory::Staging)?;
-        self.frames.write(&mut staging, data);
-        Ok(staging)
-    }
 }
 
-/// A copy or a clear counts as one step of work for each texel.
-fn texels(view: &ImageView) -> u64 {
-    view.extent.as_u64vec2().element_product()
+/// The size of a view's first level, as tightly packed rows.
+fn level_bytes(view: &ImageView) -> usize {
+    view.texels() as usize * texel_bytes(view.storage.shape.format)
 }
 
-fn rows(view: &ImageView) -> vk::BufferImageCopy {
-    let level = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
-    vk::BufferImageCopy::default()
-        .image_subresource(level.mip_level(view.region.range.start as u32))
-        .image_extent(vk::Extent3D { width: view.extent.x, height: view.extent.y, depth: 1 })
+/// A copy of all of a view's first level.
+fn whole_level(view: &ImageView) -> vk::BufferImageCopy {
+    let shape = &view.storage.shape;
+    let level = vk::ImageSubresourceLayers::default()
+        .aspect_mask(view.storage.aspect)
+        .mip_level(view.region.range.start as u32)
+        .layer_count(shape.layers());
+    let extent = vk::Extent3D { width: view.extent.x, height: view.extent.y, depth: shape.depth() };
+    vk::BufferImageCopy::default().image_subresource(level).image_extent(extent)
 }
 
-fn operands(source: (&Region, Layout), target: (&Region, Layout)) -> Vec<Vec<Touch>> {
-    let touch = |role, (region, layout): (&Region, Layout), access| Touch {
-        role,
-        region: region.clone(),
-        usage: Usage { stage: Stage::COPY, access, layout },
-    };
-    vec![vec![touch("source", source, Access::TRANSFER_READ), touch("destination", target, Access::TRANSFER_WRITE)]]
+fn read(region: &Region, layout: Layout) -> Touch {
+    let usage = Usage { stage: Stage::COPY, access: Access::TRANSFER_READ, layout };
+    Touch { role: "source", region: region.clone(), usage }
+}
+
+fn written(region: &Region, layout: Layout) -> Touch {
+    let usage = Usage { stage: Stage::COPY, access: Access::TRANSFER_WRITE, layout };
+    Touch { role: "destination", region: region.clone(), usage }
 }

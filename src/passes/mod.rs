@@ -18,8 +18,6 @@ pub mod sky;
 pub mod surface;
 pub mod water;
 
-mod bake;
-
 mod render_view;
 mod twin;
 mod views;

@@ -144,8 +144,10 @@ impl Compiled {
         // A block is anonymous, and goes by the name of its one member.
         let name = ty.as_struct().map_or(name, |block| &block.members[0].name).as_ref().unwrap();
         let (set, index) = desc_bind.into_inner();
+        let min_bytes = if kind == "UNIFORM_BUFFER" { ty.nbyte().unwrap() } else { 0 };
         Some(format!(
-            "Binding {{ name: {name:?}, set: {set}, index: {index}, kind: DescriptorType::{kind}, access: {access} }},"
+            "Binding {{ name: {name:?}, set: {set}, index: {index}, kind: DescriptorType::{kind}, access: {access}, \
+             min_bytes: {min_bytes} }},"
         ))
     }
 }

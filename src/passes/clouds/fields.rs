@@ -6,11 +6,11 @@ use anyhow::Result;
 use glam::UVec3;
 
 use super::blue_noise::{BLUE_NOISE, SIDE};
+use crate::gpu::bake::{bake, upload};
 use crate::gpu::{
     Buffer, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Pipeline, Sampler,
     shaders,
 };
-use crate::passes::bake::{bake, upload};
 
 pub struct Fields {
     tiles: [Image; 4],
@@ -26,7 +26,7 @@ impl Fields {
             let image = Image::shared(&device, name, size, format, ImageUsage::SAMPLED | ImageUsage::STORAGE)?;
             let pipeline = Pipeline::specialized(&device, shader, &Constants::default().with(constant, is_main))?;
             let set = pipeline.set(1, &[("baked", Descriptor::Storage(image.whole()))])?;
-            bake(commands, name, (&pipeline, &[&set]), &(), image.whole(), size.truncate());
+            bake(commands, name, &pipeline, &[&set], &(), image.whole(), size.truncate());
             anyhow::Ok(image)
         };
         let tiles = [

@@ -20,8 +20,8 @@ use screen::Screen;
 use shadows::Shadows;
 pub use views::{SAMPLES_VIEW, VIEWS};
 
-use super::bake::bake;
 use super::{DiagnosticView, RenderView, Targets};
+use crate::gpu::bake::bake;
 use crate::gpu::blocks::{CloudModel, CloudPush, Daylight};
 use crate::gpu::{
     Buffer, Commands, Constants, Descriptor, DescriptorSet, Device, Frames, ImageView, Layout, PerFrame, Pipeline,
@@ -137,7 +137,7 @@ impl Cloudscape {
         let fields = &self.renewal_uniforms[commands.frames.slot()].set;
         let pipeline = pipelines.get(&self.model.environment_constants())?;
         let work = self.model.march_workload(probe.extent);
-        bake(commands, "clouds.probe", (pipeline, &[frame_set, set, fields]), &(), probe, work);
+        bake(commands, "clouds.probe", pipeline, &[frame_set, set, fields], &(), probe, work);
         Ok(())
     }
 

@@ -6,8 +6,8 @@ use anyhow::Result;
 use glam::UVec2;
 
 use super::DAYLIGHT_SCALE;
-use super::bake::{bake, upload};
 use crate::assets::LoadedScene;
+use crate::gpu::bake::{bake, upload};
 use crate::gpu::{
     Commands, Descriptor, DescriptorSet, Format, Image, ImageUsage, ImageView, Pipeline, Sampler, Workload, shaders,
 };
@@ -69,12 +69,13 @@ impl EnvironmentMap {
     pub fn filter(&self, commands: &mut Commands) {
         let ((downsample, halvings), (convolve, convolution)) = (&self.downsample, &self.convolve);
         for (set, level) in halvings.iter().zip((1..).map(|level| self.panorama.mip(level))) {
-            bake(commands, "environment.downsample", (downsample, &[set]), &(), level, level.extent);
+            bake(commands, "environment.downsample", downsample, &[set], &(), level, level.extent);
         }
         bake(
             commands,
             "environment.irradiance",
-            (convolve, &[convolution]),
+            convolve,
+            &[convolution],
             &(),
             self.irradiance.whole(),
             IRRADIANCE_SIZE,
@@ -97,6 +98,6 @@ fn paint(commands: &mut Commands, studio: &Studio) -> Result<(Image, f32)> {
     let pipeline = Pipeline::compute(&commands.gpu(), &shaders::ENVIRONMENT_STUDIO_COMP)?;
     let set = pipeline.set(1, &[("rig", Descriptor::Buffer(rig.whole())), ("baked", Descriptor::Storage(top))])?;
     let work = Workload { invocations: top.extent, steps_each: 4 * (1 + studio.lamps.len() as u64) };
-    bake(commands, "environment.studio", (&pipeline, &[&set]), &(), top, work);
+    bake(commands, "environment.studio", &pipeline, &[&set], &(), top, work);
     Ok((panorama, scale))
 }

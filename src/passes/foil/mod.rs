@@ -8,11 +8,11 @@ use glam::{DVec2, UVec2};
 use image::imageops::{FilterType, resize};
 use image::{Rgba, RgbaImage};
 
-use super::bake::upload;
 use super::body::{Canvas, Layers, Placement};
 use super::twin::twin;
 use super::{DiagnosticView, Palette, RenderView};
 use crate::assets::LoadedScene;
+use crate::gpu::bake::upload;
 use crate::gpu::blocks::FoilPush;
 use crate::gpu::{
     Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Sampler, Variants, shaders,

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use anyhow::Result;
 use glam::UVec2;
 
+use crate::gpu::bake::bake;
 use crate::gpu::blocks::{FieldPush, JellyPush};
 use crate::gpu::{
     Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Pipeline,
     STORAGE_READ_WRITE, Sampler, Stage, Target, shaders,
 };
 use crate::passes::RenderView;
-use crate::passes::bake::bake;
 
 /// As in `glsl/jelly/shell.glsl`.
 const FIELD: u32 = 128;
@@ -76,6 +76,6 @@ impl Caustics {
             [self.sums.sampled_in_compute()],
         );
         let ((pipeline, set), push) = (&self.blur, FieldPush { full_sun: (QUANTA * PHOTONS * PHOTONS) as f32 });
-        bake(commands, "jelly.blur", (pipeline, &[set]), &push, self.field.whole(), self.field.extent());
+        bake(commands, "jelly.blur", pipeline, &[set], &push, self.field.whole(), self.field.extent());
     }
 }

@@ -17,7 +17,8 @@ use crate::assets::LoadedScene;
 use crate::geometry::Sphere;
 use crate::gpu::blocks::JellyPush;
 use crate::gpu::{
-    Access, Commands, Descriptor, DescriptorSet, Device, Memory, Sampler, TexelBuffer, Variants, shaders,
+    Access, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Device, Format, Memory, Sampler, TexelView,
+    Variants, shaders,
 };
 use crate::physics::jelly::{Cage, SoftBody};
 use crate::physics::optics::{Cauchy, extinction};
@@ -40,7 +41,7 @@ const FIELD_REACH: f64 = 1.35;
 
 /// One state on the device: the nodes, the triangles and their corners; and set 3 for the trace and for the photons.
 struct Upload {
-    buffers: [TexelBuffer; 3],
+    buffers: [Buffer; 3],
     sets: [DescriptorSet; 2],
 }
 
@@ -124,9 +125,9 @@ impl JellyTracer {
         };
         let Upload { buffers: [nodes, triangles, corners], sets: [for_trace, for_photons] } =
             &mut body.uploads[shot.slot];
-        commands.frames.write(&mut nodes.buffer, &body.shell.bvh.nodes);
-        commands.frames.write(&mut triangles.buffer, &body.shell.bvh.triangles);
-        commands.frames.write(&mut corners.buffer, &body.shell.corners);
+        commands.frames.write(nodes, &body.shell.bvh.nodes);
+        commands.frames.write(triangles, &body.shell.bvh.triangles);
+        commands.frames.write(corners, &body.shell.corners);
         body.caustics.renew(commands, shot, body.sunward.map(|_| &*for_photons), &push);
 
         let pipeline = self.pipelines.get(&canvas.constants)?;
@@ -150,15 +151,23 @@ impl Wobbling {
         let (mut shell, caustics) = (Shell::new(mesh, &points, &cage, scale.x < 0.0), Caustics::new(device)?);
         shell.follow(&body, floor);
         let uploads = per_view(|slot| {
-            let buffer =
-                |name, bytes| TexelBuffer::new(device, &format!("jelly.{name}[{slot}]"), bytes, Memory::Upload);
+            let buffer = |name, bytes| {
+                Buffer::new(
+                    device,
+                    &format!("jelly.{name}[{slot}]"),
+                    bytes,
+                    BufferUsage::UNIFORM_TEXEL_BUFFER,
+                    Memory::Upload,
+                )
+            };
             let nodes = buffer("nodes", size_of_val(&shell.bvh.nodes[..]))?;
             let triangles = buffer("triangles", size_of_val(&shell.bvh.triangles[..]))?;
             let corners = buffer("corners", size_of_val(&shell.corners[..]))?;
+            let texels = |buffer: &Buffer| TexelView::new(buffer.whole(), Format::R32G32B32A32_SFLOAT);
             let all = [
-                ("nodes", Descriptor::Texels(&nodes)),
-                ("triangles", Descriptor::Texels(&triangles)),
-                ("corners", Descriptor::Texels(&corners)),
+                ("nodes", Descriptor::Texels(&texels(&nodes)?)),
+                ("triangles", Descriptor::Texels(&texels(&triangles)?)),
+                ("corners", Descriptor::Texels(&texels(&corners)?)),
                 ("field", Descriptor::Sampled(caustics.field.whole(), Sampler::Linear)),
             ];
             let for_trace = DescriptorSet::new(device, &shaders::JELLY_TRACE_COMP, 3, &all)?;

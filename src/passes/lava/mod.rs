@@ -6,10 +6,10 @@ use std::rc::Rc;
 use anyhow::Result;
 use glam::{DVec3, UVec2};
 
-use super::bake::bake;
 use super::body::{Canvas, Layers, Placement};
 use super::twin::twin;
 use super::{DiagnosticView, Palette, RenderView};
+use crate::gpu::bake::bake;
 use crate::gpu::blocks::LavaPush;
 use crate::gpu::{
     Access, Buffer, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Sampler,
@@ -60,7 +60,7 @@ impl LavaMarcher {
                 );
                 for level in (0..image.mips()).map(|level| image.mip(level)) {
                     let set = pipeline.set(1, &[("baked", Descriptor::Storage(level))])?;
-                    bake(commands, "lava.field", (pipeline, &[&set]), &push, level, level.extent);
+                    bake(commands, "lava.field", pipeline, &[&set], &push, level, level.extent);
                 }
                 anyhow::Ok(image)
             };

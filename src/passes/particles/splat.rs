@@ -9,12 +9,13 @@ use super::drawing::Brush;
 use super::look::style;
 use super::plan::Stroke;
 use super::textures::{self, Textures};
+use crate::gpu::bake;
 use crate::gpu::blocks::{SpritePush, TallyPush};
 use crate::gpu::{
     Access, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout,
     STORAGE_READ_WRITE, Sampler, Stage, Target, Variants, Workload, shaders,
 };
-use crate::passes::{Targets, bake};
+use crate::passes::Targets;
 use crate::scene::Scene;
 
 /// The counts are three times as wide and twice as high, and nearly every device stops at 16,384.

@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 use glam::{DVec3, UVec2, Vec3, Vec3Swizzles};
 
 use super::SUN_IRRADIANCE;
-use super::bake::bake;
+use crate::gpu::bake::bake;
 use crate::gpu::blocks::{AirPush, Daylight};
 use crate::gpu::{
     Commands, Constants, Descriptor, DescriptorSet, Format, Image, ImageUsage, ImageView, Pipeline, Sampler, shaders,
@@ -62,7 +62,7 @@ impl Atmosphere {
         ];
         for (name, shader, inputs, table) in fixed {
             let (pipeline, set) = baker(shader, &Constants::default(), inputs, table.whole())?;
-            bake(commands, name, (&pipeline, &[&set]), &air, table.whole(), table.extent());
+            bake(commands, name, &pipeline, &[&set], &air, table.whole(), table.extent());
         }
         let bakers = [
             baker(
@@ -101,13 +101,13 @@ impl Atmosphere {
     pub fn update(&self, commands: &mut Commands, frame_set: &DescriptorSet) {
         let tables = [("sky.view", &self.sky_view, SKY_VIEW_SIZE), ("sky.aerial", &self.aerial, AERIAL_SIZE)];
         for ((name, table, invocations), (pipeline, set)) in tables.into_iter().zip(&self.bakers) {
-            bake(commands, name, (pipeline, &[frame_set, set]), &self.air, table.whole(), invocations);
+            bake(commands, name, pipeline, &[frame_set, set], &self.air, table.whole(), invocations);
         }
     }
 
     /// Paints the clear sky into `probe`.
     pub fn paint(&self, commands: &mut Commands, frame_set: &DescriptorSet, probe: &ImageView) {
         let (pipeline, set) = &self.bakers[2];
-        bake(commands, "sky.probe", (pipeline, &[frame_set, set]), &(), probe, probe.extent);
+        bake(commands, "sky.probe", pipeline, &[frame_set, set], &(), probe, probe.extent);
     }
 }

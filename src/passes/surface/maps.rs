@@ -10,10 +10,10 @@ use glam::UVec2;
 use image::RgbaImage;
 
 use crate::assets::LoadedScene;
+use crate::gpu::bake::{bake, upload};
 use crate::gpu::{
     Access, Commands, Constants, Descriptor, Format, Image, ImageUsage, Pipeline, Sampler, Stage, Variants, shaders,
 };
-use crate::passes::bake::{bake, upload};
 use crate::scene::{Material, Pbr, Quality, Scene, TextureImage, TextureMap};
 
 const FORMAT: Format = Format::R8G8B8A8_UNORM;
@@ -163,14 +163,14 @@ fn textures(
 
 fn fill(commands: &mut Commands, name: &'static str, pipeline: &Pipeline, image: &Image) -> Result<()> {
     let set = pipeline.set(1, &[("baked", Descriptor::Storage(image.mip(0)))])?;
-    bake(commands, name, (pipeline, &[&set]), &(), image.mip(0), image.extent());
+    bake(commands, name, pipeline, &[&set], &(), image.mip(0), image.extent());
     Ok(())
 }
 
 fn halve_down(commands: &mut Commands, pipeline: &Pipeline, image: &Image) -> Result<()> {
     for (finer, level) in (1..image.mips()).map(|level| (image.mip(level - 1), image.mip(level))) {
         let images = [("finer", Descriptor::Sampled(finer, Sampler::Tiled)), ("baked", Descriptor::Storage(level))];
-        bake(commands, "surface.halve", (pipeline, &[&pipeline.set(1, &images)?]), &(), level, level.extent);
+        bake(commands, "surface.halve", pipeline, &[&pipeline.set(1, &images)?], &(), level, level.extent);
     }
     Ok(())
 }

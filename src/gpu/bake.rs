@@ -1,15 +1,16 @@
-//! Filling an image that compute shaders then only sample: a mip level, a table or a field of noise.
+//! Filling an image that compute shaders then only sample: a mip level, a lookup table (LUT) or a field of noise.
 
 use anyhow::Result;
 use bytemuck::NoUninit;
 
-use crate::gpu::{Access, Commands, DescriptorSet, ImageView, Layout, Pipeline, Stage, Workload};
+use super::{Access, Commands, DescriptorSet, ImageView, Layout, Pipeline, Stage, Workload};
 
-/// A dispatch that stores every texel of `baked`.
+/// Records a dispatch that stores every texel of `baked`, and leaves that ready to be sampled in compute.
 pub fn bake(
     commands: &mut Commands,
     name: &'static str,
-    (pipeline, sets): (&Pipeline, &[&DescriptorSet]),
+    pipeline: &Pipeline,
+    sets: &[&DescriptorSet],
     push: &impl NoUninit,
     baked: &ImageView,
     work: impl Into<Workload>,
@@ -35,6 +36,7 @@ pub fn bake(
     );
 }
 
+/// Records a copy of `texels` into a new image, and leaves that ready to be sampled in compute.
 pub fn upload(commands: &mut Commands, name: &'static str, texels: &[impl NoUninit], target: &ImageView) -> Result<()> {
     commands.barrier(
         "bake.before-upload",
