@@ -24,9 +24,13 @@
 pub mod cli;
 pub mod viewer;
 
+pub mod harness;
+
 pub mod renderer;
 
-pub mod passes;
+mod passes;
+
+mod world;
 
 pub mod gpu;
 

@@ -1,7 +1,7 @@
 // The way out of a convex stone from a point in it, which is through the first of its planes that a ray reaches (Cyrus and Beck 1978,
 // "Generalized Two- and Three-Dimensional Clipping"). All lanes read the same plane at once, and none waits for another.
 // For the facets of a cut, that is faster than the walk through the hierarchy.
-#include "gem/bvh.glsl"
+#include "lib/bvh.glsl"
 
 // How many planes to try, or 0 for a stone that has too many or is not convex.
 layout(constant_id = 5) const int FACETS = 0;

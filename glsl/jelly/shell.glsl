@@ -1,5 +1,5 @@
 // Set 3 and the push constants of a jelly, and the path of light through it. Points are in the unit ball round it.
-#include "gem/bvh.glsl"
+#include "lib/bvh.glsl"
 #include "lib/fresnel.glsl"
 
 // For each edge of a triangle, the normal and the strain at the corner across from it, over that corner's distance.

@@ -62,6 +62,7 @@ struct Frame {
     float pixel_angle;
     float sample_angle;  // less than a pixel's, where several samples are summed
     float near;
+    float time;  // in seconds
     mat3 to_panorama;
     float panorama_scale;
     float panorama_texel_angle;
@@ -70,7 +71,6 @@ struct Frame {
     float floor_fade;
     float lowest_seen;  // a reflection in the floor shows nothing that is under it
     uint light_count;
-    PointLight lights[16];
     Sunlight sun;
     float stars;
     Daylight sky;
@@ -82,6 +82,11 @@ HOT_UNIFORM(0, 0, Frame, frame);
 #else
 layout(set = 0, binding = 0) uniform FrameBlock { Frame frame; };
 #endif
+
+// The light table, which `src/world/lights.rs` writes.
+layout(set = 0, binding = 1) uniform LightTable { PointLight lights[16]; };
+
+uint light_count() { return LOOP_BOUND(frame.light_count); }
 
 // Across the cascade from -1 to 1, and in depth from 0 to 1.
 vec3 shadow_place(vec3 position, ShadowCascade cascade) {

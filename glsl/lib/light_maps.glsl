@@ -6,14 +6,14 @@
 #include "lib/frame.glsl"
 #include "lib/panorama.glsl"
 
-layout(set = 0, binding = 1) uniform sampler2D panorama;
-layout(set = 0, binding = 2) uniform sampler2D irradiance;
-layout(set = 0, binding = 3) uniform sampler2D transmittance;
-layout(set = 0, binding = 4) uniform sampler2D skylight;
-layout(set = 0, binding = 5) uniform sampler2D sky_view;
-layout(set = 0, binding = 6) uniform sampler2D aerial;
-layout(set = 0, binding = 7) uniform sampler2D cloud_shadow;
-layout(set = 0, binding = 8) uniform sampler2D sun_shadow;
+layout(set = 0, binding = 2) uniform sampler2D panorama;
+layout(set = 0, binding = 3) uniform sampler2D irradiance;
+layout(set = 0, binding = 4) uniform sampler2D transmittance;
+layout(set = 0, binding = 5) uniform sampler2D skylight;
+layout(set = 0, binding = 6) uniform sampler2D sky_view;
+layout(set = 0, binding = 7) uniform sampler2D aerial;
+layout(set = 0, binding = 8) uniform sampler2D cloud_shadow;
+layout(set = 0, binding = 9) uniform sampler2D sun_shadow;
 
 // The mip level of the panorama that averages a cone `spread` radians wide. Levels are explicit, since
 // derivatives mean nothing in compute or across a facet's edge.

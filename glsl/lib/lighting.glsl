@@ -29,8 +29,8 @@ vec3 lit(vec3 position, vec3 normal, vec3 albedo, float roughness, vec3 mirrored
     if (HAS_SUN) {
         radiance += sun_visibility(position, normal) * sun_at(position) * dielectric_brdf(albedo, roughness, normal, to_eye, frame.sun.axes[2]);
     }
-    for (uint i = 0; i < LOOP_BOUND(frame.light_count); i++) {
-        vec3 to_light, received = light_at(frame.lights[i], position, to_light);
+    for (uint i = 0; i < light_count(); i++) {
+        vec3 to_light, received = light_at(lights[i], position, to_light);
         radiance += received * dielectric_brdf(albedo, roughness, normal, to_eye, to_light);
     }
     return radiance;

@@ -1,6 +1,6 @@
 // An even surface.
 #version 460
-#include "surface/material.glsl"
+#include "opaque/material.glsl"
 
 struct LitControls {
     vec3 color;
@@ -11,11 +11,12 @@ struct LitControls {
     float emission;
 };
 
-layout(set = 3, binding = 0) uniform MaterialBlock { LitControls material; };
+layout(set = 3, binding = 0) readonly buffer MaterialTable { LitControls materials[]; };
+LitControls material;
 
-Finish finish_of(Point point) {
+MaterialInputs evaluate_material(SurfacePoint point) {
     vec3 emission = material.emission * material.color * point.instance.tint;
-    return Finish(material.color, material.metalness, point.normal, material.roughness, 1.0, 0.0, material.clearcoat, material.clearcoat_roughness, emission, 0.0);
+    return MaterialInputs(material.color, material.metalness, point.normal, material.roughness, 1.0, 0.0, material.clearcoat, material.clearcoat_roughness, emission, 0.0);
 }
 
-#include "surface/finish.glsl"
+#include "opaque/material_main.glsl"

@@ -1,7 +1,7 @@
 // A landscape in dabs of oil paint. Each dab has one colour, and the ridges that the bristles left.
 #version 460
 #include "lib/noise.glsl"
-#include "surface/material.glsl"
+#include "opaque/material.glsl"
 
 struct PaintingControls {
     uint seed;
@@ -11,7 +11,8 @@ struct PaintingControls {
     float stroke;
 };
 
-layout(set = 3, binding = 0) uniform MaterialBlock { PaintingControls material; };
+layout(set = 3, binding = 0) readonly buffer MaterialTable { PaintingControls materials[]; };
+PaintingControls material;
 
 // Hills behind a lake, under a low sun. `at` is in half-heights of the canvas, from its middle.
 vec3 landscape(vec2 at) {
@@ -35,16 +36,16 @@ vec3 landscape(vec2 at) {
     return at.y < bank ? material.land * (0.9 + 2.0 * cloud) + 0.1 * material.glow * saturate(4.0 * cloud) : color;
 }
 
-Finish finish_of(Point point) {
+MaterialInputs evaluate_material(SurfacePoint point) {
     const vec2 STROKE = vec2(2.6, 1.0);
     vec2 scale = 1.0 / (material.stroke * STROKE), swirl = 0.5 * simplex(0.25 * scale.x * point.model.xy, material.seed).yz;
     Cells dab = cellular_noise(point.model.xy * scale + vec2(0.15, 0.5) * swirl + 512.0, 4096, material.seed, 1.0);
     float seen = resolved(0.5 * point.footprint / material.stroke);
-    vec3 color = landscape((point.model.xy + seen * dab.nearest / scale) / object.half_size.y);
+    vec3 color = landscape((point.model.xy + seen * dab.nearest / scale) / point.half_size.y);
     color *= 1.0 + seen * (0.3 * (dab.key - 0.5) + 0.18 * (fract(dab.key * vec3(31.0, 57.0, 83.0)) - 0.5));
     float bristles = resolved(3.0 * point.footprint / material.stroke) * sin(19.0 * dab.nearest.y + 40.0 * dab.key);
     vec2 slope = seen * 0.1 * dab.nearest + vec2(0.0, 0.06 * bristles);
     return matte(min(0.8 * color, 0.9), bumped(point.normal, vec3(slope, 0.0)), 0.5 + 0.1 * dab.key);
 }
 
-#include "surface/finish.glsl"
+#include "opaque/material_main.glsl"

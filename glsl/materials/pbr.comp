@@ -2,6 +2,6 @@
 #version 460
 #include "materials/pbr.glsl"
 
-Finish finish_of(Point point) { return surface_of(point, unpack_chart(point.model.z)); }
+MaterialInputs evaluate_material(SurfacePoint point) { return gltf_inputs(point); }
 
-#include "surface/finish.glsl"
+#include "opaque/material_main.glsl"

@@ -1,34 +1,55 @@
 // glTF's metallic-roughness material.
-#include "surface/material.glsl"
-#include "surface/textures.glsl"
+#include "opaque/material.glsl"
+#include "world/gltf_material.glsl"
 
-// A bit for each map that it has.
-layout(constant_id = 1) const uint MAPS = 0;
+layout(constant_id = 1) const bool HAS_COLOR_MAP = false;
+layout(constant_id = 2) const bool HAS_EMISSION_MAP = false;
+layout(constant_id = 3) const bool HAS_NORMAL_MAP = false;
+layout(constant_id = 4) const bool HAS_METAL_ROUGHNESS_MAP = false;
+layout(constant_id = 5) const bool HAS_OCCLUSION_MAP = false;
 
-#define MAP(name, which) ((MAPS >> which & 1) != 0 ? read_map(name, which, point.model.xy, chart.footprint) : vec4(1.0))
+layout(set = 3, binding = 5) uniform sampler2DArray emission_map;
+layout(set = 3, binding = 6) uniform sampler2DArray normal_map;
+layout(set = 3, binding = 7) uniform sampler2DArray metal_roughness_map;
+layout(set = 3, binding = 8) uniform sampler2DArray occlusion_map;
 
-vec3 mapped_normal(Point point, Chart chart) {
-    vec3 stored = (255.0 * MAP(normal_map, NORMAL).xyz - 127.5) / 127.5, along_u = chart.tangent * point.to_world;
-    vec3 along_v = chart.handedness * cross(along_u, point.normal) * sign(determinant(point.to_world));
-    along_v *= inversesqrt(max(dot(along_v, along_v), 1e-6));
-    along_u -= point.normal * dot(along_u, point.normal);
-    // Green points up the image, where v falls. A map that is turned or mirrored takes its slopes along.
-    MapLookup how = material.lookups[NORMAL];
-    vec2 tilt = material.normal_scale * vec2(stored.x, -stored.y);
-    tilt = vec2(dot(tilt, how.along_u) / max(length(how.along_u), 1e-9), dot(tilt, how.along_v) / max(length(how.along_v), 1e-9));
-    return normalize(tilt.x * along_u + tilt.y * along_v + max(stored.z, 0.02) * point.normal);
+vec4 sample_at(sampler2DArray map, MapLookup lookup, SurfacePoint point) {
+    return sample_map(map, lookup, point.texture.uv, uv_footprint(point.texture.across, point.texture.down));
 }
 
-Finish surface_of(Point point, Chart chart) {
-    vec3 root = MAP(color_map, COLOR).rgb * point.paint.rgb, glow = MAP(emission_map, EMISSION).rgb;
-    vec4 factors = MAP(finish_map, FINISH);
-    Finish finish = matte(material.color.rgb * root * root, point.normal, material.roughness * factors.g);
-    if ((MAPS >> NORMAL & 1) != 0) finish.normal = mapped_normal(point, chart);
-    finish.metalness = material.metalness * factors.b;
-    finish.occlusion = mix(1.0, MAP(occlusion_map, OCCLUSION).r, material.occlusion);
-    finish.clearcoat = material.clearcoat;
-    finish.clearcoat_roughness = material.clearcoat_roughness;
-    finish.emission = mix(material.emission * glow * glow, finish.albedo, material.is_unlit);
-    finish.absence = material.is_unlit;
-    return finish;
+vec3 mapped_normal(SurfacePoint point) {
+    MapLookup lookup = material.normal_lookup;
+    vec3 stored = (255.0 * sample_at(normal_map, lookup, point).xyz - 127.5) / 127.5;
+    vec3 tangent = point.texture.tangent;
+    vec3 bitangent = point.texture.handedness * cross(tangent, point.normal) * sign(determinant(point.to_world));
+    bitangent *= inversesqrt(max(dot(bitangent, bitangent), 1e-6));
+    tangent -= point.normal * dot(tangent, point.normal);
+    // Green points up the image, where v falls. A map that is turned or mirrored takes its slopes along.
+    vec2 tilt = material.normal_scale * vec2(stored.x, -stored.y);
+    float along_u = dot(tilt, lookup.along_u) / max(length(lookup.along_u), 1e-9);
+    float along_v = dot(tilt, lookup.along_v) / max(length(lookup.along_v), 1e-9);
+    return normalize(along_u * tangent + along_v * bitangent + max(stored.z, 0.02) * point.normal);
+}
+
+MaterialInputs gltf_inputs(SurfacePoint point) {
+    // Colour maps and vertex colours hold the square root of their linear values.
+    vec3 color_root = point.vertex_color.rgb;
+    if (HAS_COLOR_MAP) color_root *= sample_at(color_map, material.color_lookup, point).rgb;
+    vec3 emission_root = vec3(1.0);
+    if (HAS_EMISSION_MAP) emission_root = sample_at(emission_map, material.emission_lookup, point).rgb;
+    vec4 factors = vec4(1.0);
+    if (HAS_METAL_ROUGHNESS_MAP) factors = sample_at(metal_roughness_map, material.metal_roughness_lookup, point);
+
+    vec3 albedo = material.color.rgb * color_root * color_root;
+    MaterialInputs inputs = matte(albedo, point.normal, material.roughness * factors.g);
+    inputs.metalness = material.metalness * factors.b;
+    if (HAS_NORMAL_MAP) inputs.normal = mapped_normal(point);
+    if (HAS_OCCLUSION_MAP) {
+        inputs.occlusion = mix(1.0, sample_at(occlusion_map, material.occlusion_lookup, point).r, material.occlusion);
+    }
+    inputs.clearcoat = material.clearcoat;
+    inputs.clearcoat_roughness = material.clearcoat_roughness;
+    inputs.emission = mix(material.emission * emission_root * emission_root, albedo, material.is_unlit);
+    inputs.unlit = material.is_unlit;
+    return inputs;
 }

@@ -1,6 +1,6 @@
 // A rocky planet. Its geology and its latitude make its climate, and the climate its ice, deserts, forests and clouds.
 #version 460
-#include "surface/material.glsl"
+#include "opaque/material.glsl"
 #include "materials/planet.glsl"
 #include "materials/worlds.glsl"
 
@@ -8,7 +8,7 @@ const uint VIEW_DIRECTION = 1, VIEW_HEIGHT = 2, VIEW_CLIMATE = 3, VIEW_BIOMES = 
 
 // Cover, as a dual number. The eddies wind the fronts up, and the winds draw them out along the latitudes.
 vec4 cloud_at(vec3 direction, float rain, float footprint) {
-    vec3 p = rotation_about(vec3(0.0, 1.0, 0.0), 0.004 * shading.time) * direction;
+    vec3 p = rotation_about(vec3(0.0, 1.0, 0.0), 0.004 * frame.time) * direction;
     vec3 wound = p + 0.017 * cross(p, simplex(2.1 * p, stream(7)).yzw);
     wound += 0.0035 * cross(p, simplex(6.0 * wound, stream(8)).yzw);
     vec4 fronts = fbm(wound * vec3(1.0, 1.7, 1.0), 1.9, 5, footprint, stream(9));
@@ -19,7 +19,7 @@ vec4 cloud_at(vec3 direction, float rain, float footprint) {
     return eased(-0.02, 0.6, plus(fronts + 0.4 * cells, bias));
 }
 
-Finish finish_of(Point point) {
+MaterialInputs evaluate_material(SurfacePoint point) {
     float radius = max(length(point.model), 1e-20), footprint = point.footprint / (point.instance.scale * radius);
     vec3 direction = point.model / radius;
     Geology ground = geology(direction, footprint);
@@ -34,11 +34,11 @@ Finish finish_of(Point point) {
     float bare = saturate(smoothstep(0.25, 0.6, ground.ranges.x) + 0.6 * smoothstep(0.25, 0.7, length(slope)));
     float green = smoothstep(0.3, 0.62, rain) * smoothstep(0.08, 0.35, heat) * (1.0 - bare);
     float ice = 1.0 - smoothstep(-0.02, 0.04, heat - mix(0.25 * crust - 0.05, 0.07 - 0.2 * length(slope), land));
-    show(VIEW_DIRECTION, direction);
-    show(VIEW_HEIGHT, material.relief * height);
-    show(VIEW_CLIMATE, vec3(heat, 0.0, rain));
-    show(VIEW_BIOMES, mix(mix(vec3(0.0, 0.0, 1.0), vec3(1.0 - green - 0.7 * bare, green, 0.0), land), vec3(1.0), ice));
-    show(VIEW_DETAIL, vec3(resolved(5.0 * footprint), resolved(60.0 * footprint), resolved(560.0 * footprint)));
+    offer_view(VIEW_DIRECTION, direction);
+    offer_view(VIEW_HEIGHT, material.relief * height);
+    offer_view(VIEW_CLIMATE, vec3(heat, 0.0, rain));
+    offer_view(VIEW_BIOMES, mix(mix(vec3(0.0, 0.0, 1.0), vec3(1.0 - green - 0.7 * bare, green, 0.0), land), vec3(1.0), ice));
+    offer_view(VIEW_DETAIL, vec3(resolved(5.0 * footprint), resolved(60.0 * footprint), resolved(560.0 * footprint)));
 
     vec3 dry = mix(0.55 * material.desert * vec3(0.8, 0.85, 0.9), material.desert, smoothstep(0.25, 0.7, heat)) * (0.9 + 1.2 * vec3(0.6, 0.9, 1.1) * weather);
     vec3 wood = material.forest * mix(vec3(2.6, 1.7, 1.2), vec3(0.75), smoothstep(0.45, 0.85, rain));
@@ -52,9 +52,9 @@ Finish finish_of(Point point) {
     float shade = saturate(cloud.x + 0.006 * dot(cloud.yzw, sun - direction * dot(sun, direction)));
     albedo = mix(albedo * (1.0 - 0.6 * shade), vec3(0.92), cloud.x) * sun_through_air(point, direction, material.air_depth);
     vec3 normal = bumped(point.normal, slope * (1.0 - cloud.x) + 0.0022 * cloud.yzw);
-    Finish finish = matte(albedo, normal, mix(mix(0.45, 0.95, max(land, ice)), 1.0, cloud.x));
-    finish.wrap = 0.03 + 0.05 * cloud.x;
-    return finish;
+    MaterialInputs inputs = matte(albedo, normal, mix(mix(0.45, 0.95, max(land, ice)), 1.0, cloud.x));
+    inputs.wrap = 0.03 + 0.05 * cloud.x;
+    return inputs;
 }
 
-#include "surface/finish.glsl"
+#include "opaque/material_main.glsl"

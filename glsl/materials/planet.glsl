@@ -1,6 +1,6 @@
 // A rocky planet's controls and its geology. All fields are of the undeformed direction from its centre, so they have no
 // seam and no pole, and the one height lifts its vertices and tilts its normals.
-#include "surface/object.glsl"
+#include "lib/simplex.glsl"
 
 struct PlanetControls {
     uint seed;
@@ -19,7 +19,8 @@ struct PlanetControls {
     vec3 air_depth;
 };
 
-layout(set = 3, binding = 0) uniform MaterialBlock { PlanetControls material; };
+layout(set = 3, binding = 0) readonly buffer MaterialTable { PlanetControls materials[]; };
+PlanetControls material;
 
 // Dual numbers. Heights run from 0 at the sea to about 1.
 struct Geology {

@@ -1,10 +1,10 @@
 // Lime plaster, which a trowel has dragged in sweeps; or mat board, which is felted fibre.
 #version 460
-#include "materials/finish.glsl"
+#include "materials/grained.glsl"
 
 layout(constant_id = 1) const bool IS_BOARD = false;
 
-Finish finish_of(Point point) {
+MaterialInputs evaluate_material(SurfacePoint point) {
     vec3 p = point.local / material.grain;
     float footprint = point.footprint / material.grain;
     vec4 height;
@@ -20,8 +20,8 @@ Finish finish_of(Point point) {
         height = 0.22 * sweeps + 0.028 * skin + 0.013 * times(sand, plus(-0.75 * skin, 1.0));
         burnish = 0.6 * skin.x + 0.2 + 0.5 * sweeps.x + 0.1 * sand.x;
     }
-    show(VIEW_GRAIN, burnish);
-    return finished(point, material.color * (0.95 + 0.1 * burnish), height.yzw, material.roughness + 0.01 - 0.02 * saturate(burnish));
+    offer_view(VIEW_GRAIN, burnish);
+    return grained(point, material.color * (0.95 + 0.1 * burnish), height.yzw, material.roughness + 0.01 - 0.02 * saturate(burnish));
 }
 
-#include "surface/finish.glsl"
+#include "opaque/material_main.glsl"

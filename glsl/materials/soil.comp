@@ -1,9 +1,12 @@
 // Soil: photographed or stand-in maps for what is finer than a clod, and fields for all that is broader.
 #version 460
 #include "lib/noise.glsl"
-#include "surface/maps.glsl"
-#include "surface/material.glsl"
+#include "world/ground_maps.glsl"
+#include "opaque/material.glsl"
 #include "materials/soil.glsl"
+
+layout(set = 3, binding = 4) uniform sampler2DArray color_map;
+layout(set = 3, binding = 5) uniform sampler2DArray relief_map;
 
 const uint VIEW_HEIGHT = 1, VIEW_MOISTURE = 2, VIEW_CRACKS = 3, VIEW_TONE = 4;
 
@@ -15,13 +18,13 @@ vec3 fissures(vec2 place, float scale, float width, float footprint, uint which)
     return width / drawn * plus(-eased(0.0, drawn, gap), 1.0);
 }
 
-Finish finish_of(Point point) {
+MaterialInputs evaluate_material(SurfacePoint point) {
     vec2 place = point.model.xz;
     float footprint = point.footprint / point.instance.scale;
-    vec3 height = mound_height(place, footprint);
-    moss_taper = rim_taper(place);
+    moss_taper = rim_taper(place, point.half_size.xz);
+    vec3 height = mound_height(place, moss_taper, footprint);
     ground_slope = material.macro_normal * vec3(height.y, 0.0, height.z);
-    Texel texel = read_maps(color_map, relief_map, material.texture_scale * place, material.texture_scale * footprint);
+    GroundTexel texel = sample_ground(color_map, relief_map, material.texture_scale * place, material.texture_scale * footprint);
 
     // Water lies in the hollows, and only what has dried out cracks.
     float tone = field(place, material.tone_scale, 2, footprint, 2).x, lowness = 0.4 - height.x / max(material.mound_depth, 1e-3);
@@ -32,17 +35,17 @@ Finish finish_of(Point point) {
     vec3 primary = fissures(warped, material.crack_scale, material.crack_width, footprint, 6);
     vec3 secondary = 0.5 * fissures(warped, 2.7 * material.crack_scale, 1.6 * material.crack_width, footprint, 7);
     vec3 crack = material.cracks * (1.0 - wet) * (primary.x > secondary.x ? primary : secondary);
-    show(VIEW_HEIGHT, height.x + (HAS_MOSS && shading.view == VIEW_HEIGHT ? moss_at(place, moss_taper, footprint).height.x : 0.0));
-    show(VIEW_MOISTURE, wet);
-    show(VIEW_CRACKS, crack.x);
-    show(VIEW_TONE, tone);
+    offer_view(VIEW_HEIGHT, height.x + (HAS_MOSS && shading.view == VIEW_HEIGHT ? moss_at(place, moss_taper, footprint).height.x : 0.0));
+    offer_view(VIEW_MOISTURE, wet);
+    offer_view(VIEW_CRACKS, crack.x);
+    offer_view(VIEW_TONE, tone);
 
     vec3 albedo = material.tint * texel.albedo * (1.0 + 2.0 * material.tone * (tone - 0.5)) * (1.0 - material.wet_darkening * wet);
     vec2 slope = material.normal_strength * (1.0 - 0.5 * wet) * texel.slope - 0.06 * material.crack_depth / material.crack_scale * crack.yz;
     float roughness = mix(mix(texel.roughness, material.wet_roughness, wet), 1.0, crack.x);
-    Finish finish = matte(albedo * square(1.0 - 0.9 * crack.x), bumped(point.normal, ground_slope + vec3(slope.x, 0.0, slope.y)), roughness);
-    finish.occlusion = texel.occlusion * (1.0 - crack.x);
-    return finish;
+    MaterialInputs inputs = matte(albedo * square(1.0 - 0.9 * crack.x), bumped(point.normal, ground_slope + vec3(slope.x, 0.0, slope.y)), roughness);
+    inputs.occlusion = texel.occlusion * (1.0 - crack.x);
+    return inputs;
 }
 
-#include "surface/finish.glsl"
+#include "opaque/material_main.glsl"

@@ -1,6 +1,6 @@
 // Grass and soil by slope, sand by height, and a wet band by the water. One noise breaks up all their edges.
 #version 460
-#include "surface/material.glsl"
+#include "opaque/material.glsl"
 
 struct TerrainControls {
     uint seed;
@@ -19,11 +19,12 @@ struct TerrainControls {
     float wet_smoothing;
 };
 
-layout(set = 3, binding = 0) uniform MaterialBlock { TerrainControls material; };
+layout(set = 3, binding = 0) readonly buffer MaterialTable { TerrainControls materials[]; };
+TerrainControls material;
 
 const uint VIEW_GRASSNESS = 1, VIEW_WETNESS = 2, VIEW_SAND = 3;
 
-Finish finish_of(Point point) {
+MaterialInputs evaluate_material(SurfacePoint point) {
     vec3 p = point.local / material.grain;
     float footprint = point.footprint / material.grain, above = point.world_height - material.water_level;
     vec4 broad = fbm(p, 0.22, 3, footprint, material.seed), fine = fbm(p, 2.6, 3, footprint, material.seed + 1);
@@ -39,9 +40,9 @@ Finish finish_of(Point point) {
     float wet = 1.0 - smoothstep(0.45, 1.0, above / material.wet_height + 0.7 * broad.x + 0.1 * fine.x);
     // Grass grows in tufts, so its share is a coverage and not a tint.
     float grass = smoothstep(0.62, 0.8, grassness + 0.3 * fine.x) * (1.0 - sand) * (1.0 - wet);
-    show(VIEW_GRASSNESS, grassness);
-    show(VIEW_WETNESS, wet);
-    show(VIEW_SAND, sand);
+    offer_view(VIEW_GRASSNESS, grassness);
+    offer_view(VIEW_WETNESS, wet);
+    offer_view(VIEW_SAND, sand);
 
     float phase = 17.0 * (p.x + 0.4 * p.z) + 30.0 * broad.x + 4.0 * fine.x, ripples = resolved(3.0 * footprint);
     vec3 turf = material.grass * mix(vec3(0.62, 0.75, 0.7), vec3(1.45, 1.2, 0.95), saturate(0.45 + 1.1 * broad.x + 0.5 * fine.x)) * (1.0 + 0.35 * blades.x + 0.5 * fine.x);
@@ -51,11 +52,11 @@ Finish finish_of(Point point) {
     vec3 sandy = 0.006 * fine.yzw + 0.09 * ripples * cos(phase) * vec3(1.0, 0.0, 0.4), rocky = 0.035 * fine.yzw + 0.04 * ledges.yzw + 0.006 * chips.yzw + 0.35 * broad.yzw;
     vec3 slope = mix(mix(rocky, sandy * (1.0 - 0.8 * wet), sand), 0.03 * fine.yzw + 0.25 * broad.yzw + 0.005 * vec3(blades.y, 0.0, blades.z), grass);
     float roughness = mix(material.soil_roughness, material.grass_roughness, grass) - material.wet_smoothing * wet;
-    Finish finish = matte(albedo, bumped(point.normal, material.bump * slope), saturate(roughness));
-    finish.metalness = material.metalness;
-    finish.occlusion = saturate(1.0 + (1.0 - sand) * (fine.x - 0.15));
-    finish.wrap = 0.25 * grass;
-    return finish;
+    MaterialInputs inputs = matte(albedo, bumped(point.normal, material.bump * slope), saturate(roughness));
+    inputs.metalness = material.metalness;
+    inputs.occlusion = saturate(1.0 + (1.0 - sand) * (fine.x - 0.15));
+    inputs.wrap = 0.25 * grass;
+    return inputs;
 }
 
-#include "surface/finish.glsl"
+#include "opaque/material_main.glsl"

@@ -1,12 +1,12 @@
 // Timber, cut from a trunk that lies along x. The year rings, the streaks of heartwood and the pores set its colour,
 // and the pores and the soft early wood its relief and its roughness.
 #version 460
-#include "materials/finish.glsl"
+#include "materials/grained.glsl"
 
-Finish finish_of(Point point) {
+MaterialInputs evaluate_material(SurfacePoint point) {
     // Each rail of a frame is a board of its own, and the upright ones are turned.
-    bool is_upright = point.paint.w > 0.002;
-    uint board = material.seed + point.index + 97 * uint(3.0 * point.paint.z + 0.5);
+    bool is_upright = point.vertex_color.w > 0.002;
+    uint board = material.seed + point.instance.index + 97 * uint(3.0 * point.vertex_color.z + 0.5);
     vec3 p = (is_upright ? point.local.yxz : point.local) / material.grain;
     float footprint = point.footprint / material.grain;
 
@@ -21,13 +21,13 @@ Finish finish_of(Point point) {
     vec4 streaks = noise_at(p, vec3(1.3, 42.0, 42.0), 0.6 * footprint, board + 2), fibres = noise_at(p, vec3(7.0, 260.0, 260.0), 0.6 * footprint, board + 3);
     vec4 pores = eased(0.3, 0.75, noise_at(p, vec3(45.0, 800.0, 800.0), 0.6 * footprint, board + 4));
     float dark = saturate(0.12 + 0.5 * late + 0.36 * streaks.x + 0.2 * fibres.x - 0.2 * sway.x);
-    show(VIEW_GRAIN, vec3(dark, late, pores.x));
+    offer_view(VIEW_GRAIN, vec3(dark, late, pores.x));
 
-    vec3 albedo = material.color * mix(vec3(1.5, 1.55, 1.5), vec3(0.3, 0.27, 0.3), dark) * (1.0 - 0.55 * pores.x) * (1.0 - 0.3 * point.paint.x);
+    vec3 albedo = material.color * mix(vec3(1.5, 1.55, 1.5), vec3(0.3, 0.27, 0.3), dark) * (1.0 - 0.55 * pores.x) * (1.0 - 0.3 * point.vertex_color.x);
     vec3 slope = 0.012 * fibres.yzw + 0.025 * curl.yzw - 0.006 * pores.yzw;
-    Finish finish = finished(point, albedo, is_upright ? slope.yxz : slope, material.roughness * (1.06 - 0.16 * late + 0.4 * pores.x));
-    finish.clearcoat_roughness *= 1.0 + 0.5 * pores.x;
-    return finish;
+    MaterialInputs inputs = grained(point, albedo, is_upright ? slope.yxz : slope, material.roughness * (1.06 - 0.16 * late + 0.4 * pores.x));
+    inputs.clearcoat_roughness *= 1.0 + 0.5 * pores.x;
+    return inputs;
 }
 
-#include "surface/finish.glsl"
+#include "opaque/material_main.glsl"

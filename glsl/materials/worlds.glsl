@@ -2,6 +2,6 @@
 
 // The sun's way in through the air is long at the terminator, and reddens it. Most of what the air scatters still
 // gets down, as skylight.
-vec3 sun_through_air(Point point, vec3 direction, vec3 depth) {
+vec3 sun_through_air(SurfacePoint point, vec3 direction, vec3 depth) {
     return exp(-0.3 * depth / (0.09 + max(dot(point.to_world * direction, frame.sun.axes[2]), 0.0)));
 }

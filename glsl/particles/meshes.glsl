@@ -36,8 +36,8 @@ mat3 spun(mat3 stance, float angle) {
 // Smoke is lit once for the whole sprite, by the sum of the lights from their mean direction.
 void light_smoke(vec3 centre, float radius, mat3 axes) {
     direct_light = to_light = vec3(0.0);
-    for (uint i = 0; i < LOOP_BOUND(frame.light_count); i++) {
-        PointLight light = frame.lights[i];
+    for (uint i = 0; i < light_count(); i++) {
+        PointLight light = lights[i];
         vec3 to = light.position - centre;
         float inverse_square = 1.0 / (dot(to, to) + square(light.radius) + square(radius));
         direct_light += style.albedo / PI * light.intensity * inverse_square;

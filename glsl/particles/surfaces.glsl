@@ -14,8 +14,8 @@ vec3 reflected(vec3 normal, float roughness, float shade) {
     vec3 sheen = mix(schlick(DIELECTRIC_F0, dot(normal, to_eye)), DIELECTRIC_F0, roughness) * (1.0 - roughness);
     vec3 mirrored = surrounding(surroundings, reflect(-to_eye, normal), MIRRORED);
     vec3 radiance = mix(albedo * surrounding(surroundings, normal, DIFFUSE), mirrored, sheen);
-    for (uint i = 0; i < LOOP_BOUND(frame.light_count); i++) {
-        vec3 to, received = light_at(frame.lights[i], position, to);
+    for (uint i = 0; i < light_count(); i++) {
+        vec3 to, received = light_at(lights[i], position, to);
         radiance += received * dielectric_brdf(albedo, roughness, normal, to_eye, to);
     }
     return radiance;

@@ -106,8 +106,8 @@ vec4 shade(ivec2 pixel) {
     vec3 mirrored = reflect(ray, normal), reflected = reflectance * reflection(position, vec3(mirrored.x, abs(mirrored.y), mirrored.z), roughness);
     vec3 f0 = vec3(square((water.ior - 1.0) / (water.ior + 1.0)));
     reflected += sunlight_here * ggx(f0, roughness, normal, -ray, sun);
-    for (uint i = 0; i < LOOP_BOUND(frame.light_count); i++) {
-        vec3 to_light, received = light_at(frame.lights[i], position, to_light);
+    for (uint i = 0; i < light_count(); i++) {
+        vec3 to_light, received = light_at(lights[i], position, to_light);
         reflected += received * ggx(f0, roughness, normal, -ray, to_light);
     }
 

@@ -15,7 +15,8 @@ use crate::analysis::masks::Stage;
 use crate::analysis::proof::{Need, barrier_names, need};
 use crate::assets::LoadedScene;
 use crate::gpu::QueueMode;
-use crate::renderer::{Setup, exercise};
+use crate::harness::exercise;
+use crate::renderer::Setup;
 use crate::scene::Time;
 
 /// The run in which a barrier's need shows best.

@@ -15,7 +15,7 @@ use crate::assets::montage::Grid;
 use crate::assets::output::{Extras, PictureKind};
 use crate::assets::write::check_outputs;
 use crate::assets::{LoadedScene, Stamp, extension};
-use crate::passes::Palette;
+use crate::renderer::Palette;
 use crate::renderer::{Request, Setup};
 use crate::scene::{Scene, Time, limits};
 use crate::usage::UsageError;

@@ -15,7 +15,8 @@ use crate::analysis::log::FrameLog;
 use crate::analysis::precision::{WideMask, wide_masks};
 use crate::analysis::proof::{barrier_names, need};
 use crate::gpu::{BarrierMode, Instance, LayerMessage, Validation};
-use crate::renderer::{Setup, exercise};
+use crate::harness::exercise;
+use crate::renderer::Setup;
 use crate::scene::{BUILT_IN, Quality};
 
 /// Hazards do not depend on the size, so a small one saves time.

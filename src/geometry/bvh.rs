@@ -108,6 +108,21 @@ struct Split {
 }
 
 impl Bvh {
+    /// The distinct planes that its triangles lie in, or none if they are more than a cut stone has.
+    pub fn facet_planes(&self) -> Vec<glam::Vec4> {
+        const MAX_FACETS: usize = 128;
+        let mut planes: Vec<glam::Vec4> = Vec::new();
+        for plane in self.triangles.iter().map(|triangle| glam::Vec4::from(triangle[0])) {
+            if !planes.iter().any(|known| known.abs_diff_eq(plane, 1e-5)) {
+                if planes.len() == MAX_FACETS {
+                    return Vec::new();
+                }
+                planes.push(plane);
+            }
+        }
+        planes
+    }
+
     pub fn new(triangles: &[[Vec3; 3]]) -> Self {
         let mut primitives = Vec::with_capacity(triangles.len());
         for (index, triangle) in (0..).zip(triangles) {

@@ -14,7 +14,7 @@ pub mod voxels;
 
 use glam::{DAffine3, DVec3};
 pub use mesh::{Mesh, Paint, Texturing};
-pub use render_mesh::{RenderMesh, RenderVertex};
+pub(crate) use render_mesh::{Cluster, RenderMesh, RenderVertex, encode_octahedral};
 pub use surface::Surface;
 pub use vertex_normals::{ShadedMesh, Vertex};
 

@@ -1,113 +1,169 @@
-//! The triangles of an opaque object as they are drawn: fine enough to displace, and in clusters that can be culled.
+//! The triangles of a mesh as they are drawn: fine enough to displace, and in clusters that can be culled.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{Mesh, Paint, ShadedMesh, Sphere, Surface, Texturing};
 
 const CLUSTER_TRIANGLES: usize = 256;
 
+/// One vertex, with all that any material may ask of it.
 #[derive(Clone, Copy)]
-pub struct RenderVertex {
+pub(crate) struct RenderVertex {
     pub position: Vec3,
     pub normal: Vec3,
-    /// The same on both sides of a crease, so that displacing along it opens no crack.
+    /// The direction of displacement. It is the same on both sides of a crease, so that displacing opens no crack.
     pub outward: Vec3,
     pub paint: Paint,
     pub texturing: Texturing,
 }
 
-pub struct RenderMesh {
-    pub corners: Vec<RenderVertex>,
+/// Triangles that follow each other in the index buffer and lie close together.
+pub(crate) struct Cluster {
+    pub triangles: Range<u32>,
+    pub sphere: Sphere,
+}
+
+/// A mesh that is ready for the rasteriser.
+pub(crate) struct RenderMesh {
+    pub vertices: Vec<RenderVertex>,
     pub triangles: Vec<[u32; 3]>,
-    /// Runs of triangles, each within a sphere.
-    pub clusters: Vec<(Range<u32>, Sphere)>,
+    pub clusters: Vec<Cluster>,
     /// No back of a triangle can be seen from outside.
     pub is_one_sided: bool,
 }
 
 impl RenderMesh {
-    /// Each triangle is quartered for as long as that leaves at most `triangle_budget`.
+    /// Each triangle is subdivided into four for as long as that leaves at most `triangle_budget`.
     pub fn new(mesh: &Mesh, surface: &Surface, triangle_budget: usize) -> Self {
+        let vertex = |position: Vec3, normal: Vec3, source: u32| RenderVertex {
+            position,
+            normal,
+            outward: normal,
+            paint: mesh.paints.get(source as usize).copied().unwrap_or_default(),
+            texturing: mesh.texturing(source),
+        };
         // Only generators paint their meshes, and their triangles are taken as they are.
-        let is_painted = !mesh.paints.is_empty();
-        let corner = |position, normal: Vec3, origin: u32| {
-            let paint = mesh.paints.get(origin as usize).copied().unwrap_or_default();
-            RenderVertex { position, normal, outward: normal, paint, texturing: mesh.texturing(origin) }
-        };
-        let (corners, triangles) = if is_painted {
-            let painted = |index: usize| corner(mesh.positions[index], mesh.normals[index], index as u32);
-            ((0..mesh.positions.len()).map(painted).collect(), mesh.triangles.clone())
+        let is_generated = !mesh.paints.is_empty();
+        let vertices;
+        let triangles;
+        if is_generated {
+            let indices = 0..mesh.positions.len();
+            vertices = indices.map(|index| vertex(mesh.positions[index], mesh.normals[index], index as u32)).collect();
+            triangles = mesh.triangles.clone();
         } else {
-            let ShadedMesh { vertices, origins, triangles } = ShadedMesh::new(mesh, surface);
-            (
-                vertices.iter().zip(origins).map(|(it, origin)| corner(it.position, it.normal, origin)).collect(),
-                triangles,
-            )
-        };
-        let mut hide = Self { corners, triangles, clusters: Vec::new(), is_one_sided: is_painted || surface.simple };
-        while 4 * hide.triangles.len() <= triangle_budget {
-            hide.quarter();
+            let shaded = ShadedMesh::new(mesh, surface);
+            let with_sources = shaded.vertices.iter().zip(shaded.origins);
+            vertices = with_sources.map(|(shaded, source)| vertex(shaded.position, shaded.normal, source)).collect();
+            triangles = shaded.triangles;
+        }
+
+        let mut built =
+            Self { vertices, triangles, clusters: Vec::new(), is_one_sided: is_generated || surface.simple };
+        while 4 * built.triangles.len() <= triangle_budget {
+            built.subdivide();
         }
         if triangle_budget > 0 {
-            hide.join_creases(surface.open_edges == 0 || is_painted);
+            built.find_outward_directions(surface.open_edges == 0 || is_generated);
         }
-        hide.cluster();
-        hide
+        built.cluster();
+        built
     }
 
-    fn quarter(&mut self) {
-        let (corners, mut middles) = (&mut self.corners, HashMap::new());
-        let mut middle = |a: u32, b: u32| {
-            *middles.entry((a.min(b), a.max(b))).or_insert_with(|| {
-                let [a, b] = [a, b].map(|index| corners[index as usize]);
+    /// Makes the first vertex of triangle `n` be vertex `n`. That is the provoking vertex, whose flat outputs the whole
+    /// triangle gets, so a fragment shader learns its triangle without `gl_PrimitiveID`. That built-in needs the
+    /// geometry shader feature, and is slow on some GPUs.
+    pub fn give_triangles_provoking_vertices(&mut self) {
+        let (indices, order) = meshopt::generate_provoking_indices(self.triangles.as_flattened(), self.vertices.len());
+        self.vertices = order.iter().map(|source| self.vertices[*source as usize]).collect();
+        self.triangles = bytemuck::cast_slice(&indices).to_vec();
+    }
+
+    /// Each triangle's normal, with its area as the length.
+    pub fn area_vectors(&self) -> Vec<Vec3> {
+        let area_vector = |triangle: &[u32; 3]| {
+            let [a, b, c] = positions(&self.vertices, triangle);
+            0.5 * (b - a).cross(c - a)
+        };
+        self.triangles.iter().map(area_vector).collect()
+    }
+
+    /// Splits each triangle into four at the middles of its edges.
+    fn subdivide(&mut self) {
+        let vertices = &mut self.vertices;
+        let mut midpoints = HashMap::new();
+        let mut midpoint = |a: u32, b: u32| {
+            *midpoints.entry([a.min(b), a.max(b)]).or_insert_with(|| {
+                let [a, b] = [a, b].map(|index| vertices[index as usize]);
                 let normal = (a.normal + b.normal).normalize_or(a.normal);
-                corners.push(RenderVertex { position: a.position.midpoint(b.position), normal, outward: normal, ..a });
-                corners.len() as u32 - 1
+                vertices.push(RenderVertex { position: a.position.midpoint(b.position), normal, outward: normal, ..a });
+                vertices.len() as u32 - 1
             })
         };
-        let quartered = |&[a, b, c]: &[u32; 3]| {
-            let (ab, bc, ca) = (middle(a, b), middle(b, c), middle(c, a));
-            [[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]
-        };
-        self.triangles = self.triangles.iter().flat_map(quartered).collect();
+        let mut triangles = Vec::with_capacity(4 * self.triangles.len());
+        for &[a, b, c] in &self.triangles {
+            let ab = midpoint(a, b);
+            let bc = midpoint(b, c);
+            let ca = midpoint(c, a);
+            triangles.extend([[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]);
+        }
+        self.triangles = triangles;
     }
 
-    /// A file's normals may point either way, so the triangles say which way is out. An open sheet's is up.
-    fn join_creases(&mut self, is_oriented: bool) {
+    /// A file's normals may point either way, so the winding says which way is out. For an open sheet, out is up.
+    fn find_outward_directions(&mut self, is_closed: bool) {
+        let areas = self.area_vectors();
+        let mut normals = vec![Vec3::ZERO; self.vertices.len()];
+        for (triangle, area) in self.triangles.iter().zip(&areas) {
+            for index in triangle {
+                normals[*index as usize] += *area;
+            }
+        }
+        // Adding zero turns -0 into 0, so that equal positions have equal bits.
+        let key = |vertex: &RenderVertex| (vertex.position + Vec3::ZERO).to_array().map(f32::to_bits);
         let mut sums: HashMap<[u32; 3], Vec3> = HashMap::new();
-        let key = |corner: &RenderVertex| (corner.position + Vec3::ZERO).to_array().map(f32::to_bits);
-        let (mut normals, mut rise) = (vec![Vec3::ZERO; self.corners.len()], 0.0);
-        for triangle in &self.triangles {
-            let [a, b, c] = triangle.map(|index| self.corners[index as usize].position);
-            let area = (b - a).cross(c - a);
-            triangle.iter().for_each(|index| normals[*index as usize] += area);
-            rise += area.y;
+        for (vertex, normal) in self.vertices.iter().zip(normals) {
+            *sums.entry(key(vertex)).or_default() += normal.normalize_or_zero();
         }
-        for (corner, normal) in self.corners.iter().zip(normals) {
-            *sums.entry(key(corner)).or_default() += normal.normalize_or_zero();
+        let upward_area: f32 = areas.iter().map(|area| area.y).sum();
+        let side = if is_closed { 1.0 } else { upward_area.signum() };
+        for vertex in &mut self.vertices {
+            vertex.outward = side * sums[&key(vertex)].normalize_or_zero();
         }
-        let side = if is_oriented { 1.0 } else { rise.signum() };
-        self.corners.iter_mut().for_each(|corner| corner.outward = side * sums[&key(corner)].normalize_or_zero());
     }
 
     /// Sorts the triangles along a Z-order curve (Morton 1966), so that a run of them is a patch.
     fn cluster(&mut self) {
-        let corners = &self.corners;
-        let places = |triangle: &[u32; 3]| triangle.map(|index| corners[index as usize].position);
+        let vertices = &self.vertices;
         self.triangles.sort_by_cached_key(|triangle| {
-            let cell = ((places(triangle).into_iter().sum::<Vec3>() / 3.0 + 1.0) * 511.0).as_uvec3();
+            let centroid = positions(vertices, triangle).into_iter().sum::<Vec3>() / 3.0;
+            let cell = ((centroid + 1.0) * 511.0).as_uvec3();
             (0..30).fold(0, |code, bit| code | (cell[bit % 3] >> (bit / 3) & 1) << bit)
         });
-        let bound = |(index, run): (usize, &[[u32; 3]])| {
-            let points = || run.iter().flat_map(places);
+        for (index, run) in self.triangles.chunks(CLUSTER_TRIANGLES).enumerate() {
+            let points = || run.iter().flat_map(|triangle| positions(vertices, triangle));
             let centre = points().fold(Vec3::MAX, Vec3::min).midpoint(points().fold(Vec3::MIN, Vec3::max));
-            let radius = points().map(|point| point.distance(centre)).fold(0.0, f32::max).into();
+            let radius = points().map(|point| point.distance(centre)).fold(0.0, f32::max);
             let first = (index * CLUSTER_TRIANGLES) as u32;
-            (first..first + run.len() as u32, Sphere { centre: centre.as_dvec3(), radius })
-        };
-        self.clusters = self.triangles.chunks(CLUSTER_TRIANGLES).enumerate().map(bound).collect();
+            let sphere = Sphere { centre: centre.as_dvec3(), radius: radius.into() };
+            self.clusters.push(Cluster { triangles: first..first + run.len() as u32, sphere });
+        }
     }
+}
+
+fn positions(vertices: &[RenderVertex], triangle: &[u32; 3]) -> [Vec3; 3] {
+    triangle.map(|index| vertices[index as usize].position)
+}
+
+/// Packs a direction as `pack_direction` in `glsl/lib/octahedral.glsl` does.
+pub(crate) fn encode_octahedral(direction: Vec3) -> u32 {
+    let on_octahedron = direction / direction.abs().element_sum().max(1e-30);
+    let mut square = on_octahedron.xz();
+    if on_octahedron.y < 0.0 {
+        let signs = Vec2::select(square.cmpge(Vec2::ZERO), Vec2::ONE, Vec2::NEG_ONE);
+        square = (1.0 - Vec2::new(square.y, square.x).abs()) * signs;
+    }
+    bytemuck::cast(square.to_array().map(|part| (part * 32767.0).round() as i16))
 }

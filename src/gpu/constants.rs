@@ -85,29 +85,29 @@ impl Constants {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::shaders::SURFACE_HALVE_COMP;
+    use crate::gpu::shaders::WORLD_DOWNSAMPLE_COMP;
 
     #[test]
     fn a_name_finds_its_id_and_an_offer_may_go_unused() {
         let constants = Constants::default().offering("HAS_SKY", true).with("IS_COLOR", true);
-        assert_eq!(constants.resolve(&[&SURFACE_HALVE_COMP]), [[Resolved { id: 0, value: 1 }]]);
+        assert_eq!(constants.resolve(&[&WORLD_DOWNSAMPLE_COMP]), [[Resolved { id: 0, value: 1 }]]);
     }
 
     #[test]
     #[should_panic(expected = "needs a value for IS_COLOR")]
     fn a_missing_constant_is_refused() {
-        Constants::default().resolve(&[&SURFACE_HALVE_COMP]);
+        Constants::default().resolve(&[&WORLD_DOWNSAMPLE_COMP]);
     }
 
     #[test]
     #[should_panic(expected = "declares no IS_COLOUR")]
     fn a_misspelt_constant_is_refused() {
-        Constants::default().with("IS_COLOUR", true).resolve(&[&SURFACE_HALVE_COMP]);
+        Constants::default().with("IS_COLOUR", true).resolve(&[&WORLD_DOWNSAMPLE_COMP]);
     }
 
     #[test]
     #[should_panic(expected = "the type of IS_COLOR")]
     fn a_constant_of_another_type_is_refused() {
-        Constants::default().with("IS_COLOR", 1u32).resolve(&[&SURFACE_HALVE_COMP]);
+        Constants::default().with("IS_COLOR", 1u32).resolve(&[&WORLD_DOWNSAMPLE_COMP]);
     }
 }

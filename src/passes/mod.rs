@@ -11,19 +11,20 @@ pub mod gem;
 pub mod glass;
 pub mod jelly;
 pub mod lava;
+pub mod opaque;
 pub mod overlay;
 pub mod particles;
 pub mod post;
 pub mod sky;
-pub mod surface;
 pub mod water;
 
 mod render_view;
-mod twin;
 mod views;
 
-pub use render_view::{Camera, PerView, RenderView, Targets, per_view, scene_constants};
+pub(crate) use render_view::{RenderView, Targets, scene_constants};
 pub use views::{DiagnosticView, Palette};
+
+use crate::world::{Camera, PerView, per_view};
 
 /// The sun's irradiance above the air. It exposes a day well with no change of exposure.
 const SUN_IRRADIANCE: f32 = 7.0;

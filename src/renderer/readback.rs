@@ -20,7 +20,7 @@ impl Readback {
     pub fn start(frames: &mut Frames, renderer: &Renderer, kind: PictureKind, spare: Option<Self>) -> Result<Self> {
         let (source, texel_bytes) = match kind {
             PictureKind::Display => (renderer.display(), size_of::<[u8; 4]>()),
-            PictureKind::Linear => (renderer.post.radiance(&renderer.targets), size_of::<[f32; 4]>()),
+            PictureKind::Linear => (renderer.radiance(), size_of::<[f32; 4]>()),
         };
         let (size, slot) = (source.extent(), frames.slot());
         let bytes = size.element_product() as usize * texel_bytes;

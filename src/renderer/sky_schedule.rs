@@ -6,6 +6,7 @@
 use glam::DVec3;
 
 use super::Request;
+use super::request::FrameKind;
 use crate::physics::planet::stance;
 use crate::scene::Time;
 
@@ -46,14 +47,19 @@ impl SkySchedule {
 
     /// Moves on to a frame, and returns the renewal that it must make first, if any. `scene_eye` gives the position
     /// of the scene's own camera at any time.
-    pub fn advance(&mut self, request: &Request, scene_eye: impl Fn(Time) -> DVec3) -> Option<Renewal> {
+    pub fn advance(
+        &mut self,
+        request: &Request,
+        kind: FrameKind,
+        scene_eye: impl Fn(Time) -> DVec3,
+    ) -> Option<Renewal> {
         let eye = request.pose.map_or_else(|| scene_eye(request.time), |pose| pose.position);
         let wanted = match request.pose {
             Some(_) => self.for_free_camera(request.time, eye),
             None => self.for_scene_camera(request.time, scene_eye),
         };
         // Under a sun that stands still, the wind carries one shadow map through a whole warm-up.
-        let warm_up_can_wait = request.is_warm_up && !self.sun_moves;
+        let warm_up_can_wait = kind == FrameKind::WarmUp && !self.sun_moves;
         let viewer_can_wait = request.is_hurried && self.frames_since_renewal < FRAMES_BETWEEN_IN_A_HURRY;
         let can_wait = warm_up_can_wait || viewer_can_wait;
         if self.current.is_some_and(|current| current == wanted || (can_wait && current.serves(eye))) {
@@ -115,7 +121,7 @@ mod tests {
     }
 
     fn count_renewals(mut schedule: SkySchedule, path: Path, requests: impl Iterator<Item = Request>) -> usize {
-        requests.filter_map(|request| schedule.advance(&request, path)).count()
+        requests.filter_map(|request| schedule.advance(&request, FrameKind::Picture, path)).count()
     }
 
     #[test]
@@ -127,9 +133,9 @@ mod tests {
                     for frame in 3..150 {
                         let request = at(f64::from(frame) / fps);
                         let earlier = request.time + Time::from_ticks(-1);
-                        range.advance(&Request { is_warm_up: true, ..Request::at(earlier) }, path);
-                        range.advance(&request, path);
-                        let still = SkySchedule::new(rate, false).advance(&request, path).unwrap();
+                        range.advance(&Request::at(earlier), FrameKind::WarmUp, path);
+                        range.advance(&request, FrameKind::Picture, path);
+                        let still = SkySchedule::new(rate, false).advance(&request, FrameKind::Picture, path).unwrap();
                         assert_eq!(range.current, Some(still), "frame {frame} at {fps} fps and the rate {rate}");
                         assert!(still.serves(path(request.time)) && still.time <= request.time);
                     }
@@ -140,7 +146,8 @@ mod tests {
 
     #[test]
     fn a_renewal_is_for_the_start_of_its_period() {
-        let renewal = |seconds| SkySchedule::new(10.0, true).advance(&at(seconds), WALKING).unwrap();
+        let renewal =
+            |seconds| SkySchedule::new(10.0, true).advance(&at(seconds), FrameKind::Picture, WALKING).unwrap();
         assert_eq!(renewal(0.39), Renewal { time: Time::from_seconds(0.3), eye: DVec3::new(0.3, 2.0, 0.0) });
         assert_eq!(renewal(0.3), renewal(0.39));
         assert_eq!(renewal(-0.01).time, Time::from_seconds(-0.1));
@@ -157,15 +164,21 @@ mod tests {
 
     #[test]
     fn a_warm_up_renews_once_unless_the_sun_moves() {
-        let warm_up = || (28..60).map(|tick| Request { is_warm_up: true, ..Request::at(Time::from_ticks(tick)) });
-        assert_eq!(count_renewals(SkySchedule::new(10.0, false), WALKING, warm_up()), 1);
-        assert_eq!(count_renewals(SkySchedule::new(10.0, true), WALKING, warm_up()), 6);
+        let renewals = |sun_moves: bool| {
+            let mut schedule = SkySchedule::new(10.0, sun_moves);
+            let requests = (28..60).map(|tick| Request::at(Time::from_ticks(tick)));
+            requests.filter_map(|request| schedule.advance(&request, FrameKind::WarmUp, WALKING)).count()
+        };
+        assert_eq!(renewals(false), 1);
+        assert_eq!(renewals(true), 6);
     }
 
     #[test]
     fn a_free_camera_renews_with_the_period_or_when_it_has_gone_far() {
         let mut schedule = SkySchedule::new(10.0, true);
-        let mut renews = |seconds, height| schedule.advance(&free(seconds, DVec3::Y * height), STANDING).is_some();
+        let mut renews = |seconds, height| {
+            schedule.advance(&free(seconds, DVec3::Y * height), FrameKind::Picture, STANDING).is_some()
+        };
         assert!(renews(0.0, 1.0));
         assert!(!renews(0.05, 30.0));
         assert!(renews(0.05, 300.0));

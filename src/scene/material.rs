@@ -40,19 +40,50 @@ pub enum Material {
     Pbr(Arc<Pbr>),
 }
 
+/// The ways in which the renderer finds the surface that a pixel sees.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Technique {
+    /// All such objects are rasterised together, and shaded once a pixel.
+    VisibilityBuffer,
+    /// The object is rasterised by itself into depth layers, which its effect then shades.
+    DepthLayers,
+    /// Its effect traces rays against it in a compute shader.
+    RayTraced,
+}
+
 impl Material {
-    /// The others are drawn one at a time, over what is behind them.
+    /// How the renderer draws it. The match has no wildcard, so the compiler asks for an arm for each new material.
+    pub(crate) fn technique(&self) -> Technique {
+        match self {
+            Self::Lit(_)
+            | Self::Walnut(_)
+            | Self::Ebony(_)
+            | Self::AntiqueGold(_)
+            | Self::Plaster(_)
+            | Self::MatBoard(_)
+            | Self::Painting(_)
+            | Self::Stone(_)
+            | Self::Soil(_)
+            | Self::Terrain(_)
+            | Self::Debris(_)
+            | Self::Blocks(_)
+            | Self::Planet(_)
+            | Self::GasGiant(_)
+            | Self::Pbr(_)
+            | Self::Own => Technique::VisibilityBuffer,
+            Self::Glass(_) | Self::Lava(_) | Self::Water(_) | Self::Foil(_) => Technique::DepthLayers,
+            Self::Gem(_) | Self::Bubbles(_) | Self::Jelly(_) => Technique::RayTraced,
+        }
+    }
+
+    /// Whether it goes through the visibility buffer. The others are drawn one at a time, over what is behind them.
     pub fn is_opaque(&self) -> bool {
-        !matches!(
-            self,
-            Self::Gem(_)
-                | Self::Glass(_)
-                | Self::Lava(_)
-                | Self::Water(_)
-                | Self::Foil(_)
-                | Self::Bubbles(_)
-                | Self::Jelly(_)
-        )
+        self.technique() == Technique::VisibilityBuffer
+    }
+
+    /// Whether the camera rasterises its mesh.
+    pub(crate) fn is_rasterised(&self) -> bool {
+        self.technique() != Technique::RayTraced
     }
 
     /// Drawn as opaque surfaces are, but over what is behind it.

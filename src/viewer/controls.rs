@@ -8,7 +8,7 @@ use super::mixer::Mixer;
 use super::rig::Rig;
 use crate::assets::LoadedScene;
 use crate::gpu::{BarrierMode, PresentMode, QueueMode};
-use crate::passes::DiagnosticView;
+use crate::renderer::DiagnosticView;
 use crate::renderer::Renderer;
 use crate::scene::{Quality, catalogue, limits};
 

@@ -2,10 +2,10 @@
 
 use glam::DVec2;
 
-use crate::passes::Camera;
 use crate::physics::replay::Ray;
 use crate::renderer::Renderer;
 use crate::scene::Pose;
+use crate::world::Camera;
 
 /// Places run from -1 to 1 across the picture, and upwards.
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::passes::particles::Muted;
+use crate::renderer::Muted;
 use crate::scene::{Scene, Span};
 
 /// A spell's index, a layer's name, and how many before it have that name. It outlasts most edits of the file.

@@ -1,7 +1,7 @@
 //! Chooses how each of the viewer's frames is anti-aliased.
 
-use crate::passes::particles::Muted;
-use crate::passes::post::Accumulation;
+use crate::renderer::Accumulation;
+use crate::renderer::Muted;
 use crate::renderer::{Request, Sampling};
 use crate::scene::{Pose, Time};
 

@@ -2,7 +2,6 @@
 
 use glam::{Vec3, Vec4};
 use spellglass::assets::output::{Picture, PictureKind};
-use spellglass::passes::clouds::SAMPLES_VIEW;
 use spellglass::renderer::{Offscreen, Request};
 use spellglass::scene::Quality;
 
@@ -216,7 +215,8 @@ fn no_turbulence_keeps_the_detail_close_up() {
 fn only_samples_that_read_the_detail_count_as_detailed() {
     let samples = |camera: &str| {
         let mut scene = scene(camera, &format!("coverage: 1, layers: [({SHEET}, density: 0.001)]"), "");
-        let request = Request { view: Some(SAMPLES_VIEW), ..Request::default() };
+        let view = spellglass::renderer::Renderer::view_named(&scene.renderer.loaded().scene, "samples").ok();
+        let request = Request { view, ..Request::default() };
         let Picture::Linear(_, pixels) = scene.still(request, 1, PictureKind::Linear).unwrap() else { panic!() };
         pixels.into_iter().map(Vec4::from).sum::<Vec4>()
     };

@@ -43,7 +43,7 @@ fn every_listed_view_shows_something_of_its_own() {
         }
         let (mut opened, mut pictures) = (open(built_in(name).unwrap(), (48, 27)), Vec::new());
         for view in views {
-            let shown = Some(Renderer::view_named(&opened.renderer.loaded.scene, view).unwrap());
+            let shown = Some(Renderer::view_named(&opened.renderer.loaded().scene, view).unwrap());
             let request = Request { view: shown, ..Request::at(seconds(0.8 + pictures.len() as f64 / 60.0)) };
             let picture = Pixels::of(opened.still(request, 1, PictureKind::Display).unwrap());
             assert!(

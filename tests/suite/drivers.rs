@@ -89,7 +89,7 @@ fn a_frame_that_is_cut_into_many_submissions_is_the_same_picture() {
 
         let mut cut = open_at(Quality::Low, source, (48, 27));
         cut.frames.submission_budget = longest_pass / 3;
-        assert!(cut.radiance(1.2, 1) == expected, "{}", whole.renderer.loaded.scene.about);
+        assert!(cut.radiance(1.2, 1) == expected, "{}", whole.renderer.loaded().scene.about);
         assert!(cut.frames.log().passes().count() > frame.passes().count());
     }
 }

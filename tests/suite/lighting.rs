@@ -95,7 +95,7 @@ fn four_cascades_follow_the_distance_and_a_moving_camera_moves_no_shadow() {
 
     // The camera slides by exactly three pixels, which is no whole number of texels.
     let mut scene = open(&post_on_ground(ABOVE, ground), (96, 96));
-    let view = spellglass::renderer::Renderer::view_named(&scene.renderer.loaded.scene, "sun-shadow").ok();
+    let view = spellglass::renderer::Renderer::view_named(&scene.renderer.loaded().scene, "sun-shadow").ok();
     let [first, second] = [0.0, 3.0].map(|pixels| {
         let shift = DVec3::X * pixels * 30.0 * 10f64.to_radians().tan() / 48.0;
         let pose = Pose { position: DVec3::Y * 30.0 + shift, target: shift, fov_y: 20.0 };

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, UVec2, Vec3};
 use spellglass::assets::output::PictureKind;
-use spellglass::passes::post::Accumulation;
+use spellglass::renderer::Accumulation;
 use spellglass::renderer::{Request, Sampling};
 use spellglass::scene::{Pose, built_in};
 use tempfile::TempDir;

@@ -2,15 +2,15 @@
 
 use std::f32::consts::TAU;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, UVec2, Vec2, Vec3};
 use spellglass::geometry::bvh::Bvh;
 use spellglass::geometry::{Mesh, Surface, cuts, shapes};
-use spellglass::gpu::blocks::{LibraryProbe, RayProbe, WaveProbe};
+use spellglass::gpu::blocks::{Facets, LibraryProbe, RayProbe, WaveProbe};
 use spellglass::gpu::{
-    Access, Buffer, BufferUsage, Constants, Descriptor, Memory, Pipeline, Queue, Shader, Stage, shaders,
+    Access, Buffer, BufferUsage, Constants, Descriptor, DescriptorSet, Format, Frames, Memory, Pipeline, Queue, Shader,
+    Stage, TexelView, shaders,
 };
-use spellglass::passes::gem::Hierarchy;
 
 use crate::support::{Random, device};
 
@@ -32,10 +32,9 @@ fn ask<Q: Pod, A: Pod>(
     let set = pipeline.set(1, &buffers).unwrap();
     let run = frames.frame(|frames| {
         frames.write(&mut input, &questions.iter().copied().cycle().take(padded).collect::<Vec<_>>());
+        let bvh_set = solid.map(|solid| solid.bvh_set(frames));
         let mut commands = frames.commands("probe", Queue::Graphics)?;
-        let hierarchy =
-            solid.map(|solid| Hierarchy::upload(&mut commands, &solid.triangles, solid.convex)).transpose()?;
-        let sets: Vec<_> = [&set].into_iter().chain(hierarchy.as_ref().map(|at| &at.set)).collect();
+        let sets: Vec<_> = [&set].into_iter().chain(&bvh_set).collect();
         commands.dispatch("probe", &pipeline, &sets, &(), UVec2::new(padded as u32, 1));
         let to_host = output
             .barrier()
@@ -133,6 +132,30 @@ impl Solid {
     fn new(mesh: &Mesh) -> Self {
         let surface = Surface::new(mesh).unwrap();
         Self { triangles: surface.triangles(mesh), convex: surface.convex }
+    }
+
+    /// Set 3 of the gem tracer.
+    fn bvh_set(&self, frames: &mut Frames) -> DescriptorSet {
+        let bvh = Bvh::new(&self.triangles);
+        let mut facets = Facets::zeroed();
+        for (slot, plane) in facets.planes.iter_mut().zip(bvh.facet_planes()) {
+            *slot = plane.to_array();
+        }
+        let facets = frames.uniform("facets", &[facets]).unwrap();
+        let mut texels = |name, bytes: &[u8]| {
+            let usage = BufferUsage::UNIFORM_TEXEL_BUFFER;
+            let mut buffer = Buffer::new(&frames.device, name, bytes.len(), usage, Memory::Upload).unwrap();
+            frames.write(&mut buffer, bytes);
+            TexelView::new(buffer.whole(), Format::R32G32B32A32_SFLOAT).unwrap()
+        };
+        let nodes = texels("nodes", bytemuck::cast_slice(&bvh.nodes));
+        let triangles = texels("triangles", bytemuck::cast_slice(&bvh.triangles));
+        let descriptors = [
+            ("nodes", Descriptor::Texels(&nodes)),
+            ("triangles", Descriptor::Texels(&triangles)),
+            ("facets", Descriptor::Buffer(facets.whole())),
+        ];
+        DescriptorSet::new(&frames.device, &shaders::GEM_TRACE_COMP, 3, &descriptors).unwrap()
     }
 }
 

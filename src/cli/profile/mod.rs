@@ -18,7 +18,7 @@ use crate::analysis::trace::chrome_trace;
 use crate::assets::write::{check_outputs, write_file};
 use crate::assets::{Inputs, LoadedScene, MAX_TEXT_BYTES};
 use crate::gpu::Timing;
-use crate::renderer::{Profiler, Versus};
+use crate::harness::{Profiler, Versus};
 use crate::usage::{UsageError, remark};
 
 #[derive(Args, Clone)]

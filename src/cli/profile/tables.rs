@@ -9,7 +9,7 @@ use crate::analysis::baseline::{Change, Comparison};
 use crate::analysis::profile::{Invocations, Profile, Timed};
 use crate::analysis::stats::Stats;
 use crate::cli::report::table;
-use crate::renderer::Versus;
+use crate::harness::Versus;
 
 const MEGABYTE: f64 = (1 << 20) as f64;
 /// Smaller resources are summed in one row.

@@ -40,6 +40,13 @@ impl Backdrop {
         Ok(Self { paving, set: bind(&pipeline, targets)?, pipeline, upper, mirror })
     }
 
+    /// Takes an edited scene that has the same kind of floor and of environment.
+    pub fn update(&mut self, scene: &Scene) {
+        if let Floor::Flagstones(paving) = &scene.floor {
+            self.paving = paving.clone();
+        }
+    }
+
     pub fn resize(&mut self, targets: &Targets) -> Result<()> {
         self.set = bind(&self.pipeline, targets)?;
         Ok(())
@@ -98,7 +105,7 @@ impl Backdrop {
     }
 
     /// Leaves nothing of what has been drawn but its depth.
-    pub fn remove(commands: &mut Commands, shot: &RenderView) {
+    pub fn clear_color(commands: &mut Commands, shot: &RenderView) {
         let color = &shot.targets.color;
         commands.barrier(
             "backdrop.before-clear",

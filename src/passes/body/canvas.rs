@@ -6,16 +6,20 @@ use anyhow::Result;
 use bytemuck::Zeroable;
 use glam::{DMat3, DVec3, DVec4};
 
-use super::{Order, Placement};
+use crate::assets::LoadedScene;
 use crate::gpu::blocks::{self, Band, Body, CompositePush};
 use crate::gpu::{
     Access, Buffer, Commands, Constants, Descriptor, DescriptorSet, Device, Frames, Image, ImageUsage, Layout,
     Pipeline, Sampler, Stage, Target, shaders,
 };
 use crate::passes::{DiagnosticView, PerView, RenderView, Targets, per_view, scene_constants};
-use crate::physics::optics::Medium;
+use crate::physics::optics::{Medium, extinction};
 use crate::physics::spectrum::bands;
-use crate::scene::{Scene, limits};
+use crate::scene::Scene;
+use crate::world::{DrawOrder, Placement};
+
+/// The length of `boxes` in `glsl/body/body.glsl`. Of more objects than this, rays find those that look the largest.
+pub(super) const MAX_BOXES: usize = 256;
 
 /// A clear medium, and the number of wavelengths to follow through it.
 #[derive(Clone, Copy)]
@@ -41,16 +45,19 @@ pub struct Canvas {
     has_sky_behind: bool,
     shading_set: DescriptorSet,
     boxes: PerView<Buffer>,
-    /// For each object.
-    bodies: Vec<PerView<(Buffer, DescriptorSet)>>,
+    /// The ranks of the objects that have a box in this view, in rising order.
+    boxed_ranks: Vec<usize>,
+    /// For each instance of each object. An opaque object has none.
+    bodies: Vec<Vec<PerView<(Buffer, DescriptorSet)>>>,
     composite: Pipeline,
     composite_set: DescriptorSet,
 }
 
 impl Canvas {
-    pub fn new(device: &Rc<Device>, scene: &Scene, targets: &Targets) -> Result<Self> {
+    pub fn new(device: &Rc<Device>, loaded: &LoadedScene, targets: &Targets) -> Result<Self> {
+        let scene = &loaded.scene;
         let boxes =
-            per_view(|slot| Buffer::uniform::<[blocks::Box; limits::OBJECTS]>(device, &format!("body.boxes[{slot}]")))?;
+            per_view(|slot| Buffer::uniform::<[blocks::Box; MAX_BOXES]>(device, &format!("body.boxes[{slot}]")))?;
         let body = |slot: usize| {
             let buffer = Buffer::uniform::<Body>(device, &format!("body[{slot}]"))?;
             let blocks =
@@ -58,11 +65,16 @@ impl Canvas {
             let set = DescriptorSet::new(device, &shaders::GLASS_TRACE_COMP, 2, &blocks)?;
             Ok((buffer, set))
         };
-        let bodies = scene.objects.iter().map(|_| per_view(body)).collect::<Result<_>>()?;
+        let mut bodies = Vec::new();
+        for (object, instances) in scene.objects.iter().zip(&loaded.instances) {
+            let count = if object.material.is_opaque() { 0 } else { instances.len() };
+            bodies.push((0..count).map(|_| per_view(body)).collect::<Result<Vec<_>>>()?);
+        }
+        let has_neighbours = bodies.len() > 1 || bodies[0].len() > 1;
         let (image, shading_set, composite_set) = bind(device, targets)?;
         let composite = Pipeline::specialized(device, &shaders::BODY_COMPOSITE_COMP, &scene_constants(scene))?;
         let constants = scene_constants(scene)
-            .offering("HAS_NEIGHBOURS", scene.objects.len() > 1)
+            .offering("HAS_NEIGHBOURS", has_neighbours)
             .offering("HAS_SPELLS", targets.glimpse.is_some());
         Ok(Self {
             image,
@@ -71,6 +83,7 @@ impl Canvas {
             has_sky_behind: false,
             shading_set,
             boxes,
+            boxed_ranks: Vec::new(),
             bodies,
             composite,
             composite_set,
@@ -83,7 +96,7 @@ impl Canvas {
     }
 
     /// Tells the shaders where the objects of this shot are.
-    pub fn arrange(&mut self, frames: &mut Frames, shot: &RenderView, scene: &Scene, order: &Order) {
+    pub fn arrange(&mut self, frames: &mut Frames, shot: &RenderView, scene: &Scene, order: &DrawOrder) {
         let spells = scene.spells.iter().filter(|spell| !spell.layers.is_empty());
         self.spells = spells.map(|spell| spell.middle(shot.time) - shot.camera.eye).collect();
         self.has_sky_behind = order.follows_clouds;
@@ -95,7 +108,12 @@ impl Canvas {
             let (centre, thickness) = (at.transform.translation.as_vec3(), 0.5 * padded.min_element() as f32);
             blocks::Box { to_unit: edges.inverse().as_mat3(), centre, thickness }
         };
-        frames.write(&mut self.boxes[shot.slot], &order.all().iter().map(enclose).collect::<Vec<_>>());
+        let mut boxed: Vec<&Placement> = order.all().iter().collect();
+        boxed.sort_by_key(|placement| std::cmp::Reverse(placement.extent().element_product()));
+        boxed.truncate(MAX_BOXES);
+        boxed.sort_by_key(|placement| placement.rank);
+        self.boxed_ranks = boxed.iter().map(|placement| placement.rank).collect();
+        frames.write(&mut self.boxes[shot.slot], &boxed.into_iter().map(enclose).collect::<Vec<_>>());
     }
 
     /// Readies the canvas for shaders that make `access` to it.
@@ -119,16 +137,18 @@ impl Canvas {
             end: at.pixels.end.as_ivec2(),
             spell_ahead: (spell.truncate().dot(shot.camera.axes.z_axis) / spell.w.max(f64::MIN_POSITIVE)) as f32,
             has_sky_behind: self.has_sky_behind.into(),
-            rank: at.rank as u32,
+            rank: self.boxed_ranks.partition_point(|rank| *rank < at.rank) as u32,
             ..Body::zeroed()
         };
         if let Some(Spectrum { medium, wavelengths }) = spectrum {
-            (body.extinction, body.band_count) = (medium.extinction, wavelengths);
+            // An instance's tint is what is left of white light that has crossed its bounding ball.
+            body.extinction = medium.extinction + extinction(at.tint.linear(), 2.0 * at.size());
+            body.band_count = wavelengths;
             for (slot, band) in body.bands.iter_mut().zip(bands(wavelengths, shot.spectral_shift)) {
                 *slot = Band { weight: band.weight, ior: medium.law.index(band.wavelength_nm) as f32 };
             }
         }
-        commands.frames.write(&mut self.bodies[at.index][shot.slot].0, &[body]);
+        commands.frames.write(&mut self.bodies[at.object][at.instance][shot.slot].0, &[body]);
 
         let Targets { color, depth, .. } = shot.targets;
         commands.barrier(
@@ -144,7 +164,7 @@ impl Canvas {
 
     /// All that a shader of this object binds, ending with its effect's `own` set.
     pub fn sets<'a>(&'a self, shot: &RenderView<'a>, at: &Placement, own: &'a DescriptorSet) -> [&'a DescriptorSet; 4] {
-        [shot.lit_frame_set, &self.shading_set, &self.bodies[at.index][shot.slot].1, own]
+        [shot.lit_frame_set, &self.shading_set, &self.bodies[at.object][at.instance][shot.slot].1, own]
     }
 
     /// Copies the shaded object into the scene.

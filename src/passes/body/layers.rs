@@ -5,17 +5,16 @@ use std::rc::Rc;
 use anyhow::Result;
 use glam::UVec2;
 
-use super::{Placement, per_mesh};
 use crate::assets::{LoadedMesh, LoadedScene};
-use crate::geometry::ShadedMesh;
 use crate::gpu::blocks::LayerPush;
 use crate::gpu::{
-    Access, Attachments, BlendDepthState, Buffer, BufferUsage, Commands, Compare, Constants, Cull, DEPTH_FORMAT,
-    Descriptor, DescriptorSet, Device, FRAGMENT_TESTS, Format, Image, ImageUsage, Layout, Load, Memory, Pipeline,
-    Raster, Sampler, Stage, Target, VertexAttribute, VertexLayout, shaders,
+    Access, Attachments, BlendDepthState, Commands, Compare, Constants, Cull, DEPTH_FORMAT, DepthAttachment,
+    Descriptor, DescriptorSet, Device, FRAGMENT_TESTS, Format, FrontFace, Image, ImageUsage, Layout, Load, Pipeline,
+    Raster, Sampler, Stage, Store, Target, shaders,
 };
 use crate::passes::RenderView;
 use crate::scene::Material;
+use crate::world::{POSITION_AND_NORMAL, Placement, World};
 
 const FORMATS: [Format; 2] = [Format::R32G32B32A32_SFLOAT, Format::R32G32B32A32_UINT];
 
@@ -46,12 +45,6 @@ impl Depth {
     }
 }
 
-struct Triangles {
-    vertices: Buffer,
-    indices: Buffer,
-    corners: u32,
-}
-
 struct Images {
     distances: Target,
     normals: Target,
@@ -60,43 +53,33 @@ struct Images {
 }
 
 pub struct Layers {
-    /// For each object that is rasterised.
-    meshes: Vec<Option<Rc<Triangles>>>,
     pipelines: Vec<Pipeline>,
     images: Images,
 }
 
 impl Layers {
-    pub fn new(commands: &mut Commands, loaded: &LoadedScene, size: UVec2) -> Result<Self> {
-        let device = commands.gpu();
+    pub fn new(device: &Rc<Device>, loaded: &LoadedScene, size: UVec2) -> Result<Self> {
         let pipeline = |(channel, compare, _)| {
             let raster = Raster {
                 vertex: &shaders::BODY_LAYERS_VERT,
                 fragment: Some(&shaders::BODY_LAYERS_FRAG),
                 targets: &FORMATS,
                 state: BlendDepthState::OneChannel { compare, channel },
-                vertices: VertexLayout {
-                    stride: 24,
-                    attributes: &[
-                        VertexAttribute { format: Format::R32G32B32_SFLOAT, offset: 0 },
-                        VertexAttribute { format: Format::R32G32B32_SFLOAT, offset: 12 },
-                    ],
-                },
+                vertices: POSITION_AND_NORMAL,
                 constants: &Constants::default(),
             };
-            Pipeline::raster(&device, &raster)
+            Pipeline::raster(device, &raster)
         };
         let objects = loaded.scene.objects.iter().zip(&loaded.meshes);
         let wanted = objects.map(|(object, mesh)| Depth::of(&object.material, mesh) as usize);
         Ok(Self {
-            meshes: per_mesh(loaded, Self::are_used_by, |mesh| upload(commands, mesh))?,
             pipelines: LAYERS.into_iter().take(wanted.max().unwrap_or(0)).map(pipeline).collect::<Result<_>>()?,
-            images: Images::new(&device, size)?,
+            images: Images::new(device, size)?,
         })
     }
 
     pub fn are_used_by(material: &Material) -> bool {
-        matches!(material, Material::Glass(_) | Material::Lava(_) | Material::Water(_) | Material::Foil(_))
+        material.is_rasterised() && !material.is_opaque()
     }
 
     /// The first two bindings of set 3, for a shader that has more.
@@ -110,7 +93,7 @@ impl Layers {
     }
 
     /// Draws the layers as this shot sees the object, and returns set 3, through which compute shaders read them.
-    pub fn draw(&self, commands: &mut Commands, shot: &RenderView, at: &Placement) -> &DescriptorSet {
+    pub fn draw(&self, commands: &mut Commands, shot: &RenderView, world: &World, at: &Placement) -> &DescriptorSet {
         let wanted = Depth::of(at.material, at.mesh);
         let Images { distances, normals, depth, set } = &self.images;
         let attached = |target: &Target| {
@@ -141,11 +124,12 @@ impl Layers {
             centre: (shot.camera.axes.transpose() * at.transform.translation).as_vec3(),
             may_enclose_eye: (channel == 0 && wanted != Depth::Nearest && is_around_eye).into(),
         };
-        let mesh = self.meshes[at.index].as_ref().expect("its material is rasterised");
+        let triangles = &world.mesh(at.object).triangles;
         let colors = &[distances.whole(), normals.whole()];
-        let into = Attachments { colors, load: Load::Clear, depth: Some(depth.whole()), area: at.pixels.clone() };
+        let depth = DepthAttachment { view: depth.whole(), store: Store::Discard };
+        let into = Attachments { colors, load: Load::Clear, depth: Some(depth), area: at.pixels.clone() };
         commands.render_pass("body.layers", into, |pass| {
-            pass.bind_mesh(&mesh.vertices, &mesh.indices);
+            world.bind_meshes(pass);
             for (&(channel, compare, unseen), pipeline) in LAYERS.iter().zip(&self.pipelines).take(wanted as usize) {
                 if channel > 0 {
                     pass.clear_depth(if compare == Compare::LESS { 1.0 } else { 0.0 });
@@ -153,8 +137,10 @@ impl Layers {
                 pass.bind(pipeline, &[shot.frame_set], &push(channel));
                 let is_hull = channel == 0 || channel == 3;
                 // The camera's own axes are left-handed.
-                pass.cull(if is_hull && is_two_sided { Cull::NONE } else { unseen }, to_view.determinant() > 0.0);
-                pass.draw_indexed(0..mesh.corners);
+                let front =
+                    if to_view.determinant() > 0.0 { FrontFace::CLOCKWISE } else { FrontFace::COUNTER_CLOCKWISE };
+                pass.cull(if is_hull && is_two_sided { Cull::NONE } else { unseen }, front);
+                pass.draw_indexed(3 * triangles.start..3 * triangles.end);
             }
         });
 
@@ -182,24 +168,4 @@ impl Images {
 fn descriptors<'a>(distances: &'a Image, normals: &'a Image) -> [(&'static str, Descriptor<'a>); 2] {
     [("distances", distances), ("normals", normals)]
         .map(|(name, it)| (name, Descriptor::Sampled(it.whole(), Sampler::Nearest)))
-}
-
-fn upload(commands: &mut Commands, loaded: &LoadedMesh) -> Result<Triangles> {
-    let (device, skin) = (commands.gpu(), ShadedMesh::new(&loaded.mesh, &loaded.surface));
-    let buffer =
-        |name, bytes, usage| Buffer::new(&device, name, bytes, usage | BufferUsage::TRANSFER_DST, Memory::Device);
-    let vertices = buffer("body.vertices", size_of_val(&skin.vertices[..]), BufferUsage::VERTEX_BUFFER)?;
-    let indices = buffer("body.indices", size_of_val(&skin.triangles[..]), BufferUsage::INDEX_BUFFER)?;
-    commands.upload_buffer("body.upload", &skin.vertices, &vertices)?;
-    commands.upload_buffer("body.upload", &skin.triangles, &indices)?;
-    let copied = |buffer: &Buffer| buffer.barrier().src(Stage::COPY, Access::TRANSFER_WRITE);
-    commands.barrier(
-        "body.upload-to-draw",
-        "The first frame follows the upload without a fence, and assembles triangles from what the copies wrote.",
-        [
-            copied(&vertices).dst(Stage::VERTEX_ATTRIBUTE_INPUT, Access::VERTEX_ATTRIBUTE_READ),
-            copied(&indices).dst(Stage::INDEX_INPUT, Access::INDEX_READ),
-        ],
-    );
-    Ok(Triangles { vertices, indices, corners: 3 * skin.triangles.len() as u32 })
 }

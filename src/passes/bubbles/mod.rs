@@ -56,7 +56,7 @@ impl BubbleTracer {
             let (camera, subject) = (loaded.scene.camera.clone(), loaded.subject.clone());
             let is_visible = move |sphere: Sphere, seconds| {
                 let lens = Camera::new(&camera.pose(Time::from_seconds(seconds), &subject, 16.0 / 9.0), WIDEST);
-                lens.sees(Sphere { centre: sphere.centre - lens.eye, ..sphere })
+                lens.frustum()(sphere) != crate::world::Containment::Outside
             };
             let transform = object.transform(Time::default());
             let Aabb { centre, half_extent } = loaded.bounds[index];
@@ -100,7 +100,7 @@ impl BubbleTracer {
         at: &Placement,
         controls: &Bubbles,
     ) -> Result<()> {
-        let Drifting { replay, blocks } = self.swarms.get_mut(&at.index).expect("it has bubbles");
+        let Drifting { replay, blocks } = self.swarms.get_mut(&at.object).expect("it has bubbles");
         let (swarm, lens, mut block) = (replay.state(), &shot.camera, BubbleSwarm::zeroed());
         let mut sorted: Vec<_> = swarm.bubbles.iter().collect();
         sorted.sort_by(|a, b| b.position.distance(lens.eye).total_cmp(&a.position.distance(lens.eye)));
@@ -108,7 +108,7 @@ impl BubbleTracer {
             block.bubbles[rank] = describe(bubble, swarm, controls, shot);
             let Sphere { centre, radius } = enclose(bubble, swarm.time);
             let facing = DAffine3::from_mat3_translation(lens.axes, centre - lens.eye);
-            let Some(pixels) = lens.cover(facing, DVec3::splat(radius)) else { continue };
+            let Some(pixels) = lens.project_box(facing, DVec3::splat(radius)) else { continue };
             let [first, last] = [pixels.start, pixels.end - 1].map(|pixel| 64 * pixel / lens.size);
             for axis in 0..2 {
                 (first[axis]..=last[axis]).for_each(|cell| block.reach[cell as usize][axis] |= 1 << rank);
@@ -127,7 +127,7 @@ impl BubbleTracer {
         let pipeline = self.pipelines.get(&canvas.constants)?;
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
         // Each of a bubble's two walls is evaluated at 16 wavelengths.
-        let work = at.workload(2 * 16 * swarm.bubbles.len() as u64);
+        let work = super::body::workload(at, 2 * 16 * swarm.bubbles.len() as u64);
         commands.dispatch("bubbles.shade", pipeline, &canvas.sets(shot, at, set), &push, work);
         Ok(())
     }

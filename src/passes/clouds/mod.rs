@@ -103,7 +103,7 @@ impl Cloudscape {
     }
 
     /// The earlier moments that must be drawn before a still at `time`.
-    pub fn warm_up(&self, time: Time, view: Option<DiagnosticView>) -> Vec<Time> {
+    pub fn warm_up_times(&self, time: Time, view: Option<DiagnosticView>) -> Vec<Time> {
         let needs_history = DiagnosticView::code(view, VIEWS) as usize <= views::OF_THE_HISTORY;
         if needs_history { self.history.missing(time) } else { Vec::new() }
     }
@@ -132,7 +132,12 @@ impl Cloudscape {
     }
 
     /// Paints the sky with its clouds into `probe`.
-    pub fn paint(&mut self, commands: &mut Commands, frame_set: &DescriptorSet, probe: &ImageView) -> Result<()> {
+    pub fn draw_environment(
+        &mut self,
+        commands: &mut Commands,
+        frame_set: &DescriptorSet,
+        probe: &ImageView,
+    ) -> Result<()> {
         let (pipelines, set) = &mut self.probe;
         let fields = &self.renewal_uniforms[commands.frames.slot()].set;
         let pipeline = pipelines.get(&self.model.environment_constants())?;

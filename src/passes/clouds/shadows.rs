@@ -134,7 +134,7 @@ impl Shadows {
     }
 
     /// `cast` is the signal of the batch that marched the map.
-    pub fn receive(&self, commands: &mut Commands, cast: Signal) {
+    pub fn acquire(&self, commands: &mut Commands, cast: Signal) {
         let to_shaders = self.handover().dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ);
         if commands.frames.has_compute_queue() {
             commands.wait_for(cast, Stage::ALL_COMMANDS);

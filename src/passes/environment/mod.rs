@@ -65,6 +65,11 @@ impl EnvironmentMap {
         Ok(map)
     }
 
+    /// Takes an edited scene. Returns false if the map must be built anew.
+    pub fn update(&mut self, _commands: &mut Commands, earlier: &LoadedScene, edited: &LoadedScene) -> Result<bool> {
+        Ok(earlier.scene.environment == edited.scene.environment)
+    }
+
     /// Makes all the rest from the panorama's first level.
     pub fn filter(&self, commands: &mut Commands) {
         let ((downsample, halvings), (convolve, convolution)) = (&self.downsample, &self.convolve);

@@ -9,7 +9,6 @@ use image::imageops::{FilterType, resize};
 use image::{Rgba, RgbaImage};
 
 use super::body::{Canvas, Layers, Placement};
-use super::twin::twin;
 use super::{DiagnosticView, Palette, RenderView};
 use crate::assets::LoadedScene;
 use crate::gpu::bake::upload;
@@ -19,6 +18,7 @@ use crate::gpu::{
 };
 use crate::physics::spectrum::linear_srgb;
 use crate::scene::{Foil, Material};
+use crate::world::uniform_block;
 
 const fn mode(name: &'static str, about: &'static str) -> DiagnosticView {
     DiagnosticView { name, about, palette: Palette::Colors }
@@ -69,7 +69,7 @@ impl FoilShading {
         &mut self,
         commands: &mut Commands,
         shot: &RenderView,
-        (canvas, layers): (&mut Canvas, &Layers),
+        (canvas, layers, world): (&mut Canvas, &Layers, &crate::world::World),
         at: &Placement,
         foil: &Foil,
     ) -> Result<()> {
@@ -83,14 +83,14 @@ impl FoilShading {
             view: DiagnosticView::code(shot.diagnostic, VIEWS),
         };
         let pipeline = self.pipelines.get(&canvas.constants.clone().with("HAS_ART", foil.art.is_some()))?;
-        layers.draw(commands, shot, at);
+        layers.draw(commands, shot, world, at);
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
         commands.dispatch(
             "foil.shade",
             pipeline,
-            &canvas.sets(shot, at, &self.cards[&at.index].1),
+            &canvas.sets(shot, at, &self.cards[&at.object].1),
             &push,
-            at.workload(STEPS_PER_PIXEL),
+            super::body::workload(at, STEPS_PER_PIXEL),
         );
         Ok(())
     }
@@ -110,7 +110,7 @@ impl Card {
         let hue = |step| linear_srgb(380.5 + f64::from(step)).as_vec3().map(|part| part.max(0.0)).extend(0.0);
         let observer = Image::new(&device, "foil.observer", UVec2::new(340, 1), Format::R32G32B32A32_SFLOAT, usage)?;
         upload(commands, "foil.upload", &(0..340).map(hue).collect::<Vec<_>>(), observer.whole())?;
-        let controls = twin!(FoilControls from foil {
+        let controls = uniform_block!(FoilControls from foil {
             glow, backing, seed, pitch, relief, groove_angle, coherence, disorder, base, stripes, stars;
             power: foil.strip.power as f32, temperature: foil.strip.temperature as f32
         });

@@ -2,17 +2,17 @@
 
 mod hierarchy;
 
-use std::rc::Rc;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
-pub use hierarchy::Hierarchy;
+use hierarchy::Hierarchy;
 
-use super::body::{Canvas, Placement, Spectrum, per_mesh};
+use super::body::{Canvas, Placement, Spectrum};
 use super::{DiagnosticView, Palette, RenderView};
-use crate::assets::{LoadedMesh, LoadedScene};
 use crate::gpu::blocks::GemPush;
-use crate::gpu::{Commands, Layout, STORAGE_READ_WRITE, Stage, Variants, shaders};
+use crate::gpu::{Commands, Frames, Layout, STORAGE_READ_WRITE, Stage, Variants, shaders};
 use crate::scene::{Gem, Material, Quality};
+use crate::world::World;
 
 pub const NODES_VIEW: DiagnosticView = DiagnosticView {
     name: "nodes",
@@ -27,17 +27,21 @@ pub const VIEWS: &[DiagnosticView] = &[
 ];
 
 pub struct GemTracer {
-    /// For each object that is a gem.
-    hierarchies: Vec<Option<Rc<Hierarchy>>>,
+    /// By the index of each object that is a gem.
+    hierarchies: BTreeMap<usize, Hierarchy>,
     pipelines: Variants,
     quality: Quality,
 }
 
 impl GemTracer {
-    pub fn new(commands: &mut Commands, loaded: &LoadedScene, quality: Quality) -> Result<Self> {
-        let upload = |at: &LoadedMesh| Hierarchy::upload(commands, &at.surface.triangles(&at.mesh), at.surface.convex);
-        let hierarchies = per_mesh(loaded, |material| matches!(material, Material::Gem(_)), upload)?;
-        Ok(Self { hierarchies, pipelines: Variants::new(&commands.gpu(), &shaders::GEM_TRACE_COMP), quality })
+    pub fn new(frames: &mut Frames, world: &World, quality: Quality) -> Result<Self> {
+        let mut hierarchies = BTreeMap::new();
+        for (index, object) in world.loaded.scene.objects.iter().enumerate() {
+            if let Material::Gem(_) = object.material {
+                hierarchies.insert(index, Hierarchy::new(frames, world.bvh(index))?);
+            }
+        }
+        Ok(Self { hierarchies, pipelines: Variants::new(&frames.device, &shaders::GEM_TRACE_COMP), quality })
     }
 
     pub fn draw(
@@ -50,7 +54,7 @@ impl GemTracer {
     ) -> Result<()> {
         let spectrum = Spectrum::new(gem.medium(), gem.wavelengths.unwrap_or(self.quality.pick([3, 4, 8, 16])));
         let per_path = gem.wavelengths_per_path.unwrap_or(self.quality.pick([4, 4, 4, 2]));
-        let hierarchy = self.hierarchies[at.index].as_ref().expect("it is a gem");
+        let hierarchy = &self.hierarchies[&at.object];
         canvas.begin(commands, shot, at, Some(spectrum), STORAGE_READ_WRITE);
 
         let traced = if shot.diagnostic.is_some() { 1 } else { spectrum.wavelengths };
@@ -76,7 +80,7 @@ impl GemTracer {
                 .with("BANDS", per_path.min(spectrum.wavelengths - first_band))
                 .with("FACETS", hierarchy.facets);
             let pipeline = self.pipelines.get(&constants)?;
-            let work = at.workload(u64::from(push.bounces) * at.steps_per_ray());
+            let work = super::body::workload(at, u64::from(push.bounces) * super::body::steps_per_ray(at));
             commands.dispatch("gem.trace", pipeline, &canvas.sets(shot, at, &hierarchy.set), &push, work);
         }
         Ok(())

@@ -57,7 +57,7 @@ impl GlassTracer {
         &mut self,
         commands: &mut Commands,
         shot: &RenderView,
-        (canvas, layers): (&mut Canvas, &Layers),
+        (canvas, layers, world): (&mut Canvas, &Layers, &crate::world::World),
         at: &Placement,
         glass: &Glass,
     ) -> Result<()> {
@@ -72,9 +72,9 @@ impl GlassTracer {
             view: DiagnosticView::code(shot.diagnostic, VIEWS),
         };
         let pipeline = self.pipelines.get(&canvas.constants.clone().with("CONVEX", surface.convex))?;
-        let layers = layers.draw(commands, shot, at);
+        let layers = layers.draw(commands, shot, world, at);
         canvas.begin(commands, shot, at, Some(spectrum), Access::SHADER_STORAGE_WRITE);
-        let work = at.workload(u64::from(push.segments * (STEPS_PER_SEGMENT + spectrum.wavelengths)));
+        let work = super::body::workload(at, u64::from(push.segments * (STEPS_PER_SEGMENT + spectrum.wavelengths)));
         commands.dispatch("glass.trace", pipeline, &canvas.sets(shot, at, layers), &push, work);
         Ok(())
     }

@@ -105,7 +105,7 @@ impl JellyTracer {
         at: &Placement,
         jelly: &Jelly,
     ) -> Result<()> {
-        let body = self.bodies.get_mut(&at.index).expect("it is a jelly");
+        let body = self.bodies.get_mut(&at.object).expect("it is a jelly");
         let (Sphere { centre, radius }, field) = (body.shell.bounds, body.field());
         let (depth, law) = (
             jelly.tint_depth.unwrap_or(body.replay.state().height()) / radius,
@@ -133,7 +133,7 @@ impl JellyTracer {
         let pipeline = self.pipelines.get(&canvas.constants)?;
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
         // A path meets the shell about eight times at most.
-        let work = at.workload(8 * at.steps_per_ray());
+        let work = super::body::workload(at, 8 * super::body::steps_per_ray(at));
         commands.dispatch("jelly.trace", pipeline, &canvas.sets(shot, at, for_trace), &push, work);
         Ok(())
     }

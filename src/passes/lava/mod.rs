@@ -7,7 +7,6 @@ use anyhow::Result;
 use glam::{DVec3, UVec2};
 
 use super::body::{Canvas, Layers, Placement};
-use super::twin::twin;
 use super::{DiagnosticView, Palette, RenderView};
 use crate::gpu::bake::bake;
 use crate::gpu::blocks::LavaPush;
@@ -16,6 +15,7 @@ use crate::gpu::{
     Variants, shaders,
 };
 use crate::scene::{Lava, Material, Quality, Scene};
+use crate::world::uniform_block;
 
 /// An estimate of the work for one pixel, which marches the crust and the fumes.
 const STEPS_PER_PIXEL: u64 = 256;
@@ -56,7 +56,7 @@ impl LavaMarcher {
                 let image = Image::with_mips(&device, name, UVec2::splat(side), 8, Format::R16G16B16A16_SFLOAT, usage)?;
                 let (pipeline, push) = (
                     fields.get(&Constants::default().with("IS_SKIN", is_skin))?,
-                    twin!(LavaFieldPush from lava { seed, molten }),
+                    uniform_block!(LavaFieldPush from lava { seed, molten }),
                 );
                 for level in (0..image.mips()).map(|level| image.mip(level)) {
                     let set = pipeline.set(1, &[("baked", Descriptor::Storage(level))])?;
@@ -66,7 +66,7 @@ impl LavaMarcher {
             };
             let side = quality.pick([512, 1024, 1024, 2048]);
             let maps = [map("lava.land", side, false)?, map("lava.skin", side / 2, true)?];
-            let controls = twin!(LavaControls from lava {
+            let controls = uniform_block!(LavaControls from lava {
                 size, depth, crust, flow, temperature, emission, rock, roughness, grain, glow, embers, fog
             });
             let flow = Flow { controls: commands.frames.uniform("lava.controls", &[controls])?, maps };
@@ -84,7 +84,7 @@ impl LavaMarcher {
         &mut self,
         commands: &mut Commands,
         shot: &RenderView,
-        (canvas, layers): (&mut Canvas, &Layers),
+        (canvas, layers, world): (&mut Canvas, &Layers, &crate::world::World),
         at: &Placement,
         lava: &Lava,
     ) -> Result<()> {
@@ -100,14 +100,14 @@ impl LavaMarcher {
         let pipeline = self
             .pipelines
             .get(&canvas.constants.clone().with("IS_LEVEL", half_size.y <= 1e-6 * half_size.max_element()))?;
-        layers.draw(commands, shot, at);
+        layers.draw(commands, shot, world, at);
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
         commands.dispatch(
             "lava.march",
             pipeline,
-            &canvas.sets(shot, at, &self.flows[&at.index].1),
+            &canvas.sets(shot, at, &self.flows[&at.object].1),
             &push,
-            at.workload(STEPS_PER_PIXEL),
+            super::body::workload(at, STEPS_PER_PIXEL),
         );
         Ok(())
     }

@@ -78,6 +78,24 @@ impl Particles {
         Ok(Some(Self { bands, quality, simulation, sprites, readers: Stage::NONE, drawing }))
     }
 
+    /// Takes an edited scene. Returns false if the particles must be built anew.
+    pub fn update(&mut self, _commands: &mut Commands, earlier: &Scene, edited: &Scene) -> Result<bool> {
+        Ok(earlier.spells == edited.spells && earlier.floor == edited.floor)
+    }
+
+    /// Draws the sprites at half size, for transmissive objects to refract. Only a scene with such objects needs it.
+    pub fn draw_refraction_source(&mut self, commands: &mut Commands, view: &RenderView, muted: Muted) -> Result<()> {
+        if view.targets.glimpse.is_none() {
+            return Ok(());
+        }
+        self.draw_for(commands, view, Purpose::Glimpse, muted)
+    }
+
+    /// Draws the sprites over the finished scene.
+    pub fn draw(&mut self, commands: &mut Commands, view: &RenderView, muted: Muted) -> Result<()> {
+        self.draw_for(commands, view, Purpose::Picture, muted)
+    }
+
     pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
         self.drawing.resize(device, targets)
     }
@@ -100,7 +118,7 @@ impl Particles {
     }
 
     /// Takes over the sprites for `shots`. `simulated` is the signal of the batch that `simulate` went into.
-    pub fn receive(&mut self, commands: &mut Commands, simulated: Signal, shots: &[&RenderView], muted: Muted) {
+    pub fn acquire(&mut self, commands: &mut Commands, simulated: Signal, shots: &[&RenderView], muted: Muted) {
         let strokes = shots.iter().flat_map(|shot| plan(&self.bands, shot, self.quality, muted));
         let splatter = if shots[0].targets.glimpse.is_some() {
             Stage::COMPUTE_SHADER | Stage::VERTEX_SHADER
@@ -128,7 +146,7 @@ impl Particles {
         }
     }
 
-    pub fn draw(&mut self, commands: &mut Commands, shot: &RenderView, purpose: Purpose, muted: Muted) -> Result<()> {
+    fn draw_for(&mut self, commands: &mut Commands, shot: &RenderView, purpose: Purpose, muted: Muted) -> Result<()> {
         let brush = Brush { shot, sprites: &self.sprites[commands.frames.slot()].sets };
         let strokes = plan(&self.bands, shot, self.quality, muted);
         match shot.targets.glimpse.as_ref().filter(|_| purpose == Purpose::Glimpse) {

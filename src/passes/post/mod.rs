@@ -40,6 +40,11 @@ impl Post {
         })
     }
 
+    /// Takes edited settings.
+    pub fn update(&mut self, picture: &Picture) {
+        self.picture = picture.clone();
+    }
+
     pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
         self.color_set = source_set(device, &targets.color)?;
         self.resolve.iter_mut().try_for_each(|resolve| resolve.resize(device, targets))?;
@@ -47,7 +52,7 @@ impl Post {
         self.tone_mapper.resize(device, &self.bloom, targets.color.extent())
     }
 
-    pub fn accumulate(
+    pub fn resolve_taa(
         &mut self,
         commands: &mut Commands,
         shot: &RenderView,
@@ -63,7 +68,7 @@ impl Post {
     }
 
     /// Leaves the picture in `display`. `bloom` is in place of the scene's, and a cutout keeps an alpha.
-    pub fn develop(
+    pub fn bloom_and_tone_map(
         &mut self,
         commands: &mut Commands,
         shot: &RenderView,

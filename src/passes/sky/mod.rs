@@ -98,7 +98,7 @@ impl Atmosphere {
         }
     }
 
-    pub fn update(&self, commands: &mut Commands, frame_set: &DescriptorSet) {
+    pub fn update_luts(&self, commands: &mut Commands, frame_set: &DescriptorSet) {
         let tables = [("sky.view", &self.sky_view, SKY_VIEW_SIZE), ("sky.aerial", &self.aerial, AERIAL_SIZE)];
         for ((name, table, invocations), (pipeline, set)) in tables.into_iter().zip(&self.bakers) {
             bake(commands, name, pipeline, &[frame_set, set], &self.air, table.whole(), invocations);
@@ -106,7 +106,7 @@ impl Atmosphere {
     }
 
     /// Paints the clear sky into `probe`.
-    pub fn paint(&self, commands: &mut Commands, frame_set: &DescriptorSet, probe: &ImageView) {
+    pub fn draw_environment(&self, commands: &mut Commands, frame_set: &DescriptorSet, probe: &ImageView) {
         let (pipeline, set) = &self.bakers[2];
         bake(commands, "sky.probe", pipeline, &[frame_set, set], &(), probe, probe.extent);
     }

@@ -7,11 +7,11 @@ use anyhow::Result;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::body::{Canvas, Layers, Placement};
-use super::twin::twin;
 use super::{DiagnosticView, Palette, RenderView};
 use crate::gpu::blocks::Wave;
 use crate::gpu::{Access, Commands, Device, Variants, shaders};
 use crate::scene::Water;
+use crate::world::uniform_block;
 
 /// An estimate of the work for one pixel, which marches the waves.
 const STEPS_PER_PIXEL: u64 = 256;
@@ -46,7 +46,7 @@ impl WaterShading {
         &mut self,
         commands: &mut Commands,
         shot: &RenderView,
-        (canvas, layers): (&mut Canvas, &Layers),
+        (canvas, layers, world): (&mut Canvas, &Layers, &crate::world::World),
         at: &Placement,
         water: &Water,
     ) -> Result<()> {
@@ -62,17 +62,23 @@ impl WaterShading {
             let amplitude = water.steepness * steepness / number;
             Wave { number: (number * way).as_vec2(), amplitude: amplitude as f32, phase: phase.rem_euclid(TAU) as f32 }
         };
-        let push = twin!(WaterPush from water {
+        let push = uniform_block!(WaterPush from water {
             absorption, scattering, ior, ripples, foam;
             waves: std::array::from_fn(|index| wave((index, SPECTRUM[index]))),
             eye: (eye - PERIOD * (eye / PERIOD).round()).as_vec2(),
             time: time as f32,
-            level: at.extent_along(DVec3::Y)[1] as f32,
+            level: at.span_along(DVec3::Y).end as f32,
             view: DiagnosticView::code(shot.diagnostic, VIEWS)
         });
-        let (pipeline, layers) = (self.0.get(&canvas.constants)?, layers.draw(commands, shot, at));
+        let (pipeline, layers) = (self.0.get(&canvas.constants)?, layers.draw(commands, shot, world, at));
         canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
-        commands.dispatch("water.shade", pipeline, &canvas.sets(shot, at, layers), &push, at.workload(STEPS_PER_PIXEL));
+        commands.dispatch(
+            "water.shade",
+            pipeline,
+            &canvas.sets(shot, at, layers),
+            &push,
+            super::body::workload(at, STEPS_PER_PIXEL),
+        );
         Ok(())
     }
 }

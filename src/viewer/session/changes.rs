@@ -42,7 +42,7 @@ impl Session {
     pub(super) fn make(&mut self, change: Change) {
         let (name, is_reload) = (self.document.loaded.name.clone(), matches!(change, Change::Reload));
         let is_of_file = is_reload || matches!(change, Change::Open(_));
-        let made = self.document.after(change).and_then(|document| self.show(document));
+        let made = self.document.after(change).and_then(|document| self.edit(document));
         let failure = made.err().map(|error| format!("{error:#}"));
         if !is_of_file {
             self.interface.inspector.refusal = failure;
@@ -63,6 +63,21 @@ impl Session {
         if loaded.name != name {
             (controls.seconds, controls.rig, controls.view, controls.mixer) = Default::default();
         }
+    }
+
+    /// An edit of the open scene keeps the renderer, and costs only what it changes.
+    fn edit(&mut self, document: Document) -> Result<()> {
+        if document.loaded.name != self.document.loaded.name {
+            return self.show(document);
+        }
+        if let Err(error) = self.renderer.edit(&mut self.frames, document.loaded.clone()) {
+            // A renderer that has failed half way through an edit cannot be used.
+            self.show(self.document.clone())?;
+            return Err(error);
+        }
+        self.has_warned &= Rc::ptr_eq(&document.loaded, &self.document.loaded);
+        self.document = document;
+        self.start_afresh()
     }
 
     fn show(&mut self, document: Document) -> Result<()> {

@@ -116,7 +116,7 @@ impl Session {
                 is_synthetic: false,
                 ..
             } if !is_taken || Controls::works_while_typing(logical_key.as_ref(), self.has_control_key) => {
-                self.controls.press(logical_key.as_ref(), self.has_control_key, &self.renderer.loaded);
+                self.controls.press(logical_key.as_ref(), self.has_control_key, self.renderer.loaded());
             }
             WindowEvent::ModifiersChanged(keys) => {
                 self.has_control_key = keys.state().control_key() || keys.state().super_key()
@@ -161,7 +161,7 @@ impl Session {
         self.window.request_redraw();
         self.follow_controls(size)?;
 
-        let (now, loaded) = (Instant::now(), self.renderer.loaded.clone());
+        let (now, loaded) = (Instant::now(), self.renderer.loaded().clone());
         let taken = self.last_frame.replace(now).map_or(0.0, |last| (now - last).as_secs_f64());
         let elapsed = taken.min(LONGEST_FRAME_SECONDS);
         if !self.controls.wants_screenshot {
@@ -207,7 +207,7 @@ impl Session {
 
     fn save_screenshot(&mut self) -> Result<()> {
         if let Some(readback) = self.screenshot.take() {
-            let saved = screenshot::save(&readback.collect(&mut self.frames)?, &self.renderer.loaded.name);
+            let saved = screenshot::save(&readback.collect(&mut self.frames)?, &self.renderer.loaded().name);
             self.interface
                 .notify(saved.map_or_else(|error| format!("{error:#}"), |path| format!("saved {}", path.display())));
         }

@@ -66,7 +66,7 @@ impl Checked<Offscreen> {
     }
 
     pub fn view(&mut self, name: &str, time: f64) -> Pixels {
-        let view = Some(Renderer::view_named(&self.renderer.loaded.scene, name).unwrap());
+        let view = Some(Renderer::view_named(&self.renderer.loaded().scene, name).unwrap());
         self.linear(Request { view, ..Request::at(seconds(time)) }, 1)
     }
 

@@ -1,0 +1,51 @@
+// The G-buffer, which the material pass stores and the lighting reads.
+//
+// gbuffer_material  the `MaterialInputs` but for their emission, which goes straight into the colour target
+// gbuffer_normals   the interpolated normal, which the clear coat follows, and the triangle's own normal
+#ifndef GBUFFER_GLSL
+#define GBUFFER_GLSL
+
+#include "lib/octahedral.glsl"
+
+// All that the lighting needs to know of a material at one point.
+struct MaterialInputs {
+    vec3 albedo;
+    float metalness;
+    vec3 normal;
+    float roughness;
+    float occlusion;
+    float wrap;  // how far light creeps past the terminator
+    float clearcoat;
+    float clearcoat_roughness;
+    vec3 emission;
+    float unlit;  // the share of the pixel that is not lit, and has only its emission
+};
+
+uvec4 pack_material(MaterialInputs inputs) {
+    uvec4 bits;
+    bits.x = packUnorm4x8(vec4(sqrt(max(inputs.albedo, 0.0)), inputs.metalness));
+    bits.y = pack_direction(inputs.normal);
+    bits.z = packUnorm2x16(vec2(inputs.roughness, inputs.clearcoat_roughness));
+    bits.w = packUnorm4x8(vec4(inputs.occlusion, inputs.wrap, inputs.clearcoat, inputs.unlit));
+    return bits;
+}
+
+MaterialInputs unpack_material(uvec4 bits, vec3 emission) {
+    vec4 base = unpackUnorm4x8(bits.x);
+    vec2 roughness = unpackUnorm2x16(bits.z);
+    vec4 shares = unpackUnorm4x8(bits.w);
+    MaterialInputs inputs;
+    inputs.albedo = base.rgb * base.rgb;
+    inputs.metalness = base.a;
+    inputs.normal = unpack_direction(bits.y);
+    inputs.roughness = roughness.x;
+    inputs.clearcoat_roughness = roughness.y;
+    inputs.occlusion = shares.x;
+    inputs.wrap = shares.y;
+    inputs.clearcoat = shares.z;
+    inputs.unlit = shares.w;
+    inputs.emission = emission;
+    return inputs;
+}
+
+#endif

@@ -1,0 +1,7 @@
+// What the alpha test cuts out casts no shadow.
+#version 460
+#include "opaque/mask_alpha.glsl"
+
+void main() {
+    if (is_masked(1.0)) discard;
+}

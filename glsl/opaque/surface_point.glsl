@@ -1,0 +1,113 @@
+// Rebuilds a surface point from the instance and the triangle that the visibility buffer names. This does the work
+// of the rasteriser's interpolators, and of `dFdx` and `dFdy`, once for each pixel that is really seen.
+#include "world/transform.glsl"
+
+// A triangle in the world, relative to the camera. It is scaled so that its edges are about 1 long, and products of
+// them neither overflow nor underflow.
+struct ScaledTriangle {
+    vec3 corner;
+    vec3 edges[2];
+    vec3 normal;  // the cross product of the edges
+    float scale;  // the metres in one unit
+};
+
+ScaledTriangle place_triangle(Vertex corners[3], Transform transform, Object object, Instance instance) {
+    vec3 first_displacement = displacement_of(corners[0], transform, object, instance);
+    ScaledTriangle triangle;
+    // The edges are taken in the mesh, where a small and distant triangle loses no precision.
+    [[unroll]] for (int edge = 0; edge < 2; edge++) {
+        Vertex end = corners[edge + 1];
+        triangle.edges[edge] = transform.linear * (end.position - corners[0].position);
+        triangle.edges[edge] += displacement_of(end, transform, object, instance) - first_displacement;
+    }
+    triangle.scale = max(max3(max(abs(triangle.edges[0]), abs(triangle.edges[1]))), 1e-30);
+    triangle.edges[0] /= triangle.scale;
+    triangle.edges[1] /= triangle.scale;
+    triangle.corner = transform.origin + transform.linear * corners[0].position + first_displacement;
+    triangle.corner /= triangle.scale;
+    triangle.normal = cross(triangle.edges[0], triangle.edges[1]);
+    return triangle;
+}
+
+// The barycentric weights of the second and the third corner for an offset from the first, in the triangle's plane.
+vec2 barycentrics_of(ScaledTriangle triangle, vec3 offset) {
+    float second = dot(offset, cross(triangle.edges[1], triangle.normal));
+    float third = dot(offset, cross(triangle.normal, triangle.edges[0]));
+    return vec2(second, third) / max(dot(triangle.normal, triangle.normal), 1e-30);
+}
+
+// The rotation in a matrix that may also scale and shear, by Gram and Schmidt's method. A mirror is kept.
+mat3 rotation_in(mat3 m) {
+    vec3 x = normalize(m[0]);
+    vec3 y = normalize(m[1] - x * dot(x, m[1]));
+    vec3 z = cross(x, y);
+    return mat3(x, y, dot(z, m[2]) < 0.0 ? -z : z);
+}
+
+// A file needs no tangents, since the triangle says which way its texture coordinates grow. `side` is -1 where the
+// surface is seen from behind, and there the whole frame is turned over.
+TextureFrame texture_frame(Vertex corners[3], ScaledTriangle triangle, vec2 weights, mat2x3 steps, float side) {
+    vec2 first = corners[0].uv_or_displacement;
+    mat2 uv_edges = mat2(corners[1].uv_or_displacement - first, corners[2].uv_or_displacement - first);
+    float orientation = determinant(uv_edges) < 0.0 ? -1.0 : 1.0;
+    vec3 along_u = orientation * (triangle.edges[0] * uv_edges[1].y - triangle.edges[1] * uv_edges[0].y);
+    TextureFrame texture;
+    texture.uv = first + uv_edges * weights;
+    texture.across = uv_edges * barycentrics_of(triangle, steps[0] / triangle.scale);
+    texture.down = uv_edges * barycentrics_of(triangle, steps[1] / triangle.scale);
+    texture.tangent = side * direction_of(along_u);
+    texture.handedness = dot(triangle.corner, triangle.normal) < 0.0 ? -orientation : orientation;
+    return texture;
+}
+
+SurfacePoint surface_point(ivec2 pixel, uint triangle_index, Object object, Instance instance) {
+    Vertex corners[3];
+    [[unroll]] for (int corner = 0; corner < 3; corner++) corners[corner] = load_corner(triangle_index, corner);
+    Transform transform = transform_of(object, instance);
+    ScaledTriangle triangle = place_triangle(corners, transform, object, instance);
+
+    // The triangle itself says which side faces the camera, so neither winding nor a file's normals need to.
+    vec3 ray = camera_point(pixel, 1.0);
+    vec3 face_normal = direction_of(triangle.normal);
+    face_normal = dot(face_normal, triangle.corner) < 0.0 ? face_normal : -face_normal;
+
+    // The rasteriser snaps vertices to a grid, so the exact ray may pass just outside the triangle that it chose.
+    float to_plane = dot(triangle.corner, face_normal) / min(dot(ray, face_normal), -1e-9);
+    vec2 weights = max(barycentrics_of(triangle, to_plane * ray - triangle.corner), 0.0);
+    weights /= max(weights.x + weights.y, 1.0);
+    vec3 blend = vec3(1.0 - weights.x - weights.y, weights);
+    vec3 position = triangle.scale * (triangle.corner + weights.x * triangle.edges[0] + weights.y * triangle.edges[1]);
+
+    vec3 normal = transform.for_normals * (mat3(corners[0].normal, corners[1].normal, corners[2].normal) * blend);
+    float side = dot(normal, face_normal) < 0.0 ? -1.0 : 1.0;
+
+    SurfacePoint point;
+    point.pixel = pixel;
+    point.instance = instance;
+    point.half_size = object.half_size;
+    mat3 object_rotation = mat3(normalize(object.linear[0]), normalize(object.linear[1]), normalize(object.linear[2]));
+    point.to_world = object_rotation * rotation_in(instance.linear);
+    point.model = mat3(corners[0].position, corners[1].position, corners[2].position) * blend * object.to_model;
+    point.local = point.model * instance.scale;
+    point.world_face_normal = face_normal;
+    point.world_normal = dot(normal, face_normal) == 0.0 ? face_normal : side * direction_of(normal);
+    point.normal = point.world_normal * point.to_world;
+    point.up = vec3(0.0, 1.0, 0.0) * point.to_world;
+    point.to_eye = -normalize(ray) * point.to_world;
+    point.world_height = shading.eye_height + position.y;
+    point.vertex_color = mat3x4(corners[0].color, corners[1].color, corners[2].color) * blend;
+
+    // These steps lead to where the rays of the next samples meet the triangle's plane
+    // (Igehy 1999, "Tracing Ray Differentials").
+    vec3 slide = ray / min(dot(ray, face_normal), -1e-3);
+    float spacing = frame.sample_angle * dot(position, frame.axes[2]);
+    mat2x3 steps;
+    steps[0] = spacing * (frame.axes[0] - slide * dot(frame.axes[0], face_normal));
+    steps[1] = spacing * (slide * dot(frame.axes[1], face_normal) - frame.axes[1]);
+    point.across = steps[0] / object.growth * point.to_world;
+    point.down = steps[1] / object.growth * point.to_world;
+    point.footprint = sqrt(length(cross(point.across, point.down)));
+    point.texture = texture_frame(corners, triangle, weights, steps, side);
+    point.texture.tangent = point.texture.tangent * point.to_world;
+    return point;
+}

@@ -1,0 +1,127 @@
+//! Opaque objects, drawn through a visibility buffer, and the sun's shadow map.
+//!
+//! 1. `opaque.visibility` rasterises every triangle, and stores only which triangle of which instance a pixel sees.
+//! 2. `opaque.classify` lists the screen tiles that each material group shows in.
+//! 3. Each group's shader in `glsl/materials` runs on its own tiles, and fills the G-buffer.
+//! 4. `opaque.lighting` lights them all.
+
+mod cascades;
+mod haze;
+mod raster;
+mod screen;
+mod shading;
+mod shadow_map;
+mod views;
+mod visibility;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use anyhow::Result;
+pub(crate) use cascades::Cascades;
+use glam::UVec2;
+use haze::Haze;
+use screen::Screen;
+use shading::Shading;
+pub(crate) use shadow_map::ShadowMap;
+use views::GROUND_ONLY;
+pub(crate) use views::views;
+use visibility::Visibility;
+
+use super::{RenderView, Targets};
+use crate::gpu::{Commands, Frames};
+use crate::scene::Material;
+use crate::world::{ObjectPose, Placement, World};
+
+pub(crate) struct Opaque {
+    screen: Screen,
+    visibility: Visibility,
+    shading: Shading,
+    haze: Haze,
+}
+
+/// Objects that are drawn together.
+struct Batch {
+    objects: Vec<usize>,
+    /// Their material groups.
+    groups: BTreeSet<usize>,
+    /// All the pixels that they can cover.
+    pixels: Range<UVec2>,
+    is_blended: bool,
+}
+
+impl Opaque {
+    /// `None` for a world without opaque objects.
+    pub fn new(commands: &mut Commands, world: &World, targets: &Targets) -> Result<Option<Self>> {
+        if !world.layout.has_opaque_objects() {
+            return Ok(None);
+        }
+        let device = commands.gpu();
+        let shading = Shading::new(commands, world)?;
+        Ok(Some(Self {
+            screen: Screen::new(commands.frames, targets, world.layout.groups.len(), &shading.brdf_lut)?,
+            visibility: Visibility::new(&device, world)?,
+            haze: Haze::new(&device),
+            shading,
+        }))
+    }
+
+    pub fn resize(&mut self, frames: &mut Frames, world: &World, targets: &Targets) -> Result<()> {
+        self.screen = Screen::new(frames, targets, world.layout.groups.len(), &self.shading.brdf_lut)?;
+        Ok(())
+    }
+
+    /// Draws these objects into the view's colour and depth.
+    pub fn draw(
+        &mut self,
+        commands: &mut Commands,
+        view: &RenderView,
+        world: &World,
+        poses: &[ObjectPose],
+        placements: &[Placement],
+    ) -> Result<()> {
+        let batch = Batch::new(view, world, placements.iter());
+        self.visibility.draw(commands, view, &self.screen, world, poses, &batch);
+        self.shading.fill_gbuffer(commands, view, &self.screen, world, &batch);
+        self.shading.light(commands, view, &self.screen, world)?;
+        self.haze.draw(commands, view, &self.screen, world, poses, &batch.objects)
+    }
+
+    /// Draws those of these objects that hide what is behind them, into the view's depth alone.
+    pub fn draw_depth(
+        &self,
+        commands: &mut Commands,
+        view: &RenderView,
+        world: &World,
+        poses: &[ObjectPose],
+        placements: &[Placement],
+    ) {
+        let solid = placements.iter().filter(|placement| placement.material.hides_what_is_behind());
+        self.visibility.draw(commands, view, &self.screen, world, poses, &Batch::new(view, world, solid));
+    }
+}
+
+impl Batch {
+    fn new<'a>(view: &RenderView, world: &World, placements: impl Iterator<Item = &'a Placement<'a>> + Clone) -> Self {
+        let is_shown = |placement: &&Placement| {
+            view.diagnostic != Some(GROUND_ONLY) || matches!(placement.material, Material::Soil(_))
+        };
+        let shown = placements.filter(is_shown);
+        let objects: Vec<_> = shown.clone().map(|placement| placement.object).collect();
+        let mut groups: BTreeSet<_> = objects.iter().filter_map(|object| world.layout.objects[*object].group).collect();
+        let rectangles = shown.map(|placement| placement.pixels.clone());
+        let pixels = rectangles.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+
+        // With nothing in view the passes still run, over one tile. A frame then has the same passes and barriers
+        // wherever the camera looks, and every barrier of the load has the readers that it names.
+        if groups.is_empty() {
+            groups.extend(world.layout.groups.iter().position(|group| !group.is_only_a_shadow));
+        }
+        Self {
+            is_blended: groups.iter().any(|group| world.layout.groups[*group].is_blended),
+            pixels: pixels.unwrap_or(UVec2::ZERO..UVec2::ONE),
+            objects,
+            groups,
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Live edits. Each part of the renderer takes an edited scene by writing to its tables. Only a part whose structure
+//! has changed is built anew.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use super::{FrameSets, Renderer, SkyLighting, Transmissive};
+use crate::assets::LoadedScene;
+use crate::gpu::{Commands, Frames, Queue};
+use crate::passes::environment::EnvironmentMap;
+use crate::passes::opaque::{Opaque, ShadowMap};
+use crate::passes::particles::Particles;
+use crate::passes::{Targets, scene_constants};
+use crate::world::World;
+
+impl Renderer {
+    /// Takes another version of its scene, which [`LoadedScene::edited`] makes. This spends one frame on uploads.
+    /// If it fails, the renderer must not be used again.
+    pub fn edit(&mut self, frames: &mut Frames, edited: Rc<LoadedScene>) -> Result<()> {
+        frames.frame(|frames| {
+            let mut commands = frames.commands("edit", Queue::Graphics)?;
+            let earlier = self.world.loaded.clone();
+            // These two are compiled into the pipelines of every effect, and bound into their sets.
+            let has_same_constants = scene_constants(&earlier.scene) == scene_constants(&edited.scene);
+            if has_same_constants && Targets::suit_both(&earlier.scene, &edited.scene) {
+                self.edit_parts(&mut commands, &earlier, &edited)?;
+            } else {
+                *self = Self::build(&mut commands, edited, self.size(), self.quality)?;
+            }
+            self.submit_load(commands)
+        })
+    }
+
+    fn edit_parts(&mut self, commands: &mut Commands, earlier: &LoadedScene, edited: &Rc<LoadedScene>) -> Result<()> {
+        let Self { quality, world, targets, passes, .. } = self;
+        let quality = *quality;
+        let device = commands.gpu();
+        let scene = &edited.scene;
+        let mut light_maps_changed = false;
+
+        let world_is_kept = world.update(commands, edited)?;
+        if !world_is_kept {
+            *world = World::new(commands, edited.clone(), quality, Some(world))?;
+            passes.opaque = Opaque::new(commands, world, targets)?;
+        }
+        let resolution = |loaded: &LoadedScene| loaded.scene.shadows.as_ref().map(|shadows| shadows.resolution);
+        if !world_is_kept || resolution(earlier) != resolution(edited) {
+            passes.shadow_map = ShadowMap::new(&device, world, quality, targets.color.extent())?;
+            light_maps_changed = true;
+        }
+
+        let transmissive_is_kept = match &mut passes.transmissive {
+            Some(transmissive) => world_is_kept && transmissive.update(commands, earlier, world)?,
+            None => world_is_kept && !scene.uses(|material| !material.is_opaque()),
+        };
+        if !transmissive_is_kept {
+            passes.transmissive = Transmissive::new(commands, world, quality, targets)?;
+        }
+
+        let environment_is_kept = passes.environment.update(commands, earlier, edited)?;
+        if !environment_is_kept {
+            passes.environment = EnvironmentMap::new(commands, edited, quality)?;
+        }
+        // A sky draws into the environment map, so a new map needs a new sky.
+        let sky_is_kept = match &mut passes.sky {
+            Some(sky) => environment_is_kept && sky.update(commands, &earlier.scene, scene)?,
+            None => environment_is_kept,
+        };
+        if !sky_is_kept {
+            passes.sky = SkyLighting::new(commands, scene, quality, targets, &passes.environment)?;
+            light_maps_changed = true;
+        }
+
+        let particles_are_kept = match &mut passes.particles {
+            Some(particles) => particles.update(commands, &earlier.scene, scene)?,
+            None => scene.layers().next().is_none(),
+        };
+        if !particles_are_kept {
+            passes.particles = Particles::new(commands, scene, quality, targets)?;
+        }
+
+        passes.backdrop.update(scene);
+        passes.post.update(&scene.picture);
+        if light_maps_changed {
+            self.frame_sets = FrameSets::new(commands.frames, self.passes.light_maps())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,236 @@
+//! One frame, from top to bottom. Each step's passes and barriers are in its effect's folder of `src/passes`.
+
+use anyhow::Result;
+
+use super::frame_sets::LightMaps;
+use super::plan::{FramePlan, PlanInputs, ViewPlan};
+use super::request::FrameKind;
+use super::{Renderer, Request, SkyLighting, Transmissive};
+use crate::assets::LoadedScene;
+use crate::gpu::{Commands, Frames, Queue};
+use crate::passes::RenderView;
+use crate::passes::backdrop::Backdrop;
+use crate::passes::clouds::Cloudscape;
+use crate::passes::environment::EnvironmentMap;
+use crate::passes::opaque::{Opaque, ShadowMap};
+use crate::passes::particles::Particles;
+use crate::passes::post::Post;
+use crate::world::{ObjectPose, World};
+
+/// The effects of a scene. Those that it does not use are `None`.
+pub(super) struct Passes {
+    pub environment: EnvironmentMap,
+    /// The physical sky and its clouds.
+    pub sky: Option<SkyLighting>,
+    pub shadow_map: Option<ShadowMap>,
+    pub backdrop: Backdrop,
+    pub opaque: Option<Opaque>,
+    /// Gems, glass, water and all else that shows what is behind it.
+    pub transmissive: Option<Transmissive>,
+    pub particles: Option<Particles>,
+    pub post: Post,
+}
+
+impl Renderer {
+    /// Records and submits one frame. Call it within [`Frames::frame`].
+    pub fn draw(&mut self, frames: &mut Frames, request: &Request) -> Result<()> {
+        // The host works out what is due and from where, and writes that into this frame's tables and uniforms.
+        let loaded = self.world.loaded.clone();
+        let plan = self.plan(&loaded, request, FrameKind::Picture);
+        self.write_tables(frames, &plan);
+        let Self { world, targets, frame_sets, passes, .. } = self;
+        let main = frame_sets.view(frames, &plan, &plan.main, targets);
+        let reflection = plan.reflection.as_ref().map(|view| frame_sets.view(frames, &plan, view, targets));
+
+        // The compute queue. Its work depends on nothing that is drawn, so it overlaps the frame before.
+        let mut simulated = None;
+        if let Some(particles) = &mut passes.particles {
+            let mut commands = frames.commands("simulation", Queue::Compute)?;
+            particles.simulate(&mut commands, request.time);
+            simulated = Some(commands.submit()?);
+        }
+
+        // A few frames in each second renew the clouds' shadow map, the sky's LUTs and the environment map.
+        if let (Some(sky), Some(_)) = (&mut passes.sky, plan.sky_renewal) {
+            sky.renew(frames, frame_sets.for_sky_renewal(frames), &passes.environment)?;
+        }
+
+        let mut commands = frames.commands("opaque", Queue::Graphics)?;
+        if let (Some(shadow_map), Some(cascades)) = (&passes.shadow_map, &plan.cascades) {
+            shadow_map.draw(&mut commands, &main, world, &plan.poses, cascades);
+        }
+        if let (Some(view), Some(view_plan)) = (&reflection, &plan.reflection) {
+            // A mirror floor shows the whole scene, sprites included. That is drawn first, from under the floor.
+            if let (Some(particles), Some(signal)) = (&mut passes.particles, simulated.take()) {
+                particles.acquire(&mut commands, signal, &[view, &main], request.muted);
+            }
+            passes.draw_reflection(&mut commands, view, world, &plan, view_plan)?;
+            passes.backdrop.draw_over_reflection(&mut commands, &main);
+        } else {
+            passes.backdrop.draw(&mut commands, &main);
+        }
+        if let Some(opaque) = &mut passes.opaque {
+            opaque.draw(&mut commands, &main, world, &plan.poses, plan.main.order.opaque())?;
+        }
+        if let Some(clouds) = passes.clouds().filter(|_| plan.main.order.follows_clouds) {
+            clouds.draw(&mut commands, &main)?;
+        }
+        commands.submit()?;
+
+        // A semaphore wait holds back its whole batch, so all that needs the simulation is in a batch of its own.
+        let mut commands = frames.commands("transmissive and post", Queue::Graphics)?;
+        if let Some(particles) = &mut passes.particles {
+            if let Some(signal) = simulated {
+                particles.acquire(&mut commands, signal, &[&main], request.muted);
+            }
+            particles.draw_refraction_source(&mut commands, &main, request.muted)?;
+        }
+        passes.draw_back_to_front(&mut commands, &main, world, &plan.poses, &plan.main)?;
+        if let Some(clouds) = passes.clouds().filter(|_| !plan.main.order.follows_clouds) {
+            clouds.draw(&mut commands, &main)?;
+        }
+        if request.is_cutout {
+            Backdrop::clear_color(&mut commands, &main);
+        }
+        if let Some(particles) = &mut passes.particles {
+            particles.draw(&mut commands, &main, request.muted)?;
+        }
+        passes.post.resolve_taa(&mut commands, &main, request.sampling.accumulation())?;
+        if request.sampling.is_shown() {
+            passes.post.bloom_and_tone_map(&mut commands, &main, request.bloom, request.is_cutout)?;
+        }
+        commands.submit()?;
+        Ok(())
+    }
+
+    /// The earlier frames that fill the clouds' history, so that `request` looks as it would in a running film.
+    /// Draw each with [`Self::draw_warm_up`].
+    pub fn warm_up(&self, request: &Request) -> Vec<Request> {
+        let Some(clouds) = self.passes.sky.as_ref().and_then(|sky| sky.clouds.as_ref()) else { return Vec::new() };
+        let times = clouds.warm_up_times(request.time, request.view);
+        times.into_iter().map(|time| Request { pose: request.pose, ..Request::at(time) }).collect()
+    }
+
+    /// Records and submits a frame that only adds to the clouds' history. Call it within [`Frames::frame`].
+    /// The clouds stop at the scene's depth, so that is drawn, but nothing is shaded.
+    pub fn draw_warm_up(&mut self, frames: &mut Frames, request: &Request) -> Result<()> {
+        let loaded = self.world.loaded.clone();
+        let plan = self.plan(&loaded, request, FrameKind::WarmUp);
+        self.write_tables(frames, &plan);
+        let Self { world, targets, frame_sets, passes, .. } = self;
+        let main = frame_sets.view(frames, &plan, &plan.main, targets);
+        if let (Some(sky), Some(_)) = (&mut passes.sky, plan.sky_renewal) {
+            sky.renew(frames, frame_sets.for_sky_renewal(frames), &passes.environment)?;
+        }
+
+        let mut commands = frames.commands("cloud warm-up", Queue::Graphics)?;
+        // The plan has no casters, so this only clears the map that the backdrop samples.
+        if let (Some(shadow_map), Some(cascades)) = (&passes.shadow_map, &plan.cascades) {
+            shadow_map.draw(&mut commands, &main, world, &plan.poses, cascades);
+        }
+        passes.backdrop.draw(&mut commands, &main);
+        if let Some(opaque) = &passes.opaque {
+            opaque.draw_depth(&mut commands, &main, world, &plan.poses, plan.main.order.drawn_before_clouds());
+        }
+        if let Some(clouds) = passes.clouds() {
+            clouds.draw(&mut commands, &main)?;
+        }
+        commands.submit()?;
+        Ok(())
+    }
+
+    /// Steps what the host simulates, and plans the frame.
+    fn plan<'a>(&mut self, loaded: &'a LoadedScene, request: &Request, kind: FrameKind) -> FramePlan<'a> {
+        let size = self.size();
+        let Passes { transmissive, sky, shadow_map, .. } = &mut self.passes;
+        if let Some(transmissive) = transmissive {
+            transmissive.seek(&loaded.scene, request.time);
+        }
+        let inputs = PlanInputs {
+            loaded,
+            objects: &self.world.objects,
+            size,
+            shadow_resolution: shadow_map.as_ref().map(ShadowMap::resolution),
+            sky_schedule: sky.as_mut().map(|sky| &mut sky.schedule),
+            transmissive_padding: &|object, pose| {
+                transmissive.as_ref().map_or(0.0, |it| it.padding(loaded, object, pose))
+            },
+        };
+        FramePlan::new(inputs, request, kind)
+    }
+
+    /// Writes all that the host gives the shaders of this frame.
+    fn write_tables(&mut self, frames: &mut Frames, plan: &FramePlan) {
+        let Self { world, frame_sets, passes, .. } = self;
+        if let Some(sky) = &mut passes.sky {
+            sky.advance(frames, plan);
+        }
+        world.write_materials(frames);
+        for view in plan.views() {
+            world.write_objects(frames, view.slot(frames), &view.camera, &plan.poses);
+        }
+        frame_sets.write(frames, &world.loaded.scene, plan, passes.light_maps());
+    }
+}
+
+impl Passes {
+    /// Draws the scene as a mirror floor shows it. The clouds in the mirror come from the environment map.
+    fn draw_reflection(
+        &mut self,
+        commands: &mut Commands,
+        view: &RenderView,
+        world: &World,
+        plan: &FramePlan,
+        view_plan: &ViewPlan,
+    ) -> Result<()> {
+        self.backdrop.draw(commands, view);
+        if let Some(opaque) = &mut self.opaque {
+            opaque.draw(commands, view, world, &plan.poses, view_plan.order.opaque())?;
+        }
+        if let Some(particles) = &mut self.particles {
+            particles.draw_refraction_source(commands, view, plan.request.muted)?;
+        }
+        self.draw_back_to_front(commands, view, world, &plan.poses, view_plan)?;
+        if let Some(particles) = &mut self.particles {
+            particles.draw(commands, view, plan.request.muted)?;
+        }
+        Ok(())
+    }
+
+    /// Draws the objects that show what is behind them, and the opaque ones that stand wholly in front of those.
+    fn draw_back_to_front(
+        &mut self,
+        commands: &mut Commands,
+        view: &RenderView,
+        world: &World,
+        poses: &[ObjectPose],
+        view_plan: &ViewPlan,
+    ) -> Result<()> {
+        if let Some(transmissive) = &mut self.transmissive {
+            transmissive.arrange(commands.frames, view, &world.loaded.scene, &view_plan.order);
+        }
+        for run in view_plan.order.sorted_runs() {
+            // A blended glTF material goes through the visibility buffer, as opaque ones do.
+            if run[0].material.is_opaque() {
+                let opaque = self.opaque.as_mut().expect("the scene has an opaque object");
+                opaque.draw(commands, view, world, poses, run)?;
+            } else {
+                let transmissive = self.transmissive.as_mut().expect("the scene has a transmissive object");
+                transmissive.draw(commands, view, world, &run[0])?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn clouds(&mut self) -> Option<&mut Cloudscape> {
+        self.sky.as_mut()?.clouds.as_mut()
+    }
+
+    pub fn light_maps(&self) -> LightMaps<'_> {
+        LightMaps {
+            environment: &self.environment,
+            sky: self.sky.as_ref(),
+            sun_shadow: self.shadow_map.as_ref().map(|shadow_map| &shadow_map.image),
+        }
+    }
+}

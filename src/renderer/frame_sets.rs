@@ -1,0 +1,190 @@
+//! Descriptor set 0: the uniforms of `glsl/lib/frame.glsl`, and the images of `glsl/lib/light_maps.glsl`.
+
+use std::f32::consts::PI;
+use std::rc::Rc;
+
+use anyhow::Result;
+use bytemuck::Zeroable;
+use glam::{DVec3, Mat3, Vec3};
+
+use super::SkyLighting;
+use super::plan::{FramePlan, ViewPlan};
+use crate::gpu::blocks::{Frame, Sunlight};
+use crate::gpu::{Buffer, Descriptor, DescriptorSet, Device, Frames, Image, PerFrame, Sampler, per_frame, shaders};
+use crate::passes::environment::EnvironmentMap;
+use crate::passes::{RenderView, Targets};
+use crate::scene::{Flagstones, Floor, Mirror, Scene, Sun, Time};
+use crate::world::{LightTable, PerView, per_view};
+
+/// The effects whose images light a scene.
+#[derive(Clone, Copy)]
+pub(super) struct LightMaps<'a> {
+    pub environment: &'a EnvironmentMap,
+    pub sky: Option<&'a SkyLighting>,
+    pub sun_shadow: Option<&'a Image>,
+}
+
+pub(super) struct FrameSets {
+    lights: LightTable,
+    views: PerView<Slot>,
+    /// The passes that renew the sky's lighting work for an instant of their own, and so have their own uniforms.
+    sky_renewals: PerFrame<Slot>,
+    /// Which of the clouds' two shadow maps this frame reads.
+    cloud_shadow_side: usize,
+}
+
+struct Slot {
+    uniforms: Buffer,
+    set: DescriptorSet,
+    /// These add the light maps. There is one for each of the clouds' two shadow maps.
+    lit_sets: [DescriptorSet; 2],
+}
+
+/// The two forms of set 0 for the passes that renew the sky's lighting.
+#[derive(Clone, Copy)]
+pub(super) struct RenewalSets<'a> {
+    pub frame_set: &'a DescriptorSet,
+    pub lit_frame_set: &'a DescriptorSet,
+}
+
+impl FrameSets {
+    pub fn new(frames: &Frames, maps: LightMaps) -> Result<Self> {
+        let lights = LightTable::new(frames)?;
+        let slot = |name: &str, index| Slot::new(&frames.device, &format!("{name}[{index}]"), &lights, index, maps);
+        let views = per_view(|index| slot("frame", index))?;
+        let sky_renewals = per_frame(|index| slot("sky.renewal", index))?;
+        Ok(Self { lights, views, sky_renewals, cloud_shadow_side: 0 })
+    }
+
+    /// Writes the uniforms and the lights of each view of a frame.
+    pub fn write(&mut self, frames: &mut Frames, scene: &Scene, plan: &FramePlan, maps: LightMaps) {
+        self.cloud_shadow_side = maps.sky.map_or(0, SkyLighting::cloud_shadow_side);
+        for view in plan.views() {
+            let slot = view.slot(frames);
+            let light_count = self.lights.write(frames, slot, scene, plan.request.time, view.camera.eye);
+            let uniforms = Frame { light_count, ..view_uniforms(scene, plan, view, maps) };
+            frames.write(&mut self.views[slot].uniforms, &[uniforms]);
+        }
+        // A renewal's uniforms hold nothing of the frame that happens to make it.
+        if let Some(renewal) = plan.sky_renewal {
+            let uniforms = environment_uniforms(scene, renewal.time, renewal.eye, maps);
+            frames.write(&mut self.sky_renewals[frames.slot()].uniforms, &[uniforms]);
+        }
+    }
+
+    /// What the effects are told of one view.
+    pub fn view<'a>(
+        &'a self,
+        frames: &Frames,
+        plan: &FramePlan,
+        view: &ViewPlan,
+        targets: &'a Targets,
+    ) -> RenderView<'a> {
+        let slot = view.slot(frames);
+        let request = &plan.request;
+        RenderView {
+            slot,
+            time: request.time,
+            camera: view.camera,
+            diagnostic: request.view,
+            spectral_shift: request.sampling.spectral_shift(),
+            phase: request.sampling.phase(request.time),
+            frame_set: &self.views[slot].set,
+            lit_frame_set: &self.views[slot].lit_sets[self.cloud_shadow_side],
+            targets,
+        }
+    }
+
+    pub fn for_sky_renewal(&self, frames: &Frames) -> RenewalSets<'_> {
+        let slot = &self.sky_renewals[frames.slot()];
+        RenewalSets { frame_set: &slot.set, lit_frame_set: &slot.lit_sets[self.cloud_shadow_side] }
+    }
+}
+
+impl Slot {
+    fn new(device: &Rc<Device>, name: &str, lights: &LightTable, index: usize, maps: LightMaps) -> Result<Self> {
+        let uniforms = Buffer::uniform::<Frame>(device, name)?;
+        let buffers = || [("frame", Descriptor::Buffer(uniforms.whole())), ("lights", lights.descriptor(index))];
+
+        // A map that the scene lacks is never read, but its binding must still name an image that is ready to be.
+        let environment = maps.environment;
+        let placeholder = &environment.irradiance;
+        let atmosphere = maps.sky.map(|sky| &sky.atmosphere);
+        let clouds = maps.sky.and_then(|sky| sky.clouds.as_ref());
+        let lit_set = |side: usize| {
+            let images = [
+                ("panorama", Some(&environment.panorama), Sampler::Panorama),
+                ("irradiance", Some(&environment.irradiance), Sampler::Panorama),
+                ("transmittance", atmosphere.map(|it| &it.transmittance), Sampler::Linear),
+                ("skylight", atmosphere.map(|it| &it.skylight), Sampler::Linear),
+                ("sky_view", atmosphere.map(|it| &it.sky_view), Sampler::Linear),
+                ("aerial", atmosphere.map(|it| &it.aerial), Sampler::Linear),
+                ("cloud_shadow", clouds.map(|it| &it.shadows.maps[side]), Sampler::Linear),
+                ("sun_shadow", maps.sun_shadow, Sampler::Nearest),
+            ];
+            let mut descriptors = Vec::from(buffers());
+            for (name, image, sampler) in images {
+                descriptors.push((name, Descriptor::Sampled(image.unwrap_or(placeholder).whole(), sampler)));
+            }
+            DescriptorSet::new(device, &shaders::BACKDROP_DRAW_COMP, 0, &descriptors)
+        };
+        Ok(Self {
+            set: DescriptorSet::new(device, &shaders::OPAQUE_CLASSIFY_COMP, 0, &buffers())?,
+            lit_sets: [lit_set(0)?, lit_set(1)?],
+            uniforms,
+        })
+    }
+}
+
+fn view_uniforms(scene: &Scene, plan: &FramePlan, view: &ViewPlan, maps: LightMaps) -> Frame {
+    let camera = &view.camera;
+    let time = plan.request.time;
+    let sampling = plan.request.sampling;
+    let sunward = scene.sunward(time).unwrap_or(DVec3::Y).as_vec3();
+    let mut sun = Sunlight {
+        axes: Mat3::from_cols(Vec3::ZERO, Vec3::ZERO, sunward),
+        irradiance: scene.sun.as_ref().map_or(Vec3::ZERO, Sun::light),
+        ..Zeroable::zeroed()
+    };
+    if let Some(cascades) = &plan.cascades {
+        cascades.describe(&mut sun, camera.eye);
+    }
+
+    let floor_y = (scene.floor.height() - camera.eye.y) as f32;
+    let mut frame = Frame {
+        axes: camera.axes.as_mat3(),
+        size: camera.size.as_vec2(),
+        tan_half_fov: camera.tan_half_fov.as_vec2(),
+        jitter: sampling.jitter(),
+        pixel_angle: camera.pixel_angle() as f32,
+        sample_angle: camera.pixel_angle() as f32 * sampling.footprint(),
+        near: camera.near as f32,
+        time: time.seconds() as f32,
+        floor_y,
+        lowest_seen: if view.is_reflection { floor_y } else { f32::MIN },
+        sun,
+        stars: scene.stars as f32,
+        ..environment_uniforms(scene, time, camera.eye, maps)
+    };
+    match scene.floor {
+        Floor::None => {}
+        Floor::Mirror(Mirror { color, .. }) => frame.floor_color = color.linear(),
+        Floor::Flagstones(Flagstones { color, fade, .. }) => {
+            frame.floor_color = color.linear();
+            frame.floor_fade = fade as f32;
+        }
+    }
+    frame
+}
+
+/// The uniforms that describe the environment map and the sky. All others are zero.
+fn environment_uniforms(scene: &Scene, time: Time, eye: DVec3, maps: LightMaps) -> Frame {
+    let (rotation, intensity) = scene.environment.placement(time);
+    Frame {
+        to_panorama: rotation.transpose().as_mat3(),
+        panorama_scale: maps.environment.scale * intensity as f32,
+        panorama_texel_angle: PI / maps.environment.panorama.extent().y as f32,
+        sky: maps.sky.map_or(Zeroable::zeroed(), |sky| sky.daylight(time, eye)),
+        ..Zeroable::zeroed()
+    }
+}

@@ -1,0 +1,39 @@
+//! What a caller asks of one frame.
+
+use super::{DiagnosticView, Muted, Sampling};
+use crate::scene::{Pose, Time};
+
+/// What to draw in one frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Request {
+    /// The scene's time.
+    pub time: Time,
+    /// A camera to use in place of the scene's own.
+    pub pose: Option<Pose>,
+    /// A diagnostic view to show in place of the picture.
+    pub view: Option<DiagnosticView>,
+    /// Which sample of its pixels the frame is.
+    pub sampling: Sampling,
+    /// The particle layers to leave out.
+    pub muted: Muted,
+    /// A strength of bloom to use in place of the scene's own.
+    pub bloom: Option<f64>,
+    /// Only the spells are drawn, over nothing. The rest of the scene still lights them and hides them.
+    pub is_cutout: bool,
+    /// The device is too slow for the clock, so the sky's lighting is renewed only now and then.
+    pub is_hurried: bool,
+}
+
+impl Request {
+    /// Asks for the scene's own picture at `time`.
+    pub fn at(time: Time) -> Self {
+        Self { time, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum FrameKind {
+    Picture,
+    /// The frame only adds to the clouds' history.
+    WarmUp,
+}

@@ -1,0 +1,130 @@
+//! A physical sky and its clouds, and the light that they give: the clouds' shadow map, the sky's LUTs and the
+//! environment map for image-based lighting (IBL). That light changes slowly, so `sky_schedule.rs` says when it is due.
+
+use anyhow::Result;
+use glam::DVec3;
+
+use super::frame_sets::RenewalSets;
+use super::plan::FramePlan;
+use super::sky_schedule::{Renewal, SkySchedule};
+use crate::gpu::blocks::Daylight;
+use crate::gpu::{Commands, Frames, Queue, Signal, Stage};
+use crate::passes::Targets;
+use crate::passes::clouds::Cloudscape;
+use crate::passes::environment::EnvironmentMap;
+use crate::passes::sky::Atmosphere;
+use crate::scene::{Environment, Floor, Quality, Scene, Sky, Time};
+
+pub(super) struct SkyLighting {
+    pub atmosphere: Atmosphere,
+    pub clouds: Option<Cloudscape>,
+    pub schedule: SkySchedule,
+    sky: Sky,
+    /// The end of the batch that baked the clouds' noise, until the compute queue has waited for it.
+    loading: Option<Signal>,
+    /// Objects, floors and particles read the environment map. Without them it is drawn only once, to give it a layout.
+    is_environment_read: bool,
+    is_environment_drawn: bool,
+}
+
+impl SkyLighting {
+    /// `None` for a scene under another environment.
+    pub fn new(
+        commands: &mut Commands,
+        scene: &Scene,
+        quality: Quality,
+        targets: &Targets,
+        environment: &EnvironmentMap,
+    ) -> Result<Option<Self>> {
+        let Environment::Sky(sky) = &scene.environment else { return Ok(None) };
+        let top_level = environment.panorama.mip(0);
+        let has_occluders = !scene.objects.is_empty() || scene.floor != Floor::None;
+        let update_rate = scene.clouds.as_ref().and_then(|clouds| clouds.shadows.update_rate);
+        let renewals_per_second = update_rate.unwrap_or(quality.pick([10.0, 10.0, 20.0, 30.0]));
+        let atmosphere = Atmosphere::new(commands, sky, top_level)?;
+        let clouds = match &scene.clouds {
+            Some(clouds) => Some(Cloudscape::new(commands, clouds, quality, has_occluders, targets, top_level)?),
+            None => None,
+        };
+        Ok(Some(Self {
+            atmosphere,
+            clouds,
+            schedule: SkySchedule::new(renewals_per_second, sky.sun_moves()),
+            sky: sky.clone(),
+            loading: None,
+            is_environment_read: has_occluders || scene.layers().next().is_some(),
+            is_environment_drawn: false,
+        }))
+    }
+
+    /// Takes an edited scene. Returns false if the sky must be built anew.
+    pub fn update(&mut self, _commands: &mut Commands, earlier: &Scene, edited: &Scene) -> Result<bool> {
+        let has_occluders = |scene: &Scene| !scene.objects.is_empty() || scene.floor != Floor::None;
+        let has_layers = |scene: &Scene| scene.layers().next().is_some();
+        let has_same_readers =
+            has_occluders(earlier) == has_occluders(edited) && has_layers(earlier) == has_layers(edited);
+        Ok(has_same_readers && earlier.environment == edited.environment && earlier.clouds == edited.clouds)
+    }
+
+    /// Has the compute queue wait for a batch of the graphics queue that baked what the clouds are made from.
+    pub fn wait_for_load(&mut self, loaded: Signal) {
+        self.loading = Some(loaded);
+    }
+
+    /// Moves the clouds on to a frame, and to its renewal if it has one.
+    pub fn advance(&mut self, frames: &mut Frames, plan: &FramePlan) {
+        let Some(clouds) = &mut self.clouds else { return };
+        clouds.advance(frames, plan.request.time, plan.main.camera.eye);
+        if let Some(Renewal { time, eye }) = plan.sky_renewal {
+            clouds.prepare_renewal(frames, time, eye, self.sky.sun(time));
+        }
+    }
+
+    /// The sky's share of the frame's uniforms.
+    pub fn daylight(&self, time: Time, eye: DVec3) -> Daylight {
+        let mut daylight = self.atmosphere.daylight(time, eye);
+        if let Some(clouds) = &self.clouds {
+            clouds.describe(&mut daylight, time, eye);
+        }
+        daylight
+    }
+
+    /// Which of the clouds' two shadow maps this frame reads.
+    pub fn cloud_shadow_side(&self) -> usize {
+        self.clouds.as_ref().map_or(0, |clouds| clouds.shadows.newest)
+    }
+
+    /// Submits the three batches of a renewal.
+    pub fn renew(&mut self, frames: &mut Frames, sets: RenewalSets, environment: &EnvironmentMap) -> Result<()> {
+        // The clouds' shadows depend on nothing that is drawn, so they overlap the frame before and the sky's LUTs.
+        let mut shadows_cast = None;
+        if let Some(clouds) = &self.clouds {
+            let mut commands = frames.commands("cloud shadows", Queue::Compute)?;
+            if let Some(loading) = self.loading.take().filter(|_| commands.queue() == Queue::Compute) {
+                commands.wait_for(loading, Stage::COMPUTE_SHADER);
+            }
+            clouds.cast_shadows(&mut commands, sets.frame_set);
+            shadows_cast = Some(commands.submit()?);
+        }
+
+        let mut commands = frames.commands("sky LUTs", Queue::Graphics)?;
+        self.atmosphere.update_luts(&mut commands, sets.lit_frame_set);
+        commands.submit()?;
+
+        let mut commands = frames.commands("environment map", Queue::Graphics)?;
+        if let (Some(clouds), Some(signal)) = (&self.clouds, shadows_cast) {
+            clouds.shadows.acquire(&mut commands, signal);
+        }
+        if self.is_environment_read || !self.is_environment_drawn {
+            let top_level = environment.panorama.mip(0);
+            match self.clouds.as_mut().filter(|_| self.is_environment_read) {
+                Some(clouds) => clouds.draw_environment(&mut commands, sets.lit_frame_set, top_level)?,
+                None => self.atmosphere.draw_environment(&mut commands, sets.lit_frame_set, top_level),
+            }
+            environment.filter(&mut commands);
+            self.is_environment_drawn = true;
+        }
+        commands.submit()?;
+        Ok(())
+    }
+}

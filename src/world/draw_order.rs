@@ -1,0 +1,229 @@
+//! Where the objects are in one view, and the order in which they are drawn. This is plain data, and needs no device.
+//!
+//! Opaque objects need no order among themselves, since they are depth tested. An object that shows what is behind it
+//! reads the picture so far, so it comes after all that is behind it and before all that is wholly in front.
+
+use std::ops::Range;
+
+use glam::{DAffine3, DMat3, DVec3, UVec2};
+
+use super::objects::mean_scale;
+use super::{Camera, ObjectPose};
+use crate::assets::{LoadedMesh, LoadedScene};
+use crate::scene::{Color, Material};
+
+/// The pixels of a gem or a glass with more vertices than this are taken to be those of its box.
+const MAX_PROJECTED_VERTICES: usize = 4096;
+
+/// An opaque object with all its instances, or one instance of a transmissive object, as a view sees it.
+pub(crate) struct Placement<'a> {
+    /// Its index among the scene's objects.
+    pub object: usize,
+    /// For a transmissive object, which of its instances this is.
+    pub instance: usize,
+    /// Its place in the order of drawing.
+    pub rank: usize,
+    pub mesh: &'a LoadedMesh,
+    pub material: &'a Material,
+    /// The tint of a transmissive object's instance.
+    pub tint: Color,
+    /// From the mesh's unit ball to the world, with the eye as the origin.
+    pub transform: DAffine3,
+    /// The pixels that it can cover.
+    pub pixels: Range<UVec2>,
+    /// Half the size of its bounding box, in the unit ball. An opaque object's box holds its instances and its relief.
+    half_extent: DVec3,
+}
+
+impl Placement<'_> {
+    /// The mean radius of its unit ball, in metres.
+    pub fn size(&self) -> f64 {
+        mean_scale(self.transform.matrix3)
+    }
+
+    /// The size of its rectangle of pixels.
+    pub fn extent(&self) -> UVec2 {
+        self.pixels.end - self.pixels.start
+    }
+
+    /// The eye's position in its unit ball.
+    pub fn eye(&self) -> DVec3 {
+        self.transform.inverse().translation
+    }
+
+    /// Its own axes in the world, each of unit length.
+    pub fn axes(&self) -> DMat3 {
+        let [x, y, z] = DVec3::AXES.map(|axis| (self.transform.matrix3 * axis).normalize());
+        DMat3::from_cols(x, y, z)
+    }
+
+    /// The columns run from the centre of its box to the middles of three faces.
+    pub fn half_edges(&self) -> DMat3 {
+        self.transform.matrix3 * DMat3::from_diagonal(self.half_extent)
+    }
+
+    /// How far from the eye its box starts and ends along a unit vector.
+    pub fn span_along(&self, axis: DVec3) -> Range<f64> {
+        let centre = self.transform.translation.dot(axis);
+        let reach = (self.half_edges().transpose() * axis).abs().element_sum();
+        centre - reach..centre + reach
+    }
+
+    /// Whether the two overlap on the screen, and a face of either's box has the eye and `other` on one side and
+    /// `self` on the other.
+    fn is_behind(&self, other: &Self) -> bool {
+        let overlap = self.pixels.start.max(other.pixels.start).cmplt(self.pixels.end.min(other.pixels.end)).all();
+        if !overlap {
+            return false;
+        }
+        let separates = |axis: DVec3| {
+            let far = self.span_along(axis);
+            let near = other.span_along(axis);
+            // One may be sunk a little into the other. Two wide sheets have no depth to sink into.
+            let total_depth = far.end - far.start + near.end - near.start;
+            let slack = (0.02 * self.size().min(other.size())).min(0.25 * total_depth);
+            // With the eye between the two, no ray meets both.
+            far.start + slack > near.end && far.start > 0.0 && near.end > 0.0
+        };
+        let faces = [self, other].into_iter().flat_map(|it| DVec3::AXES.map(|axis| it.transform.matrix3 * axis));
+        faces.map(DVec3::normalize).any(|axis| separates(axis) || separates(-axis))
+    }
+}
+
+/// The objects in one view.
+pub(crate) struct DrawOrder<'a> {
+    placements: Vec<Placement<'a>>,
+    /// How many at the start hide what is behind them.
+    opaque_count: usize,
+    /// No cloud lies in front of the rest. They are then drawn after the clouds, and can show them.
+    pub follows_clouds: bool,
+}
+
+impl<'a> DrawOrder<'a> {
+    /// `padding` gives the metres by which an object, by its index, may reach past its mesh.
+    pub fn new(loaded: &'a LoadedScene, poses: &[ObjectPose], camera: &Camera, padding: impl Fn(usize) -> f64) -> Self {
+        let mut in_view = Vec::new();
+        for (object, pose) in poses.iter().enumerate() {
+            place(loaded, object, pose, camera, padding(object), &mut in_view);
+        }
+        let placements = back_to_front(in_view, camera);
+        let opaque_count = placements.iter().take_while(|it| it.material.hides_what_is_behind()).count();
+        let has_no_cloud_in_front = |placement: &Placement| {
+            let heights = placement.span_along(DVec3::Y);
+            let low = camera.eye.y + heights.start.min(0.0);
+            let high = camera.eye.y + heights.end.max(0.0);
+            loaded.scene.clouds.iter().all(|clouds| !clouds.lie_between(low, high))
+        };
+        let follows_clouds = placements[opaque_count..].iter().all(has_no_cloud_in_front);
+        Self { placements, opaque_count, follows_clouds }
+    }
+
+    pub fn all(&self) -> &[Placement<'a>] {
+        &self.placements
+    }
+
+    /// The opaque objects that are drawn first, in one go.
+    pub fn opaque(&self) -> &[Placement<'a>] {
+        &self.placements[..self.opaque_count]
+    }
+
+    /// The placements whose depth the clouds stop at.
+    pub fn drawn_before_clouds(&self) -> &[Placement<'a>] {
+        if self.follows_clouds { self.opaque() } else { self.all() }
+    }
+
+    /// The rest from back to front, in runs. A run is one object that shows what is behind it, or several opaque ones
+    /// that are wholly in front of such an object.
+    pub fn sorted_runs(&self) -> impl Iterator<Item = &[Placement<'a>]> {
+        let rest = &self.placements[self.opaque_count..];
+        rest.chunk_by(|a, b| a.material.hides_what_is_behind() && b.material.hides_what_is_behind())
+    }
+}
+
+/// Adds an object's placements to `in_view`, if they are in view.
+fn place<'a>(
+    loaded: &'a LoadedScene,
+    object: usize,
+    pose: &ObjectPose,
+    camera: &Camera,
+    padding: f64,
+    in_view: &mut Vec<Placement<'a>>,
+) {
+    let mesh = &*loaded.meshes[object];
+    let material = &loaded.scene.objects[object].material;
+    let from_eye = DAffine3::from_translation(-camera.eye);
+    let mut add = |instance: usize, transform: DAffine3, unpadded: DVec3| {
+        let metres = DVec3::from_array([0, 1, 2].map(|axis| transform.matrix3.col(axis).length()));
+        let padded = unpadded + padding / metres;
+        // A box is a loose fit round a stone, and each pixel in it costs a CPU driver a pass through the whole tracer.
+        let vertices = mesh.mesh.positions.iter().map(|vertex| vertex.as_dvec3());
+        let is_traced = matches!(material, Material::Gem(_) | Material::Glass(_));
+        let pixels = match is_traced && vertices.len() <= MAX_PROJECTED_VERTICES {
+            true => camera.project_points(transform, vertices),
+            false => camera.project_box(transform, padded),
+        };
+        // A keyframed scale may pass through zero.
+        let Some(pixels) = pixels.filter(|_| mean_scale(transform.matrix3) > 0.0) else { return };
+        let half_extent = if material.is_opaque() { padded } else { unpadded };
+        let tint = loaded.instances[object][instance].tint;
+        in_view.push(Placement { object, instance, rank: 0, mesh, material, tint, transform, pixels, half_extent });
+    };
+
+    if material.is_opaque() {
+        let radius = mesh.mesh.sphere.radius;
+        let transform = from_eye * pose.from_centre * DAffine3::from_scale(DVec3::splat(radius));
+        add(0, transform, loaded.bounds[object].half_extent / radius);
+    } else {
+        for (index, instance) in loaded.instances[object].iter().enumerate() {
+            let transform = from_eye * pose.placement * instance.transform * mesh.mesh.placement();
+            add(index, transform, mesh.mesh.half_extent());
+        }
+    }
+}
+
+fn back_to_front<'a>(mut in_view: Vec<Placement<'a>>, camera: &Camera) -> Vec<Placement<'a>> {
+    if in_view.iter().all(|placement| placement.material.hides_what_is_behind()) {
+        return in_view;
+    }
+    // An opaque object goes before a clear one unless it is wholly nearer, and a body goes after what it encloses.
+    let distance = |placement: &Placement| {
+        let span = placement.span_along(camera.axes.z_axis);
+        if placement.material.hides_what_is_behind() { span.end } else { span.start }
+    };
+    in_view.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
+
+    // Distance alone misjudges a small object on a large one, so the boxes have the last word.
+    let mut sorter = Sorter {
+        all: (0..in_view.len()).collect(),
+        clear: (0..in_view.len()).filter(|index| !in_view[*index].material.hides_what_is_behind()).collect(),
+        pending: in_view.into_iter().map(Some).collect(),
+        ordered: Vec::new(),
+    };
+    for index in 0..sorter.pending.len() {
+        sorter.take(index);
+    }
+    sorter.ordered
+}
+
+/// A depth-first topological sort by `is_behind`.
+struct Sorter<'a> {
+    pending: Vec<Option<Placement<'a>>>,
+    /// The indices of all the placements, and of those that show what is behind them.
+    all: Vec<usize>,
+    clear: Vec<usize>,
+    ordered: Vec<Placement<'a>>,
+}
+
+impl Sorter<'_> {
+    /// Moves a placement to `ordered`, after all that are behind it. Two opaque ones are never compared.
+    fn take(&mut self, index: usize) {
+        let Some(taken) = self.pending[index].take() else { return };
+        let candidates = if taken.material.hides_what_is_behind() { &self.clear } else { &self.all };
+        let is_behind = |other: &usize| self.pending[*other].as_ref().is_some_and(|other| other.is_behind(&taken));
+        let behind: Vec<usize> = candidates.iter().copied().filter(is_behind).collect();
+        for other in behind {
+            self.take(other);
+        }
+        self.ordered.push(Placement { rank: self.ordered.len(), ..taken });
+    }
+}

@@ -1,0 +1,379 @@
+//! Works out where each part of a scene goes in the arena and in the tables. This is plain data, and needs no device.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::rc::Rc;
+
+use glam::DVec3;
+
+use super::materials::{Mask, MeshSize, Relief, SurfaceMaterial, TextureBinding, moss_bindings, moss_controls};
+use super::textures::TextureLayout;
+use crate::assets::{LoadedMesh, LoadedScene};
+use crate::gpu::blocks::MossControls;
+use crate::gpu::{Constants, Shader};
+use crate::scene::{Material, Object, Time};
+
+/// A displaced mesh is subdivided up to this many triangles, over all its instances.
+const DISPLACED_TRIANGLES: usize = 12_000;
+
+/// Where a scene's objects, meshes, materials and textures go.
+pub(crate) struct WorldLayout {
+    /// One for each object of the loaded scene.
+    pub objects: Vec<ObjectLayout>,
+    pub groups: Vec<MaterialGroup>,
+    /// The meshes that are rasterised, in the order of the arena.
+    pub(super) meshes: Vec<MeshLayout>,
+    /// The meshes that rays are traced through, in the order of the arena.
+    pub(super) bvhs: Vec<SharedMesh>,
+    pub(super) textures: TextureLayout,
+    /// The objects that have a material group, in the order of the instance table. Those that can share a draw follow
+    /// each other.
+    pub table_order: Vec<usize>,
+}
+
+/// One object's places.
+#[derive(Clone, Default)]
+pub(crate) struct ObjectLayout {
+    pub(super) mesh: Option<usize>,
+    pub(super) bvh: Option<usize>,
+    /// `None` for a transmissive body that casts no shadow.
+    pub group: Option<usize>,
+    /// Its row of its group's material table.
+    pub(super) material: u32,
+    /// Its rows of the instance table.
+    pub instances: Range<u32>,
+    /// The most that its material raises its mesh by, in metres at the size that it starts with.
+    pub(super) max_relief: f64,
+}
+
+/// Materials that one dispatch shades, since they have the same shader, constants and textures.
+pub(crate) struct MaterialGroup {
+    /// The name of its pass.
+    pub pass: &'static str,
+    pub shader: &'static Shader,
+    pub mask: Mask,
+    pub is_displaced: bool,
+    /// Its objects are transmissive bodies, which are in the tables only for their shadows.
+    pub is_only_a_shadow: bool,
+    /// Its objects show what is behind them.
+    pub is_blended: bool,
+    pub has_clearcoat: bool,
+    /// One of its objects, whose material has the diagnostic views of them all.
+    pub first_object: usize,
+    pub(super) textures: Vec<TextureBinding>,
+    pub(super) moss: MossMode,
+    /// Its distinct materials.
+    pub(super) rows: Vec<MaterialRow>,
+    /// Its table has a row for each of its objects, so that an edit can part two that shared a material.
+    pub(super) capacity: usize,
+    constants: Constants,
+    row_indices: HashMap<Vec<u8>, u32>,
+}
+
+/// `MOSS` in `glsl/world/moss.glsl`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum MossMode {
+    None,
+    OnGround,
+    OnModel,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct MaterialRow {
+    pub controls: Vec<u8>,
+    pub moss: MossControls,
+}
+
+/// What the materials of a group have in common. The mask comes first, so that draws with one pipeline are neighbours.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct GroupKey {
+    mask: Mask,
+    moss: MossMode,
+    is_only_a_shadow: bool,
+    pass: &'static str,
+    constants: Constants,
+    textures: Vec<TextureBinding>,
+}
+
+/// A loaded mesh, compared by its address.
+#[derive(Clone)]
+pub(super) struct SharedMesh(pub Rc<LoadedMesh>);
+
+impl PartialEq for SharedMesh {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+/// One mesh of the arena. Objects with the same source share it, unless they displace it differently.
+pub(super) struct MeshLayout {
+    pub source: SharedMesh,
+    /// It is drawn into the visibility buffer, so each triangle needs a provoking vertex of its own.
+    pub is_opaque: bool,
+    /// It is drawn in a glTF material.
+    pub is_textured: bool,
+    pub displacement: Option<MeshDisplacement>,
+}
+
+pub(super) struct MeshDisplacement {
+    /// `None` where only moss raises it.
+    pub relief: Option<Relief>,
+    /// The first object that has this mesh, whose size and material say how it is displaced.
+    pub object: usize,
+    pub triangle_budget: usize,
+}
+
+/// Two objects share a mesh of the arena if this is equal.
+#[derive(PartialEq, Eq, Hash)]
+struct MeshKey {
+    source: *const LoadedMesh,
+    is_opaque: bool,
+    is_textured: bool,
+    displaced_by: Option<DisplacementKey>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct DisplacementKey {
+    group: Option<usize>,
+    material: u32,
+    scale_bits: [u64; 3],
+    triangle_budget: usize,
+}
+
+impl WorldLayout {
+    pub fn new(loaded: &LoadedScene) -> Self {
+        let mut layout = Self {
+            objects: vec![ObjectLayout::default(); loaded.scene.objects.len()],
+            groups: Vec::new(),
+            meshes: Vec::new(),
+            bvhs: Vec::new(),
+            textures: TextureLayout::new(loaded),
+            table_order: Vec::new(),
+        };
+        let reliefs = layout.group_materials(loaded);
+        layout.share_meshes(loaded, &reliefs);
+        layout.order_instances(loaded);
+        layout
+    }
+
+    /// Sorts the materials into groups, and returns each object's relief.
+    fn group_materials(&mut self, loaded: &LoadedScene) -> Vec<Option<Relief>> {
+        let mut members: BTreeMap<GroupKey, Vec<(usize, SurfaceMaterial)>> = BTreeMap::new();
+        let casts_shadows = loaded.scene.casts_shadows();
+        for (index, object) in loaded.scene.objects.iter().enumerate() {
+            let is_only_a_shadow = !object.material.is_opaque();
+            if is_only_a_shadow && !(casts_shadows && object.casts_shadow()) {
+                continue;
+            }
+            let sphere = loaded.meshes[index].mesh.sphere;
+            let scale = starting_scale(object);
+            let size = MeshSize { centre: sphere.centre * scale, radius: sphere.radius * scale.max_element() };
+            let material = SurfaceMaterial::of(&object.material, &size, &self.textures);
+            let key = GroupKey {
+                mask: material.mask,
+                moss: moss_mode(object),
+                is_only_a_shadow,
+                pass: material.pass,
+                constants: material.constants.clone(),
+                textures: [material.textures.clone(), moss_bindings(object.moss().as_ref())].concat(),
+            };
+            members.entry(key).or_default().push((index, material));
+        }
+
+        let mut reliefs = vec![None; self.objects.len()];
+        for (key, members) in members {
+            let mut group = MaterialGroup::new(key, &members, loaded);
+            for (index, material) in members {
+                let moss = moss_controls(loaded.scene.objects[index].moss().as_ref());
+                reliefs[index] = material.relief;
+                group.has_clearcoat |= material.has_clearcoat;
+                let object = &mut self.objects[index];
+                object.group = Some(self.groups.len());
+                object.material = group.row_of(MaterialRow { controls: material.controls, moss });
+                object.max_relief = material.relief.map_or(0.0, |relief| relief.max_height);
+            }
+            self.textures.used.extend(group.textures.iter().map(|binding| binding.texture.clone()));
+            if group.mask == Mask::AlphaTest {
+                self.textures.alpha_tested.insert(group.textures[0].texture.clone());
+            }
+            self.groups.push(group);
+        }
+        reliefs
+    }
+
+    fn share_meshes(&mut self, loaded: &LoadedScene, reliefs: &[Option<Relief>]) {
+        let mut mesh_indices = HashMap::new();
+        let mut bvh_indices = HashMap::new();
+        for (index, object) in loaded.scene.objects.iter().enumerate() {
+            let source = SharedMesh(loaded.meshes[index].clone());
+            let layout = &mut self.objects[index];
+            if matches!(object.material, Material::Gem(_)) {
+                layout.bvh = Some(*bvh_indices.entry(Rc::as_ptr(&source.0)).or_insert_with(|| {
+                    self.bvhs.push(source.clone());
+                    self.bvhs.len() - 1
+                }));
+            }
+            if layout.group.is_none() && !object.material.is_rasterised() {
+                continue;
+            }
+
+            let is_displaced = layout.group.is_some_and(|group| self.groups[group].is_displaced);
+            let triangle_budget = (DISPLACED_TRIANGLES / loaded.instances[index].len()).max(1);
+            let is_opaque = object.material.is_opaque();
+            let is_textured = matches!(object.material, Material::Pbr(_));
+            let displaced_by = is_displaced.then(|| DisplacementKey {
+                group: layout.group,
+                material: layout.material,
+                scale_bits: starting_scale(object).to_array().map(f64::to_bits),
+                triangle_budget,
+            });
+            let key = MeshKey { source: Rc::as_ptr(&source.0), is_opaque, is_textured, displaced_by };
+            layout.mesh = Some(*mesh_indices.entry(key).or_insert_with(|| {
+                let displacement = MeshDisplacement { relief: reliefs[index], object: index, triangle_budget };
+                let displacement = is_displaced.then_some(displacement);
+                self.meshes.push(MeshLayout { source, is_opaque, is_textured, displacement });
+                self.meshes.len() - 1
+            }));
+        }
+    }
+
+    fn order_instances(&mut self, loaded: &LoadedScene) {
+        self.table_order = (0..self.objects.len()).filter(|index| self.objects[*index].group.is_some()).collect();
+        self.table_order.sort_by_key(|index| (self.objects[*index].group, self.objects[*index].mesh));
+        let mut next_row = 0;
+        for &index in &self.table_order {
+            let end = next_row + loaded.instances[index].len() as u32;
+            self.objects[index].instances = next_row..end;
+            next_row = end;
+        }
+    }
+
+    /// Whether the buffers, the textures and the pipelines that were made for `other` also suit this layout.
+    pub(super) fn has_structure_of(&self, other: &Self) -> bool {
+        fn all_match<T>(ours: &[T], theirs: &[T], matches: impl Fn(&T, &T) -> bool) -> bool {
+            ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| matches(a, b))
+        }
+        let same_places = |a: &ObjectLayout, b: &ObjectLayout| {
+            a.mesh == b.mesh && a.bvh == b.bvh && a.group == b.group && a.instances == b.instances
+        };
+        let same_pipeline = |a: &MaterialGroup, b: &MaterialGroup| {
+            let same_shader = a.pass == b.pass && a.shading_constants() == b.shading_constants();
+            same_shader && a.mask == b.mask && a.is_only_a_shadow == b.is_only_a_shadow && a.textures == b.textures
+        };
+        let same_mesh = |a: &MeshLayout, b: &MeshLayout| {
+            a.source == b.source && a.is_opaque == b.is_opaque && a.triangle_budget() == b.triangle_budget()
+        };
+        all_match(&self.objects, &other.objects, same_places)
+            && all_match(&self.groups, &other.groups, same_pipeline)
+            && all_match(&self.meshes, &other.meshes, same_mesh)
+            && self.bvhs == other.bvhs
+            && self.textures == other.textures
+    }
+
+    pub fn has_opaque_objects(&self) -> bool {
+        self.groups.iter().any(|group| !group.is_only_a_shadow)
+    }
+
+    pub(super) fn has_displacement(&self) -> bool {
+        self.groups.iter().any(|group| group.is_displaced)
+    }
+}
+
+impl MeshLayout {
+    /// The triangles that it may be subdivided into, or zero if it is not displaced.
+    pub fn triangle_budget(&self) -> usize {
+        self.displacement.as_ref().map_or(0, |displacement| displacement.triangle_budget)
+    }
+}
+
+impl MaterialGroup {
+    fn new(key: GroupKey, members: &[(usize, SurfaceMaterial)], loaded: &LoadedScene) -> Self {
+        let (first_object, first) = &members[0];
+        Self {
+            pass: key.pass,
+            shader: first.shader,
+            mask: key.mask,
+            is_displaced: first.relief.is_some() || key.moss != MossMode::None,
+            is_only_a_shadow: key.is_only_a_shadow,
+            is_blended: loaded.scene.objects[*first_object].material.is_blended(),
+            has_clearcoat: false,
+            first_object: *first_object,
+            textures: key.textures,
+            moss: key.moss,
+            rows: Vec::new(),
+            capacity: members.len(),
+            constants: key.constants,
+            row_indices: HashMap::new(),
+        }
+    }
+
+    /// Adds a row, unless an equal one is there, and returns its index.
+    fn row_of(&mut self, row: MaterialRow) -> u32 {
+        let bytes = [&row.controls, bytemuck::bytes_of(&row.moss)].concat();
+        *self.row_indices.entry(bytes).or_insert_with(|| {
+            self.rows.push(row);
+            self.rows.len() as u32 - 1
+        })
+    }
+
+    /// All the specialization constants of its shader.
+    pub fn shading_constants(&self) -> Constants {
+        self.constants
+            .clone()
+            .with("MOSS", self.moss as u32)
+            .with("IS_DISPLACED", self.is_displaced)
+            .with("HAS_ONE_MATERIAL", self.capacity == 1)
+    }
+}
+
+fn moss_mode(object: &Object) -> MossMode {
+    match (&object.moss, object.moss()) {
+        (Some(_), _) => MossMode::OnModel,
+        (None, Some(_)) => MossMode::OnGround,
+        (None, None) => MossMode::None,
+    }
+}
+
+/// The lengths of an object's axes at time 0.
+pub(super) fn starting_scale(object: &Object) -> DVec3 {
+    let linear = object.transform(Time::default()).matrix3;
+    DVec3::new(linear.x_axis.length(), linear.y_axis.length(), linear.z_axis.length())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::scene::Scene;
+
+    fn scene(objects: &str) -> Scene {
+        Scene::parse(&format!("Scene(objects: [{objects}])"), "test").unwrap()
+    }
+
+    fn load(objects: &str) -> LoadedScene {
+        LoadedScene::new("test", scene(objects), Path::new("")).unwrap()
+    }
+
+    const RED: &str = r##"(mesh: Cube, material: Lit(color: "#ff0000")),"##;
+    const BLUE: &str = r##"(mesh: Cube, material: Lit(color: "#0000ff")),"##;
+    const WOOD: &str = "(mesh: Cube, material: Walnut()),";
+
+    #[test]
+    fn equal_meshes_and_materials_are_shared_and_a_kind_is_one_group() {
+        let layout = WorldLayout::new(&load(&[RED, WOOD, BLUE, RED, "(mesh: Cube),"].concat()));
+        assert_eq!((layout.meshes.len(), layout.bvhs.len()), (1, 1));
+        let groups = layout.groups.iter().map(|group| (group.pass, group.rows.len(), group.capacity));
+        assert_eq!(Vec::from_iter(groups), [("opaque.lit", 2, 3), ("opaque.wood", 1, 1)]);
+        assert_eq!(layout.table_order, [0, 2, 3, 1]);
+        assert_eq!(layout.objects[0].material, layout.objects[3].material);
+    }
+
+    #[test]
+    fn an_edited_colour_keeps_the_structure_and_another_kind_does_not() {
+        let loaded = load(&[RED, RED].concat());
+        let after = |objects: [&str; 2]| WorldLayout::new(&loaded.edited(scene(&objects.concat())).unwrap());
+        assert!(after([RED, BLUE]).has_structure_of(&WorldLayout::new(&loaded)));
+        assert!(!after([RED, WOOD]).has_structure_of(&WorldLayout::new(&loaded)));
+    }
+}

@@ -1,0 +1,185 @@
+//! The scene on the GPU: one arena for its meshes, and a table each of objects, instances, materials and lights.
+//!
+//! Passes read these and own no geometry, so the commands of a frame follow the kinds of material in a scene and not
+//! the number of its objects. An edit is a write to a table, unless it changes the [`WorldLayout`].
+//! `glsl/world` has the shaders' side.
+
+mod arena;
+mod camera;
+mod culling;
+mod displacement;
+mod draw_order;
+mod layout;
+mod lights;
+mod material_table;
+mod materials;
+mod objects;
+mod tables;
+mod textures;
+mod uniform;
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use arena::MeshArena;
+pub(crate) use arena::{ArenaBvh, ArenaMesh, POSITION_AND_NORMAL, VERTEX_ATTRIBUTES};
+pub(crate) use camera::{Camera, Containment, PerView, per_view};
+pub(crate) use culling::MeshDraw;
+use displacement::Displacement;
+pub(crate) use draw_order::{DrawOrder, Placement};
+pub(crate) use layout::{MaterialGroup, WorldLayout};
+pub(crate) use lights::LightTable;
+use material_table::MaterialTable;
+pub(crate) use materials::{Mask, air_depth};
+pub(crate) use objects::{ObjectPose, WorldObject};
+use tables::Tables;
+use textures::Textures;
+pub(crate) use uniform::{ToUniform, uniform_block};
+
+use crate::assets::LoadedScene;
+use crate::gpu::{Access, Commands, DescriptorSet, Frames, RenderPass, Shader, Stage};
+use crate::scene::Quality;
+
+/// A scene's geometry and materials on the device.
+pub(crate) struct World {
+    pub loaded: Rc<LoadedScene>,
+    pub layout: WorldLayout,
+    /// One for each object of the loaded scene.
+    pub objects: Vec<WorldObject>,
+    arena: MeshArena,
+    /// `None` if no object is rasterised into the visibility buffer or the shadow map.
+    surfaces: Option<Surfaces>,
+}
+
+/// What only opaque objects and shadow casters need.
+struct Surfaces {
+    tables: Tables,
+    materials: MaterialTable,
+    textures: Rc<Textures>,
+    displacement: Displacement,
+}
+
+impl World {
+    /// Records the uploads. The textures of an `earlier` world are kept if they are the same.
+    pub fn new(
+        commands: &mut Commands,
+        loaded: Rc<LoadedScene>,
+        quality: Quality,
+        earlier: Option<&Self>,
+    ) -> Result<Self> {
+        let layout = WorldLayout::new(&loaded);
+        let objects = WorldObject::all(&loaded, &layout);
+        let arena = MeshArena::upload(commands, &layout)?;
+        let mut surfaces = None;
+        if !layout.groups.is_empty() {
+            let earlier = earlier.filter(|earlier| earlier.layout.textures == layout.textures);
+            let textures = match earlier.and_then(|earlier| earlier.surfaces.as_ref()) {
+                Some(earlier) => earlier.textures.clone(),
+                None => Rc::new(Textures::upload(commands, &loaded, &layout.textures, quality)?),
+            };
+            let materials = MaterialTable::new(commands.frames, &layout)?;
+            let displacement = Displacement::new(commands, &layout, &objects, &arena, &materials)?;
+            let tables = Tables::new(commands, &loaded, &layout, &arena)?;
+            surfaces = Some(Surfaces { tables, materials, textures, displacement });
+        }
+        let world = Self { loaded, layout, objects, arena, surfaces };
+        world.hand_meshes_to_passes(commands);
+        Ok(world)
+    }
+
+    fn hand_meshes_to_passes(&self, commands: &mut Commands) {
+        let mut scopes = Vec::new();
+        if let Some(geometry) = &self.arena.geometry {
+            let mut vertices = self.arena.to_vertex_readers();
+            vertices = match self.layout.has_displacement() {
+                true => vertices.src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE),
+                false => vertices.src(Stage::COPY, Access::TRANSFER_WRITE),
+            };
+            let (stage, access) = match self.layout.has_opaque_objects() {
+                true => (Stage::INDEX_INPUT | Stage::COMPUTE_SHADER, Access::INDEX_READ | Access::SHADER_SAMPLED_READ),
+                false => (Stage::INDEX_INPUT, Access::INDEX_READ),
+            };
+            scopes.push(vertices);
+            scopes.push(geometry.indices.barrier().src(Stage::COPY, Access::TRANSFER_WRITE).dst(stage, access));
+        }
+        if let Some(bvh) = &self.arena.bvh {
+            let copied = bvh.barrier().src(Stage::COPY, Access::TRANSFER_WRITE);
+            scopes.push(copied.dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ));
+        }
+        if !scopes.is_empty() {
+            commands.barrier(
+                "world.meshes-to-read",
+                "The first frame follows the load without a fence. It assembles triangles from the arena, and its \
+                 compute shaders fetch vertices and BVH nodes there.",
+                scopes,
+            );
+        }
+    }
+
+    /// Takes an edited scene by writing to the tables. Returns false, and changes nothing, if its structure differs.
+    pub fn update(&mut self, commands: &mut Commands, loaded: &Rc<LoadedScene>) -> Result<bool> {
+        let layout = WorldLayout::new(loaded);
+        if !layout.has_structure_of(&self.layout) {
+            return Ok(false);
+        }
+        let objects = WorldObject::all(loaded, &layout);
+        if let Some(surfaces) = &mut self.surfaces {
+            surfaces.materials.update(commands.frames, &layout);
+            surfaces.displacement.update(commands, &layout, &objects, &self.arena, &surfaces.materials)?;
+            surfaces.tables.update_instances(commands, loaded, &layout, &self.arena)?;
+        }
+        self.loaded = loaded.clone();
+        self.layout = layout;
+        self.objects = objects;
+        Ok(true)
+    }
+
+    /// Writes this frame's copy of the material table, if an edit has made it stale.
+    pub fn write_materials(&mut self, frames: &mut Frames) {
+        if let Some(surfaces) = &mut self.surfaces {
+            surfaces.materials.refresh(frames);
+        }
+    }
+
+    /// Writes the object table of one view, with positions relative to its camera.
+    pub fn write_objects(&mut self, frames: &mut Frames, slot: usize, camera: &Camera, poses: &[ObjectPose]) {
+        if let Some(surfaces) = &mut self.surfaces {
+            surfaces.tables.write_objects(frames, slot, camera, &self.objects, poses);
+        }
+    }
+
+    /// Set 2 of `glsl/world/tables.glsl`, for the view in this slot.
+    pub fn table_set(&self, slot: usize) -> &DescriptorSet {
+        &self.surfaces().tables.sets[slot]
+    }
+
+    /// Makes set 3 for a shader of a material group, with whichever of the group's tables and textures it declares.
+    pub fn material_set(&self, shader: &'static Shader, group: usize, frame_slot: usize) -> Result<DescriptorSet> {
+        let surfaces = self.surfaces();
+        let mut descriptors = surfaces.materials.descriptors(group, frame_slot);
+        for binding in &self.layout.groups[group].textures {
+            descriptors.push((binding.name, surfaces.textures.descriptor(&binding.texture)));
+        }
+        DescriptorSet::choosing_from(surfaces.materials.device(), shader, 3, &descriptors)
+    }
+
+    /// Binds the arena's vertices and indices, from which every mesh is drawn.
+    pub fn bind_meshes(&self, pass: &mut RenderPass) {
+        let geometry = self.arena.geometry.as_ref().expect("a world with a rasterised object has geometry");
+        pass.bind_mesh(&geometry.vertices, &geometry.indices);
+    }
+
+    /// The triangles of an object that is rasterised.
+    pub fn mesh(&self, object: usize) -> &ArenaMesh {
+        &self.arena.meshes[self.layout.objects[object].mesh.expect("the object is rasterised")]
+    }
+
+    /// The BVH of an object that is ray traced.
+    pub fn bvh(&self, object: usize) -> &ArenaBvh {
+        &self.arena.bvhs[self.layout.objects[object].bvh.expect("the object is ray traced")]
+    }
+
+    fn surfaces(&self) -> &Surfaces {
+        self.surfaces.as_ref().expect("a world with a material group has tables")
+    }
+}

@@ -1,0 +1,136 @@
+//! What the host keeps of each object, to cull it and to write its row of the object table.
+
+use glam::{DAffine3, DMat3, DVec3};
+
+use super::layout::{WorldLayout, starting_scale};
+use crate::assets::{LoadedScene, PlacedInstance};
+use crate::geometry::Sphere;
+use crate::scene::{Object, Scene, Time};
+
+/// Up to this many instances of an object are culled one by one, and more in runs.
+const MAX_CULLED_RUNS: usize = 512;
+
+/// An object's facts that do not change while the scene plays.
+pub(crate) struct WorldObject {
+    /// Half the size of the box round all its instances, in its own axes.
+    pub half_extent: DVec3,
+    /// Its instances, in runs that are culled together.
+    pub runs: Vec<InstanceRun>,
+    /// From its mesh's unit ball to model space.
+    pub(super) to_model: DVec3,
+    /// Half the size of its mesh, in model space.
+    pub(super) half_size: DVec3,
+    pub(super) material: u32,
+    pub(super) moss_upward: f32,
+    /// The centre of the box round all its instances, in its own coordinates.
+    centre: DVec3,
+    starting_size: f64,
+    /// In metres, the most that its material raises it by at its starting size, and that moss does.
+    max_relief: f64,
+    max_moss: f64,
+    /// Its transform, if it has neither keys nor spin.
+    fixed_transform: Option<DAffine3>,
+}
+
+/// Instances of one object that follow each other in the table.
+pub(crate) struct InstanceRun {
+    pub rows: std::ops::Range<u32>,
+    /// Round them all, in the object's axes and from the centre of its box.
+    pub sphere: Sphere,
+    pub is_mirrored: bool,
+    /// For a run of one instance, the transform from the mesh's unit ball to those axes.
+    pub only: Option<DAffine3>,
+}
+
+/// Where an object is at one time.
+#[derive(Clone, Copy)]
+pub(crate) struct ObjectPose {
+    /// From its own coordinates to the world.
+    pub placement: DAffine3,
+    /// The same, but from the centre of its box.
+    pub from_centre: DAffine3,
+    /// Its size over the size that it starts with. A keyframed scale may pass through zero.
+    pub growth: f64,
+    /// In metres, the most that its surface stands off its mesh.
+    pub max_displacement: f64,
+}
+
+impl ObjectPose {
+    /// Where each object of a scene is at `time`.
+    pub fn all(objects: &[WorldObject], scene: &Scene, time: Time) -> Vec<Self> {
+        objects.iter().zip(&scene.objects).map(|(object, written)| object.pose(written, time)).collect()
+    }
+}
+
+impl WorldObject {
+    pub fn all(loaded: &LoadedScene, layout: &WorldLayout) -> Vec<Self> {
+        (0..loaded.scene.objects.len()).map(|index| Self::new(loaded, layout, index)).collect()
+    }
+
+    fn new(loaded: &LoadedScene, layout: &WorldLayout, index: usize) -> Self {
+        let object = &loaded.scene.objects[index];
+        let mesh = &loaded.meshes[index].mesh;
+        let place = &layout.objects[index];
+        let moss = object.moss();
+        let starting_transform = object.transform(Time::default());
+        let to_model = mesh.sphere.radius * starting_scale(object);
+        let sizes = loaded.instances[index].iter().map(|instance| mean_scale(instance.transform.matrix3));
+        Self {
+            half_extent: loaded.bounds[index].half_extent,
+            runs: if place.group.is_some() { runs(loaded, index, place.instances.start) } else { Vec::new() },
+            to_model,
+            half_size: mesh.half_extent() * to_model,
+            material: place.material,
+            moss_upward: moss.as_ref().map_or(-1.0, |moss| moss.upward as f32),
+            centre: loaded.bounds[index].centre,
+            starting_size: mean_scale(starting_transform.matrix3),
+            max_relief: place.max_relief * sizes.fold(0.0, f64::max),
+            max_moss: moss.map_or(0.0, |moss| 1.5 * moss.thickness),
+            fixed_transform: (object.keys.is_empty() && object.spin == 0.0).then_some(starting_transform),
+        }
+    }
+
+    fn pose(&self, written: &Object, time: Time) -> ObjectPose {
+        let placement = self.fixed_transform.unwrap_or_else(|| written.transform(time));
+        let growth = mean_scale(placement.matrix3) / self.starting_size;
+        ObjectPose {
+            placement,
+            from_centre: placement * DAffine3::from_translation(self.centre),
+            growth,
+            max_displacement: self.max_relief * growth + self.max_moss,
+        }
+    }
+}
+
+/// The cube root of the factor by which a matrix scales volumes.
+pub(super) fn mean_scale(linear: DMat3) -> f64 {
+    linear.determinant().abs().cbrt()
+}
+
+/// From the unit ball of an object's mesh to the object's axes, from the centre of its box.
+pub(super) fn instance_transform(loaded: &LoadedScene, object: usize, instance: &PlacedInstance) -> DAffine3 {
+    let from_centre = DAffine3::from_translation(-loaded.bounds[object].centre);
+    from_centre * instance.transform * loaded.meshes[object].mesh.placement()
+}
+
+fn runs(loaded: &LoadedScene, object: usize, first_row: u32) -> Vec<InstanceRun> {
+    let instances = &loaded.instances[object];
+    let transforms: Vec<_> = instances.iter().map(|instance| instance_transform(loaded, object, instance)).collect();
+    let is_mirrored = |transform: &DAffine3| transform.matrix3.determinant() < 0.0;
+    let mut runs = Vec::new();
+    let mut row = first_row;
+    // A mirrored instance has the other winding, and so needs a draw of its own.
+    for same_winding in transforms.chunk_by(|a, b| is_mirrored(a) == is_mirrored(b)) {
+        for run in same_winding.chunks(transforms.len().div_ceil(MAX_CULLED_RUNS)) {
+            let spheres = run.iter().map(|transform| Sphere::UNIT.transformed(*transform));
+            runs.push(InstanceRun {
+                rows: row..row + run.len() as u32,
+                sphere: spheres.reduce(Sphere::union).expect("no run is empty"),
+                is_mirrored: is_mirrored(&run[0]),
+                only: (transforms.len() == 1).then_some(run[0]),
+            });
+            row += run.len() as u32;
+        }
+    }
+    runs
+}

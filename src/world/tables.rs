@@ -1,0 +1,180 @@
+//! The instance table and the object table. `glsl/world/tables.glsl` unpacks their rows.
+
+use anyhow::Result;
+use bytemuck::{Pod, Zeroable};
+use glam::{DAffine3, DVec3, Vec3};
+
+use super::arena::MeshArena;
+use super::layout::WorldLayout;
+use super::objects::{instance_transform, mean_scale};
+use super::{Camera, ObjectPose, PerView, WorldObject, per_view};
+use crate::assets::LoadedScene;
+use crate::gpu::{
+    Access, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Format, Frames, Memory, Stage, TexelView, shaders,
+};
+
+/// Five texels.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+struct InstanceRow {
+    transform: [[f32; 4]; 3],
+    object: u32,
+    material_group: u32,
+    vertex_to_triangle: u32,
+    scale: f32,
+    index: u32,
+    removal_time: f32,
+    tint_and_accent: [u16; 4],
+}
+
+/// Six texels.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct ObjectRow {
+    transform: [[f32; 4]; 3],
+    to_model: Vec3,
+    material: u32,
+    growth: f32,
+    moss_upward: f32,
+    unused: [f32; 2],
+    half_size: Vec3,
+    padding: f32,
+}
+
+pub(super) struct Tables {
+    /// Set 2 for each view that can be in flight.
+    pub sets: PerView<DescriptorSet>,
+    /// This table changes only with an edit, so it is in device memory.
+    instances: Buffer,
+    /// The host's copy, from which an edit's changed rows are found.
+    instance_rows: Vec<InstanceRow>,
+    /// The stages that read the instances in a frame.
+    instance_readers: Stage,
+    /// The host writes one of these for each view of each frame.
+    objects: PerView<Buffer>,
+}
+
+impl Tables {
+    pub fn new(commands: &mut Commands, loaded: &LoadedScene, layout: &WorldLayout, arena: &MeshArena) -> Result<Self> {
+        let device = commands.gpu();
+        let instance_rows = instance_rows(loaded, layout, arena);
+        let usage = BufferUsage::UNIFORM_TEXEL_BUFFER | BufferUsage::TRANSFER_DST;
+        let instances =
+            Buffer::new(&device, "world.instances", size_of_val(&instance_rows[..]), usage, Memory::Device)?;
+        let objects = per_view(|slot| {
+            let bytes = layout.objects.len() * size_of::<ObjectRow>();
+            let name = format!("world.objects[{slot}]");
+            Buffer::new(&device, &name, bytes, BufferUsage::UNIFORM_TEXEL_BUFFER, Memory::Upload)
+        })?;
+
+        let geometry = arena.geometry.as_ref().expect("an object with a material group has a mesh");
+        let texels = |buffer: &Buffer| TexelView::new(buffer.whole(), Format::R32G32B32A32_UINT);
+        let sets = per_view(|slot| {
+            let descriptors = [
+                ("vertices", Descriptor::Texels(&texels(&geometry.vertices)?)),
+                ("indices", Descriptor::Texels(&TexelView::new(geometry.indices.whole(), Format::R32_UINT)?)),
+                ("instances", Descriptor::Texels(&texels(&instances)?)),
+                ("objects", Descriptor::Texels(&texels(&objects[slot])?)),
+            ];
+            DescriptorSet::new(&device, &shaders::OPAQUE_CLASSIFY_COMP, 2, &descriptors)
+        })?;
+
+        let instance_readers = match layout.has_opaque_objects() {
+            true => Stage::VERTEX_SHADER | Stage::COMPUTE_SHADER,
+            false => Stage::VERTEX_SHADER,
+        };
+        let tables = Self { sets, instances, instance_rows, instance_readers, objects };
+        tables.upload_instances(commands, 0..tables.instance_rows.len())?;
+        Ok(tables)
+    }
+
+    /// Copies the rows that an edit has changed.
+    pub fn update_instances(
+        &mut self,
+        commands: &mut Commands,
+        loaded: &LoadedScene,
+        layout: &WorldLayout,
+        arena: &MeshArena,
+    ) -> Result<()> {
+        let rows = instance_rows(loaded, layout, arena);
+        let mut changed = (0..rows.len()).filter(|row| rows[*row] != self.instance_rows[*row]);
+        let Some(first) = changed.next() else { return Ok(()) };
+        let last = changed.next_back().unwrap_or(first);
+        self.instance_rows = rows;
+        commands.barrier(
+            "world.reuse-instances",
+            "An edit overwrites rows of the instance table, which the frame before may still be reading.",
+            [self
+                .instances
+                .barrier()
+                .src(self.instance_readers, Access::NONE)
+                .dst(Stage::COPY, Access::TRANSFER_WRITE)],
+        );
+        self.upload_instances(commands, first..last + 1)
+    }
+
+    fn upload_instances(&self, commands: &mut Commands, rows: std::ops::Range<usize>) -> Result<()> {
+        let target = self.instances.slice::<InstanceRow>(rows.clone());
+        commands.upload_buffer("world.upload", &self.instance_rows[rows], &target)?;
+        commands.barrier(
+            "world.instances-to-read",
+            "Vertex shaders, and the compute shaders that shade opaque objects, fetch the rows that the copy wrote.",
+            [self
+                .instances
+                .barrier()
+                .src(Stage::COPY, Access::TRANSFER_WRITE)
+                .dst(self.instance_readers, Access::SHADER_SAMPLED_READ)],
+        );
+        Ok(())
+    }
+
+    /// The eye is subtracted here, in double precision, so that shaders see only nearby numbers.
+    pub fn write_objects(
+        &mut self,
+        frames: &mut Frames,
+        slot: usize,
+        camera: &Camera,
+        objects: &[WorldObject],
+        poses: &[ObjectPose],
+    ) {
+        let row = |(object, pose): (&WorldObject, &ObjectPose)| ObjectRow {
+            transform: columns_with_translation(pose.from_centre, camera.eye),
+            to_model: object.to_model.as_vec3(),
+            material: object.material,
+            growth: pose.growth as f32,
+            moss_upward: object.moss_upward,
+            half_size: object.half_size.as_vec3(),
+            ..ObjectRow::zeroed()
+        };
+        let rows: Vec<_> = objects.iter().zip(poses).map(row).collect();
+        frames.write(&mut self.objects[slot], &rows);
+    }
+}
+
+fn instance_rows(loaded: &LoadedScene, layout: &WorldLayout, arena: &MeshArena) -> Vec<InstanceRow> {
+    let mut rows = Vec::new();
+    for &object in &layout.table_order {
+        let place = &layout.objects[object];
+        let mesh = &arena.meshes[place.mesh.expect("an object in the table has a mesh")];
+        for (index, instance) in (0..).zip(loaded.instances[object].iter()) {
+            let tint_and_accent = instance.tint.linear().extend(instance.accent.into());
+            rows.push(InstanceRow {
+                transform: columns_with_translation(instance_transform(loaded, object, instance), DVec3::ZERO),
+                object: object as u32,
+                material_group: place.group.expect("an object in the table has a group") as u32,
+                vertex_to_triangle: mesh.triangles.start.wrapping_sub(mesh.vertices.start),
+                scale: mean_scale(instance.transform.matrix3) as f32,
+                index,
+                removal_time: instance.removal.map_or(f32::MAX, |time| time as f32),
+                tint_and_accent: (tint_and_accent * 65_535.0).round().as_u16vec4().to_array(),
+            });
+        }
+    }
+    rows
+}
+
+/// Packs a transform into three texels: its columns, each with one coordinate of its translation from `origin`.
+fn columns_with_translation(transform: DAffine3, origin: DVec3) -> [[f32; 4]; 3] {
+    let translation = transform.translation - origin;
+    [0, 1, 2].map(|axis| transform.matrix3.col(axis).extend(translation[axis]).as_vec4().to_array())
+}
