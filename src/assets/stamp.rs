@@ -46,10 +46,9 @@ impl Stamp {
 
         let outline = Outline::new(&scene)?;
         let mut fields = BTreeMap::new();
-        for field in &outline.fields[1..] {
-            let is_top_level = !field.path.contains('.');
-            if is_top_level && !matches!(field.path.as_str(), "about" | "duration" | "version") {
-                fields.insert(field.path.clone(), hex(xxh3_64(outline.value(field).as_bytes())));
+        for field in outline.root().children() {
+            if !matches!(field.path.as_str(), "about" | "duration" | "version") {
+                fields.insert(field.path.clone(), hex(xxh3_64(field.value.to_string().as_bytes())));
             }
         }
         let stamp = Self { settings: BTreeMap::new(), scene: fields, assets };

@@ -48,7 +48,7 @@ pub use environment::{Environment, Flagstones, Floor, Lamp, LampShape, Mirror, P
 pub use instances::{Instance, Instances, Scatter};
 pub use material::{Abbe, Gem, Glass, Material};
 pub use object::Object;
-pub use outline::{Field, Outline};
+pub use outline::{Edit, Field, Member, Outline, Value};
 pub use overrides::Override;
 pub use quality::Quality;
 use serde::{Deserialize, Serialize};

@@ -1,16 +1,19 @@
-//! `--set path.to.field=VALUE`.
+//! The command line's `--set path.to.field=VALUE`.
 
 use std::fmt;
 use std::str::FromStr;
 
 use anyhow::Result;
 
-use super::{Outline, Scene};
+use super::{Edit, Outline, Scene, Value};
 use crate::usage::UsageError;
 
+/// A new value for one field of a scene.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Override {
+    /// The field's path, with a dot before each index.
     path: String,
+    /// The value, as the user typed it.
     value: String,
 }
 
@@ -19,7 +22,9 @@ impl FromStr for Override {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (path, value) = text.split_once('=').ok_or("expected path.to.field=VALUE")?;
-        Ok(Self { path: path.trim().replace('[', ".").replace(']', ""), value: value.trim().into() })
+        // `objects[0].scale` and `objects.0.scale` are the same path.
+        let path = path.trim().replace('[', ".").replace(']', "");
+        Ok(Self { path, value: value.trim().into() })
     }
 }
 
@@ -30,17 +35,20 @@ impl fmt::Display for Override {
 }
 
 impl Override {
+    /// Returns the scene with the new value. A wrong path or a wrong value is a [`UsageError`].
     pub fn apply(&self, scene: &Scene) -> Result<Scene> {
         let outline = Outline::new(scene)?;
-        let fields = &outline.fields[1..];
+        let fields = outline.all_fields();
         let Some(field) = fields.iter().find(|field| field.path == self.path) else {
             return Err(UsageError::unknown("scene field", &self.path, fields.iter().map(|field| &field.path)).into());
         };
-        // A shell eats quotes, so text may come without them.
-        let is_text = outline.head(field).ends_with('"') || self.value.starts_with('#');
+        // A shell removes quotes, so text and colours may come without them.
+        let is_text = matches!(field.value.without_some(), Value::Text(_)) || self.value.starts_with('#');
+        let is_quoted = self.value.starts_with('"');
         let value =
-            if is_text && !self.value.starts_with('"') { ron::to_string(&self.value)? } else { self.value.clone() };
-        Ok(outline.with(field, Some(&value)).map_err(|error| UsageError(format!("--set {self}: {error}")))?)
+            if is_text && !is_quoted { Value::Text(self.value.clone()) } else { Value::Ron(self.value.clone()) };
+        let edited = outline.edited_scene(&self.path, Edit::Set(value));
+        Ok(edited.map_err(|error| UsageError(format!("--set {self}: {error}")))?)
     }
 }
 

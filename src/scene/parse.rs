@@ -1,7 +1,7 @@
-//! Reading RON, with errors that show the place.
+//! Reads and writes scenes as RON. An error shows its place in the file.
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 use ron::error::{Position, Span, SpannedError};
 use ron::extensions::Extensions;
 use serde::Deserialize;
@@ -10,50 +10,71 @@ use serde_path_to_error::{Path, Segment};
 use super::{FORMAT_VERSION, Scene};
 use crate::usage::UsageError;
 
-pub(super) fn options() -> ron::Options {
+/// The RON extensions of a scene file. `Some(...)` may be left off, and `Gem((ior: 2))` is written `Gem(ior: 2)`.
+fn options() -> ron::Options {
     ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
 }
 
-pub(super) struct Fault {
-    /// Led by the path to the field.
+/// Why some text is not a valid scene.
+pub(super) struct ParseError {
+    /// The reason, after the path of the field that is at fault.
     pub message: String,
     span: Span,
-    /// Those that could have stood where an unknown one does.
-    pub variants: &'static [&'static str],
+    /// If an enum's variant is unknown, these are the variants that the enum has.
+    pub expected_variants: &'static [&'static str],
 }
 
-impl From<SpannedError> for Fault {
-    fn from(SpannedError { code, span }: SpannedError) -> Self {
-        let (message, variants) = match code {
+impl From<SpannedError> for ParseError {
+    fn from(error: SpannedError) -> Self {
+        let mut expected_variants: &[&str] = &[];
+        let message = match error.code {
             ron::Error::NoSuchStructField { expected, found, .. } => {
-                (UsageError::unknown("field", &found, expected).0, &[][..])
+                UsageError::unknown("field", &found, expected).to_string()
             }
             ron::Error::NoSuchEnumVariant { expected, found, .. } => {
-                (UsageError::unknown("choice", &found, expected).0, expected)
+                expected_variants = expected;
+                UsageError::unknown("choice", &found, expected).to_string()
             }
-            other => (other.to_string(), &[][..]),
+            other => other.to_string(),
         };
-        Self { message, span, variants }
+        Self { message, span: error.span, expected_variants }
     }
 }
 
-pub(super) fn read(source: &str) -> Result<Scene, Fault> {
+/// Parses and validates a scene.
+pub(super) fn read(source: &str) -> Result<Scene, ParseError> {
     let mut parser = ron::Deserializer::from_str_with_options(source, &options())?;
     match serde_path_to_error::deserialize(&mut parser) {
-        Ok(scene) => Ok(parser.end().map(|()| scene).map_err(|error| parser.span_error(error))?),
-        Err(error) => {
-            let (path, layer) = (error.path().to_string(), layer_name(source, error.path()));
-            let layer = layer.map_or(String::new(), |name| format!(", in layer {name:?}"));
-            let fault = Fault::from(parser.span_error(error.into_inner()));
-            match path.trim_end_matches(['.', '?']) {
-                "" => Err(fault),
-                path => Err(Fault { message: format!("{path}{layer}: {}", fault.message), ..fault }),
+        Ok(scene) => {
+            parser.end().map_err(|trailing| parser.span_error(trailing))?;
+            Ok(scene)
+        }
+        Err(failure) => {
+            let field = describe_field(source, failure.path());
+            let mut error = ParseError::from(parser.span_error(failure.into_inner()));
+            if let Some(field) = field {
+                error.message = format!("{field}: {}", error.message);
             }
+            Err(error)
         }
     }
 }
 
-/// From a reading that heeds nothing else, since a newer file may have an unknown field before its version.
+/// How an error names the field at `path`. An error of the whole scene names no field.
+fn describe_field(source: &str, path: &Path) -> Option<String> {
+    // The path of the whole scene is printed as ".", and a step that serde could not name as "?".
+    let printed = path.to_string();
+    let field = printed.trim_end_matches(['.', '?']);
+    if field.is_empty() {
+        return None;
+    }
+    match layer_name(source, path) {
+        Some(layer) => Some(format!("{field}, in layer {layer:?}")),
+        None => Some(field.into()),
+    }
+}
+
+/// Reads the format version and skips all else, since a newer file may have an unknown field before its version.
 fn version(source: &str) -> Option<u32> {
     #[derive(Deserialize)]
     struct Scene {
@@ -62,7 +83,9 @@ fn version(source: &str) -> Option<u32> {
     options().from_str::<Scene>(source).ok().map(|scene| scene.version)
 }
 
-/// The name of the layer that `path` leads into, from a second reading that heeds nothing but names.
+/// The name of the spell layer that `path` leads into.
+///
+/// The name may come after the faulty field, so the source is read again, and all but the names is skipped.
 fn layer_name(source: &str, path: &Path) -> Option<String> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
@@ -79,35 +102,54 @@ fn layer_name(source: &str, path: &Path) -> Option<String> {
     struct Layer {
         name: Option<String>,
     }
-    let [Segment::Map { key: list }, Segment::Seq { index: spell }, Segment::Map { key }, Segment::Seq { index }, ..] =
-        path.iter().collect::<Vec<_>>()[..]
-    else {
-        return None;
-    };
-    let mut names: Scene = options().from_str(source).ok().filter(|_| list == "spells" && key == "layers")?;
-    names.spells.get_mut(*spell)?.layers.get_mut(*index)?.name.take().filter(|name| !name.is_empty())
+
+    let mut steps = path.iter();
+    let spell_index = index_in_list("spells", &mut steps)?;
+    let layer_index = index_in_list("layers", &mut steps)?;
+    let scene: Scene = options().from_str(source).ok()?;
+    let layer = scene.spells.get(spell_index)?.layers.get(layer_index)?;
+    layer.name.clone().filter(|name| !name.is_empty())
+}
+
+/// Takes the next two steps of a path, and returns the index if they are `list[index]`.
+fn index_in_list<'a>(list: &str, steps: &mut impl Iterator<Item = &'a Segment>) -> Option<usize> {
+    let Segment::Map { key } = steps.next()? else { return None };
+    let Segment::Seq { index } = steps.next()? else { return None };
+    (key == list).then_some(*index)
 }
 
 impl Scene {
-    /// `origin` names the source in errors.
+    /// Reads the text of a scene file. An error quotes the faulty line, and names the file as `origin`.
     pub fn parse(source: &str, origin: &str) -> Result<Self> {
-        read(source).map_err(|Fault { message, span, .. }| {
-            if let Some(newer) = version(source).filter(|version| *version > FORMAT_VERSION) {
-                return anyhow!("{origin} is of format version {newer}, which needs a newer spellglass");
-            }
-            let mark = AnnotationKind::Primary.span(offset(source, span.start)..offset(source, span.end));
-            let report = Level::ERROR
-                .no_name()
-                .primary_title(message)
-                .element(Snippet::source(source).path(origin).annotation(mark));
-            anyhow!(Renderer::plain().render(&[report]))
-        })
+        let error = match read(source) {
+            Ok(scene) => return Ok(scene),
+            Err(error) => error,
+        };
+        if let Some(newer) = version(source).filter(|version| *version > FORMAT_VERSION) {
+            bail!("{origin} is of format version {newer}, which needs a newer spellglass");
+        }
+        let start = byte_offset(source, error.span.start);
+        let end = byte_offset(source, error.span.end);
+        let snippet = Snippet::source(source).path(origin).annotation(AnnotationKind::Primary.span(start..end));
+        let report = Level::ERROR.no_name().primary_title(error.message).element(snippet);
+        bail!(Renderer::plain().render(&[report]))
+    }
+
+    /// Writes the scene as indented RON, with every default spelt out.
+    pub fn to_ron(&self) -> Result<String> {
+        let text = options().to_string_pretty(self, ron::ser::PrettyConfig::new().new_line("\n"))?;
+        // The writer escapes a variant named `None`, such as the floor's. The reader takes it either way.
+        Ok(text.replace(": r#None,\n", ": None,\n"))
     }
 }
 
-fn offset(source: &str, Position { line, col }: Position) -> usize {
-    let line_start: usize = source.split_inclusive('\n').take(line - 1).map(str::len).sum();
-    source[line_start..].char_indices().nth(col - 1).map_or(source.len(), |(index, _)| line_start + index)
+/// Converts a line and a column, which count characters from 1, to an offset in bytes.
+fn byte_offset(source: &str, position: Position) -> usize {
+    let line_start: usize = source.split_inclusive('\n').take(position.line - 1).map(str::len).sum();
+    match source[line_start..].char_indices().nth(position.col - 1) {
+        Some((offset_in_line, _)) => line_start + offset_in_line,
+        None => source.len(),
+    }
 }
 
 #[cfg(test)]

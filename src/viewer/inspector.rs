@@ -4,21 +4,19 @@ use std::path::Path;
 use std::rc::{Rc, Weak};
 
 use anyhow::Result;
-use egui::collapsing_header::CollapsingState;
-use egui::{Button, Color32, Context, Id, ScrollArea, TextEdit, Ui};
+use egui::{Button, Color32, Context, ScrollArea, TextEdit, Ui};
 
 use super::controls::Controls;
 use super::document::{Change, Document};
-use super::value_editor::edit_value;
+use super::field_tree::{self, ChoiceCache, FieldEdit};
 use crate::assets::LoadedScene;
-use crate::scene::{Camera, Field, Outline, Pose, Scene, Vector};
+use crate::scene::{Camera, Outline, Pose, Scene, Vector};
 
 #[derive(Default)]
 pub struct Inspector {
     /// And the scene that it is of.
     outline: Option<(Weak<LoadedScene>, Outline)>,
-    /// Of the field whose menu is open.
-    choices: (String, Vec<String>),
+    choices: ChoiceCache,
     /// The scene's name, and where it is to be saved.
     destination: (String, String),
     needs_leave: bool,
@@ -109,69 +107,8 @@ impl Inspector {
             }
         };
         let (_, outline) = &*self.outline.insert((Rc::downgrade(loaded), outline));
-        let mut rows = Rows { outline, choices: &mut self.choices, edit: None };
-        rows.children(ui, &outline.fields[0]);
-        let Some((field, value)) = rows.edit else { return Ok(None) };
-        Ok(Some(Change::Edit { field: field.path.clone(), scene: Box::new(outline.with(field, value.as_deref())?) }))
-    }
-}
-
-struct Rows<'a> {
-    outline: &'a Outline,
-    choices: &'a mut (String, Vec<String>),
-    /// As `Outline::with` takes it.
-    edit: Option<(&'a Field, Option<String>)>,
-}
-
-impl<'a> Rows<'a> {
-    fn children(&mut self, ui: &mut Ui, parent: &Field) {
-        const NAME_WIDTH: f32 = 112.0;
-        let outline = self.outline;
-        for field in parent.children.iter().map(|child| &outline.fields[*child]) {
-            let (id, head) = (Id::unique(("field", &field.path)), outline.head(field));
-            if field.children.is_empty() {
-                ui.horizontal(|ui| {
-                    let width = self.name(ui, field);
-                    ui.add_space((NAME_WIDTH - width).max(0.0));
-                    self.edit = edit_value(ui, id, head).map(|value| (field, Some(value))).or(self.edit.take());
-                });
-            } else {
-                let mut own = field.children.iter().map(|child| &outline.fields[*child]);
-                let title =
-                    own.find(|it| it.name() == "name").map_or(head.trim_end_matches(['(', '[']), |it| outline.head(it));
-                let header = CollapsingState::load_with_default_open(ui.ctx(), id, false).show_header(ui, |ui| {
-                    self.name(ui, field);
-                    ui.weak(title);
-                });
-                header.body(|ui| self.children(ui, field));
-            }
-        }
-    }
-
-    /// A field's name opens a menu of what else it can be. Returns its width.
-    fn name(&mut self, ui: &mut Ui, field: &'a Field) -> f32 {
-        let button = ui.add(Button::new(field.name()).frame(false)).on_hover_text(&field.path);
-        egui::Popup::menu(&button).show(|ui| {
-            if self.choices.0 != field.path {
-                *self.choices = (field.path.clone(), self.outline.choices(field));
-            }
-            let value = self.outline.value(field);
-            let mut offers = vec![(if field.is_item() { "remove" } else { "reset" }, None)];
-            offers.extend(field.is_item().then(|| ("duplicate", Some(format!("{value}, {value}")))));
-            offers.extend(value.strip_suffix(']').map(|items| ("add an item", Some(format!("{items}()]")))));
-            let kinds = self
-                .choices
-                .1
-                .iter()
-                .map(|it| (if it == "()" { "with defaults" } else { it.trim_end_matches("()") }, Some(it.clone())));
-            ScrollArea::vertical().show(ui, |ui| {
-                for (label, value) in offers.into_iter().chain(kinds) {
-                    if ui.button(label).clicked() {
-                        self.edit = Some((field, value));
-                    }
-                }
-            });
-        });
-        button.rect.width()
+        let Some(FieldEdit { path, edit }) = field_tree::show(ui, outline, &mut self.choices) else { return Ok(None) };
+        let scene = Box::new(outline.edited_scene(&path, edit)?);
+        Ok(Some(Change::Edit { field: path, scene }))
     }
 }

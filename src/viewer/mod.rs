@@ -3,6 +3,7 @@
 mod browser;
 mod controls;
 mod document;
+mod field_tree;
 mod frame_panel;
 mod governor;
 mod hand;

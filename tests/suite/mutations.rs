@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use spellglass::assets::SceneSource;
 use spellglass::assets::output::PictureKind;
 use spellglass::renderer::{Readback, Renderer, Request};
-use spellglass::scene::{Outline, Quality, Scene, built_in};
+use spellglass::scene::{self, Edit, Outline, Quality, Scene, built_in};
 
 use crate::files::{CUBE, ascii_stl, binary_stl};
 use crate::support::gltf::Gltf;
@@ -97,9 +97,13 @@ fn numbers_of_scenes() {
     let (mut random, mut files) = (Random(4), Vec::new());
     for name in ["diamond", "glass", "lightning", "lava", "bubbles", "gas-giant"] {
         let outline = Outline::new(&Scene::parse(built_in(name).unwrap(), name).unwrap()).unwrap();
-        let numbers: Vec<_> = outline.fields[1..].iter().filter(|it| outline.head(it).parse::<f64>().is_ok()).collect();
+        let mut numbers = outline.all_fields();
+        numbers.retain(|field| matches!(field.value.without_some(), scene::Value::Integer(_) | scene::Value::Real(_)));
+        let paths: Vec<&str> = numbers.iter().map(|field| field.path.as_str()).collect();
         for _ in 0..24 {
-            files.push(("a.ron", outline.text_with(random.pick(&numbers), Some(random.pick(&odd))).into()));
+            let path = random.pick(&paths);
+            let edit = Edit::Set(scene::Value::Ron(random.pick(&odd).into()));
+            files.push(("a.ron", outline.edited_ron(path, edit).unwrap().into()));
         }
     }
     try_all(files.into_iter(), 1);
