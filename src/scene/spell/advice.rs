@@ -2,96 +2,126 @@
 
 use std::f64::consts::PI;
 
-use super::{Anchor, Blend, EmitterShape, Layer, Spell, SpriteShape};
+use super::{Anchor, Blend, EmitterShape, Layer, SpriteShape};
 
-/// Curves are judged at this many ages.
-const AGES: usize = 100;
+/// Curves are judged at this many evenly spaced ages.
+const SAMPLED_AGES: usize = 100;
+/// A fault in a colour ramp earns a warning if it lasts for this much of a particle's life.
+const MIN_PERCENT_OF_LIFE: usize = 25;
 
-impl Spell {
-    /// Each warning names its layer and field.
-    pub fn warnings(&self) -> Vec<String> {
-        let rules = [white_ramp, dark_ramp, saturating_alpha, cancelled_gravity];
-        let layers = self.layers.iter().enumerate().filter(|(_, layer)| layer.blend != Blend::Distort);
-        let broken = layers.flat_map(|(index, layer)| rules.iter().filter_map(move |rule| Some((index, rule(layer)?))));
-        broken.map(|(index, warning)| format!("{}: {warning}", self.label(index))).collect()
+/// The warning of each rule that the layer breaks. Each names the field that is at fault.
+pub(super) fn warnings(layer: &Layer) -> Vec<String> {
+    // A distortion has no colour or opacity of its own to get wrong.
+    if layer.blend == Blend::Distort {
+        return Vec::new();
     }
+    let rules = [white_ramp, dark_ramp, saturating_alpha, cancelled_gravity];
+    rules.iter().filter_map(|rule| rule(layer)).collect()
 }
 
-fn ages() -> impl Iterator<Item = f64> {
-    (0..AGES).map(|index| (index as f64 + 0.5) / AGES as f64)
+/// For how much of a particle's life something holds. An age runs from 0 at birth to 1 at death.
+fn percent_of_life(holds_at: impl Fn(f64) -> bool) -> usize {
+    let ages = (0..SAMPLED_AGES).map(|index| (index as f64 + 0.5) / SAMPLED_AGES as f64);
+    ages.filter(|age| holds_at(*age)).count() * 100 / SAMPLED_AGES
 }
 
+/// White is for the instant of ignition.
 fn white_ramp(layer: &Layer) -> Option<String> {
-    // About "#f0f0f0". Any dimmer, a sprite is grey.
+    // This is about "#f0f0f0". A sprite that is any dimmer looks grey.
     const WHITE: f32 = 0.87;
     let is_white = |age: f64| layer.color.at(age).min_element() >= WHITE && layer.intensity.at(age) >= 1.0;
-    let held = ages().filter(|age| is_white(*age)).count() * 100 / AGES;
-    if held >= 25 {
-        Some(format!("`color` holds white for {held} % of a life, which clips the core. Keep white for the ignition"))
+    let percent = percent_of_life(is_white);
+    if percent >= MIN_PERCENT_OF_LIFE {
+        Some(format!(
+            "`color` holds white for {percent} % of a life, which clips the core. Keep white for the ignition"
+        ))
+    } else if is_white(1.0) {
+        Some("`color` ends in white, and every particle gets there together. End on a hue".into())
     } else {
-        is_white(1.0).then(|| "`color` ends in white, and every particle gets there together. End on a hue".into())
+        None
     }
 }
 
+/// An additive sprite that is black cannot be seen.
 fn dark_ramp(layer: &Layer) -> Option<String> {
-    // About "#303030".
+    // This is about "#303030".
     const DARK: f32 = 0.03;
-    let is_lost = |age: &f64| layer.color.at(*age).max_element() < DARK && layer.alpha.at(*age) > 0.0;
-    let lost = ages().filter(is_lost).count() * 100 / AGES;
-    (layer.blend == Blend::Additive && layer.albedo.is_none() && lost >= 25).then(|| {
-        format!("`color` is nearly black for {lost} % of a life, and black adds nothing. Smoke needs `blend: Alpha`")
+    if layer.blend != Blend::Additive || layer.albedo.is_some() {
+        return None;
+    }
+    let percent = percent_of_life(|age| layer.color.at(age).max_element() < DARK && layer.alpha.at(age) > 0.0);
+    (percent >= MIN_PERCENT_OF_LIFE).then(|| {
+        format!("`color` is nearly black for {percent} % of a life, and black adds nothing. Smoke needs `blend: Alpha`")
     })
 }
 
-/// Sprites of alpha a that lie n deep let (1 - a)^n through. Once the nearest few hide all the rest, a cloud is
-/// a flat blot.
+/// Sprites of alpha a that lie n deep have a transmittance of (1 - a)^n. Once the nearest few hide all the rest, a
+/// cloud is a flat blot.
 fn saturating_alpha(layer: &Layer) -> Option<String> {
-    const MIN_DEPTH: f64 = 30.0;
-    const MIN_THROUGH: f64 = 1e-3;
-    // The share of its square that a shape covers.
-    let fill = match layer.sprite {
+    const MIN_OVERLAP: f64 = 30.0;
+    const MIN_TRANSMITTANCE: f64 = 1e-3;
+    const ADVISED_TRANSMITTANCE: f64 = 0.05;
+
+    // A trail is spread along the spell's path, which a layer alone does not know.
+    let is_trail = layer.emitter.anchor == Anchor::Path && !layer.emitter.attached;
+    if layer.blend != Blend::Alpha || is_trail {
+        return None;
+    }
+    let overlap = estimate_overlap(layer)?;
+    let alpha = layer.alpha.mean();
+    let saturates = overlap >= MIN_OVERLAP && (1.0 - alpha).powf(overlap) < MIN_TRANSMITTANCE;
+    saturates.then(|| {
+        let advised = 1.0 - ADVISED_TRANSMITTANCE.powf(overlap.recip());
+        format!(
+            "`alpha` will saturate: about {overlap:.0} sprites overlap at {alpha:.2}. Try fewer, or about {advised:.3}"
+        )
+    })
+}
+
+/// Roughly how many sprites cover one point of the layer's cloud. It is `None` for shapes that do not make clouds.
+fn estimate_overlap(layer: &Layer) -> Option<f64> {
+    // This is the share of its square that a shape covers.
+    let coverage = match layer.sprite {
         SpriteShape::Capsule | SpriteShape::Orb => 0.5,
         SpriteShape::Puff => 0.35,
         SpriteShape::Mist => 0.15,
         _ => return None,
     };
-    let (Layer { emitter, forces, .. }, life) = (layer, layer.life.middle());
-    let lobes = emitter.lobes.len().max(1) as f64;
     let alive = f64::from(layer.count()) * layer.share_alive();
+    let alive_in_a_lobe = alive / layer.emitter.lobe_count() as f64;
+    let width = layer.size.middle() * layer.growth.mean();
+    let cloud_radius = spread_at_mid_life(layer) + width / 2.0;
+    Some(alive_in_a_lobe * coverage * width * width / (PI * cloud_radius * cloud_radius))
+}
 
-    // How far the cloud has spread by the middle of a life.
-    let coasting = (life / 2.0).min(forces.drag.recip());
-    let push = (forces.gravity.0.y + forces.buoyancy.mean()).abs() + forces.curl;
-    let speed = emitter.speed.0.abs().max(emitter.speed.1.abs()) + emitter.turbulence + push * coasting / 2.0;
-    let extent = match emitter.shape {
+/// Roughly how far from the emitter the particles are by the middle of a life, in metres.
+fn spread_at_mid_life(layer: &Layer) -> f64 {
+    let Layer { emitter, forces, .. } = layer;
+    // Drag stops a particle in about the time 1 / drag.
+    let coasting_seconds = (layer.life.middle() / 2.0).min(forces.drag.recip());
+    let acceleration = (forces.gravity.0.y + forces.buoyancy.mean()).abs() + forces.curl;
+    let launch_speed = emitter.speed.0.abs().max(emitter.speed.1.abs()) + emitter.turbulence;
+    let mean_speed = launch_speed + acceleration * coasting_seconds / 2.0;
+    let half_extent = match emitter.shape {
         EmitterShape::Box { size: extent, .. } | EmitterShape::Line { to: extent, .. } => extent.0.length() / 2.0,
         _ => 0.0,
     };
-    let width = layer.size.middle() * layer.growth.mean();
-    let radius = emitter.radius.1 + extent + speed * coasting + width / 2.0;
-    let depth = alive / lobes * fill * width * width / (PI * radius * radius);
-
-    // A trail is spread along a path that a layer alone does not know.
-    let is_trail = emitter.anchor == Anchor::Path && !emitter.attached;
-    let alpha = layer.alpha.mean();
-    let saturates = depth >= MIN_DEPTH && (1.0 - alpha).powf(depth) < MIN_THROUGH;
-    (layer.blend == Blend::Alpha && !is_trail && saturates).then(|| {
-        let enough = 1.0 - 0.05f64.powf(depth.recip());
-        format!(
-            "`alpha` will saturate: about {depth:.0} sprites overlap at {alpha:.2}. Try fewer, or about {enough:.3}"
-        )
-    })
+    emitter.radius.1 + half_extent + mean_speed * coasting_seconds
 }
 
+/// Strong drag leaves nothing for gravity and buoyancy to do.
 fn cancelled_gravity(layer: &Layer) -> Option<String> {
     const MIN_SHARE: f64 = 0.15;
-    let (forces, life) = (&layer.forces, layer.life.middle());
+    let forces = &layer.forces;
     let acceleration = forces.gravity.0.with_y(forces.gravity.0.y + forces.buoyancy.mean()).length();
-    // The distance fallen against drag, over that fallen without.
-    let x = forces.drag * life;
+    // A life lasts x time constants of the drag. The share is the distance that a particle falls in it against drag,
+    // over the distance that it would fall without.
+    let x = forces.drag * layer.life.middle();
     let share = 2.0 * (x - 1.0 + (-x).exp()) / (x * x);
-    (acceleration > 0.0 && x > 1.0 && share < MIN_SHARE).then(|| {
-        let (speed, percent) = (acceleration / forces.drag, 100.0 * share);
+    let is_cancelled = acceleration > 0.0 && x > 1.0 && share < MIN_SHARE;
+    is_cancelled.then(|| {
+        let speed = acceleration / forces.drag;
+        let percent = 100.0 * share;
         format!("`drag` holds gravity and buoyancy to {speed:.2} m/s, and {percent:.0} % of their effect. Lower it")
     })
 }

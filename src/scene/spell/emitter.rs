@@ -6,37 +6,41 @@ use serde::{Deserialize, Serialize};
 use super::Anchor;
 use crate::scene::{Span, Vector, limits};
 
+/// Where a layer's particles start, and how fast.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self", default, deny_unknown_fields)]
 pub struct Emitter {
+    /// The shape that the particles start in, and the directions that they leave it in.
     pub shape: EmitterShape,
+    /// The point of the stage that the particles are born at.
     pub anchor: Anchor,
-    /// On the path, a particle is born where the projectile is at that particle's own birth time.
-    /// Without this, the particles are laid in order from one end of the path to the other.
+    /// Whether a particle on the path is born where the projectile is at that particle's own birth time. Otherwise the
+    /// particles are laid in order from one end of the path to the other.
     pub follow: bool,
-    /// The particles move with the anchor for all their life.
+    /// Whether the particles move with the anchor for all their life.
     pub attached: bool,
+    /// The emitter's offset from its anchor, in metres.
     #[serde(deserialize_with = "limits::spell_signed")]
     pub offset: Vector,
     /// The axis of the shape. Left out, it is the direction of travel, or of a parent's motion.
     #[serde(deserialize_with = "limits::direction")]
     pub direction: Option<Vector>,
-    /// How far out a particle starts.
+    /// The span of the distances from the emitter at which particles start, in metres.
     #[serde(deserialize_with = "limits::spell_positive")]
     pub radius: Span,
-    /// Negative speeds gather inwards.
+    /// The span of the launch speeds, in metres a second. Negative speeds gather inwards.
     #[serde(deserialize_with = "limits::spell_signed")]
     pub speed: Span,
     /// The share of the anchor's velocity, or the parent's, that a particle starts with.
     #[serde(deserialize_with = "limits::spell_signed")]
     pub inherit: f64,
-    /// Curl noise added to the launch velocity, in metres a second, which breaks a shell into billows.
+    /// The curl noise that is added to the launch velocity, in metres a second. It breaks a shell into billows.
     #[serde(deserialize_with = "limits::spell_positive")]
     pub turbulence: f64,
-    /// The particles go round the axis in order, this many times, and not at random.
+    /// If it is given, the particles go round the axis in order, this many times. Otherwise they go at random.
     #[serde(deserialize_with = "limits::spell_signed")]
     pub winding: Option<f64>,
-    /// The layer's particles are shared among these. Empty, there is one.
+    /// Copies of the emitter, which share the layer's particles. With none, there is just the emitter.
     pub lobes: Vec<Lobe>,
 }
 
@@ -72,45 +76,57 @@ impl Emitter {
         Ok(())
     }
 
-    /// At least one.
+    /// The emitter's lobes. An emitter that lists none has one, which changes nothing.
     pub fn lobes(&self) -> Vec<Lobe> {
         if self.lobes.is_empty() { vec![Lobe::default()] } else { self.lobes.clone() }
     }
+
+    /// The length of [`Self::lobes`].
+    pub(super) fn lobe_count(&self) -> usize {
+        self.lobes.len().max(1)
+    }
 }
 
-/// Where a shape has an `angle`, particles leave within that many degrees of the axis.
+/// The shape that particles start in, and the directions that they leave it in.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum EmitterShape {
-    /// In all directions.
+    /// Particles start at the emitter's radius, and leave in all directions.
     Point,
-    /// As from a point, but they fill the volume evenly.
+    /// Particles start evenly through the volume between the radii, and leave outwards.
     Sphere,
+    /// Particles start at the emitter's radius, and leave within a cone round the axis.
     Cone {
+        /// The greatest angle from the axis at which a particle leaves, in degrees.
         #[serde(deserialize_with = "limits::half_turn")]
         angle: f64,
-        /// None leave nearer to the axis than this.
+        /// The least angle from the axis at which a particle leaves, in degrees.
         #[serde(default, deserialize_with = "limits::half_turn")]
         hollow: f64,
     },
-    /// At right angles to the axis.
+    /// Particles start at the emitter's radius, and leave at right angles to the axis.
     Ring,
-    /// Evenly from a disc across the axis.
+    /// Particles start evenly over the area between the radii, on a disc across the axis.
     Disc {
+        /// The greatest angle from the axis at which a particle leaves, in degrees.
         #[serde(default, deserialize_with = "limits::half_turn")]
         angle: f64,
     },
-    /// Evenly from a box on the world's axes.
+    /// Particles start evenly through a box that is aligned with the world's axes.
     Box {
+        /// The lengths of the box's sides, in metres.
         #[serde(deserialize_with = "limits::spell_positive")]
         size: Vector,
+        /// The greatest angle from the axis at which a particle leaves, in degrees.
         #[serde(default, deserialize_with = "limits::half_turn")]
         angle: f64,
     },
-    /// In order along a line from the emitter.
+    /// Particles start in order along a line from the emitter.
     Line {
+        /// The offset from the emitter to the line's far end, in metres.
         #[serde(deserialize_with = "limits::spell_signed")]
         to: Vector,
+        /// The greatest angle from the axis at which a particle leaves, in degrees.
         #[serde(default, deserialize_with = "limits::half_turn")]
         angle: f64,
     },
@@ -120,15 +136,16 @@ pub enum EmitterShape {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Lobe {
-    /// Added to the emitter's.
+    /// What is added to the emitter's offset, in metres.
     #[serde(deserialize_with = "limits::spell_signed")]
     pub offset: Vector,
-    /// In place of the emitter's.
+    /// The lobe's own axis. Left out, it is the emitter's.
     #[serde(deserialize_with = "limits::direction")]
     pub direction: Option<Vector>,
+    /// How much later than the layer's `birth` this lobe emits, in seconds.
     #[serde(deserialize_with = "limits::seconds")]
     pub delay: f64,
-    /// Multiplies the radius, the speed and the size.
+    /// A factor on the radius, the speed and the size.
     #[serde(deserialize_with = "limits::factor")]
     pub scale: f64,
 }

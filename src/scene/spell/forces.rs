@@ -1,4 +1,4 @@
-//! What moves a particle after its launch. Curves run over its life.
+//! What moves a particle after its launch.
 
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -6,24 +6,30 @@ use serde::{Deserialize, Serialize};
 use super::Anchor;
 use crate::scene::{Curve, Vector, limits};
 
+/// The forces on a layer's particles. Curves run from 0 at a particle's birth to 1 at its death.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Forces {
+    /// A constant acceleration, in metres a second squared.
     #[serde(deserialize_with = "limits::spell_signed")]
     pub gravity: Vector,
-    /// An acceleration upwards, which can fade as a particle cools.
+    /// An acceleration upwards, in metres a second squared. As a curve, it can fade while a particle cools.
     #[serde(deserialize_with = "limits::signed_over_life")]
     pub buoyancy: Curve<f64>,
-    /// The share of its velocity that a particle loses in a second.
+    /// The linear drag, per second: a particle slows by this times its velocity.
     #[serde(deserialize_with = "limits::spell_positive")]
     pub drag: f64,
-    /// The acceleration by curl noise.
+    /// The strength of the acceleration by curl noise, in metres a second squared.
     #[serde(deserialize_with = "limits::spell_positive")]
     pub curl: f64,
+    /// The frequency of the curl noise, in cells a metre.
     #[serde(deserialize_with = "limits::spell_positive")]
     pub curl_frequency: f64,
+    /// A vortex that carries the particles round an axis.
     pub vortex: Option<Vortex>,
+    /// A point that pulls the particles towards it.
     pub attractor: Option<Attractor>,
+    /// If it is given, the particles collide with the floor.
     pub floor: Option<Collision>,
 }
 
@@ -42,46 +48,54 @@ impl Default for Forces {
     }
 }
 
-/// Carries particles round an axis, whatever else they do.
+/// A vortex carries particles round an axis, whatever else they do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Vortex {
-    /// Left out, it is the emitter's.
+    /// The point of the stage that the vortex moves with. Left out, it is the emitter's anchor.
     pub anchor: Option<Anchor>,
+    /// The vortex's offset from its anchor, in metres.
     #[serde(deserialize_with = "limits::spell_signed")]
     pub offset: Vector,
+    /// The direction of the axis.
     #[serde(deserialize_with = "limits::direction")]
     pub axis: Vector,
-    /// Degrees a second, near the axis.
+    /// The angular speed near the axis, in degrees a second. It may be a curve over a particle's life.
     #[serde(deserialize_with = "limits::signed_over_life")]
     pub spin: Curve<f64>,
-    /// Here the spin has fallen to half.
+    /// The distance from the axis at which the spin has fallen to half, in metres.
     #[serde(deserialize_with = "limits::factor")]
     pub radius: f64,
 }
 
 impl Default for Vortex {
     fn default() -> Self {
-        let (axis, spin) = (Vector(DVec3::Y), Curve::constant(360.0));
-        Self { anchor: None, offset: Vector::default(), axis, spin, radius: 2.0 }
+        Self {
+            anchor: None,
+            offset: Vector::default(),
+            axis: Vector(DVec3::Y),
+            spin: Curve::constant(360.0),
+            radius: 2.0,
+        }
     }
 }
 
-/// Pulls towards a point, equally from any distance.
+/// An attractor pulls particles towards a point, equally from any distance.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Attractor {
-    /// Left out, it is the emitter's.
+    /// The point of the stage that the attractor moves with. Left out, it is the emitter's anchor.
     pub anchor: Option<Anchor>,
+    /// The attractor's offset from its anchor, in metres.
     #[serde(deserialize_with = "limits::spell_signed")]
     pub offset: Vector,
-    /// The acceleration. Below zero it repels.
+    /// The acceleration, in metres a second squared. Below zero it repels. It may be a curve over a particle's life.
     #[serde(deserialize_with = "limits::signed_over_life")]
     pub pull: Curve<f64>,
-    /// Within this the pull fades to nothing.
+    /// The distance within which the pull fades to nothing, in metres.
     #[serde(deserialize_with = "limits::factor")]
     pub radius: f64,
-    /// Particles die on coming within the radius.
+    /// Whether particles die when they come within the radius.
     pub kill: bool,
 }
 
@@ -91,17 +105,17 @@ impl Default for Attractor {
     }
 }
 
-/// Collision with the scene's floor, or with the plane y = 0 if it has none.
+/// How particles collide with the scene's floor, or with the plane y = 0 if it has none.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Collision {
-    /// The coefficient of restitution.
+    /// The coefficient of restitution: the share of its downward speed that a particle rebounds with.
     #[serde(deserialize_with = "limits::share")]
     pub bounce: f64,
-    /// Coulomb's coefficient.
+    /// Coulomb's coefficient of friction.
     #[serde(deserialize_with = "limits::coefficient")]
     pub friction: f64,
-    /// Particles die on landing.
+    /// Whether particles die when they land.
     pub kill: bool,
 }
 

@@ -5,6 +5,7 @@ mod emitter;
 mod forces;
 mod layer;
 mod lineage;
+mod parent;
 mod sprite;
 mod stage;
 
@@ -13,81 +14,110 @@ pub use emitter::{Emitter, EmitterShape, Lobe};
 pub use forces::{Attractor, Collision, Forces, Vortex};
 use glam::DVec3;
 pub use layer::Layer;
-pub use lineage::{Event, Lineage, Parent};
+pub use lineage::Lineage;
+pub use parent::{Event, Parent};
 use serde::{Deserialize, Serialize};
 pub use sprite::{Blend, Facing, Ribbon, SpriteShape};
 pub use stage::{Anchor, Flight, Round, Staging};
 
 use super::{Color, Curve, Span, Time, Vector, limits};
 
+/// A particle effect: layers of particles and some lights, which are staged from a caster to a target.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self", default, deny_unknown_fields)]
 pub struct Spell {
-    /// When on the scene's clock the spell's own clock starts. Before 0, it is under way in the first frame.
+    /// When on the scene's clock the spell's own clock starts, in seconds. Below 0, the spell is under way in the first
+    /// frame.
     #[serde(deserialize_with = "limits::start")]
     pub start: f64,
+    /// The seed of every random choice in the spell.
     pub seed: u32,
+    /// Where the spell is cast, what it hits, and the path between.
     pub stage: Staging,
-    /// The whole spell is cast once for each round. Empty, it is cast once.
+    /// The whole spell is cast once for each of these rounds. With none, it is cast once.
     pub volley: Vec<Round>,
-    /// Drawn in this order.
+    /// The layers of particles, in the order in which they are drawn.
     pub layers: Vec<Layer>,
+    /// The point lights that go with the spell.
     pub lights: Vec<Light>,
 }
 
 checked!(Spell);
 
 impl Spell {
+    /// The projectile's flight in each round of the volley.
     pub fn flights(&self) -> Vec<Flight> {
         let once = [Round::default()];
         let rounds = if self.volley.is_empty() { &once[..] } else { &self.volley };
         rounds.iter().map(|round| Flight::new(self.start, &self.stage, round)).collect()
     }
 
-    /// The mean place of its layers' emitters.
+    /// The mean position of the layers' emitters at `time`, in world space.
     pub fn middle(&self, time: Time) -> DVec3 {
         let flight = Flight::new(self.start, &self.stage, &Round::default());
-        let emitters = self.lineages().map(|lineage| &lineage.eldest().emitter);
-        let places = emitters.map(|emitter| flight.position(emitter.anchor, time) + emitter.offset.0);
-        places.sum::<DVec3>() / self.layers.len().max(1) as f64
+        let mut sum = DVec3::ZERO;
+        for lineage in self.lineages() {
+            let emitter = &lineage.eldest().emitter;
+            sum += flight.position(emitter.anchor, time) + emitter.offset.0;
+        }
+        sum / self.layers.len().max(1) as f64
     }
 
-    /// A layer's own name, or else its place in the list.
+    /// The name of the layer at `index`. A layer with none is named by its place in the list.
     pub fn name(&self, index: usize) -> String {
-        Some(self.layers[index].name.clone()).filter(|name| !name.is_empty()).unwrap_or(format!("layers[{index}]"))
+        self.layers[index].name_or_index(index)
     }
 
-    /// How a message names a layer.
+    /// How a message names the layer at `index`.
     pub(super) fn label(&self, index: usize) -> String {
-        if self.layers[index].name.is_empty() { self.name(index) } else { format!("layer {:?}", self.name(index)) }
+        self.layers[index].label(index)
     }
 
-    /// How many layers before this one have its name.
+    /// How many layers before the one at `index` have the same name.
     pub fn twins(&self, index: usize) -> usize {
         self.layers[..index].iter().filter(|other| other.name == self.layers[index].name).count()
     }
 
-    /// On the scene's clock, from before the first of a layer's births to after the last of its deaths.
+    /// The times on the scene's clock between which the layer at `index` can have live particles, in seconds.
     pub fn active(&self, index: usize) -> Span {
-        let (lineage, delays) = (self.lineage(index), self.volley.iter().map(|round| round.delay));
-        let (first, last) = (delays.clone().reduce(f64::min).unwrap_or(0.0), delays.fold(0.0, f64::max));
+        let delays = self.volley.iter().map(|round| round.delay);
+        let first_delay = delays.clone().reduce(f64::min).unwrap_or(0.0);
+        let last_delay = delays.fold(0.0, f64::max);
+
+        let lineage = self.lineage(index);
         let eldest = lineage.eldest();
-        let end = if eldest.looping { f64::INFINITY } else { last + eldest.last_birth() + lineage.longest_span() };
-        Span(first + eldest.birth.0, end) + self.start
+        let first_birth = first_delay + eldest.birth.0;
+        let last_death =
+            if eldest.looping { f64::INFINITY } else { last_delay + eldest.last_birth() + lineage.longest_span() };
+        Span(first_birth, last_death) + self.start
+    }
+
+    /// The rules of authoring that the spell breaks. Each warning names its layer and its field.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for (index, layer) in self.layers.iter().enumerate() {
+            for warning in advice::warnings(layer) {
+                warnings.push(format!("{}: {warning}", layer.label(index)));
+            }
+        }
+        warnings
     }
 
     fn lineage(&self, index: usize) -> Lineage<'_> {
-        Lineage::of(self, index).expect("the spell was checked")
+        Lineage::of(&self.layers, index).expect("the spell was checked")
     }
 
-    /// One for each layer.
+    /// The lineage of each layer, in the order of the layers.
     pub fn lineages(&self) -> impl Iterator<Item = Lineage<'_>> {
         (0..self.layers.len()).map(|index| self.lineage(index))
     }
 
     pub(super) fn check(&self) -> Result<()> {
         limits::check_total("spell", "layers", self.layers.len(), limits::LAYERS)?;
-        (0..self.layers.len()).try_for_each(|index| Lineage::of(self, index).map(drop))
+        for index in 0..self.layers.len() {
+            Lineage::of(&self.layers, index)?;
+        }
+        Ok(())
     }
 }
 
@@ -95,20 +125,29 @@ impl Spell {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Light {
+    /// The point of the stage that the light moves with.
     pub anchor: Anchor,
+    /// The light's offset from its anchor, in metres.
     #[serde(deserialize_with = "limits::spell_signed")]
     pub offset: Vector,
+    /// The light's radius, in metres.
     #[serde(deserialize_with = "limits::length")]
     pub radius: f64,
-    /// Both curves run over the spell's clock, in seconds.
+    /// The light's colour. It may be a curve over the spell's clock, in seconds.
     pub color: Curve<Color>,
+    /// The light's intensity. It may be a curve over the spell's clock, in seconds.
     #[serde(deserialize_with = "limits::intensity")]
     pub intensity: Curve<f64>,
 }
 
 impl Default for Light {
     fn default() -> Self {
-        let (color, intensity) = (Curve::constant(Color::WHITE), Curve::constant(10.0));
-        Self { anchor: Anchor::Path, offset: Vector::default(), radius: 0.3, color, intensity }
+        Self {
+            anchor: Anchor::Path,
+            offset: Vector::default(),
+            radius: 0.3,
+            color: Curve::constant(Color::WHITE),
+            intensity: Curve::constant(10.0),
+        }
     }
 }
