@@ -1,8 +1,16 @@
-//! The controls of the procedural materials. `docs/surfaces.md` is the reference.
+//! The parameters of the procedural materials. `docs/surfaces.md` is the reference.
 
-/// A material's struct and its defaults, from one list: `name: Type = default => "the limit that it is held to"`.
+/// Declares a struct of a scene file, with its defaults and its limits.
+///
+/// Each field is written `name: Type = default`. A number adds `=> "limits::name"`, the function that reads it and
+/// holds it to a range.
 macro_rules! controls {
-    ($(#[$about:meta])* $name:ident { $($(#[$note:meta])* $field:ident: $type:ty = $default:expr $(=> $limit:literal)?,)* }) => {
+    (
+        $(#[$about:meta])*
+        $name:ident {
+            $($(#[$note:meta])* $field:ident: $type:ty = $default:expr $(=> $limit:literal)?,)*
+        }
+    ) => {
         $(#[$about])*
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         #[serde(default, deny_unknown_fields)]
