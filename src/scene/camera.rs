@@ -8,40 +8,49 @@ use super::keyframes::{check_order, interpolate};
 use super::{Time, Vector, limits};
 use crate::geometry::Sphere;
 
+/// The scene's camera. If it is not placed, it frames the subject.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self", default, deny_unknown_fields)]
 pub struct Camera {
-    /// Left out, the camera stands back until the subject fits.
+    /// Where the camera stands, in metres. Left out, it stands back until the subject fits.
     #[serde(deserialize_with = "limits::coordinate")]
     pub position: Option<Vector>,
-    /// The way that it stands back, from the target.
+    /// The direction from the target in which the camera stands back, if it has no `position`.
     #[serde(deserialize_with = "limits::direction")]
     pub vantage: Vector,
-    /// The share of the picture that the objects' outline fills. Left out, a sphere round them fits, however they turn.
+    /// The share of the picture that the objects' outline fills. Left out, a sphere round the objects fits, however
+    /// they turn.
     #[serde(deserialize_with = "limits::fill")]
     pub fill: Option<f64>,
-    /// Left out, it is the subject's centre.
+    /// The point that the camera looks at, in metres. Left out, it is the subject's centre.
     #[serde(deserialize_with = "limits::coordinate")]
     pub target: Option<Vector>,
+    /// The vertical field of view, in degrees.
     #[serde(deserialize_with = "limits::fov_y")]
     pub fov_y: f64,
-    /// Degrees a second round the vertical through the target.
+    /// How fast the camera circles the vertical through its target, in degrees a second.
     #[serde(deserialize_with = "limits::angle")]
     pub spin: f64,
+    /// Keyframes that move the camera, in rising order of time.
     pub keys: Vec<CameraKey>,
 }
 
 checked!(Camera);
 
+/// A keyframe of the camera. A field that it leaves out follows the other keyframes, or else the camera's own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CameraKey {
+    /// The keyframe's time on the scene's clock, in seconds.
     #[serde(deserialize_with = "limits::seconds")]
     pub time: f64,
+    /// Where the camera stands then, in metres.
     #[serde(deserialize_with = "limits::coordinate")]
     pub position: Option<Vector>,
+    /// The point that the camera looks at then, in metres.
     #[serde(deserialize_with = "limits::coordinate")]
     pub target: Option<Vector>,
+    /// The vertical field of view then, in degrees.
     #[serde(deserialize_with = "limits::fov_y")]
     pub fov_y: Option<f64>,
 }
@@ -54,74 +63,114 @@ impl Default for Camera {
 }
 
 impl Camera {
-    /// `subject` is what to frame where the scene does not say, in a picture `aspect` times as wide as high.
+    /// Where the camera is at `time`. If the scene does not place it, it frames `subject` in a picture that is `aspect`
+    /// times as wide as it is high.
     pub fn pose(&self, time: Time, subject: &Subject, aspect: f64) -> Pose {
-        const MARGIN: f64 = 1.08;
         let seconds = time.seconds();
-        let keyed = |value: fn(&CameraKey) -> Option<DVec3>| {
-            interpolate(self.keys.iter().map(|key| (key.time, value(key))), seconds)
+        let keyed_fov_y = self.keyed(seconds, |key| key.fov_y.map(DVec3::splat));
+        let fov_y = keyed_fov_y.map_or(self.fov_y, |fov_y| fov_y.x);
+        let target = self.keyed(seconds, |key| Some(key.target?.0)).or(self.target.map(|target| target.0));
+        let position = self.keyed(seconds, |key| Some(key.position?.0)).or(self.position.map(|position| position.0));
+
+        let backward = self.vantage.0.normalize_or(DVec3::Z);
+        let tan_half_fov_y = (fov_y.to_radians() / 2.0).tan();
+        let can_fit_points = position.is_none() && target.is_none() && !subject.points.is_empty();
+        let framing = match self.fill {
+            Some(fill) if can_fit_points => {
+                subject.fit_points(backward, fill * tan_half_fov_y * DVec2::new(aspect, 1.0))
+            }
+            _ => subject.fit_sphere(tan_half_fov_y * aspect.min(1.0)),
         };
-        let fov_y = keyed(|key| key.fov_y.map(DVec3::splat)).map_or(self.fov_y, |fov| fov.x);
-        let target = keyed(|key| Some(key.target?.0)).or(self.target.map(|at| at.0));
-        let position = keyed(|key| Some(key.position?.0)).or(self.position.map(|at| at.0));
-        let (back, tangent) = (self.vantage.0.normalize_or(DVec3::Z), (fov_y.to_radians() / 2.0).tan());
-        let (centre, distance) = match self.fill.filter(|_| position.or(target).is_none() && !subject.points.is_empty())
-        {
-            Some(fill) => subject.fit(back, fill * tangent * DVec2::new(aspect, 1.0)),
-            None => (subject.sphere.centre, MARGIN * subject.sphere.radius / (tangent * aspect.min(1.0)).atan().sin()),
-        };
-        let target = target.unwrap_or(centre);
-        let position = position.unwrap_or(target + back * distance);
-        let turn = DMat3::from_rotation_y((self.spin * seconds).to_radians());
-        Pose { position: target + turn * (position - target), target, fov_y }
+        let target = target.unwrap_or(framing.target);
+        let position = position.unwrap_or(target + backward * framing.distance);
+
+        let spin = DMat3::from_rotation_y((self.spin * seconds).to_radians());
+        Pose { position: target + spin * (position - target), target, fov_y }
+    }
+
+    /// Interpolates one property between the keyframes that set it.
+    fn keyed(&self, seconds: f64, property: fn(&CameraKey) -> Option<DVec3>) -> Option<DVec3> {
+        interpolate(self.keys.iter().map(|key| (key.time, property(key))), seconds)
     }
 
     fn check(&self) -> Result<()> {
-        let keyed = self.keys.iter().map(|key| (key.position.or(self.position), key.target.or(self.target)));
-        for (position, target) in keyed.chain([(self.position, self.target)]) {
+        let check_view = |position: Option<Vector>, target: Option<Vector>| {
             ensure!(position.is_none() || position != target, "the camera stands on its target, so it looks nowhere");
+            Ok(())
+        };
+        for key in &self.keys {
+            check_view(key.position.or(self.position), key.target.or(self.target))?;
         }
+        check_view(self.position, self.target)?;
         check_order(self.keys.iter().map(|key| key.time))
     }
 }
 
-/// What the camera frames where the scene does not place it.
+/// What the camera frames if the scene does not place it.
 #[derive(Clone)]
 pub struct Subject {
+    /// A bounding sphere of all that is framed.
     pub sphere: Sphere,
-    /// A sample of the objects' vertices, if the camera has a `fill`.
+    /// A sample of the objects' vertices in world space, if the camera has a `fill`.
     pub points: Vec<DVec3>,
 }
 
+/// What a camera must look at, and from how far, to have the subject in view.
+struct Framing {
+    target: DVec3,
+    distance: f64,
+}
+
 impl Subject {
-    /// The target, and the least distance `back` from it, at which all the points are within these tangents.
-    fn fit(&self, back: DVec3, tangents: DVec2) -> (DVec3, f64) {
-        let axes = Pose { position: back, target: DVec3::ZERO, fov_y: 0.0 }.axes();
-        let (mut high, mut low) = (DVec2::MIN, DVec2::MAX);
-        for point in self.points.iter().map(|point| axes.transpose() * (point - self.sphere.centre)) {
-            (high, low) =
-                (high.max(point.truncate() - point.z * tangents), low.min(point.truncate() + point.z * tangents));
+    /// Fits the bounding sphere in the picture's narrower field of view, with a small margin.
+    fn fit_sphere(&self, tan_half_fov: f64) -> Framing {
+        const MARGIN: f64 = 1.08;
+        Framing { target: self.sphere.centre, distance: MARGIN * self.sphere.radius / tan_half_fov.atan().sin() }
+    }
+
+    /// Finds the nearest view, from the direction `backward`, that has all the points in its frustum.
+    fn fit_points(&self, backward: DVec3, tan_half_fov: DVec2) -> Framing {
+        // The camera stays outside the bounding sphere, by this factor on its radius.
+        const MIN_DISTANCE: f64 = 1.2;
+        let axes = Pose { position: backward, target: DVec3::ZERO, fov_y: 0.0 }.axes();
+
+        // Each side plane of the frustum is pushed out until it touches a point. These are the x and the y at which the
+        // four planes then cross the view-space plane through the subject's centre.
+        let mut max = DVec2::MIN;
+        let mut min = DVec2::MAX;
+        for point in &self.points {
+            let in_view = axes.transpose() * (point - self.sphere.centre);
+            max = max.max(in_view.truncate() - in_view.z * tan_half_fov);
+            min = min.min(in_view.truncate() + in_view.z * tan_half_fov);
         }
-        let distance = ((high - low) / (2.0 * tangents)).max_element().max(1.2 * self.sphere.radius);
-        (self.sphere.centre + axes * high.midpoint(low).extend(0.0), distance)
+        let distance = ((max - min) / (2.0 * tan_half_fov)).max_element();
+        Framing {
+            target: self.sphere.centre + axes * max.midpoint(min).extend(0.0),
+            distance: distance.max(MIN_DISTANCE * self.sphere.radius),
+        }
     }
 }
 
+/// Where a camera is at one moment, and what it looks at.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
+    /// The eye's position in the world, in metres.
     pub position: DVec3,
+    /// The point that it looks at, in metres.
     pub target: DVec3,
+    /// The vertical field of view, in degrees.
     pub fov_y: f64,
 }
 
 impl Pose {
-    /// The columns are right, up and forward. Looking straight down, -Z is up.
+    /// The camera's axes in world space. The columns are right, up and forward. Looking straight down, -Z is up.
     pub fn axes(&self) -> DMat3 {
         let forward = (self.target - self.position).normalize_or(DVec3::NEG_Z);
         let right = forward.cross(DVec3::Y).normalize_or(DVec3::X);
         DMat3::from_cols(right, right.cross(forward), forward)
     }
 
+    /// The distance from the eye to the target, in metres.
     pub fn distance(&self) -> f64 {
         self.position.distance(self.target)
     }

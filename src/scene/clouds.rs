@@ -6,65 +6,83 @@ use serde::{Deserialize, Serialize};
 
 use super::{Vector, limits};
 
+/// Volumetric clouds. A weather map says where each layer has cloud. Shape noise erodes that into masses, and detail
+/// noise erodes their edges.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self", default, deny_unknown_fields)]
 pub struct Clouds {
+    /// How much cloud there is, from 0 to 1. It lowers the threshold that the weather map must pass.
     #[serde(deserialize_with = "limits::share")]
     pub coverage: f64,
-    /// From flat stratus at 0 to cumulus at 1.
+    /// The form of the layers that cast shadows, from flat stratus at 0 to cumulus at 1.
     #[serde(deserialize_with = "limits::share")]
     pub cloud_type: f64,
+    /// Thickens the layers that cast shadows, and makes rain fall from the tallest. It runs from 0 to 1.
     #[serde(deserialize_with = "limits::share")]
     pub precipitation: f64,
+    /// How far the top of the tallest layer spreads downwind, as a share of its own height.
     #[serde(deserialize_with = "limits::share")]
     pub anvil_bias: f64,
+    /// The layers of cloud. There may be four, and they may overlap.
     pub layers: Vec<CloudLayer>,
 
-    /// Carries everything. Only its level part counts.
+    /// The wind that carries all the clouds, in metres a second. Only its level part counts.
     #[serde(deserialize_with = "limits::wind")]
     pub wind: Vector,
-    /// Each field's own motion through that air.
+    /// The shape noise's own motion through that air, in metres a second.
     #[serde(deserialize_with = "limits::wind")]
     pub shape_wind: Vector,
+    /// The detail noise's own motion through that air, in metres a second.
     #[serde(deserialize_with = "limits::wind")]
     pub detail_wind: Vector,
+    /// The turbulence's own motion through that air, in metres a second.
     #[serde(deserialize_with = "limits::wind")]
     pub turbulence_wind: Vector,
-    /// Where the weather stands at time 0.
+    /// Where the weather map stands at time 0, in metres. Move it to choose the clouds in view.
     #[serde(deserialize_with = "limits::coordinate")]
     pub offset: Vector,
 
-    /// The distances at which the fields repeat.
+    /// The distance at which the weather map repeats, in metres.
     #[serde(deserialize_with = "limits::tile")]
     pub weather_size: f64,
+    /// The distance at which the shape noise repeats, in metres.
     #[serde(deserialize_with = "limits::tile")]
     pub shape_size: f64,
+    /// The distance at which the detail noise repeats, in metres.
     #[serde(deserialize_with = "limits::tile")]
     pub detail_size: f64,
+    /// How far curl noise tears the clouds' bases aside, in metres.
     #[serde(deserialize_with = "limits::altitude")]
     pub turbulence: f64,
+    /// The factor that turns a layer's density into its scattering coefficient.
     #[serde(deserialize_with = "limits::coefficient")]
     pub scattering: f64,
+    /// The factor that turns a layer's density into its absorption coefficient.
     #[serde(deserialize_with = "limits::coefficient")]
     pub absorption: f64,
 
-    /// The quality sets the budgets that are left out.
+    /// The greatest number of steps along a view ray. Left out, the quality sets it.
     #[serde(deserialize_with = "limits::cloud_steps")]
     pub steps: Option<u32>,
+    /// The number of steps towards the sun from each lit sample. Left out, the quality sets it.
     #[serde(deserialize_with = "limits::sun_steps")]
     pub sun_steps: Option<u32>,
+    /// The length of a step near the camera, in metres. Left out, the quality sets it.
     #[serde(deserialize_with = "limits::cloud_step")]
     pub step: Option<f64>,
-    /// The farthest that one step may go through clear weather.
+    /// The longest step through clear weather, in metres. At 0, clear weather is marched like the rest.
     #[serde(deserialize_with = "limits::altitude")]
     pub leap: f64,
 
+    /// Whether every pixel is marched in every frame. Otherwise one in each 4 × 4 is, and the rest are reprojected.
     pub full_resolution: bool,
+    /// The weight of earlier frames in the temporal blend. A higher one is smoother, and slower to follow change.
     #[serde(deserialize_with = "limits::history_weight")]
     pub history_weight: f64,
     /// The share by which the distance to a surface may change before the history there is dropped.
     #[serde(deserialize_with = "limits::share")]
     pub disocclusion: f64,
+    /// The shadows that the clouds cast.
     pub shadows: CloudShadows,
 }
 
@@ -117,13 +135,13 @@ impl Default for Clouds {
 }
 
 impl Clouds {
-    /// Whether any layer reaches into these altitudes.
+    /// Whether any layer reaches into the range between these altitudes, in metres.
     pub fn lie_between(&self, low: f64, high: f64) -> bool {
         let mut layers = self.layers.iter().filter(|layer| layer.is_on());
         layers.any(|layer| layer.altitude < high && layer.altitude + self.height_of(layer) > low)
     }
 
-    /// The height at which a layer is drawn. `cloud_type` flattens those that cast shadows.
+    /// A layer's depth as it is drawn, in metres. `cloud_type` flattens the layers that cast shadows.
     pub fn height_of(&self, layer: &CloudLayer) -> f64 {
         if layer.shadow { layer.height * 0.25.lerp(1.0, self.cloud_type) } else { layer.height }
     }
@@ -134,38 +152,47 @@ impl Clouds {
     }
 }
 
+/// One layer of cloud, which is a shell round the planet.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CloudLayer {
+    /// The channel of the weather map that says where this layer has cloud.
     pub channel: Channel,
+    /// The height of the layer's base above the ground, in metres.
     #[serde(deserialize_with = "limits::altitude")]
     pub altitude: f64,
+    /// The layer's depth from its base to its top, in metres. Under one metre, the layer is off.
     #[serde(deserialize_with = "limits::altitude")]
     pub height: f64,
-    /// Per metre.
+    /// The cloud's extinction, per metre. At 0, the layer is off.
     #[serde(deserialize_with = "limits::share")]
     pub density: f64,
-    /// How much each field wears it away.
+    /// How much the shape noise erodes the layer, from 0 to 1.
     #[serde(deserialize_with = "limits::share")]
     pub shape: f64,
+    /// How much the detail noise erodes the layer, from 0 to 1.
     #[serde(deserialize_with = "limits::share")]
     pub detail: f64,
+    /// How softly the weather map passes the coverage threshold, from 0 to 1.
     #[serde(deserialize_with = "limits::share")]
     pub coverage_width: f64,
+    /// The power that the weather map is raised to, which sets its contrast.
     #[serde(deserialize_with = "limits::exponent")]
     pub weather_exponent: f64,
-    /// Below 1, it is widest low down.
+    /// Where in the layer's height a cloud is widest. Below 1, it is widest low down.
     #[serde(deserialize_with = "limits::exponent")]
     pub bias: f64,
+    /// How the density changes from the base to the top.
     pub profile: DensityProfile,
-    /// Its own, beside that of all the clouds.
+    /// The motion of this layer's weather, in metres a second. It adds to the wind of all the clouds.
     #[serde(deserialize_with = "limits::wind")]
     pub wind: Vector,
+    /// Whether the layer casts shadows.
     pub shadow: bool,
 }
 
 impl CloudLayer {
-    /// A layer that is under a metre high, or has no density, is switched off.
+    /// Whether the layer is drawn. One that is under a metre deep, or has no density, is not.
     pub fn is_on(&self) -> bool {
         self.height >= 1.0 && self.density > 0.0
     }
@@ -190,25 +217,34 @@ impl Default for CloudLayer {
     }
 }
 
-/// Of the weather: small cells, large cells, streaks, and an unbroken sheet.
+/// A channel of the weather map. Each holds another pattern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Channel {
+    /// The red channel holds small cells.
     R,
+    /// The green channel holds large cells.
     G,
+    /// The blue channel holds streaks.
     B,
+    /// The alpha channel holds an unbroken sheet.
     A,
 }
 
-/// exponential × e^(exponent × h) + linear × h + constant, where h runs from 0 at the base to 1 at the top.
+/// A factor on a layer's density: exponential × e^(exponent × h) + linear × h + constant, where h runs from 0 at the
+/// base to 1 at the top.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct DensityProfile {
+    /// The weight of the exponential term.
     #[serde(deserialize_with = "limits::profile_term")]
     pub exponential: f64,
+    /// How fast the exponential term grows with height. A negative one makes it fall.
     #[serde(deserialize_with = "limits::profile_term")]
     pub exponent: f64,
+    /// The weight of the term that is proportional to height.
     #[serde(deserialize_with = "limits::profile_term")]
     pub linear: f64,
+    /// The term that is the same at every height.
     #[serde(deserialize_with = "limits::profile_term")]
     pub constant: f64,
 }
@@ -219,15 +255,18 @@ impl Default for DensityProfile {
     }
 }
 
+/// The clouds' cascaded shadow map.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CloudShadows {
-    /// The side of the widest cascade.
+    /// The side of the widest cascade, in metres. It grows when the camera is high up.
     #[serde(deserialize_with = "limits::tile")]
     pub extent: f64,
+    /// The side of each cascade, in texels. Left out, it follows the quality and the size of the picture.
     #[serde(deserialize_with = "limits::shadow_resolution")]
     pub resolution: Option<u32>,
-    /// Times a second. The sky's tables and the panorama keep the same pace.
+    /// How many times a second the map is renewed. The sky's LUTs and its environment map keep the same pace. Left out,
+    /// the quality sets it.
     #[serde(deserialize_with = "limits::update_rate")]
     pub update_rate: Option<f64>,
 }

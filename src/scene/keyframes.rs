@@ -3,31 +3,50 @@
 use anyhow::{Result, ensure};
 use glam::DVec3;
 
+/// Refuses keyframes whose times do not rise.
 pub(super) fn check_order(times: impl Iterator<Item = f64>) -> Result<()> {
-    ensure!(times.is_sorted_by(|a, b| a < b), "keys must be in rising order of time");
+    ensure!(times.is_sorted_by(|earlier, later| earlier < later), "keys must be in rising order of time");
     Ok(())
 }
 
-/// The value at `time` of the keys that have one; `None` if none has.
+/// A point that the spline passes through.
+#[derive(Clone, Copy)]
+struct Knot {
+    time: f64,
+    value: DVec3,
+}
+
+/// Interpolates one property at `time`. Each key is a time and the property's value then, if the key sets it.
+/// Returns `None` if no key does.
 ///
-/// A cubic Hermite spline whose slopes are the harmonic mean of the neighbouring secants, so that it never
+/// The curve is a cubic Hermite spline whose slopes are the harmonic mean of the neighbouring secants, so that it never
 /// overshoots and a repeated value holds still (Fritsch and Butland 1984, "A Method for Constructing Local
 /// Monotone Piecewise Cubic Interpolants"). Two keys give constant speed.
 pub(super) fn interpolate(keys: impl Iterator<Item = (f64, Option<DVec3>)>, time: f64) -> Option<DVec3> {
-    let keys: Vec<_> = keys.filter_map(|(time, value)| Some((time, value?))).collect();
-    let next = keys.partition_point(|key| key.0 <= time);
-    if next == 0 || next == keys.len() {
-        return keys.get(next.saturating_sub(1)).map(|key| key.1);
+    let knots: Vec<Knot> = keys.filter_map(|(time, value)| Some(Knot { time, value: value? })).collect();
+    let next = knots.partition_point(|knot| knot.time <= time);
+    if next == 0 || next == knots.len() {
+        // The first and the last value hold beyond the ends.
+        return knots.get(next.saturating_sub(1)).map(|knot| knot.value);
     }
-    let secant = |from: usize| (keys[from + 1].1 - keys[from].1) / (keys[from + 1].0 - keys[from].0);
-    let slope = |index: usize| {
-        let (before, after) = (secant(index.saturating_sub(1)), secant(index.min(keys.len() - 2)));
-        DVec3::select((before * after).cmpgt(DVec3::ZERO), 2.0 * before * after / (before + after), DVec3::ZERO)
-    };
-    let ((start, from), (end, to)) = (keys[next - 1], keys[next]);
-    let u = (time - start) / (end - start);
-    let bulge = (slope(next - 1) * (1.0 - u) - slope(next) * u) * (end - start) * u * (1.0 - u);
-    Some(from.lerp(to, u * u * (3.0 - 2.0 * u)) + bulge)
+    let from = knots[next - 1];
+    let to = knots[next];
+    let duration = to.time - from.time;
+    let t = (time - from.time) / duration;
+    // A Hermite segment is a smoothstep between its two values, plus a term for its two slopes.
+    let value_term = from.value.lerp(to.value, t * t * (3.0 - 2.0 * t));
+    let slope_term = (slope(&knots, next - 1) * (1.0 - t) - slope(&knots, next) * t) * duration * t * (1.0 - t);
+    Some(value_term + slope_term)
+}
+
+/// The slope at a knot. It is zero in each component that turns round there, or stands still on one side.
+fn slope(knots: &[Knot], index: usize) -> DVec3 {
+    let secant = |from: usize| (knots[from + 1].value - knots[from].value) / (knots[from + 1].time - knots[from].time);
+    let before = secant(index.saturating_sub(1));
+    let after = secant(index.min(knots.len() - 2));
+    let keeps_its_direction = (before * after).cmpgt(DVec3::ZERO);
+    let harmonic_mean = 2.0 * before * after / (before + after);
+    DVec3::select(keeps_its_direction, harmonic_mean, DVec3::ZERO)
 }
 
 #[cfg(test)]

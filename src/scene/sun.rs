@@ -1,4 +1,4 @@
-//! The one light that casts shadows.
+//! The sun, which is the one light that casts shadows.
 
 use glam::{DVec3, Vec3};
 
@@ -6,51 +6,57 @@ use super::surfaces::controls;
 use super::{Color, Curve, Environment, Scene, Time, limits};
 
 controls! {
-    /// For a studio or a panorama. A `Sky` has its own.
+    /// A directional light for a studio or a panorama. A `Sky` has its own.
     Sun {
-        /// Both run over the scene's clock.
+        /// The sun's angle above the horizon, in degrees. It may be a curve over the scene's clock.
         elevation: Curve<f64> = Curve::constant(40.0) => "limits::elevation",
+        /// The sun's bearing, in degrees from +Z towards +X. It may be a curve over the scene's clock.
         azimuth: Curve<f64> = Curve::constant(70.0) => "limits::angle",
+        /// The colour of the sun's light.
         color: Color = Color::WHITE,
-        /// On a surface that faces it.
+        /// The irradiance on a surface that faces the sun. It multiplies the colour.
         irradiance: f64 = 3.0 => "limits::intensity",
     }
 }
 
 controls! {
-    /// The sun's shadows, in four cascades.
+    /// The sun's shadows, which are drawn as four cascaded shadow maps.
     Shadows {
-        /// From the camera. Left out, they reach as far as the objects do.
+        /// How far the shadows reach from the camera, in metres. Left out, they reach as far as the objects do.
         distance: Option<f64> = None => "limits::length",
-        /// Of each cascade. Left out, it follows the quality and the size of the picture.
+        /// The side of each cascade, in texels. Left out, it follows the quality and the size of the picture.
         resolution: Option<u32> = None => "limits::shadow_resolution",
     }
 }
 
-/// The direction towards something at these degrees of elevation and azimuth.
-pub(super) fn direction(angles: [&Curve<f64>; 2], time: Time) -> DVec3 {
-    let [elevation, azimuth] = angles.map(|angle| angle.at(time.seconds()).to_radians());
+/// The unit vector towards a sun whose elevation and azimuth, in degrees, follow these curves.
+pub(super) fn direction(elevation: &Curve<f64>, azimuth: &Curve<f64>, time: Time) -> DVec3 {
+    let elevation = elevation.at(time.seconds()).to_radians();
+    let azimuth = azimuth.at(time.seconds()).to_radians();
     DVec3::Z.rotate_x(-elevation).rotate_y(azimuth)
 }
 
 impl Sun {
+    /// The irradiance on a surface that faces the sun, in linear RGB.
     pub fn light(&self) -> Vec3 {
         self.color.linear() * self.irradiance as f32
     }
 }
 
 impl Scene {
-    /// The direction towards the sun, if there is one.
+    /// The unit vector towards the sun, if the scene has one.
     pub fn sunward(&self, time: Time) -> Option<DVec3> {
-        match &self.environment {
-            Environment::Sky(sky) => Some(sky.sun(time)),
-            _ => self.sun.as_ref().map(|sun| direction([&sun.elevation, &sun.azimuth], time)),
+        if let Environment::Sky(sky) = &self.environment {
+            return Some(sky.sun(time));
         }
+        let sun = self.sun.as_ref()?;
+        Some(direction(&sun.elevation, &sun.azimuth, time))
     }
 
+    /// Whether the scene needs shadow maps: shadows are on, there is a sun, and some object casts a shadow.
     pub fn casts_shadows(&self) -> bool {
-        self.shadows.is_some()
-            && self.sunward(Time::default()).is_some()
-            && self.objects.iter().any(|it| it.casts_shadow())
+        let has_sun = self.sunward(Time::default()).is_some();
+        let has_caster = self.objects.iter().any(|object| object.casts_shadow());
+        self.shadows.is_some() && has_sun && has_caster
     }
 }

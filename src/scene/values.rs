@@ -8,36 +8,64 @@ use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Error, IntoDeserializer, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// A value whose numbers can be held to a range.
-pub trait Numbers {
+/// A value whose numbers `limits` can hold to a range.
+pub(super) trait Numbers {
+    /// The numbers that must each be in the range.
     fn numbers(&self) -> Vec<f64>;
 }
 
-macro_rules! numbers {
-    ($($type:ty: $numbers:expr;)*) => {$(
-        impl Numbers for $type {
-            fn numbers(&self) -> Vec<f64> {
-                let numbers: fn(&Self) -> Vec<f64> = $numbers;
-                numbers(self)
-            }
-        }
-    )*};
+impl Numbers for f64 {
+    fn numbers(&self) -> Vec<f64> {
+        vec![*self]
+    }
 }
 
-numbers! {
-    f64: |number| vec![*number];
-    u32: |number| vec![f64::from(*number)];
-    Span: |span| vec![span.0, span.1];
-    Vector: |vector| vector.0.to_array().into();
-    Rotation: |rotation| rotation.0.to_array().into();
-    Scale: |scale| scale.0.abs().to_array().into();
-    Vec<(f64, f64)>: |points| points.iter().flat_map(|point| [point.0, point.1]).collect();
-    Curve<f64>: |curve| curve.0.iter().map(|key| key.1).collect();
+impl Numbers for u32 {
+    fn numbers(&self) -> Vec<f64> {
+        vec![f64::from(*self)]
+    }
+}
+
+impl Numbers for Span {
+    fn numbers(&self) -> Vec<f64> {
+        vec![self.0, self.1]
+    }
+}
+
+impl Numbers for Vector {
+    fn numbers(&self) -> Vec<f64> {
+        self.0.to_array().into()
+    }
+}
+
+impl Numbers for Rotation {
+    fn numbers(&self) -> Vec<f64> {
+        self.0.to_array().into()
+    }
+}
+
+impl Numbers for Scale {
+    fn numbers(&self) -> Vec<f64> {
+        // A negative factor mirrors, so only its size is limited.
+        self.0.abs().to_array().into()
+    }
+}
+
+impl Numbers for Vec<(f64, f64)> {
+    fn numbers(&self) -> Vec<f64> {
+        self.iter().flat_map(|&(x, y)| [x, y]).collect()
+    }
+}
+
+impl Numbers for Curve<f64> {
+    fn numbers(&self) -> Vec<f64> {
+        self.0.iter().map(|&(_, value)| value).collect()
+    }
 }
 
 impl<T: Numbers> Numbers for Option<T> {
     fn numbers(&self) -> Vec<f64> {
-        self.iter().flat_map(T::numbers).collect()
+        self.as_ref().map_or(Vec::new(), T::numbers)
     }
 }
 
@@ -83,9 +111,11 @@ impl<'de, One: Deserialize<'de>, Item: Deserialize<'de>> Visitor<'de> for OneOrL
     }
 }
 
-/// Serde for three numbers. `$from_one` says what a single number stands for.
-macro_rules! triple {
-    ($type:ident, $from_one:expr, $expected:literal) => {
+/// Implements serde's traits for a wrapper of three numbers.
+///
+/// `from_one` says what a single number stands for, if anything, and `expected` is the error for any other spelling.
+macro_rules! serde_as_triple {
+    ($type:ident, from_one: $from_one:expr, expected: $expected:literal) => {
         impl Serialize for $type {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 self.0.to_array().serialize(serializer)
@@ -105,31 +135,31 @@ macro_rules! triple {
     };
 }
 
-/// `(x, y, z)`.
+/// A point or a direction, written `(x, y, z)` or `[x, y, z]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Vector(pub DVec3);
 
-/// One factor, or one for each axis. A negative factor mirrors.
+/// A scale, written as one factor or as one for each axis. A negative factor mirrors.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scale(pub DVec3);
 
-/// Degrees about X, then Y, then Z; or one number, about Y.
+/// A rotation, written as degrees about X, then Y, then Z, or as one angle about Y.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rotation(pub DVec3);
 
 impl Rotation {
-    /// This rotation, followed by `degrees` about the vertical.
+    /// The matrix of this rotation, followed by `degrees` about the vertical.
     pub fn spun(self, degrees: f64) -> DMat3 {
         let [x, y, z] = self.0.to_array().map(f64::to_radians);
         DMat3::from_rotation_y(degrees.to_radians()) * DMat3::from_euler(EulerRot::XYZEx, x, y, z)
     }
 }
 
-triple!(Vector, |_| None, "expected three numbers, such as (0, 1.5, 0)");
-triple!(Scale, |factor| Some(DVec3::splat(factor)), "expected one factor, or three");
-triple!(Rotation, |degrees| Some(DVec3::Y * degrees), "expected one angle, or three");
+serde_as_triple!(Vector, from_one: |_| None, expected: "expected three numbers, such as (0, 1.5, 0)");
+serde_as_triple!(Scale, from_one: |factor| Some(DVec3::splat(factor)), expected: "expected one factor, or three");
+serde_as_triple!(Rotation, from_one: |degrees| Some(DVec3::Y * degrees), expected: "expected one angle, or three");
 
-/// `(from, to)`, or one number for both.
+/// A range, written `(from, to)`, or as one number for both ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Span(pub f64, pub f64);
 
@@ -142,14 +172,17 @@ impl std::ops::Add<f64> for Span {
 }
 
 impl Span {
+    /// The distance from one end to the other.
     pub fn length(self) -> f64 {
         self.1 - self.0
     }
 
+    /// The number halfway between the ends.
     pub fn middle(self) -> f64 {
         self.0.midpoint(self.1)
     }
 
+    /// The two ends in single precision, for a shader.
     pub fn to_vec2(self) -> glam::Vec2 {
         glam::dvec2(self.0, self.1).as_vec2()
     }
@@ -167,36 +200,43 @@ impl<'de> Deserialize<'de> for Span {
     }
 }
 
-/// `"#rrggbb"`, in sRGB.
+/// A colour in sRGB, written `"#rrggbb"` and held as `0xrrggbb`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Color(pub u32);
 
 impl Color {
+    /// White, which changes nothing as a tint.
     pub const WHITE: Self = Self(0xffffff);
 
+    /// The nearest colour to this linear RGB. Channels outside 0 to 1 are clamped.
     pub fn from_linear(linear: Vec3) -> Self {
-        let encode =
-            |level: f32| if level <= 0.003_130_8 { 12.92 * level } else { 1.055 * level.powf(1.0 / 2.4) - 0.055 };
-        let [red, green, blue] = linear.to_array().map(|level| (255.0 * encode(level)).round() as u8);
+        let [red, green, blue] = linear.to_array().map(|level| (255.0 * encode_srgb(level)).round() as u8);
         Self(u32::from_be_bytes([0, red, green, blue]))
     }
 
+    /// The colour in linear RGB.
     pub fn linear(self) -> Vec3 {
         let [_, red, green, blue] = self.0.to_be_bytes().map(|byte| f32::from(byte) / 255.0);
         Vec3::new(red, green, blue).map(decode_srgb)
     }
 }
 
-/// IEC 61966-2-1.
+/// Converts one channel from sRGB to linear light, as IEC 61966-2-1 defines it. Both run from 0 to 1.
 pub fn decode_srgb(level: f32) -> f32 {
     if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) }
+}
+
+/// The inverse of [`decode_srgb`].
+fn encode_srgb(level: f32) -> f32 {
+    if level <= 0.003_130_8 { 12.92 * level } else { 1.055 * level.powf(1.0 / 2.4) - 0.055 }
 }
 
 impl TryFrom<String> for Color {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
+        // `from_str_radix` would take a leading plus sign.
         let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6 && !digits.starts_with('+'));
         let value = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
         value.map(Self).ok_or_else(|| format!("expected a colour such as \"#d0edda\", not {text:?}"))
@@ -209,46 +249,61 @@ impl From<Color> for String {
     }
 }
 
-/// `[(at, value), ...]`, joined by straight lines and level beyond its ends; or one value throughout.
+/// A piecewise linear curve, written `[(position, value), ...]`, or as one value for a constant. It has at least one
+/// key, its keys are in rising order, and it is level beyond its ends.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(transparent)]
 pub struct Curve<T>(pub Vec<(f64, T)>);
 
+/// The two keys on either side of a position on a curve.
+struct Segment<T> {
+    from: T,
+    to: T,
+    /// How far the position is from the first key to the second, from 0 to 1.
+    share: f64,
+}
+
 impl<T: Copy> Curve<T> {
+    /// A curve that has this value everywhere.
     pub fn constant(value: T) -> Self {
         Self(vec![(0.0, value)])
     }
 
-    /// The keys on either side of `at`, and how far it is from the first to the second.
-    fn around(&self, at: f64) -> (T, T, f64) {
-        let next = self.0.partition_point(|key| key.0 <= at);
-        let (from, to) = (self.0[next.saturating_sub(1)], self.0[next.min(self.0.len() - 1)]);
-        (from.1, to.1, if to.0 > from.0 { (at - from.0) / (to.0 - from.0) } else { 0.0 })
+    /// Beyond the curve's ends, both keys of the segment are the nearest one.
+    fn segment_at(&self, position: f64) -> Segment<T> {
+        let next = self.0.partition_point(|&(key_position, _)| key_position <= position);
+        let (start, from) = self.0[next.saturating_sub(1)];
+        let (end, to) = self.0[next.min(self.0.len() - 1)];
+        let share = if end > start { (position - start) / (end - start) } else { 0.0 };
+        Segment { from, to, share }
     }
 }
 
 impl Curve<f64> {
-    /// From 0 to 1.
+    /// The curve's mean value between the positions 0 and 1, by the midpoint rule.
     pub fn mean(&self) -> f64 {
         const SAMPLES: u32 = 32;
-        (0..SAMPLES).map(|index| self.at((f64::from(index) + 0.5) / f64::from(SAMPLES))).sum::<f64>()
-            / f64::from(SAMPLES)
+        let positions = (0..SAMPLES).map(|index| (f64::from(index) + 0.5) / f64::from(SAMPLES));
+        let sum: f64 = positions.map(|position| self.at(position)).sum();
+        sum / f64::from(SAMPLES)
     }
 
+    /// The curve's greatest value.
     pub fn peak(&self) -> f64 {
-        self.0.iter().map(|key| key.1).fold(f64::MIN, f64::max)
+        self.0.iter().map(|&(_, value)| value).fold(f64::MIN, f64::max)
     }
 
-    pub fn at(&self, at: f64) -> f64 {
-        let (from, to, share) = self.around(at);
+    /// The curve's value at `position`.
+    pub fn at(&self, position: f64) -> f64 {
+        let Segment { from, to, share } = self.segment_at(position);
         from + (to - from) * share
     }
 }
 
 impl Curve<Color> {
-    /// Mixed as light, in linear RGB.
-    pub fn at(&self, at: f64) -> Vec3 {
-        let (from, to, share) = self.around(at);
+    /// The colour at `position`, in linear RGB. The keys are mixed as light is, after they are decoded.
+    pub fn at(&self, position: f64) -> Vec3 {
+        let Segment { from, to, share } = self.segment_at(position);
         from.linear().lerp(to.linear(), share as f32)
     }
 }
@@ -258,12 +313,15 @@ impl<'de, T: Copy + Deserialize<'de>> Deserialize<'de> for Curve<T> {
         match OneOrList::<T, (f64, T)>::deserialize(deserializer)? {
             OneOrList::One(value) => Ok(Self::constant(value)),
             OneOrList::List(keys) if keys.is_empty() => Err(Error::custom("a curve needs at least one key")),
-            OneOrList::List(keys)
-                if keys.iter().all(|key| key.0.is_finite()) && keys.is_sorted_by(|a, b| a.0 < b.0) =>
-            {
-                Ok(Self(keys))
+            OneOrList::List(keys) => {
+                let positions = || keys.iter().map(|&(position, _)| position);
+                let is_rising = positions().all(f64::is_finite) && positions().is_sorted_by(|a, b| a < b);
+                if is_rising {
+                    Ok(Self(keys))
+                } else {
+                    Err(Error::custom("the keys of a curve must be in rising order"))
+                }
             }
-            OneOrList::List(_) => Err(Error::custom("the keys of a curve must be in rising order")),
         }
     }
 }
