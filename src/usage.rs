@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind, Write};
 ///
 /// Paths and names come from files that others wrote, so control characters are escaped before a terminal can obey
 /// them. A closed pipe is no error: the command runs to its end, and its exit status is the same as with a reader.
-pub struct Console<W>(pub W);
+pub(crate) struct Console<W>(pub W);
 
 impl<W: Write> Write for Console<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
@@ -21,7 +21,8 @@ impl<W: Write> Write for Console<W> {
     }
 }
 
-/// The escapes are JSON's, so a JSON report still parses to the same strings. Line feeds and tabs stay.
+/// Escapes control characters, and the characters that reorder bidirectional text. Line feeds and tabs stay.
+/// The escapes are JSON's, so a JSON report still parses to the same strings.
 fn escape_controls(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
@@ -35,31 +36,39 @@ fn escape_controls(text: &str) -> String {
     escaped
 }
 
-pub fn ignore_closed_pipe(result: io::Result<()>) -> io::Result<()> {
+/// Takes a write to a pipe whose reader has gone for a success.
+pub(crate) fn ignore_closed_pipe(result: io::Result<()>) -> io::Result<()> {
     match result {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         other => other,
     }
 }
 
-/// One line on standard error. If that cannot be written, the work goes on.
-pub fn remark(line: impl fmt::Display) {
+/// Prints one line on standard error. If that cannot be written, the work goes on.
+pub(crate) fn remark(line: impl fmt::Display) {
     let _ = writeln!(Console(io::stderr().lock()), "{line}");
 }
 
+/// A mistake in what the user asked for, as against a failure in doing it. It holds the message.
 #[derive(Debug)]
 pub struct UsageError(pub String);
 
 impl UsageError {
-    /// `name` is none of the `known` names of this `kind`. The message lists the nearest.
-    pub fn unknown(kind: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let mut known: Vec<String> = known.into_iter().map(|known| known.as_ref().into()).collect();
-        let likeness =
+    /// The error for a `name` that is none of the `known` names of this `kind`. The message lists the nearest.
+    pub(crate) fn unknown(kind: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        const MAX_SUGGESTIONS: usize = 4;
+        // The first measure rewards a shared part of a long name, and the second forgives a typing slip in a short one.
+        let similarity =
             |known: &str| strsim::sorensen_dice(name, known) + strsim::normalized_damerau_levenshtein(name, known);
-        known.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
-        known.truncate(4);
-        let hint = if known.is_empty() { String::new() } else { format!("; the nearest are {}", known.join(", ")) };
-        Self(format!("there is no {kind} `{name}`{hint}"))
+        let mut nearest: Vec<String> = known.into_iter().map(|known| known.as_ref().into()).collect();
+        nearest.sort_by(|a, b| similarity(b).total_cmp(&similarity(a)));
+        nearest.truncate(MAX_SUGGESTIONS);
+
+        let mut message = format!("there is no {kind} `{name}`");
+        if !nearest.is_empty() {
+            message += &format!("; the nearest are {}", nearest.join(", "));
+        }
+        Self(message)
     }
 }
 

@@ -9,24 +9,8 @@ use super::stats::Stats;
 /// A pass must grow by this share of the whole frame to count, so that tiny passes raise no alarm.
 const MIN_SHARE_OF_FRAME: f64 = 0.01;
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Change {
-    /// `frame`, or the name of a pass.
-    pub name: String,
-    pub before_ms: f64,
-    pub after_ms: f64,
-    /// How far the medians could differ by chance, judged from the scatter within the two runs.
-    pub noise_ms: f64,
-    pub regressed: bool,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Comparison {
-    pub threshold_percent: f64,
-    pub changes: Vec<Change>,
-}
-
-pub fn parse(text: &str) -> Result<Profile> {
+/// Reads the output of `spellglass profile --json`, from this release or an earlier one.
+pub(crate) fn parse(text: &str) -> Result<Profile> {
     #[derive(Deserialize)]
     struct Header {
         version: u32,
@@ -37,45 +21,81 @@ pub fn parse(text: &str) -> Result<Profile> {
     serde_json::from_str(text).context(NOT_A_PROFILE)
 }
 
-/// How two runs differ, as a list of what makes their times incomparable and a list of the rest.
-pub fn differences(before: &Subject, after: &Subject) -> [Vec<String>; 2] {
-    type Fact = (&'static str, fn(&Subject) -> String);
-    let differing = |facts: &[Fact]| {
-        let pairs = facts.iter().map(|(fact, of)| (fact, of(before), of(after)));
-        pairs.filter(|(_, a, b)| a != b).map(|(fact, a, b)| format!("its {fact} is {a}, not {b}")).collect()
-    };
-    [
-        differing(&[
-            ("scene", |run| run.scene.clone()),
-            ("size", |run| format!("{}x{}", run.size[0], run.size[1])),
-            ("device", |run| run.device.clone()),
-        ]),
-        differing(&[
-            ("driver", |run| run.driver.clone()),
-            ("quality", |run| run.quality.clone()),
-            ("start time", |run| run.time.to_string()),
-            ("list of options", |run| format!("[{}]", run.options.join(" "))),
-        ]),
-    ]
+/// How a baseline's run differs from the present one. Each entry is a clause, such as "its scene is a, not b".
+pub(crate) struct Differences {
+    /// The differences that make the times incomparable.
+    pub fatal: Vec<String>,
+    /// The differences that a user may be measuring on purpose.
+    pub notable: Vec<String>,
+}
+
+impl Differences {
+    pub fn between(before: &Subject, after: &Subject) -> Self {
+        let compare = |label: &str, value_of: fn(&Subject) -> String| {
+            let old = value_of(before);
+            let new = value_of(after);
+            (old != new).then(|| format!("its {label} is {old}, not {new}"))
+        };
+        let fatal = [
+            compare("scene", |run| run.scene.clone()),
+            compare("size", |run| format!("{}x{}", run.size[0], run.size[1])),
+            compare("device", |run| run.device.clone()),
+        ];
+        let notable = [
+            compare("driver", |run| run.driver.clone()),
+            compare("quality", |run| run.quality.clone()),
+            compare("start time", |run| run.time.to_string()),
+            compare("list of options", |run| format!("[{}]", run.options.join(" "))),
+        ];
+        Self { fatal: fatal.into_iter().flatten().collect(), notable: notable.into_iter().flatten().collect() }
+    }
+}
+
+/// The median time of one pass, or of the whole frame, in two runs.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Change {
+    /// The name of the pass, or `frame`.
+    pub name: String,
+    pub before_ms: f64,
+    pub after_ms: f64,
+    /// How far the medians could differ by chance, judged from the scatter within the two runs.
+    pub noise_ms: f64,
+    pub regressed: bool,
+}
+
+/// The changes in the passes that both runs timed, and then in the whole frame.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Comparison {
+    pub threshold_percent: f64,
+    pub changes: Vec<Change>,
 }
 
 impl Comparison {
     /// A median has regressed if it grew by more than the threshold and by more than the noise.
     pub fn new(before: &Profile, after: &Profile, threshold_percent: f64) -> Self {
-        let least_ms = MIN_SHARE_OF_FRAME * before.wall_ms.median;
+        let min_growth_ms = MIN_SHARE_OF_FRAME * before.wall_ms.median;
         let change = |name: &str, before: Stats, after: Stats| {
             let noise_ms = before.noise().hypot(after.noise());
-            let allowed_ms = (before.median * threshold_percent / 100.0).max(noise_ms).max(least_ms);
+            let threshold_ms = before.median * threshold_percent / 100.0;
+            let allowed_ms = threshold_ms.max(noise_ms).max(min_growth_ms);
             let regressed = after.median - before.median > allowed_ms;
             Change { name: name.into(), before_ms: before.median, after_ms: after.median, noise_ms, regressed }
         };
-        let passes = after.passes.iter().filter_map(|pass| {
-            let earlier = before.passes.iter().find(|earlier| earlier.name == pass.name)?;
-            Some(change(&pass.name, earlier.ms.stats()?, pass.ms.stats()?))
-        });
-        Self { threshold_percent, changes: passes.chain([change("frame", before.wall_ms, after.wall_ms)]).collect() }
+
+        let mut changes = Vec::new();
+        for pass in &after.passes {
+            if let Some(earlier) = before.pass(&pass.name)
+                && let Some(before_ms) = earlier.ms.stats()
+                && let Some(after_ms) = pass.ms.stats()
+            {
+                changes.push(change(&pass.name, before_ms, after_ms));
+            }
+        }
+        changes.push(change("frame", before.wall_ms, after.wall_ms));
+        Self { threshold_percent, changes }
     }
 
+    /// Whether any pass, or the frame, has regressed.
     pub fn regressed(&self) -> bool {
         self.changes.iter().any(|change| change.regressed)
     }

@@ -1,25 +1,22 @@
 //! One frame's log, told as text and as JSON.
 
-use std::fmt::{self, Write};
-
 use serde_json::{Value, json};
 
-use super::log::{Barrier, Batch, Command, Event, FrameLog, Pass, Scope, Signal, Touch};
-use super::masks::{Stage, spell};
+use super::log::{Barrier, Batch, Command, Event, FrameLog, Pass, Queue, ResourceAccess, Scope, SemaphoreOperation};
+use super::masks::vulkan_name;
 
-/// The frame as a timeline: the host's steps, and each batch under the queue that runs it.
-pub struct Timeline<'a>(pub &'a FrameLog);
-
-impl fmt::Display for Timeline<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        for event in &self.0.events {
-            match event {
-                Event::Submit(batch) => write_batch(f, batch)?,
-                host => writeln!(f, "host: {}", host_step(host))?,
-            }
+/// The frame as text: the host's steps in order, with the commands of each batch under its submission.
+pub(crate) fn to_text(frame: &FrameLog) -> String {
+    let mut lines = Vec::new();
+    for event in &frame.events {
+        if let Event::Submit(batch) = event {
+            lines.extend(batch_lines(batch));
+            lines.push(String::new());
+        } else {
+            lines.push(format!("host: {}", host_step(event)));
         }
-        Ok(())
     }
+    lines.join("\n")
 }
 
 fn host_step(event: &Event) -> String {
@@ -28,126 +25,186 @@ fn host_step(event: &Event) -> String {
         Event::HostWait(signal) => format!("wait for the fence at {signal}"),
         Event::HostRead(region) => format!("read {region}"),
         Event::HostWrite(region) => format!("write {region}"),
-        Event::Acquire(image, signal) => format!("acquire {image}, free at {signal}"),
-        Event::Present(image, signal) => format!("present {image} after {signal}"),
+        Event::Acquire { image, signal } => format!("acquire {image}, free at {signal}"),
+        Event::Present { image, signal } => format!("present {image} after {signal}"),
     }
 }
 
-fn write_batch(f: &mut impl Write, batch: &Batch) -> fmt::Result {
-    writeln!(f, "{} queue: submit {}", batch.queue.name(), batch.name)?;
-    for (signal, stage) in &batch.waits {
-        writeln!(f, "  wait for {signal} at {}", spell(stage))?;
+fn batch_lines(batch: &Batch) -> Vec<String> {
+    let mut lines = vec![format!("{} queue: submit {}", batch.queue.name(), batch.name)];
+    for SemaphoreOperation { signal, stage } in &batch.waits {
+        lines.push(format!("  wait for {signal} at {}", vulkan_name(stage)));
     }
+    let indent = |line: String| format!("      {line}");
     for command in &batch.commands {
-        let (heading, details) = match command {
-            Command::Pass(pass) => (pass_heading(pass), operands(pass)),
-            Command::Barrier(barrier) => (barrier_heading(barrier), barrier_details(barrier)),
-        };
-        writeln!(f, "  {heading}")?;
-        details.iter().try_for_each(|line| writeln!(f, "      {line}"))?;
-    }
-    for (signal, stage) in &batch.signals {
-        writeln!(f, "  signal {signal} after {}", spell(stage))?;
-    }
-    writeln!(f)
-}
-
-fn pass_heading(pass: &Pass) -> String {
-    let extent = pass.extent.map_or(String::new(), |[width, height]| format!(", {width}x{height}"));
-    let calls = if pass.calls.len() == 1 { String::new() } else { format!(", {} calls", pass.calls.len()) };
-    format!("pass {}{extent}{calls}", pass.name)
-}
-
-fn barrier_heading(barrier: &Barrier) -> String {
-    format!("barrier {}{}  {}", barrier.name, if barrier.dropped { " (DROPPED)" } else { "" }, source(barrier))
-}
-
-fn source(barrier: &Barrier) -> String {
-    format!("{}:{}", barrier.source.file(), barrier.source.line())
-}
-
-/// One line for each binding of a pass. Calls that bind different ranges of one resource share a line.
-pub fn operands(pass: &Pass) -> Vec<String> {
-    let mut merged: Vec<(&Touch, usize)> = Vec::new();
-    for touch in pass.touches() {
-        let key = |touch: &Touch| (touch.role, touch.region.resource.id, touch.usage);
-        match merged.iter_mut().find(|(first, _)| key(first) == key(touch)) {
-            Some((first, ranges)) => *ranges += usize::from(first.region != touch.region),
-            None => merged.push((touch, 1)),
+        match command {
+            Command::Pass(pass) => {
+                lines.push(format!("  {}", pass_heading(pass)));
+                lines.extend(operands(pass).into_iter().map(indent));
+            }
+            Command::Barrier(barrier) => {
+                lines.push(format!("  {}", barrier_heading(barrier)));
+                lines.extend(barrier_details(barrier).into_iter().map(indent));
+            }
         }
     }
-    let line = |(Touch { role, region, usage }, ranges): (&Touch, usize)| {
-        let verb = match (usage.reads(), usage.writes()) {
-            (true, true) => "updates",
-            (true, false) => "reads",
-            _ => "writes",
-        };
-        let what = if ranges == 1 { region.to_string() } else { format!("{} ({ranges} ranges)", region.name()) };
-        format!("{verb} {what} as {role}: {usage}")
-    };
-    merged.into_iter().map(line).collect()
-}
-
-/// The reason, and then each resource with its masks.
-pub fn barrier_details(barrier: &Barrier) -> Vec<String> {
-    let mut lines = vec![barrier.why.to_string()];
-    for scope in &barrier.scopes {
-        lines.extend([scope.region.to_string(), format!("  src {}", scope.src), format!("  dst {}", scope.dst)]);
-        lines.extend(
-            scope.changes_layout().then(|| format!("  layout {:?} -> {:?}", scope.src.layout, scope.dst.layout)),
-        );
-        lines.extend(scope.transfer.map(|[from, to]| format!("  ownership {} -> {}", from.name(), to.name())));
+    for SemaphoreOperation { signal, stage } in &batch.signals {
+        lines.push(format!("  signal {signal} after {}", vulkan_name(stage)));
     }
     lines
 }
 
-/// The steps on the queues, and apart from them those of the host.
-pub fn to_json(frame: &FrameLog) -> Value {
-    let semaphores = |signals: &[(Signal, Stage)]| -> Vec<Value> {
-        signals.iter().map(|(signal, stage)| json!({"semaphore": signal.to_string(), "stage": spell(stage)})).collect()
-    };
-    let mut steps = Vec::new();
-    for batch @ Batch { name, queue, waits, signals, .. } in frame.batches() {
-        steps.extend(batch.commands.iter().map(|command| command_json(batch, command)));
-        let (waits, signals) = (semaphores(waits), semaphores(signals));
-        steps.push(json!({"kind": "submit", "name": name, "queue": queue, "waits": waits, "signals": signals}));
+fn pass_heading(pass: &Pass) -> String {
+    let mut heading = format!("pass {}", pass.name);
+    if let Some([width, height]) = pass.extent {
+        heading += &format!(", {width}x{height}");
     }
-    json!({"steps": steps, "host": frame.events.iter().map(host_step).collect::<Vec<_>>()})
+    if pass.calls.len() != 1 {
+        heading += &format!(", {} calls", pass.calls.len());
+    }
+    heading
 }
 
-fn command_json(batch: &Batch, command: &Command) -> Value {
-    match command {
-        Command::Pass(pass) => {
-            let touch = |Touch { role, region, usage }: &Touch| {
-                json!({
-                    "binding": role, "resource": region.name(), "range": [region.range.start, region.range.end],
-                    "stage": spell(usage.stage), "access": spell(usage.access),
-                })
-            };
-            let touches: Vec<_> = pass.touches().map(touch).collect();
-            let mut step = json!({"kind": "pass", "name": pass.name, "queue": batch.queue, "accesses": touches});
-            if let Some(extent) = pass.extent {
-                step["extent"] = json!(extent);
-            }
-            step
+fn barrier_heading(barrier: &Barrier) -> String {
+    let dropped = if barrier.dropped { " (DROPPED)" } else { "" };
+    format!("barrier {}{dropped}  {}", barrier.name, source_line(barrier))
+}
+
+fn source_line(barrier: &Barrier) -> String {
+    format!("{}:{}", barrier.source.file(), barrier.source.line())
+}
+
+/// The accesses of a pass that differ only in their range of the resource.
+struct Operand<'a> {
+    first: &'a ResourceAccess,
+    ranges: usize,
+}
+
+impl Operand<'_> {
+    fn includes(&self, access: &ResourceAccess) -> bool {
+        self.first.role == access.role
+            && self.first.region.resource.id == access.region.resource.id
+            && self.first.usage == access.usage
+    }
+
+    fn describe(&self) -> String {
+        let ResourceAccess { role, region, usage } = self.first;
+        let verb = if !usage.reads() {
+            "writes"
+        } else if usage.writes() {
+            "updates"
+        } else {
+            "reads"
+        };
+        match self.ranges {
+            1 => format!("{verb} {region} as {role}: {usage}"),
+            ranges => format!("{verb} {} ({ranges} ranges) as {role}: {usage}", region.name()),
         }
-        Command::Barrier(barrier) => json!({
-            "kind": "barrier", "name": barrier.name, "queue": batch.queue, "why": barrier.why,
-            "source": source(barrier), "dropped": barrier.dropped,
-            "ownership": barrier.scopes.iter().any(|scope| scope.transfer.is_some()),
-            "scopes": barrier.scopes.iter().map(scope_json).collect::<Vec<_>>(),
-        }),
     }
 }
 
-fn scope_json(Scope { region, src, dst, .. }: &Scope) -> Value {
-    let mut scope = json!({
-        "resource": region.name(), "range": [region.range.start, region.range.end],
-        "src_stage": spell(src.stage), "src_access": spell(src.access),
-        "dst_stage": spell(dst.stage), "dst_access": spell(dst.access),
+/// One line for each binding of a pass. Calls that bind different ranges of one resource share a line.
+pub(crate) fn operands(pass: &Pass) -> Vec<String> {
+    let mut operands: Vec<Operand> = Vec::new();
+    for access in pass.accesses() {
+        match operands.iter_mut().find(|operand| operand.includes(access)) {
+            Some(operand) if operand.first.region != access.region => operand.ranges += 1,
+            Some(_) => {}
+            None => operands.push(Operand { first: access, ranges: 1 }),
+        }
+    }
+    operands.iter().map(Operand::describe).collect()
+}
+
+/// The lines that describe a barrier: its reason, and then each resource with its masks.
+pub(crate) fn barrier_details(barrier: &Barrier) -> Vec<String> {
+    let mut lines = vec![barrier.why.to_string()];
+    for scope in &barrier.scopes {
+        lines.push(scope.region.to_string());
+        lines.push(format!("  src {}", scope.src));
+        lines.push(format!("  dst {}", scope.dst));
+        if scope.changes_layout() {
+            lines.push(format!("  layout {:?} -> {:?}", scope.src.layout, scope.dst.layout));
+        }
+        if let Some(transfer) = scope.transfer {
+            lines.push(format!("  ownership {} -> {}", transfer.from.name(), transfer.to.name()));
+        }
+    }
+    lines
+}
+
+/// The frame as JSON: `steps` lists what the queues do, and `host` what the host does.
+pub(crate) fn to_json(frame: &FrameLog) -> Value {
+    let mut steps = Vec::new();
+    for batch in frame.batches() {
+        for command in &batch.commands {
+            steps.push(match command {
+                Command::Pass(pass) => pass_json(pass, batch.queue),
+                Command::Barrier(barrier) => barrier_json(barrier, batch.queue),
+            });
+        }
+        steps.push(submit_json(batch));
+    }
+    let host: Vec<_> = frame.events.iter().map(host_step).collect();
+    json!({"steps": steps, "host": host})
+}
+
+fn submit_json(batch: &Batch) -> Value {
+    let waits: Value = batch.waits.iter().map(semaphore_json).collect();
+    let signals: Value = batch.signals.iter().map(semaphore_json).collect();
+    json!({"kind": "submit", "name": batch.name, "queue": batch.queue, "waits": waits, "signals": signals})
+}
+
+fn semaphore_json(operation: &SemaphoreOperation) -> Value {
+    json!({"semaphore": operation.signal.to_string(), "stage": vulkan_name(operation.stage)})
+}
+
+fn pass_json(pass: &Pass, queue: Queue) -> Value {
+    let accesses: Value = pass.accesses().map(access_json).collect();
+    let mut step = json!({"kind": "pass", "name": pass.name, "queue": queue, "accesses": accesses});
+    if let Some(extent) = pass.extent {
+        step["extent"] = json!(extent);
+    }
+    step
+}
+
+fn access_json(access: &ResourceAccess) -> Value {
+    let ResourceAccess { role, region, usage } = access;
+    json!({
+        "binding": role,
+        "resource": region.name(),
+        "range": [region.range.start, region.range.end],
+        "stage": vulkan_name(usage.stage),
+        "access": vulkan_name(usage.access),
+    })
+}
+
+fn barrier_json(barrier: &Barrier, queue: Queue) -> Value {
+    let scopes: Value = barrier.scopes.iter().map(scope_json).collect();
+    json!({
+        "kind": "barrier",
+        "name": barrier.name,
+        "queue": queue,
+        "why": barrier.why,
+        "source": source_line(barrier),
+        "dropped": barrier.dropped,
+        "ownership": barrier.scopes.iter().any(|scope| scope.transfer.is_some()),
+        "scopes": scopes,
+    })
+}
+
+fn scope_json(scope: &Scope) -> Value {
+    let Scope { region, src, dst, .. } = scope;
+    let mut object = json!({
+        "resource": region.name(),
+        "range": [region.range.start, region.range.end],
+        "src_stage": vulkan_name(src.stage),
+        "src_access": vulkan_name(src.access),
+        "dst_stage": vulkan_name(dst.stage),
+        "dst_access": vulkan_name(dst.access),
     });
     if region.is_image() {
-        scope["layouts"] = json!([spell(src.layout), spell(dst.layout)]);
+        object["layouts"] = json!([vulkan_name(src.layout), vulkan_name(dst.layout)]);
     }
-    scope
+    object
 }

@@ -1,4 +1,7 @@
 //! The frame log: plain data that the recorder appends to as it issues each Vulkan command.
+//!
+//! A [`FrameLog`] is a list of [`Event`]s on the host. Each submission among them is a [`Batch`] of passes and
+//! barriers. A [`Pass`] lists the memory that it accesses, and a [`Barrier`] lists the memory that it orders.
 
 use std::fmt;
 use std::ops::Range;
@@ -8,18 +11,23 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::{Deserialize, Serialize};
 
-use super::masks::{Access, Layout, Stage, WRITES, spell};
+use super::masks::{Access, Layout, Stage, WRITES, vulkan_name};
 
+/// A queue, named for its work. `queue as usize` indexes an array that has an element for each queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Queue {
+    /// The queue that draws and presents. It can also dispatch and copy.
     Graphics,
+    /// The queue for asynchronous compute, which is of another family than the graphics queue.
     Compute,
 }
 
 impl Queue {
+    /// Every queue, in the order of their indices.
     pub const ALL: [Self; 2] = [Self::Graphics, Self::Compute];
 
+    /// The queue's name in reports.
     pub fn name(self) -> &'static str {
         match self {
             Self::Graphics => "graphics",
@@ -28,85 +36,126 @@ impl Queue {
     }
 }
 
+/// Whether a resource is a buffer or an image, and its `VkSharingMode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ResourceKind {
-    /// Owned by one queue family at a time.
+    /// A buffer with exclusive sharing, which one queue family owns at a time.
     Buffer,
     /// A buffer with concurrent sharing, which needs no ownership transfer.
     SharedBuffer,
+    /// An image with exclusive sharing.
     Image,
+    /// An image with concurrent sharing.
     SharedImage,
 }
 
+impl ResourceKind {
+    /// Whether one queue family owns such a resource at a time.
+    pub fn is_exclusive(self) -> bool {
+        match self {
+            Self::Buffer | Self::Image => true,
+            Self::SharedBuffer | Self::SharedImage => false,
+        }
+    }
+}
+
+/// A buffer or an image, as the log knows it.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Resource {
+    /// A number that no other resource of the process has.
     pub id: u64,
+    /// The name in reports and debuggers. Several resources may share one.
     pub name: String,
+    /// What sort of resource it is.
     pub kind: ResourceKind,
-    /// Bytes of a buffer, or mip levels of an image.
+    /// The number of bytes of a buffer, or of mip levels of an image.
     pub length: u64,
 }
 
 /// A range of a buffer's bytes or of an image's mip levels.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Region {
+    /// The buffer or image.
     pub resource: Rc<Resource>,
+    /// The bytes or mip levels, counted from the start of the resource.
     pub range: Range<u64>,
 }
 
 impl Region {
-    /// The whole of a new resource.
-    pub fn new(name: &str, kind: ResourceKind, length: u64) -> Self {
+    /// Makes a new resource, and returns the whole of it.
+    pub(crate) fn new(name: &str, kind: ResourceKind, length: u64) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        Self { resource: Rc::new(Resource { id, name: name.into(), kind, length }), range: 0..length }
+        let resource = Rc::new(Resource { id, name: name.into(), kind, length });
+        Self { resource, range: 0..length }
     }
 
-    pub fn part(&self, range: Range<u64>) -> Self {
+    /// Another range of the same resource. It must not be empty, and must lie within the resource.
+    pub(crate) fn part(&self, range: Range<u64>) -> Self {
         assert!(range.start < range.end && range.end <= self.resource.length, "{range:?} is outside {self}");
         Self { resource: self.resource.clone(), range }
     }
 
+    /// The name of the resource.
     pub fn name(&self) -> &str {
         &self.resource.name
     }
 
+    /// Whether the range counts mip levels, and not bytes.
     pub fn is_image(&self) -> bool {
         matches!(self.resource.kind, ResourceKind::Image | ResourceKind::SharedImage)
     }
 
+    /// Whether the two regions share a byte or a mip level.
     pub fn overlaps(&self, other: &Self) -> bool {
         self.resource.id == other.resource.id
             && self.range.start < other.range.end
             && other.range.start < self.range.end
     }
+
+    /// Whether all of `other` lies within this region.
+    pub fn contains(&self, other: &Self) -> bool {
+        self.resource.id == other.resource.id
+            && self.range.start <= other.range.start
+            && other.range.end <= self.range.end
+    }
 }
 
 impl fmt::Display for Region {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (name, Range { start, end }) = (self.name(), &self.range);
-        match (end - start, self.is_image()) {
-            (length, _) if length == self.resource.length => write!(f, "{name}"),
-            (1, true) => write!(f, "{name} (mip {start})"),
-            (_, true) => write!(f, "{name} (mips {start}..{end})"),
-            (_, false) => write!(f, "{name} (bytes {start}..{end})"),
+        let name = self.name();
+        let Range { start, end } = self.range;
+        let length = end - start;
+        if length == self.resource.length {
+            write!(f, "{name}")
+        } else if !self.is_image() {
+            write!(f, "{name} (bytes {start}..{end})")
+        } else if length == 1 {
+            write!(f, "{name} (mip {start})")
+        } else {
+            write!(f, "{name} (mips {start}..{end})")
         }
     }
 }
 
-/// How something uses a resource. A buffer's layout is always `UNDEFINED`.
+/// How a command uses a resource. It also describes one side of a barrier.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
+    /// The pipeline stages that access the resource.
     pub stage: Stage,
+    /// The types of access that those stages make.
     pub access: Access,
+    /// The layout of an image. A buffer's is always `UNDEFINED`.
     pub layout: Layout,
 }
 
 impl Usage {
+    /// Whether any of the access types is a read.
     pub fn reads(&self) -> bool {
         self.access.intersects(!WRITES)
     }
 
+    /// Whether any of the access types is a write.
     pub fn writes(&self) -> bool {
         self.access.intersects(WRITES)
     }
@@ -114,72 +163,102 @@ impl Usage {
 
 impl fmt::Display for Usage {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}, {}", spell(self.stage), spell(self.access))
+        write!(f, "{}, {}", vulkan_name(self.stage), vulkan_name(self.access))
     }
 }
 
-/// One operand of a command: a descriptor that its shader uses, an attachment, or the like.
+/// A command's access to one resource: through a descriptor that its shader uses, as an attachment, or the like.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Touch {
-    /// The binding's name in GLSL, or the operand's part in the command.
+pub struct ResourceAccess {
+    /// The binding's name in GLSL, or the resource's part in the command, such as `indices`.
     pub role: &'static str,
+    /// The memory that is accessed.
     pub region: Region,
+    /// How that memory is accessed.
     pub usage: Usage,
 }
 
+/// The recorder's name for a [`ResourceAccess`].
+pub type Touch = ResourceAccess;
+
+/// A named piece of work: a render pass, or one or more dispatches or copies.
 #[derive(Clone, Debug)]
 pub struct Pass {
+    /// The name, in the form `effect.step`.
     pub name: &'static str,
-    /// The pixels that a pass over an image covers.
+    /// The width and height in pixels that a pass over an image covers.
     pub extent: Option<[u32; 2]>,
-    /// An estimate of its work, by which the recorder fills submissions.
+    /// An estimate of the pass's work, by which the recorder fills submissions.
     pub steps: u64,
-    /// The operands of each dispatch or copy, which are unordered among themselves.
-    /// A whole render pass is one entry, since rasterisation orders its draws.
-    pub calls: Vec<Vec<Touch>>,
+    /// The accesses of each dispatch or copy. Nothing orders these calls among themselves.
+    /// A whole render pass is one entry, since rasterisation order applies to its draws.
+    pub calls: Vec<Vec<ResourceAccess>>,
 }
 
 impl Pass {
-    pub fn touches(&self) -> impl Iterator<Item = &Touch> {
+    /// The accesses of all the calls.
+    pub fn accesses(&self) -> impl Iterator<Item = &ResourceAccess> {
         self.calls.iter().flatten()
     }
 }
 
-/// One resource's share of a barrier.
+/// A queue family ownership transfer. It takes a release barrier on one queue and an acquire barrier on the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OwnershipTransfer {
+    /// The queue that releases the resource.
+    pub from: Queue,
+    /// The queue that acquires the resource.
+    pub to: Queue,
+}
+
+/// The two scopes of a barrier for one resource: a `VkBufferMemoryBarrier2` or a `VkImageMemoryBarrier2`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Scope {
+    /// The memory that the access masks and the layouts apply to.
     pub region: Region,
+    /// The source masks and the old layout.
     pub src: Usage,
+    /// The destination masks and the new layout.
     pub dst: Usage,
-    /// The queues that ownership passes from and to.
-    pub transfer: Option<[Queue; 2]>,
+    /// The ownership transfer of which this is the release or the acquire.
+    pub transfer: Option<OwnershipTransfer>,
 }
 
 impl Scope {
+    /// Whether the barrier performs an image layout transition.
     pub fn changes_layout(&self) -> bool {
         self.src.layout != self.dst.layout
     }
 }
 
+/// One `vkCmdPipelineBarrier2`.
 #[derive(Clone, Debug)]
 pub struct Barrier {
+    /// The name, which `--drop-barrier` takes.
     pub name: &'static str,
+    /// A sentence that says why the barrier is needed.
     pub why: &'static str,
+    /// The line of source that records the barrier.
     pub source: &'static Location<'static>,
+    /// One entry for each resource that the barrier names.
     pub scopes: Vec<Scope>,
-    /// Logged, but left out of the command buffer.
+    /// Whether the barrier was left out of the command buffer. It is logged even so.
     pub dropped: bool,
 }
 
+/// One step in a command buffer.
 #[derive(Clone, Debug)]
 pub enum Command {
+    /// Action commands, which access memory.
     Pass(Pass),
+    /// A synchronization command, which orders those accesses.
     Barrier(Barrier),
 }
 
+/// One of the renderer's semaphores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Semaphore {
-    /// Counts a queue's submissions.
+    /// The timeline semaphore that counts a queue's submissions.
     Timeline(Queue),
     /// The binary semaphore of a frame in flight, which says that its swapchain image is free.
     Acquire(usize),
@@ -187,10 +266,12 @@ pub enum Semaphore {
     Present(usize),
 }
 
-/// A semaphore reaching a value. A binary semaphore's value is the number of the frame.
+/// The moment at which a semaphore reaches a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Signal {
+    /// The semaphore that is signalled.
     pub semaphore: Semaphore,
+    /// A timeline semaphore's value. For a binary semaphore, the number of the frame tells its signals apart.
     pub value: u64,
 }
 
@@ -199,7 +280,7 @@ impl Signal {
     pub fn precedes(self, awaited: Self) -> bool {
         match self.semaphore {
             Semaphore::Timeline(_) => self.semaphore == awaited.semaphore && self.value <= awaited.value,
-            _ => self == awaited,
+            Semaphore::Acquire(_) | Semaphore::Present(_) => self == awaited,
         }
     }
 }
@@ -214,37 +295,68 @@ impl fmt::Display for Signal {
     }
 }
 
-/// One command buffer, submitted.
-#[derive(Clone, Debug)]
-pub struct Batch {
-    pub name: &'static str,
-    pub queue: Queue,
-    pub waits: Vec<(Signal, Stage)>,
-    pub commands: Vec<Command>,
-    pub signals: Vec<(Signal, Stage)>,
+/// A batch's semaphore wait operation or semaphore signal operation: a `VkSemaphoreSubmitInfo`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SemaphoreOperation {
+    /// The semaphore and its value.
+    pub signal: Signal,
+    /// The stages that a wait blocks, or that a signal waits for.
+    pub stage: Stage,
 }
 
+/// One command buffer as it was submitted: a `VkSubmitInfo2`.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    /// The name in reports and debuggers.
+    pub name: &'static str,
+    /// The queue that runs the batch.
+    pub queue: Queue,
+    /// What the batch waits for before its commands.
+    pub waits: Vec<SemaphoreOperation>,
+    /// The passes and barriers, in submission order.
+    pub commands: Vec<Command>,
+    /// What the batch signals after its commands.
+    pub signals: Vec<SemaphoreOperation>,
+}
+
+/// One thing that the host does.
 #[derive(Clone, Debug)]
 pub enum Event {
+    /// The host submits a batch.
     Submit(Batch),
     /// The host waits for the fence of the batch that gives this signal.
     HostWait(Signal),
+    /// The host reads mapped memory.
     HostRead(Region),
+    /// The host writes mapped memory.
     HostWrite(Region),
-    /// The presentation engine gives up an image, and stops reading it at the signal.
-    Acquire(Region, Signal),
-    /// The presentation engine takes an image once the signal comes.
-    Present(Region, Signal),
+    /// The host acquires a swapchain image.
+    Acquire {
+        /// The swapchain image.
+        image: Region,
+        /// The signal at which the presentation engine has stopped reading the image.
+        signal: Signal,
+    },
+    /// The host presents a swapchain image.
+    Present {
+        /// The swapchain image.
+        image: Region,
+        /// The signal that the presentation engine waits for before it reads the image.
+        signal: Signal,
+    },
 }
 
-/// What the host did in one frame, in order.
+/// What the host did in one frame.
 #[derive(Clone, Debug, Default)]
 pub struct FrameLog {
+    /// The number of the frame.
     pub number: u64,
+    /// The host's steps, in order.
     pub events: Vec<Event>,
 }
 
 impl FrameLog {
+    /// The batches of both queues, in the order in which they were submitted.
     pub fn batches(&self) -> impl Iterator<Item = &Batch> {
         self.events.iter().filter_map(|event| match event {
             Event::Submit(batch) => Some(batch),
@@ -252,17 +364,23 @@ impl FrameLog {
         })
     }
 
+    /// The passes of all the batches.
     pub fn passes(&self) -> impl Iterator<Item = &Pass> {
-        self.batches().flat_map(|batch| &batch.commands).filter_map(|command| match command {
+        self.commands().filter_map(|command| match command {
             Command::Pass(pass) => Some(pass),
             Command::Barrier(_) => None,
         })
     }
 
+    /// The barriers of all the batches, dropped ones included.
     pub fn barriers(&self) -> impl Iterator<Item = &Barrier> {
-        self.batches().flat_map(|batch| &batch.commands).filter_map(|command| match command {
+        self.commands().filter_map(|command| match command {
             Command::Barrier(barrier) => Some(barrier),
             Command::Pass(_) => None,
         })
+    }
+
+    fn commands(&self) -> impl Iterator<Item = &Command> {
+        self.batches().flat_map(|batch| &batch.commands)
     }
 }

@@ -2,33 +2,37 @@
 
 pub use ash::vk::{AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 
+/// Joins flags in a constant, where ash's `|` cannot be used.
 macro_rules! union {
     ($mask:ident: $($flag:ident)|+) => { $mask::from_raw(0 $(| $mask::$flag.as_raw())+) };
 }
 
+/// The accesses of a shader that both loads and stores, or that uses atomics.
 pub const STORAGE_READ_WRITE: Access = union!(Access: SHADER_STORAGE_READ | SHADER_STORAGE_WRITE);
 
-/// A depth attachment is touched in either stage, as the driver sees fit.
+/// The two stages of the depth test. The driver chooses which of them accesses a depth attachment.
 pub const FRAGMENT_TESTS: Stage = union!(Stage: EARLY_FRAGMENT_TESTS | LATE_FRAGMENT_TESTS);
 
-pub const WRITES: Access = union!(Access: SHADER_STORAGE_WRITE | SHADER_WRITE | COLOR_ATTACHMENT_WRITE
+/// Every access type that writes.
+pub(crate) const WRITES: Access = union!(Access: SHADER_STORAGE_WRITE | SHADER_WRITE | COLOR_ATTACHMENT_WRITE
     | DEPTH_STENCIL_ATTACHMENT_WRITE | TRANSFER_WRITE | HOST_WRITE | MEMORY_WRITE);
 
 const READS: Access = union!(Access: INDIRECT_COMMAND_READ | INDEX_READ | VERTEX_ATTRIBUTE_READ | UNIFORM_READ
     | SHADER_SAMPLED_READ | SHADER_STORAGE_READ | COLOR_ATTACHMENT_READ | DEPTH_STENCIL_ATTACHMENT_READ
     | TRANSFER_READ | HOST_READ);
 
-const GRAPHICS: Stage = union!(Stage: DRAW_INDIRECT | INDEX_INPUT | VERTEX_ATTRIBUTE_INPUT | VERTEX_SHADER
+const GRAPHICS_STAGES: Stage = union!(Stage: DRAW_INDIRECT | INDEX_INPUT | VERTEX_ATTRIBUTE_INPUT | VERTEX_SHADER
     | EARLY_FRAGMENT_TESTS | FRAGMENT_SHADER | LATE_FRAGMENT_TESTS | COLOR_ATTACHMENT_OUTPUT);
 
-const TRANSFER: Stage = union!(Stage: COPY | BLIT | RESOLVE | CLEAR);
+const TRANSFER_STAGES: Stage = union!(Stage: COPY | BLIT | RESOLVE | CLEAR);
 
 /// Every stage of a queue. The `ALL_COMMANDS` bit stays in it, as the stage of the operations that
 /// barriers perform themselves: layout transitions and ownership transfers.
-pub const EVERY_STAGE: Stage =
-    Stage::from_raw(GRAPHICS.as_raw() | TRANSFER.as_raw() | union!(Stage: COMPUTE_SHADER | ALL_COMMANDS).as_raw());
+pub(super) const EVERY_STAGE: Stage = Stage::from_raw(
+    GRAPHICS_STAGES.as_raw() | TRANSFER_STAGES.as_raw() | union!(Stage: COMPUTE_SHADER | ALL_COMMANDS).as_raw(),
+);
 
-/// The stages of each kind of pipeline, in logical order.
+/// The stages of the compute pipeline and of the graphics pipeline, each in logical order.
 const PIPELINES: [&[Stage]; 2] = [
     &[Stage::DRAW_INDIRECT, Stage::COMPUTE_SHADER],
     &[
@@ -43,52 +47,78 @@ const PIPELINES: [&[Stage]; 2] = [
     ],
 ];
 
-/// The single stages that a mask names. Access scopes hold these stages and no others.
-pub fn named_stages(mask: Stage) -> Stage {
-    let groups = [
+/// The single stages that a mask names, with shorthands such as `ALL_GRAPHICS` written out.
+/// An access scope holds these stages and no others: it does not extend to logically earlier or later ones.
+pub(super) fn expand_stages(mask: Stage) -> Stage {
+    let shorthands = [
         (Stage::ALL_COMMANDS, EVERY_STAGE),
-        (Stage::ALL_GRAPHICS, GRAPHICS),
-        (Stage::ALL_TRANSFER, TRANSFER),
+        (Stage::ALL_GRAPHICS, GRAPHICS_STAGES),
+        (Stage::ALL_TRANSFER, TRANSFER_STAGES),
         (Stage::VERTEX_INPUT, Stage::INDEX_INPUT | Stage::VERTEX_ATTRIBUTE_INPUT),
         (Stage::PRE_RASTERIZATION_SHADERS, Stage::VERTEX_SHADER),
     ];
-    let singles = mask & (EVERY_STAGE | Stage::HOST);
-    groups.iter().filter(|(group, _)| mask.contains(*group)).fold(singles, |all, (_, members)| all | *members)
+    let mut stages = mask & (EVERY_STAGE | Stage::HOST);
+    for (shorthand, meaning) in shorthands {
+        if mask.contains(shorthand) {
+            stages |= meaning;
+        }
+    }
+    stages
 }
 
-/// The single accesses that a mask names.
-pub fn named_accesses(mask: Access) -> Access {
-    let groups = [
+/// The single access types that a mask names, with shorthands such as `MEMORY_READ` written out.
+pub(super) fn expand_accesses(mask: Access) -> Access {
+    let shorthands = [
         (Access::MEMORY_READ, READS),
         (Access::MEMORY_WRITE, WRITES),
         (Access::SHADER_READ, Access::SHADER_SAMPLED_READ | Access::SHADER_STORAGE_READ),
         (Access::SHADER_WRITE, Access::SHADER_STORAGE_WRITE),
     ];
-    groups.iter().filter(|(group, _)| mask.contains(*group)).fold(mask, |all, (_, members)| all | *members)
+    let mut accesses = mask;
+    for (shorthand, meaning) in shorthands {
+        if mask.contains(shorthand) {
+            accesses |= meaning;
+        }
+    }
+    accesses
 }
 
-/// What a source mask waits for: its stages and those logically before them.
-pub fn first_scope(mask: Stage) -> Stage {
-    if mask.contains(Stage::BOTTOM_OF_PIPE) {
+/// The first synchronization scope of a source stage mask: its stages and all that are logically earlier.
+pub(super) fn first_sync_scope(src: Stage) -> Stage {
+    if src.contains(Stage::BOTTOM_OF_PIPE) {
         return EVERY_STAGE;
     }
-    let named = named_stages(mask);
-    let earlier = |order: &&'static [Stage]| order.iter().rev().skip_while(move |stage| !named.contains(**stage));
-    PIPELINES.iter().flat_map(earlier).fold(named, |all, stage| all | *stage)
+    let named = expand_stages(src);
+    let mut scope = named;
+    for pipeline in PIPELINES {
+        if let Some(latest) = pipeline.iter().rposition(|&stage| named.contains(stage)) {
+            scope |= union_of(&pipeline[..latest]);
+        }
+    }
+    scope
 }
 
-/// What a destination mask holds back: its stages and those logically after them.
-pub fn second_scope(mask: Stage) -> Stage {
-    if mask.contains(Stage::TOP_OF_PIPE) {
+/// The second synchronization scope of a destination stage mask: its stages and all that are logically later.
+pub(super) fn second_sync_scope(dst: Stage) -> Stage {
+    if dst.contains(Stage::TOP_OF_PIPE) {
         return EVERY_STAGE;
     }
-    let named = named_stages(mask);
-    let later = |order: &&'static [Stage]| order.iter().skip_while(move |stage| !named.contains(**stage));
-    PIPELINES.iter().flat_map(later).fold(named, |all, stage| all | *stage)
+    let named = expand_stages(dst);
+    let mut scope = named;
+    for pipeline in PIPELINES {
+        if let Some(earliest) = pipeline.iter().position(|&stage| named.contains(stage)) {
+            scope |= union_of(&pipeline[earliest..]);
+        }
+    }
+    scope
 }
 
-/// A mask as Vulkan spells it, such as `COMPUTE_SHADER | FRAGMENT_SHADER`.
-pub fn spell(mask: impl std::fmt::Debug) -> String {
+fn union_of(stages: &[Stage]) -> Stage {
+    stages.iter().fold(Stage::NONE, |union, &stage| union | stage)
+}
+
+/// A mask or a layout as Vulkan spells it, such as `COMPUTE_SHADER | FRAGMENT_SHADER`.
+pub(super) fn vulkan_name(mask: impl std::fmt::Debug) -> String {
     let text = format!("{mask:?}");
     if text.is_empty() { "NONE".into() } else { text }
 }

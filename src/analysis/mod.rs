@@ -1,17 +1,21 @@
 //! The frame log and everything that reads it. Nothing here needs a device.
+//!
+//! The recorder writes the [`log`], and the [`audit`] checks it by the rules in [`masks`]. The timestamps of a frame
+//! become its [`timing`], and those of many frames become a [`profile`].
 
 pub mod audit;
-pub mod baseline;
-pub mod dot;
-pub mod explain;
 pub mod log;
 pub mod masks;
-pub mod precision;
 pub mod profile;
-pub mod proof;
 pub mod stats;
 pub mod timing;
-pub mod trace;
+
+pub(crate) mod baseline;
+pub(crate) mod dot;
+pub(crate) mod explain;
+pub(crate) mod precision;
+pub(crate) mod proof;
+pub(crate) mod trace;
 
 #[cfg(test)]
 mod fixtures;

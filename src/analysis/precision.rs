@@ -5,143 +5,212 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::log::{Command, Event, FrameLog, Queue, Region, Scope, Usage};
-use super::masks::{Access, Layout, Stage, WRITES, spell};
+use super::log::{Batch, Command, Event, FrameLog, Queue, Region, Scope};
+use super::masks::{Access, Stage, WRITES, vulkan_name};
 
+/// One mask of a barrier that has more bits than it needs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct WideMask {
-    pub barrier: &'static str,
-    pub resource: String,
-    /// `src_stage`, `src_access`, `dst_stage` or `dst_access`.
-    pub mask: &'static str,
-    pub spare: String,
+pub(crate) struct WideMask {
+    barrier: &'static str,
+    resource: String,
+    /// Which mask it is: `src_stage`, `src_access`, `dst_stage` or `dst_access`.
+    mask: &'static str,
+    /// The bits that nothing needs.
+    spare: String,
 }
 
 impl fmt::Display for WideMask {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "wide mask on {}: nothing beside {} needs {} in {}",
-            self.resource, self.barrier, self.spare, self.mask
-        )
+        let Self { barrier, resource, mask, spare } = self;
+        write!(f, "wide mask on {resource}: nothing beside {barrier} needs {spare} in {mask}")
     }
 }
 
-/// One step in the life of a resource.
-enum Moment<'a> {
-    Access(&'a Region, Usage),
-    Barrier(&'static str, Queue, &'a Scope),
-}
-
+/// A stage mask and an access mask.
 #[derive(Clone, Copy, Default)]
-struct Masks(Stage, Access);
+struct Masks {
+    stage: Stage,
+    access: Access,
+}
 
 impl Masks {
     fn add(&mut self, stage: Stage, access: Access) {
-        *self = Self(self.0 | stage, self.1 | access);
+        self.stage |= stage;
+        self.access |= access;
     }
 }
 
-/// One side of a barrier on one resource, over all the times that it was recorded.
+/// The source or destination side of a barrier on one resource, over all the times that it was recorded.
 #[derive(Default)]
-struct Side {
-    written: Masks,
+struct BarrierSide {
+    /// The bits that the barrier states.
+    stated: Masks,
+    /// The bits that the accesses on this side need.
     needed: Masks,
 }
 
-/// A bit is spare if no recording of its barrier, in any of these frames, needs it.
-pub fn wide_masks(frames: &[FrameLog]) -> Vec<WideMask> {
-    let mut barriers: BTreeMap<(&'static str, &str), [Side; 2]> = BTreeMap::new();
-    for life in lives(frames).values() {
-        for (index, moment) in life.iter().enumerate() {
-            let Moment::Barrier(name, queue, scope) = moment else { continue };
-            let [src, dst] = barriers.entry((name, scope.region.name())).or_default();
-            // A side with no access beside it says nothing of its masks. Whether it is needed is for `proof`.
-            let (before, earlier) = neighbours(life[..index].iter().rev(), *queue, scope);
-            if !before.0.is_empty() {
-                src.written.add(scope.src.stage, scope.src.access);
-                src.needed.add(before.0 | earlier.map_or(Stage::NONE, |earlier| earlier.dst.stage), before.1 & WRITES);
-            }
-            let (after, _) = neighbours(life[index + 1..].iter(), *queue, scope);
-            if !after.0.is_empty() {
-                dst.written.add(scope.dst.stage, scope.dst.access);
-                dst.needed.add(after.0, after.1);
-            }
-        }
+impl BarrierSide {
+    fn spare(&self) -> Masks {
+        Masks { stage: self.stated.stage & !self.needed.stage, access: self.stated.access & !self.needed.access }
     }
+}
+
+#[derive(Default)]
+struct BarrierSides {
+    src: BarrierSide,
+    dst: BarrierSide,
+}
+
+/// One entry in the history of a resource.
+enum HistoryEntry<'a> {
+    Access { region: &'a Region, masks: Masks },
+    Barrier { name: &'static str, queue: Queue, scope: &'a Scope },
+}
+
+/// A bit is spare if no recording of its barrier, in any of these frames, needs it.
+pub(crate) fn wide_masks(frames: &[FrameLog]) -> Vec<WideMask> {
     let mut wide = Vec::new();
-    for ((barrier, resource), sides) in barriers {
-        let names = [["src_stage", "src_access"], ["dst_stage", "dst_access"]];
-        for (Side { written, needed }, names) in sides.into_iter().zip(names) {
-            let spare = [spell(written.0 & !needed.0), spell(written.1 & !needed.1)];
-            for (spare, mask) in spare.into_iter().zip(names).filter(|(spare, _)| spare != "NONE") {
-                wide.push(WideMask { barrier, resource: resource.into(), mask, spare });
+    for (barrier, resources) in measure_barriers(frames) {
+        for (resource, sides) in resources {
+            let src = sides.src.spare();
+            let dst = sides.dst.spare();
+            let spare_bits = [
+                ("src_stage", vulkan_name(src.stage)),
+                ("src_access", vulkan_name(src.access)),
+                ("dst_stage", vulkan_name(dst.stage)),
+                ("dst_access", vulkan_name(dst.access)),
+            ];
+            for (mask, spare) in spare_bits {
+                if spare != "NONE" {
+                    wide.push(WideMask { barrier, resource: resource.into(), mask, spare });
+                }
             }
         }
     }
     wide
 }
 
-/// The accesses to a scope's region up to the next barrier on all of it, and that barrier.
-fn neighbours<'a>(
-    moments: impl Iterator<Item = &'a Moment<'a>>,
-    queue: Queue,
-    scope: &Scope,
-) -> (Masks, Option<&'a Scope>) {
-    let (mut masks, range) = (Masks::default(), &scope.region.range);
-    for moment in moments {
-        match moment {
-            Moment::Access(region, usage) if region.overlaps(&scope.region) => masks.add(usage.stage, usage.access),
-            Moment::Barrier(_, on, other)
-                if *on == queue && other.region.range.start <= range.start && range.end <= other.region.range.end =>
-            {
-                return (masks, Some(other));
+/// The stated and the needed masks, by the barrier's name and then by the resource's.
+fn measure_barriers(frames: &[FrameLog]) -> BTreeMap<&'static str, BTreeMap<&str, BarrierSides>> {
+    let mut barriers: BTreeMap<&'static str, BTreeMap<&str, BarrierSides>> = BTreeMap::new();
+    for history in Histories::of(frames).by_resource.values() {
+        for (index, entry) in history.iter().enumerate() {
+            let HistoryEntry::Barrier { name, queue, scope } = *entry else { continue };
+            let sides = barriers.entry(name).or_default().entry(scope.region.name()).or_default();
+
+            // A side with no access beside it says nothing about its masks. `proof` asks whether it is needed at all.
+            let before = neighbours(history[..index].iter().rev(), queue, &scope.region);
+            if !before.accesses.stage.is_empty() {
+                sides.src.stated.add(scope.src.stage, scope.src.access);
+                // Only writes need to be made available.
+                sides.src.needed.add(before.accesses.stage, before.accesses.access & WRITES);
+                // A stage may also be there to form a chain with the previous barrier.
+                if let Some(previous) = before.barrier {
+                    sides.src.needed.stage |= previous.dst.stage;
+                }
             }
-            _ => {}
+            let after = neighbours(history[index + 1..].iter(), queue, &scope.region);
+            if !after.accesses.stage.is_empty() {
+                sides.dst.stated.add(scope.dst.stage, scope.dst.access);
+                sides.dst.needed.add(after.accesses.stage, after.accesses.access);
+            }
         }
     }
-    (masks, None)
+    barriers
 }
 
-fn lives<'a>(frames: &'a [FrameLog]) -> BTreeMap<u64, Vec<Moment<'a>>> {
-    let mut lives: BTreeMap<u64, Vec<Moment>> = BTreeMap::new();
-    let mut note = |region: &Region, moment| lives.entry(region.resource.id).or_default().push(moment);
-    let usage = |stage, access| Usage { stage, access, layout: Layout::UNDEFINED };
-    let mut acquired = Vec::new();
-    for event in frames.iter().flat_map(|frame| &frame.events) {
-        match event {
-            Event::HostRead(region) => note(region, Moment::Access(region, usage(Stage::HOST, Access::HOST_READ))),
-            Event::Acquire(image, signal) => acquired = vec![(image, *signal)],
-            Event::Submit(batch) => {
-                // A barrier on a swapchain image chains with the wait for it, as if that stage had read it.
-                for (image, signal) in &acquired {
-                    for (_, stage) in batch.waits.iter().filter(|(awaited, _)| awaited == signal) {
-                        note(image, Moment::Access(image, usage(*stage, Access::NONE)));
-                    }
-                }
-                for command in &batch.commands {
-                    match command {
-                        Command::Pass(pass) => {
-                            pass.touches().for_each(|at| note(&at.region, Moment::Access(&at.region, at.usage)));
-                        }
-                        Command::Barrier(barrier) => {
-                            for scope in &barrier.scopes {
-                                note(&scope.region, Moment::Barrier(barrier.name, batch.queue, scope));
-                            }
-                        }
-                    }
-                }
+/// What lies on one side of a barrier.
+struct Neighbours<'a> {
+    /// The union of the accesses to the barrier's region, up to `barrier`.
+    accesses: Masks,
+    /// The nearest other barrier on the same queue that names all of that region.
+    barrier: Option<&'a Scope>,
+}
+
+/// Walks `entries`, which lead away from a barrier on `guarded`.
+fn neighbours<'a>(
+    entries: impl Iterator<Item = &'a HistoryEntry<'a>>,
+    barrier_queue: Queue,
+    guarded: &Region,
+) -> Neighbours<'a> {
+    let mut accesses = Masks::default();
+    for entry in entries {
+        match *entry {
+            HistoryEntry::Access { region, masks } if region.overlaps(guarded) => {
+                accesses.add(masks.stage, masks.access)
+            }
+            HistoryEntry::Barrier { queue, scope, .. } if queue == barrier_queue && scope.region.contains(guarded) => {
+                return Neighbours { accesses, barrier: Some(scope) };
             }
             _ => {}
         }
     }
-    lives
+    Neighbours { accesses, barrier: None }
+}
+
+/// The accesses and barriers of each resource in submission order, by the resource's id.
+#[derive(Default)]
+struct Histories<'a> {
+    by_resource: BTreeMap<u64, Vec<HistoryEntry<'a>>>,
+}
+
+impl<'a> Histories<'a> {
+    fn of(frames: &'a [FrameLog]) -> Self {
+        let mut histories = Self::default();
+        let mut last_acquire = None;
+        for event in frames.iter().flat_map(|frame| &frame.events) {
+            match event {
+                Event::HostRead(region) => histories.add_access(region, Stage::HOST, Access::HOST_READ),
+                Event::Acquire { .. } => last_acquire = Some(event),
+                Event::Submit(batch) => {
+                    // A barrier on a swapchain image chains with the wait for it, as if that stage had read it.
+                    if let Some(Event::Acquire { image, signal }) = last_acquire {
+                        for wait in batch.waits.iter().filter(|wait| wait.signal == *signal) {
+                            histories.add_access(image, wait.stage, Access::NONE);
+                        }
+                    }
+                    histories.add_commands(batch);
+                }
+                Event::HostWait(_) | Event::HostWrite(_) | Event::Present { .. } => {}
+            }
+        }
+        histories
+    }
+
+    fn add_commands(&mut self, batch: &'a Batch) {
+        for command in &batch.commands {
+            match command {
+                Command::Pass(pass) => {
+                    for access in pass.accesses() {
+                        self.add_access(&access.region, access.usage.stage, access.usage.access);
+                    }
+                }
+                Command::Barrier(barrier) => {
+                    for scope in &barrier.scopes {
+                        self.add(
+                            &scope.region,
+                            HistoryEntry::Barrier { name: barrier.name, queue: batch.queue, scope },
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_access(&mut self, region: &'a Region, stage: Stage, access: Access) {
+        self.add(region, HistoryEntry::Access { region, masks: Masks { stage, access } });
+    }
+
+    fn add(&mut self, region: &Region, entry: HistoryEntry<'a>) {
+        self.by_resource.entry(region.resource.id).or_default().push(entry);
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::analysis::fixtures::*;
+    use crate::analysis::log::Usage;
 
     fn spare_bits(src: Usage, dst: Usage) -> Vec<(&'static str, String)> {
         let data = buffer("data");

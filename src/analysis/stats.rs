@@ -2,27 +2,34 @@
 
 use serde::{Deserialize, Serialize};
 
+/// A summary of some samples, in their unit.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stats {
+    /// The middle sample, or the mean of the middle two.
     pub median: f64,
+    /// The arithmetic mean.
     pub mean: f64,
+    /// The smallest sample.
     pub min: f64,
+    /// The 95th percentile.
     pub p95: f64,
-    /// Half the distance between the quartiles.
+    /// Half the interquartile range.
     pub spread: f64,
+    /// How many samples there were.
     pub samples: usize,
 }
 
 impl Stats {
-    /// `None` without samples.
+    /// Summarises the samples. It returns `None` if there are none.
     pub fn of(samples: impl IntoIterator<Item = f64>) -> Option<Self> {
         let mut sorted: Vec<f64> = samples.into_iter().collect();
         sorted.sort_by(f64::total_cmp);
         let last = sorted.len().checked_sub(1)?;
         let quantile = |share: f64| {
-            let at = share * last as f64;
-            let (below, above) = (sorted[at.floor() as usize], sorted[at.ceil() as usize]);
-            below + (above - below) * at.fract()
+            let rank = share * last as f64;
+            let below = sorted[rank.floor() as usize];
+            let above = sorted[rank.ceil() as usize];
+            below + (above - below) * rank.fract()
         };
         Some(Self {
             median: quantile(0.5),

@@ -1,86 +1,166 @@
 //! When things ran, on the host and on each queue.
 
-use std::ops::Range;
+use std::ops::{Add, Range};
+
+use serde::{Deserialize, Serialize};
 
 use super::log::Queue;
 
 /// Turns a queue's timestamps into time.
 #[derive(Clone, Copy, Debug)]
-pub struct Clock {
+pub(crate) struct Clock {
+    /// The device's `timestampPeriod`: the length of one tick.
     pub period_ns: f64,
+    /// The queue family's `timestampValidBits`: the width of the counter.
     pub valid_bits: u32,
 }
 
 impl Clock {
     /// The shorter way from `from` to `to` round the counter, which may wrap in between.
-    /// The subtraction is done in integers, where a large stamp loses no precision.
+    /// The subtraction is done in integers, where a large timestamp loses no precision.
     pub fn elapsed_ms(self, from: u64, to: u64) -> f64 {
-        let unused = 64 - self.valid_bits;
-        let ticks = (to.wrapping_sub(from) << unused) as i64 >> unused;
+        // The two shifts drop the invalid bits and extend the sign.
+        let invalid_bits = 64 - self.valid_bits;
+        let ticks = (to.wrapping_sub(from) << invalid_bits) as i64 >> invalid_bits;
         ticks as f64 * self.period_ns * 1e-6
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct PassTime {
-    pub name: &'static str,
-    pub queue: Queue,
-    /// `None` where the queue has no timestamps.
-    pub span_ms: Option<Range<f64>>,
-    /// Vertex, fragment and compute shader invocations, where they were counted.
-    pub invocations: Option<[u64; 3]>,
+/// How many times each shader stage ran, by a pipeline statistics query.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Invocations {
+    /// The number of vertex shader invocations.
+    pub vertex: u64,
+    /// The number of fragment shader invocations.
+    pub fragment: u64,
+    /// The number of compute shader invocations.
+    pub compute: u64,
 }
 
-/// Spans count from the creation of the frames. Those of passes do so only if `calibrated`;
-/// otherwise each queue counts from its first stamp in the frame.
+impl Invocations {
+    /// The sum over the three stages.
+    pub fn total(self) -> u64 {
+        self.vertex + self.fragment + self.compute
+    }
+}
+
+impl Add for Invocations {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            vertex: self.vertex + other.vertex,
+            fragment: self.fragment + other.fragment,
+            compute: self.compute + other.compute,
+        }
+    }
+}
+
+/// The measurements of one run of a pass.
+#[derive(Clone, Debug)]
+pub struct PassTime {
+    /// The name of the pass.
+    pub name: &'static str,
+    /// The queue that ran the pass.
+    pub queue: Queue,
+    /// When the pass ran. It is `None` where the queue has no timestamps.
+    pub span_ms: Option<Range<f64>>,
+    /// The shader invocations, where they were counted.
+    pub invocations: Option<Invocations>,
+}
+
+/// The time of all the runs of one pass on one queue, in one frame.
+#[derive(Clone, Copy, Debug)]
+pub struct PassTotal {
+    /// The name of the pass.
+    pub name: &'static str,
+    /// The queue that ran the pass.
+    pub queue: Queue,
+    /// The sum of the runs' times. It is `None` if any run has no timestamps.
+    pub ms: Option<f64>,
+}
+
+/// The host's time in one call of `vkQueueSubmit2`.
+#[derive(Clone, Debug)]
+pub struct SubmitTime {
+    /// The name of the batch that was submitted.
+    pub batch: &'static str,
+    /// When the call ran.
+    pub span_ms: Range<f64>,
+}
+
+/// The times of one frame. The host's spans count from the creation of the frames in flight.
 #[derive(Clone, Debug, Default)]
 pub struct FrameTimes {
+    /// The number of the frame.
     pub number: u64,
+    /// Whether the passes' spans are on the host's clock. If not, each queue counts from its first timestamp.
     pub calibrated: bool,
-    /// The host waited for this frame's slot to come free.
+    /// When the host waited for this frame's slot to come free.
     pub wait_ms: Range<f64>,
-    /// The host recorded and submitted.
+    /// When the host recorded and submitted.
     pub host_ms: Range<f64>,
-    /// The parts of `host_ms` spent in `vkQueueSubmit2`, by batch.
-    pub submits_ms: Vec<(&'static str, Range<f64>)>,
+    /// The parts of `host_ms` that were spent in submitting.
+    pub submits: Vec<SubmitTime>,
+    /// The passes, in the order in which they were recorded.
     pub passes: Vec<PassTime>,
 }
 
-pub fn length(span: &Range<f64>) -> f64 {
+pub(super) fn duration(span: &Range<f64>) -> f64 {
     span.end - span.start
 }
 
 impl FrameTimes {
+    /// The host's time in the frame, without its waits and submissions.
     pub fn record_ms(&self) -> f64 {
-        length(&self.host_ms) - self.submits_ms.iter().map(|(_, span)| length(span)).sum::<f64>()
+        let submit_ms: f64 = self.submits.iter().map(|submit| duration(&submit.span_ms)).sum();
+        duration(&self.host_ms) - submit_ms
     }
 
-    /// How long at least one pass was running. Uncalibrated queues are taken not to overlap.
+    /// How long at least one pass was running, or `None` if a pass has no timestamps.
+    /// Without calibration the queues have no common clock, and are taken not to overlap.
     pub fn busy_ms(&self) -> Option<f64> {
-        let timed = self.passes.iter().map(|pass| Some((pass.queue, pass.span_ms.clone()?)));
-        let mut spans: Vec<_> = timed.collect::<Option<_>>()?;
-        spans.sort_by(|a, b| a.1.start.total_cmp(&b.1.start));
-        let (mut busy, mut reached) = (0.0, [f64::MIN; 2]);
-        for (queue, span) in spans {
-            let reached = &mut reached[if self.calibrated { 0 } else { queue as usize }];
-            busy += (span.end - span.start.max(*reached)).max(0.0);
-            *reached = reached.max(span.end);
+        if self.calibrated {
+            return union_ms(self.passes.iter());
         }
-        Some(busy)
+        let mut busy_ms = 0.0;
+        for queue in Queue::ALL {
+            busy_ms += union_ms(self.passes.iter().filter(|pass| pass.queue == queue))?;
+        }
+        Some(busy_ms)
     }
 
-    /// The total time of each pass name, in order of first use.
-    pub fn pass_totals(&self) -> Vec<(&'static str, Queue, Option<f64>)> {
-        let mut totals: Vec<(_, _, Option<f64>)> = Vec::new();
+    /// The total time of each pass, in order of first use.
+    pub fn totals_by_pass(&self) -> Vec<PassTotal> {
+        let mut totals: Vec<PassTotal> = Vec::new();
         for pass in &self.passes {
-            let ms = pass.span_ms.as_ref().map(length);
-            match totals.iter_mut().find(|(name, queue, _)| (*name, *queue) == (pass.name, pass.queue)) {
-                Some((.., total)) => *total = total.zip(ms).map(|(total, ms)| total + ms),
-                None => totals.push((pass.name, pass.queue, ms)),
+            let ms = pass.span_ms.as_ref().map(duration);
+            match totals.iter_mut().find(|total| total.name == pass.name && total.queue == pass.queue) {
+                Some(total) => total.ms = total.ms.zip(ms).map(|(sum, ms)| sum + ms),
+                None => totals.push(PassTotal { name: pass.name, queue: pass.queue, ms }),
             }
         }
         totals
     }
+
+    /// The same totals, as tuples.
+    pub fn pass_totals(&self) -> Vec<(&'static str, Queue, Option<f64>)> {
+        self.totals_by_pass().into_iter().map(|total| (total.name, total.queue, total.ms)).collect()
+    }
+}
+
+/// The length of the union of the passes' spans, which must be on one clock.
+fn union_ms<'a>(passes: impl Iterator<Item = &'a PassTime>) -> Option<f64> {
+    let mut spans: Vec<Range<f64>> = passes.map(|pass| pass.span_ms.clone()).collect::<Option<_>>()?;
+    spans.sort_by(|a, b| a.start.total_cmp(&b.start));
+    let mut total_ms = 0.0;
+    let mut counted_until = f64::MIN;
+    for span in spans {
+        let start = span.start.max(counted_until);
+        total_ms += (span.end - start).max(0.0);
+        counted_until = counted_until.max(span.end);
+    }
+    Some(total_ms)
 }
 
 #[cfg(test)]

@@ -4,32 +4,57 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use super::timing::{FrameTimes, length};
+use super::log::Queue;
+use super::timing::{FrameTimes, duration};
 
-const TRACKS: [&str; 3] = ["host", "graphics queue", "compute queue"];
+/// The format calls a track a thread, and names it by a number.
+const HOST_TRACK: usize = 0;
+
+fn queue_track(queue: Queue) -> usize {
+    1 + queue as usize
+}
 
 /// The frames must be calibrated, so that all tracks share the host's clock.
-pub fn chrome_trace(title: &str, frames: &[FrameTimes]) -> Value {
-    let label = |kind, track, name| json!({"ph": "M", "name": kind, "pid": 1, "tid": track, "args": {"name": name}});
-    let mut events = vec![label("process_name", 0, title)];
-    events.extend(TRACKS.iter().enumerate().map(|(track, name)| label("thread_name", track, name)));
+pub(crate) fn chrome_trace(title: &str, frames: &[FrameTimes]) -> Value {
+    let mut events = vec![metadata("process_name", HOST_TRACK, title), metadata("thread_name", HOST_TRACK, "host")];
+    for queue in Queue::ALL {
+        events.push(metadata("thread_name", queue_track(queue), &format!("{} queue", queue.name())));
+    }
 
-    let mut queue_free_at = [0.0f64; 2];
+    let mut queue_busy_until_ms = [0.0f64; 2];
     for frame in frames {
-        let mut slice = |track: usize, name: &str, span: &Range<f64>| {
-            let (ts, dur, args) = (span.start * 1e3, length(span) * 1e3, json!({"frame": frame.number}));
-            events.push(json!({"ph": "X", "name": name, "pid": 1, "tid": track, "ts": ts, "dur": dur, "args": args}));
-        };
-        slice(0, "wait for a frame slot", &frame.wait_ms);
-        slice(0, "record", &frame.host_ms);
-        frame.submits_ms.iter().for_each(|(batch, span)| slice(0, &format!("submit {batch}"), span));
-        for (pass, span) in frame.passes.iter().filter_map(|pass| Some((pass, pass.span_ms.as_ref()?))) {
-            // Slices of a track may not straddle, and each frame's calibration is off by a few microseconds.
-            let free_at = &mut queue_free_at[pass.queue as usize];
-            let span = span.start.max(*free_at)..span.end.max(*free_at);
-            slice(1 + pass.queue as usize, pass.name, &span);
-            *free_at = span.end;
+        events.push(slice(frame, HOST_TRACK, "wait for a frame slot", &frame.wait_ms));
+        events.push(slice(frame, HOST_TRACK, "record", &frame.host_ms));
+        for submit in &frame.submits {
+            events.push(slice(frame, HOST_TRACK, &format!("submit {}", submit.batch), &submit.span_ms));
+        }
+        for pass in &frame.passes {
+            let Some(measured_ms) = &pass.span_ms else { continue };
+            // The slices of a track may not overlap in part, and each frame's calibration is off by a few
+            // microseconds. So a slice starts no earlier than the previous one ends.
+            let busy_until_ms = &mut queue_busy_until_ms[pass.queue as usize];
+            let span_ms = measured_ms.start.max(*busy_until_ms)..measured_ms.end.max(*busy_until_ms);
+            events.push(slice(frame, queue_track(pass.queue), pass.name, &span_ms));
+            *busy_until_ms = span_ms.end;
         }
     }
     json!({"displayTimeUnit": "ms", "traceEvents": events})
+}
+
+/// An event that names the process or a track.
+fn metadata(kind: &str, track: usize, name: &str) -> Value {
+    json!({"ph": "M", "name": kind, "pid": 1, "tid": track, "args": {"name": name}})
+}
+
+/// An event with a start and a duration, which the format counts in microseconds.
+fn slice(frame: &FrameTimes, track: usize, name: &str, span_ms: &Range<f64>) -> Value {
+    json!({
+        "ph": "X",
+        "name": name,
+        "pid": 1,
+        "tid": track,
+        "ts": span_ms.start * 1e3,
+        "dur": duration(span_ms) * 1e3,
+        "args": {"frame": frame.number},
+    })
 }

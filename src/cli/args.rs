@@ -12,10 +12,14 @@ use crate::gpu::{BarrierMode, QueueMode};
 use crate::renderer::Setup;
 use crate::scene::{Material, Override, Quality, Scene, Span, Time, limits};
 
-pub const SCENE_HELP: &str = "A built-in name, a .ron file, or a mesh file";
-pub const HD: UVec2 = UVec2::new(1280, 720);
-const LONGEST_SIDE: u32 = 8192;
+pub(super) const SCENE_HELP: &str = "A built-in name, a .ron file, or a mesh file";
+/// The size of the picture for most commands, when `--size` is left out.
+pub(super) const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
+const MAX_SIDE: u32 = 8192;
+/// How long a scene is taken to last when it does not say.
+const DEFAULT_SECONDS: f64 = 3.0;
 
+/// Declares the choices of `--material`. Each is a variant of `Material`, with its default controls.
 macro_rules! material_names {
     ($($name:ident),*) => {
         #[derive(Clone, Copy, ValueEnum)]
@@ -33,6 +37,12 @@ macro_rules! material_names {
                 }
             }
         }
+
+        // This match stops compiling when `Material` gains a variant that the list below lacks.
+        // `Pbr` is no choice, since only the loader of a glTF file makes one.
+        const _: fn(&Material) = |material| match material {
+            Material::Own | Material::Pbr(_) $(| Material::$name(_))* => {}
+        };
     };
 }
 
@@ -62,7 +72,7 @@ material_names!(
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Drawing")]
-pub struct Drawing {
+pub(super) struct Drawing {
     /// In pixels [default: 1280x720; 480x270 for sheet and measure; 160x90 for validate]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<UVec2>,
@@ -99,6 +109,7 @@ pub struct Drawing {
 }
 
 impl Drawing {
+    /// Where the scene comes from, and how the flags change it.
     pub fn source(&self, scene: &str) -> SceneSource {
         SceneSource {
             name: scene.into(),
@@ -108,8 +119,11 @@ impl Drawing {
         }
     }
 
+    /// Loads the scene, and prints its warnings.
     pub fn load(&self, scene: &str) -> Result<Rc<LoadedScene>> {
-        self.source(scene).load().inspect(LoadedScene::print_warnings).map(Rc::new)
+        let loaded = self.source(scene).load()?;
+        loaded.print_warnings();
+        Ok(Rc::new(loaded))
     }
 
     pub fn setup(&self, default_size: UVec2) -> Setup {
@@ -129,38 +143,56 @@ impl Drawing {
         self.time.unwrap_or_default()
     }
 
-    /// The rest of a scene from the start. One that has no `duration`, or is past it, is given three seconds.
+    /// The seconds from the start to the scene's end. A scene that has no `duration`, or is past it, gets a default.
     pub fn span(&self, scene: &Scene) -> Span {
         let start = self.start().seconds();
-        Span(start, scene.duration.filter(|end| *end > start).unwrap_or(start + 3.0))
+        let end = match scene.duration {
+            Some(end) if end > start => end,
+            _ => start + DEFAULT_SECONDS,
+        };
+        Span(start, end)
     }
 
     /// The flags that change a frame and that a report has no field of its own for.
     pub fn describe(&self) -> Vec<String> {
         let mut options: Vec<_> = self.overrides.iter().map(Override::to_string).collect();
-        options.extend(self.material.map(|material| format!("material={}", word(material))));
-        options.extend(self.environment.iter().map(|path| format!("environment={}", path.display())));
-        options.extend((self.queues != QueueMode::default()).then(|| format!("queues={}", word(self.queues))));
-        options.extend((self.barriers != BarrierMode::default()).then(|| format!("barriers={}", word(self.barriers))));
-        options.extend(self.dropped.iter().map(|name| format!("drop-barrier={name}")));
+        if let Some(material) = self.material {
+            options.push(format!("material={}", choice_name(material)));
+        }
+        if let Some(path) = &self.environment {
+            options.push(format!("environment={}", path.display()));
+        }
+        if self.queues != QueueMode::default() {
+            options.push(format!("queues={}", choice_name(self.queues)));
+        }
+        if self.barriers != BarrierMode::default() {
+            options.push(format!("barriers={}", choice_name(self.barriers)));
+        }
+        for name in &self.dropped {
+            options.push(format!("drop-barrier={name}"));
+        }
         options
     }
 }
 
 /// A choice as the command line spells it.
-pub fn word(choice: impl ValueEnum) -> String {
+pub(super) fn choice_name(choice: impl ValueEnum) -> String {
     choice.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
 }
 
 fn parse_size(text: &str) -> Result<UVec2, String> {
-    let sides = text
-        .split_once(['x', 'X', '×'])
-        .and_then(|(width, height)| Some(UVec2::new(width.parse().ok()?, height.parse().ok()?)));
-    let fits = |size: &UVec2| size.min_element() >= 1 && size.max_element() <= LONGEST_SIDE;
-    sides.filter(fits).ok_or(format!("expected a size such as 1280x720, with sides from 1 to {LONGEST_SIDE}"))
+    if let Some((width, height)) = text.split_once(['x', 'X', '×'])
+        && let Ok(width @ 1..=MAX_SIDE) = width.parse()
+        && let Ok(height @ 1..=MAX_SIDE) = height.parse()
+    {
+        return Ok(UVec2::new(width, height));
+    }
+    Err(format!("expected a size such as 1280x720, with sides from 1 to {MAX_SIDE}"))
 }
 
-pub fn parse_time(text: &str) -> Result<Time, String> {
-    let seconds = text.trim().parse().ok().filter(|seconds| (0.0..=limits::SECONDS).contains(seconds));
-    seconds.map(Time::from_seconds).ok_or(format!("expected seconds, from 0 to {}", limits::SECONDS))
+pub(super) fn parse_time(text: &str) -> Result<Time, String> {
+    match text.trim().parse() {
+        Ok(seconds) if (0.0..=limits::SECONDS).contains(&seconds) => Ok(Time::from_seconds(seconds)),
+        _ => Err(format!("expected seconds, from 0 to {}", limits::SECONDS)),
+    }
 }

@@ -5,16 +5,18 @@ use std::io::Write;
 use anyhow::Result;
 use clap::Args;
 
-use super::args::{Drawing, HD, SCENE_HELP};
+use super::args::{DEFAULT_SIZE, Drawing, SCENE_HELP};
 use super::report;
 use crate::analysis::dot::to_dot;
-use crate::analysis::explain::{Timeline, to_json};
+use crate::analysis::explain::{to_json, to_text};
+use crate::analysis::log::FrameLog;
 use crate::assets::output::PictureKind;
-use crate::renderer::{Offscreen, Request};
+use crate::harness::Offscreen;
+use crate::renderer::Request;
 use crate::scene::Time;
 
 #[derive(Args)]
-pub struct Explain {
+pub(super) struct Explain {
     #[arg(help = SCENE_HELP)]
     scene: String,
     /// Explains the frame that loads the scene, and not a steady one
@@ -32,24 +34,36 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(&self, out: &mut impl Write) -> Result<()> {
-        let (loaded, setup) = (self.drawing.load(&self.scene)?, self.drawing.setup(HD));
+        let logs = self.record_frames()?;
+        let mut busy_frames = logs.iter().filter(|log| !log.events.is_empty());
+        let frame = if self.load { busy_frames.next() } else { busy_frames.next_back() };
+        let frame = frame.expect("frames were recorded");
+        if self.json {
+            report::json(out, &to_json(frame))?;
+        } else if self.dot {
+            write!(out, "{}", to_dot(frame))?;
+        } else {
+            writeln!(out, "{}", to_text(frame).trim_end())?;
+        }
+        Ok(())
+    }
+
+    /// Records the frame that loads the scene, and then three frames that end at `--time`.
+    fn record_frames(&self) -> Result<Vec<FrameLog>> {
+        let loaded = self.drawing.load(&self.scene)?;
+        let setup = self.drawing.setup(DEFAULT_SIZE);
         let mut frames = setup.open()?;
+        frames.keep_logs = true;
         // Only the recording is wanted, so nothing has to run.
-        (frames.keep_logs, frames.barriers.withhold) = (true, true);
+        frames.barriers.withhold = true;
         let mut offscreen = Offscreen::with_frames(frames, &setup, loaded)?;
-        // After two frames of a range, the third has one in flight before it and takes one step.
+        // The third frame is a steady one: another is in flight before it, and its simulations take one step.
         for ticks in -2..=0 {
             let request = Request::at(self.drawing.start() + Time::from_ticks(ticks));
             offscreen.start(request, 1, PictureKind::Display, || {})?;
         }
         let logs = offscreen.frames.take_logs();
         setup.check_dropped(&logs)?;
-        let mut with_work = logs.iter().filter(|log| !log.events.is_empty());
-        let frame = if self.load { with_work.next() } else { with_work.next_back() }.expect("frames were recorded");
-        match (self.json, self.dot) {
-            (true, _) => report::json(out, &to_json(frame)),
-            (_, true) => Ok(write!(out, "{}", to_dot(frame))?),
-            _ => Ok(writeln!(out, "{}", Timeline(frame).to_string().trim_end())?),
-        }
+        Ok(logs)
     }
 }

@@ -10,13 +10,16 @@ use signal_hook::low_level::emulate_default_handler;
 use crate::assets::write::stop_writing;
 use crate::usage::remark;
 
-/// The program still dies of the signal, so that a shell's loop round it stops too.
-pub fn listen() -> Result<()> {
+/// Starts a thread that waits for SIGINT or SIGTERM. The program still dies of the signal, so that a shell's loop
+/// round it stops too.
+pub(super) fn listen() -> Result<()> {
     let mut signals = Signals::new([SIGINT, SIGTERM])?;
     std::thread::spawn(move || {
-        let (signal, _held) = (signals.forever().next(), stop_writing());
+        let signal = signals.forever().next();
+        // This waits for the file that is being written, and keeps another from being started.
+        let _write_lock = stop_writing();
         if std::io::stderr().is_terminal() {
-            // The cursor is still on the progress bar.
+            // The cursor is still on the progress bar's line.
             remark("");
         }
         signal.map(emulate_default_handler)

@@ -12,7 +12,7 @@ use crate::renderer::Renderer;
 use crate::scene::{Scene, catalogue};
 
 #[derive(Args)]
-pub struct List {
+pub(super) struct List {
     /// Says what each view of this scene shows: a built-in name, a .ron file, or a mesh file
     scene: Option<String>,
     /// Prints JSON
@@ -46,6 +46,7 @@ fn json_entry(name: &str, scene: &Scene) -> Value {
     json!({"name": name, "kind": scene.kind(), "about": scene.about, "views": view_names(scene)})
 }
 
-pub fn view_names(scene: &Scene) -> Vec<&'static str> {
+/// The names that `--view` takes for this scene.
+pub(super) fn view_names(scene: &Scene) -> Vec<&'static str> {
     Renderer::views(scene).iter().map(|view| view.name).collect()
 }

@@ -11,17 +11,18 @@ use serde_json::json;
 use super::args::{Drawing, SCENE_HELP, parse_time};
 use super::report;
 use crate::assets::output::{Picture, PictureKind};
-use crate::renderer::{Offscreen, Request, Setup};
-use crate::scene::{Span, Spell, Time};
+use crate::harness::Offscreen;
+use crate::renderer::{Request, Setup};
+use crate::scene::{Scene, Span, Time};
 use crate::usage::UsageError;
 
-const SIZE: UVec2 = UVec2::new(480, 270);
-/// A displayed channel counts as clipped from here.
-const CLIPPED: u8 = 252;
+const DEFAULT_SIZE: UVec2 = UVec2::new(480, 270);
+/// A displayed channel counts as clipped from this level up.
+const MIN_CLIPPED_LEVEL: u8 = 252;
 const MAX_SAMPLES: f64 = 100_000.0;
 
 #[derive(Args)]
-pub struct Measure {
+pub(super) struct Measure {
     #[arg(help = SCENE_HELP)]
     scene: String,
     /// In seconds, both ends included [default: the whole scene]
@@ -40,26 +41,38 @@ pub struct Measure {
     drawing: Drawing,
 }
 
-/// Shares of a picture's pixels. White has lost its hue, and wants removing; a saturated hue only wants keeping small.
+/// The shares of a picture's pixels that are clipped. A white pixel has lost its hue, and should be avoided.
+/// A saturated one keeps a hue, so a small area of them does no harm.
 #[derive(Clone, Copy, Default, Serialize)]
 struct Clipped {
-    /// In every channel.
+    /// The share that is clipped in every channel.
     white: f64,
-    /// In any channel.
+    /// The share that is clipped in any channel.
     saturated: f64,
 }
 
 impl Clipped {
-    fn of(picture: &Picture) -> Self {
-        let Picture::Display(_, pixels) = picture else { unreachable!("only a displayed picture clips") };
-        let share = |least: usize| {
-            let is_clipped = |pixel: &&[u8; 4]| pixel[..3].iter().filter(|level| **level >= CLIPPED).count() >= least;
-            pixels.iter().filter(is_clipped).count() as f64 / pixels.len() as f64
-        };
-        Self { white: share(3), saturated: share(1) }
+    /// Draws a still, and counts its clipped pixels.
+    fn measure(offscreen: &mut Offscreen, request: Request) -> Result<Self> {
+        let picture = offscreen.still(request, 1, PictureKind::Display)?;
+        let Picture::Display(_, pixels) = picture else { unreachable!("a displayed picture was asked for") };
+        let mut white_pixels = 0;
+        let mut saturated_pixels = 0;
+        for pixel in &pixels {
+            let clipped_channels = pixel[..3].iter().filter(|&&level| level >= MIN_CLIPPED_LEVEL).count();
+            white_pixels += u32::from(clipped_channels == 3);
+            saturated_pixels += u32::from(clipped_channels > 0);
+        }
+        let all_pixels = pixels.len() as f64;
+        Ok(Self { white: f64::from(white_pixels) / all_pixels, saturated: f64::from(saturated_pixels) / all_pixels })
+    }
+
+    fn table_row(self, name: String) -> [String; 3] {
+        [name, percent(self.white), percent(self.saturated)]
     }
 }
 
+/// The measurement at one time of the sweep.
 #[derive(Serialize)]
 struct Sample {
     time: f64,
@@ -67,104 +80,153 @@ struct Sample {
     clipped: Clipped,
 }
 
-/// The shares of all the sweep's clipped pixels that go when one layer does. Smoke that hides fire has less than none.
+/// How much of the sweep's clipping one layer of a spell causes.
 #[derive(Serialize)]
-struct Blame {
+struct LayerContribution {
     spell: usize,
     layer: String,
+    /// The seconds in which the layer has particles.
+    #[serde(skip)]
+    active: Span,
+    /// The clipping that goes away when the layer is left out. It is negative for smoke that hides fire.
     #[serde(flatten)]
     removed: Clipped,
+}
+
+impl LayerContribution {
+    /// One entry for each layer, with nothing counted yet. They are in the order by which a request mutes layers.
+    fn for_each_layer(scene: &Scene) -> Vec<Self> {
+        let mut layers = Vec::new();
+        for (spell_index, spell) in scene.spells.iter().enumerate() {
+            for index in 0..spell.layers.len() {
+                layers.push(Self {
+                    spell: spell_index,
+                    layer: spell.name(index),
+                    active: spell.active(index),
+                    removed: Clipped::default(),
+                });
+            }
+        }
+        layers
+    }
 }
 
 impl Measure {
     pub fn run(&self, out: &mut impl Write) -> Result<()> {
         let loaded = self.drawing.load(&self.scene)?;
         let sweep = self.sweep.unwrap_or_else(|| self.drawing.span(&loaded.scene));
-        let count = (sweep.length() / self.step + 1e-6).floor() + 1.0;
-        if count > MAX_SAMPLES {
-            return Err(UsageError(format!("the sweep has {count} samples, and the limit is {MAX_SAMPLES}")).into());
-        }
-        let setup = self.drawing.setup(SIZE);
-        let mut offscreen = Offscreen::new(&setup, loaded.clone())?;
+        let times = self.sample_times(sweep)?;
+        let mut layers = if self.leave_one_out { LayerContribution::for_each_layer(&loaded.scene) } else { Vec::new() };
+        let setup = self.drawing.setup(DEFAULT_SIZE);
+        let mut offscreen = Offscreen::new(&setup, loaded)?;
         Setup::check_submits(&offscreen.frames)?;
 
-        let spells = loaded.scene.spells.iter().enumerate().filter(|_| self.leave_one_out);
-        let layers =
-            spells.flat_map(|(number, spell)| (0..spell.layers.len()).map(move |index| (number, spell, index)));
-        let blameless = |(spell, of, index): (_, &Spell, _)| {
-            (Blame { spell, layer: of.name(index), removed: Clipped::default() }, of.active(index))
-        };
-        let (mut blames, active): (Vec<_>, Vec<_>) = layers.map(blameless).unzip();
-        let (mut samples, bar) = (Vec::new(), report::progress(count as u64, "samples"));
-        for index in bar.wrap_iter(0..count as u32) {
-            let time = Time::from_seconds(sweep.0 + self.step * f64::from(index));
-            let mut measure = |muted| {
-                let picture = offscreen.still(Request { muted, ..Request::at(time) }, 1, PictureKind::Display)?;
-                anyhow::Ok(Clipped::of(&picture))
-            };
-            let clipped = measure(Default::default())?;
-            for (layer, (blame, active)) in blames.iter_mut().zip(&active).enumerate() {
-                if (active.0..=active.1).contains(&time.seconds()) {
-                    let without = measure([layer].into_iter().collect())?;
-                    blame.removed.white += clipped.white - without.white;
-                    blame.removed.saturated += clipped.saturated - without.saturated;
+        let bar = report::progress(times.len() as u64, "samples");
+        let mut samples = Vec::new();
+        for time in times {
+            let clipped = Clipped::measure(&mut offscreen, Request::at(time))?;
+            for (index, layer) in layers.iter_mut().enumerate() {
+                let Span(start, end) = layer.active;
+                if (start..=end).contains(&time.seconds()) {
+                    let muted = [index].into_iter().collect();
+                    let without = Clipped::measure(&mut offscreen, Request { muted, ..Request::at(time) })?;
+                    layer.removed.white += clipped.white - without.white;
+                    layer.removed.saturated += clipped.saturated - without.saturated;
                 }
             }
-            if index == 0 {
+            if samples.is_empty() {
                 setup.check_dropped(&offscreen.frames.take_logs())?;
                 offscreen.frames.keep_logs = false;
             }
             samples.push(Sample { time: time.seconds(), clipped });
+            bar.inc(1);
         }
         bar.finish_and_clear();
 
-        let share_of = |removed: f64, part: fn(&Clipped) -> f64| {
-            let total: f64 = samples.iter().map(|sample| part(&sample.clipped)).sum();
-            if total > 0.0 { removed / total } else { 0.0 }
-        };
-        for Blame { removed: Clipped { white, saturated }, .. } in &mut blames {
-            (*white, *saturated) = (share_of(*white, |it| it.white), share_of(*saturated, |it| it.saturated));
-        }
-        let rank = |blame: &Blame| (blame.removed.white, blame.removed.saturated);
-        blames.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).expect("shares are numbers"));
-        self.print(out, &samples, &blames)
+        normalise_and_rank(&mut layers, &samples);
+        self.print(out, &samples, &layers)
     }
 
-    fn print(&self, out: &mut impl Write, samples: &[Sample], blames: &[Blame]) -> Result<()> {
-        let most = |part: fn(&Clipped) -> f64| samples.iter().map(|sample| part(&sample.clipped)).fold(0.0, f64::max);
-        let peak = Clipped { white: most(|it| it.white), saturated: most(|it| it.saturated) };
+    fn sample_times(&self, sweep: Span) -> Result<Vec<Time>, UsageError> {
+        // The epsilon keeps the sweep's end when rounding puts it just short of a whole number of steps.
+        let count = (sweep.length() / self.step + 1e-6).floor() + 1.0;
+        if count > MAX_SAMPLES {
+            return Err(UsageError(format!("the sweep has {count} samples, and the limit is {MAX_SAMPLES}")));
+        }
+        let Span(start, _) = sweep;
+        Ok((0..count as u32).map(|index| Time::from_seconds(start + self.step * f64::from(index))).collect())
+    }
+
+    fn print(&self, out: &mut impl Write, samples: &[Sample], layers: &[LayerContribution]) -> Result<()> {
+        let mut peak = Clipped::default();
+        for sample in samples {
+            peak.white = peak.white.max(sample.clipped.white);
+            peak.saturated = peak.saturated.max(sample.clipped.saturated);
+        }
         // One white sample is an ignition flash, and two in a row are a plateau.
         let held = samples.windows(2).map(|pair| pair[0].clipped.white.min(pair[1].clipped.white)).fold(0.0, f64::max);
         if self.json {
-            return report::json(out, &json!({"samples": samples, "peak": peak, "white_held": held, "layers": blames}));
+            return report::json(out, &json!({"samples": samples, "peak": peak, "white_held": held, "layers": layers}));
         }
 
-        let percent = |share: f64| format!("{:.2} %", 100.0 * share);
-        let row = |name: String, it: &Clipped| [name, percent(it.white), percent(it.saturated)];
-        let rows = samples.iter().map(|sample| row(format!("{:.3} s", sample.time), &sample.clipped));
-        report::table(out, &["time", "white", "saturated"], 0, rows.chain([row("peak".into(), &peak)]))?;
+        let mut rows = Vec::new();
+        for sample in samples {
+            rows.push(sample.clipped.table_row(format!("{:.3} s", sample.time)));
+        }
+        rows.push(peak.table_row("peak".into()));
+        report::table(out, &["time", "white", "saturated"], 0, rows)?;
         writeln!(out, "\nWhite is held, from one sample to the next, over {} of the picture.", percent(held))?;
         if self.leave_one_out {
-            writeln!(out, "\nThe share of those pixels that goes when a layer is left out:")?;
-            let has_several = blames.iter().any(|blame| blame.spell > 0);
-            let name = |it: &Blame| if has_several { format!("{}: {}", it.spell, it.layer) } else { it.layer.clone() };
-            report::table(
-                out,
-                &["layer", "white", "saturated"],
-                1,
-                blames.iter().map(|it| row(name(it), &it.removed)),
-            )?;
+            print_layers(out, layers)?;
         }
         Ok(())
     }
 }
 
+/// Turns each layer's sums into shares of all the sweep's clipping, and puts the layer that causes most first.
+fn normalise_and_rank(layers: &mut [LayerContribution], samples: &[Sample]) {
+    let total_white: f64 = samples.iter().map(|sample| sample.clipped.white).sum();
+    let total_saturated: f64 = samples.iter().map(|sample| sample.clipped.saturated).sum();
+    let share = |part: f64, total: f64| if total > 0.0 { part / total } else { 0.0 };
+    for layer in layers.iter_mut() {
+        layer.removed.white = share(layer.removed.white, total_white);
+        layer.removed.saturated = share(layer.removed.saturated, total_saturated);
+    }
+    layers.sort_by(|a, b| {
+        let by_white = b.removed.white.total_cmp(&a.removed.white);
+        by_white.then(b.removed.saturated.total_cmp(&a.removed.saturated))
+    });
+}
+
+fn print_layers(out: &mut impl Write, layers: &[LayerContribution]) -> Result<()> {
+    let has_several_spells = layers.iter().any(|layer| layer.spell > 0);
+    let mut rows = Vec::new();
+    for LayerContribution { spell, layer, removed, .. } in layers {
+        let name = if has_several_spells { format!("{spell}: {layer}") } else { layer.clone() };
+        rows.push(removed.table_row(name));
+    }
+    writeln!(out, "\nThe share of those pixels that goes when a layer is left out:")?;
+    report::table(out, &["layer", "white", "saturated"], 1, rows)
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.2} %", 100.0 * share)
+}
+
 fn parse_sweep(text: &str) -> Result<Span, &'static str> {
-    let ends = text.split_once("..").and_then(|(from, to)| parse_time(from).ok().zip(parse_time(to).ok()));
-    let span = ends.map(|(from, to)| Span(from.seconds(), to.seconds())).filter(|span| span.length() >= 0.0);
-    span.ok_or("expected two times such as 0.5..1.2, the earlier first")
+    if let Some((from, to)) = text.split_once("..")
+        && let Ok(from) = parse_time(from)
+        && let Ok(to) = parse_time(to)
+        && from.seconds() <= to.seconds()
+    {
+        return Ok(Span(from.seconds(), to.seconds()));
+    }
+    Err("expected two times such as 0.5..1.2, the earlier first")
 }
 
 fn parse_step(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|step| (0.001..=3600.0).contains(step)).ok_or("expected seconds, from 0.001 to 3600")
+    match text.parse() {
+        Ok(seconds) if (0.001..=3600.0).contains(&seconds) => Ok(seconds),
+        _ => Err("expected seconds, from 0.001 to 3600"),
+    }
 }

@@ -15,6 +15,7 @@ mod resume;
 mod sheet;
 mod stills;
 mod validate;
+mod verdict;
 mod view;
 
 use std::io::Write;
@@ -23,7 +24,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::report::Outcome;
 use crate::usage::{Console, UsageError, remark};
+
+const WRONG_USAGE: u8 = 2;
 
 const EXAMPLES: &str = "Examples:
   spellglass                                  the showcase, in a window
@@ -100,35 +104,25 @@ enum Command {
     },
 }
 
-/// Whether a command that ran to its end found something wrong.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
-    Clean,
-    Findings,
-}
-
-impl Outcome {
-    fn clean_if(is_clean: bool) -> Self {
-        if is_clean { Self::Clean } else { Self::Findings }
-    }
-}
-
+/// Runs the command that the process's arguments name. The status is 0 for success, 1 for a failure or findings,
+/// and 2 for wrong usage.
 pub fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         // An error quotes the arguments, so it is printed as a remark, which escapes them.
         Err(error) if error.use_stderr() => {
             remark(error.to_string().trim_end());
-            return ExitCode::from(2);
+            return ExitCode::from(WRONG_USAGE);
         }
         Err(help_or_version) => help_or_version.exit(),
     };
-    match run(cli.command.unwrap_or_else(|| Command::View(view::View::parse_from(["view"])))) {
+    let command = cli.command.unwrap_or_else(|| Command::View(view::View::parse_from(["view"])));
+    match run(command) {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,
         Ok(Outcome::Findings) => ExitCode::FAILURE,
         Err(error) => {
             remark(format!("error: {error:#}"));
-            ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+            if error.is::<UsageError>() { ExitCode::from(WRONG_USAGE) } else { ExitCode::FAILURE }
         }
     }
 }
@@ -137,24 +131,26 @@ fn run(command: Command) -> Result<Outcome> {
     #[cfg(unix)]
     interrupt::listen()?;
     let out = &mut Console(std::io::stdout());
-    let done = |()| Outcome::Clean;
     match command {
-        Command::View(command) => command.run(out),
-        Command::Render(command) => command.run().map(done),
-        Command::Sheet(command) => command.run().map(done),
-        Command::Measure(command) => command.run(out).map(done),
-        Command::Profile(command) => command.run(out),
-        Command::Explain(command) => command.run(out).map(done),
-        Command::Validate(command) => command.run(out),
-        Command::Check(command) => command.run(out).map(done),
-        Command::List(command) => command.run(out).map(done),
-        Command::Devices(command) => command.run(out).map(done),
-        Command::New(command) => command.run().map(done),
+        // These three commands check something, and so can have findings.
+        Command::View(command) => return command.run(out),
+        Command::Profile(command) => return command.run(out),
+        Command::Validate(command) => return command.run(out),
+
+        Command::Render(command) => command.run()?,
+        Command::Sheet(command) => command.run()?,
+        Command::Measure(command) => command.run(out)?,
+        Command::Explain(command) => command.run(out)?,
+        Command::Check(command) => command.run(out)?,
+        Command::List(command) => command.run(out)?,
+        Command::Devices(command) => command.run(out)?,
+        Command::New(command) => command.run()?,
         Command::Completions { shell } => {
             // The generator panics if a write fails, so it writes to memory.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "spellglass", &mut script);
-            Ok(out.write_all(&script).map(done)?)
+            out.write_all(&script)?;
         }
     }
+    Ok(Outcome::Clean)
 }

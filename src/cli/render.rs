@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, value_parser};
 
-use super::args::{Drawing, HD, SCENE_HELP, word};
+use super::args::{DEFAULT_SIZE, Drawing, SCENE_HELP, choice_name};
 use super::report::progress;
 use super::resume::{WantedFrame, is_finished};
-use super::stills::Stills;
+use super::stills::{StillSequence, Stills};
 use crate::assets::animation::{MAX_FPS, save_gif};
 use crate::assets::montage::Grid;
-use crate::assets::output::{Extras, PictureKind};
+use crate::assets::output::{Extras, Picture, PictureKind};
 use crate::assets::write::check_outputs;
 use crate::assets::{LoadedScene, Stamp, extension};
 use crate::renderer::Palette;
@@ -20,11 +20,11 @@ use crate::renderer::{Request, Setup};
 use crate::scene::{Scene, Time, limits};
 use crate::usage::UsageError;
 
-/// A day, at 60 frames a second.
+/// This is a day at 60 frames a second, with both its ends.
 const MAX_FRAMES: usize = 5_184_001;
 
 #[derive(Args)]
-pub struct Render {
+pub(super) struct Render {
     #[arg(help = SCENE_HELP)]
     scene: String,
     /// A .png for the displayed picture, an .exr for linear radiance, or a .gif for an animation.
@@ -57,63 +57,84 @@ impl Render {
     pub fn run(&self) -> Result<()> {
         let kind = if self.is_gif() { PictureKind::Display } else { PictureKind::of(&self.output)? };
         self.check_flags()?;
-        let (loaded, setup) = (self.drawing.load(&self.scene)?, self.drawing.setup(HD));
-        let numbers = self.numbers(&loaded.scene)?;
-        let request = Request { is_cutout: self.transparent, ..self.stills.request(&loaded.scene)? };
-        if self.transparent && loaded.scene.layers().next().is_none() {
-            return Err(UsageError(format!("--transparent draws spells alone, and {} has none", self.scene)).into());
-        }
-        let grid = self.flipbook.map(|columns| Grid::new(setup.size, numbers.len() as u32, columns, 0)).transpose()?;
-        let file_numbers = if self.is_gathered() { numbers.start..numbers.start + 1 } else { numbers.clone() };
-        check_outputs(file_numbers.map(|number| self.path(number)), &loaded.inputs)?;
+        let loaded = self.drawing.load(&self.scene)?;
+        let setup = self.drawing.setup(DEFAULT_SIZE);
+        let numbers = self.frame_numbers(&loaded.scene)?;
+        let request = self.request(&loaded.scene)?;
+        let flipbook =
+            self.flipbook.map(|columns| Grid::new(setup.size, numbers.len() as u32, columns, 0)).transpose()?;
+        let file_count = if self.is_one_file() { 1 } else { numbers.len() };
+        check_outputs(numbers.clone().take(file_count).map(|number| self.path(number)), &loaded.inputs)?;
 
-        let stamp = self.stamp(&loaded, &setup, &request)?;
-        let stamp_of = |number| stamp.clone().with("time", format!("{} s", self.time(number).seconds()));
         // Every file is judged before any frame is drawn, so that a refusal changes nothing.
+        let stamp = self.stamp(&loaded, &setup, &request)?;
         let mut unfinished = Vec::new();
         for number in numbers {
-            let wanted = || WantedFrame { kind, size: setup.size, stamp: stamp_of(number) };
-            if !(self.resume && is_finished(&self.path(number), &wanted())?) {
-                unfinished.push(number);
+            if self.resume {
+                let wanted = WantedFrame { kind, size: setup.size, stamp: self.frame_stamp(&stamp, number) };
+                if is_finished(&self.path(number), &wanted)? {
+                    continue;
+                }
             }
+            unfinished.push(number);
         }
 
         let samples = self.stills.samples;
-        let bar =
-            progress(unfinished.len() as u64 * u64::from(samples), if samples == 1 { "frames" } else { "samples" });
-        let times = unfinished.iter().map(|number| self.time(*number));
-        let frames = self.stills.draw(&setup, loaded, (request, kind), times, &bar)?.map(|frame| {
-            let mut frame = frame?;
-            if self.transparent {
-                frame.bleed();
-            }
-            anyhow::Ok(frame)
-        });
+        let unit = if samples == 1 { "frames" } else { "samples" };
+        let bar = progress(unfinished.len() as u64 * u64::from(samples), unit);
+        let requests = unfinished.iter().map(|&number| Request { time: self.time(number), ..request });
+        let pictures = StillSequence::start(&setup, loaded, requests, samples, kind, &bar)?;
+        let pictures = pictures.map(|picture| Ok(self.with_colour_bleed(picture?)));
+
         let is_four_channel_view = request.view.is_some_and(|view| matches!(view.palette, Palette::Channels(_)));
         let has_alpha = self.transparent || (is_four_channel_view && kind == PictureKind::Linear);
         if self.is_gif() {
-            save_gif(&self.output, self.fps(), frames)?;
-        } else if let Some(mut grid) = grid {
-            (0..).zip(frames).try_for_each(|(index, frame)| frame.map(|frame| grid.place(index, &frame)))?;
-            grid.finish().save_with(&self.output, &Extras { has_alpha, stamp: None })?;
+            save_gif(&self.output, self.fps(), pictures)?;
+        } else if let Some(mut flipbook) = flipbook {
+            for (cell, picture) in (0..).zip(pictures) {
+                flipbook.place(cell, &picture?);
+            }
+            flipbook.finish().save_with(&self.output, &Extras { has_alpha, stamp: None })?;
         } else {
-            for (&number, frame) in unfinished.iter().zip(frames) {
-                frame?.save_with(&self.path(number), &Extras { has_alpha, stamp: Some(stamp_of(number)) })?;
+            for (&number, picture) in unfinished.iter().zip(pictures) {
+                let extras = Extras { has_alpha, stamp: Some(self.frame_stamp(&stamp, number)) };
+                picture?.save_with(&self.path(number), &extras)?;
             }
         }
         bar.finish_and_clear();
         Ok(())
     }
 
+    /// The request for every frame, but for its time.
+    fn request(&self, scene: &Scene) -> Result<Request, UsageError> {
+        let request = self.stills.request(scene)?;
+        if self.transparent && scene.layers().next().is_none() {
+            return Err(UsageError(format!("--transparent draws spells alone, and {} has none", self.scene)));
+        }
+        Ok(Request { is_cutout: self.transparent, ..request })
+    }
+
+    /// Gives the clear pixels of a transparent picture a colour, so that filtering darkens no edge.
+    fn with_colour_bleed(&self, mut picture: Picture) -> Picture {
+        if self.transparent {
+            picture.bleed();
+        }
+        picture
+    }
+
     /// What decides the pixels of every frame, but for the size, which a picture's header has. The device, the queues
     /// and the barriers' masks are left out, so that a range can be finished on another machine.
     fn stamp(&self, loaded: &LoadedScene, setup: &Setup, request: &Request) -> Result<Stamp> {
         Ok(Stamp::of_scene(loaded)?
-            .with("--quality", word(setup.quality))
+            .with("--quality", choice_name(setup.quality))
             .with("--samples", self.stills.samples)
             .with("--view", request.view.map_or("final", |view| view.name))
             .with("--transparent", if self.transparent { "on" } else { "off" })
             .with("--drop-barrier", if setup.dropped.is_empty() { "off" } else { "on" }))
+    }
+
+    fn frame_stamp(&self, stamp: &Stamp, number: u32) -> Stamp {
+        stamp.clone().with("time", format!("{} s", self.time(number).seconds()))
     }
 
     fn time(&self, number: u32) -> Time {
@@ -125,28 +146,44 @@ impl Render {
     }
 
     /// Whether one file takes all the frames.
-    fn is_gathered(&self) -> bool {
+    fn is_one_file(&self) -> bool {
         self.is_gif() || self.flipbook.is_some()
     }
 
     fn fps(&self) -> f64 {
-        self.fps.unwrap_or(if self.is_gathered() { 25.0 } else { 60.0 })
+        self.fps.unwrap_or(if self.is_one_file() { 25.0 } else { 60.0 })
     }
 
     fn check_flags(&self) -> Result<(), UsageError> {
-        let problems = [
-            (self.fps.is_some() && self.frames.is_none() && !self.is_gathered(), "--fps needs --frames"),
-            (self.is_gif() && self.fps() > MAX_FPS, "a GIF plays at most 50 frames a second: lower --fps"),
-            (self.is_gif() && self.transparent, "a GIF has no partial transparency: write a .png range or flipbook"),
-            (self.is_gif() && self.resume, "a GIF is written in one go: --resume is for a range of files"),
-            (self.is_gif() && self.flipbook.is_some(), "a flipbook is a still picture: name it .png or .exr"),
-        ];
-        problems.into_iter().find(|problem| problem.0).map_or(Ok(()), |problem| Err(UsageError(problem.1.into())))
+        let refuse = |problem: &str| Err(UsageError(problem.into()));
+        if self.fps.is_some() && self.frames.is_none() && !self.is_one_file() {
+            return refuse("--fps needs --frames");
+        }
+        if !self.is_gif() {
+            return Ok(());
+        }
+        if self.fps() > MAX_FPS {
+            return refuse("a GIF plays at most 50 frames a second: lower --fps");
+        }
+        if self.transparent {
+            return refuse("a GIF has no partial transparency: write a .png range or flipbook");
+        }
+        if self.resume {
+            return refuse("a GIF is written in one go: --resume is for a range of files");
+        }
+        if self.flipbook.is_some() {
+            return refuse("a flipbook is a still picture: name it .png or .exr");
+        }
+        Ok(())
     }
 
-    fn numbers(&self, scene: &Scene) -> Result<Range<u32>, UsageError> {
-        let whole = (self.drawing.span(scene).length() * self.fps()).round().max(1.0) as u32;
-        let numbers = self.frames.clone().unwrap_or(0..if self.is_gathered() { whole } else { 1 });
+    /// The frames to draw. Without `--frames`, a GIF or a flipbook takes the whole scene, and a still is frame 0.
+    fn frame_numbers(&self, scene: &Scene) -> Result<Range<u32>, UsageError> {
+        let numbers = match &self.frames {
+            Some(numbers) => numbers.clone(),
+            None if self.is_one_file() => 0..(self.drawing.span(scene).length() * self.fps()).round().max(1.0) as u32,
+            None => 0..1,
+        };
         if f64::from(numbers.end - 1) / self.fps() > limits::SECONDS {
             return Err(UsageError(format!("the range runs past the limit of {} seconds", limits::SECONDS)));
         }
@@ -154,28 +191,40 @@ impl Render {
             return Err(UsageError(format!("the range has more than the limit of {MAX_FRAMES} frames")));
         }
         let name = self.output.file_name().unwrap_or_default().to_string_lossy();
-        if numbers.len() > 1 && !self.is_gathered() && !name.contains('#') {
+        if numbers.len() > 1 && !self.is_one_file() && !name.contains('#') {
             return Err(UsageError(format!("every frame would overwrite {name}: put #### in the name for its number")));
         }
         Ok(numbers)
     }
 
-    /// In a range, the last run of `#` in the file's name gives way to the number, padded to its length.
+    /// The file of one frame. In a range, the number replaces the last run of `#` in the name, padded to its length.
     fn path(&self, number: u32) -> PathBuf {
-        let is_range = self.frames.is_some() && !self.is_gathered();
+        if self.frames.is_none() || self.is_one_file() {
+            return self.output.clone();
+        }
         let name = self.output.file_name().unwrap_or_default().to_string_lossy();
-        let Some(last) = name.rfind('#').filter(|_| is_range) else { return self.output.clone() };
-        let head = name[..last].trim_end_matches('#');
-        let width = last + 1 - head.len();
-        self.output.with_file_name(format!("{head}{number:0width$}{}", &name[last + 1..]))
+        let Some(last_hash) = name.rfind('#') else { return self.output.clone() };
+        let prefix = name[..last_hash].trim_end_matches('#');
+        let suffix = &name[last_hash + 1..];
+        let width = name.len() - prefix.len() - suffix.len();
+        self.output.with_file_name(format!("{prefix}{number:0width$}{suffix}"))
     }
 }
 
 fn parse_range(text: &str) -> Result<Range<u32>, &'static str> {
-    let range = text.split_once("..").and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));
-    range.filter(|range| range.start < range.end).ok_or("expected a range such as 0..120, whose end is past its start")
+    if let Some((start, end)) = text.split_once("..")
+        && let Ok(start) = start.parse()
+        && let Ok(end) = end.parse()
+        && start < end
+    {
+        return Ok(start..end);
+    }
+    Err("expected a range such as 0..120, whose end is past its start")
 }
 
 fn parse_rate(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|rate| (0.01..=10_000.0).contains(rate)).ok_or("expected a rate from 0.01 to 10000")
+    match text.parse() {
+        Ok(rate) if (0.01..=10_000.0).contains(&rate) => Ok(rate),
+        _ => Err("expected a rate from 0.01 to 10000"),
+    }
 }

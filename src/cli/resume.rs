@@ -12,14 +12,14 @@ use crate::assets::saved::{check_whole, read_header};
 use crate::usage::remark;
 
 /// The frame that this run would write.
-pub struct WantedFrame {
+pub(super) struct WantedFrame {
     pub kind: PictureKind,
     pub size: UVec2,
     pub stamp: Stamp,
 }
 
 /// Whether the file is the wanted frame. A missing or broken file is not, and a frame of another render is an error.
-pub fn is_finished(path: &Path, wanted: &WantedFrame) -> Result<bool> {
+pub(super) fn is_finished(path: &Path, wanted: &WantedFrame) -> Result<bool> {
     if !path.is_file() {
         return Ok(false);
     }
@@ -27,8 +27,9 @@ pub fn is_finished(path: &Path, wanted: &WantedFrame) -> Result<bool> {
     if let Ok(header) = read_header(&bytes, wanted.kind) {
         let mut differences = Vec::new();
         if header.size != wanted.size {
-            let [found, wanted] = [header.size, wanted.size].map(|size| format!("{}x{}", size.x, size.y));
-            differences.push(format!("its size is {found}, and this run's is {wanted}"));
+            let found_size = format!("{}x{}", header.size.x, header.size.y);
+            let wanted_size = format!("{}x{}", wanted.size.x, wanted.size.y);
+            differences.push(format!("its size is {found_size}, and this run's is {wanted_size}"));
         }
         if let Some(stamp) = &header.stamp {
             differences.extend(wanted.stamp.differences(stamp));

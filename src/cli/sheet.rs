@@ -8,18 +8,20 @@ use glam::UVec2;
 
 use super::args::{Drawing, SCENE_HELP, parse_time};
 use super::report::progress;
-use super::stills::Stills;
+use super::stills::{StillSequence, Stills};
 use crate::assets::montage::{Grid, label};
 use crate::assets::output::PictureKind;
 use crate::assets::write::check_outputs;
-use crate::scene::Time;
+use crate::renderer::Request;
+use crate::scene::{Scene, Time};
 use crate::usage::UsageError;
 
-const CELL: UVec2 = UVec2::new(480, 270);
-const USUAL_FRAMES: u32 = 12;
+const DEFAULT_CELL_SIZE: UVec2 = UVec2::new(480, 270);
+const DEFAULT_FRAME_COUNT: u32 = 12;
+const GAP_PIXELS: u32 = 2;
 
 #[derive(Args)]
-pub struct Sheet {
+pub(super) struct Sheet {
     #[arg(help = SCENE_HELP)]
     scene: String,
     /// A .png
@@ -43,23 +45,45 @@ impl Sheet {
             return Err(UsageError(format!("a sheet is a PNG, so {} must end in .png", self.output.display())).into());
         }
         let loaded = self.drawing.load(&self.scene)?;
-        let (start, span) = (self.drawing.start(), self.drawing.span(&loaded.scene).length());
-        let spread = |index| start + Time::from_seconds(span * (f64::from(index) + 0.5) / f64::from(USUAL_FRAMES));
-        let times = if self.times.is_empty() { (0..USUAL_FRAMES).map(spread).collect() } else { self.times.clone() };
-        let (count, setup) = (times.len() as u32, self.drawing.setup(CELL));
-        let columns = self.columns.unwrap_or(if count <= 3 { count } else { f64::from(count).sqrt().round() as u32 });
-        let mut grid = Grid::new(setup.size, count, columns.min(count), 2)?;
+        let setup = self.drawing.setup(DEFAULT_CELL_SIZE);
+        let times = self.times(&loaded.scene);
+        let count = times.len() as u32;
+        let mut grid = Grid::new(setup.size, count, self.columns(count), GAP_PIXELS)?;
         let request = self.stills.request(&loaded.scene)?;
         check_outputs([&self.output], &loaded.inputs)?;
 
         let bar = progress(u64::from(count * self.stills.samples), "samples");
-        let frames = self.stills.draw(&setup, loaded, (request, PictureKind::Display), times.iter().copied(), &bar)?;
-        for ((index, time), frame) in (0..).zip(&times).zip(frames) {
-            let mut frame = frame?;
-            label(&mut frame, &format!("{:.2} s", time.seconds()));
-            grid.place(index, &frame);
+        let requests = times.iter().map(|&time| Request { time, ..request });
+        let pictures = StillSequence::start(&setup, loaded, requests, self.stills.samples, PictureKind::Display, &bar)?;
+        for (cell, picture) in pictures.enumerate() {
+            let mut picture = picture?;
+            label(&mut picture, &format!("{:.2} s", times[cell].seconds()));
+            grid.place(cell as u32, &picture);
         }
         bar.finish_and_clear();
         grid.finish().save(&self.output)
+    }
+
+    /// Without `--times`, the scene is cut into equal parts, and the middle of each is shown.
+    fn times(&self, scene: &Scene) -> Vec<Time> {
+        if !self.times.is_empty() {
+            return self.times.clone();
+        }
+        let seconds = self.drawing.span(scene).length();
+        let mut times = Vec::new();
+        for index in 0..DEFAULT_FRAME_COUNT {
+            let offset = seconds * (f64::from(index) + 0.5) / f64::from(DEFAULT_FRAME_COUNT);
+            times.push(self.drawing.start() + Time::from_seconds(offset));
+        }
+        times
+    }
+
+    /// Without `--columns`, up to three frames stand in one row, and more make nearly a square.
+    fn columns(&self, count: u32) -> u32 {
+        match self.columns {
+            Some(columns) => columns.min(count),
+            None if count <= 3 => count,
+            None => f64::from(count).sqrt().round() as u32,
+        }
     }
 }

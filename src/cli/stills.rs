@@ -8,12 +8,13 @@ use indicatif::ProgressBar;
 
 use crate::assets::LoadedScene;
 use crate::assets::output::{Picture, PictureKind};
-use crate::renderer::{Offscreen, Renderer, Request, Setup};
-use crate::scene::{Scene, Time};
+use crate::harness::Offscreen;
+use crate::renderer::{Readback, Renderer, Request, Setup};
+use crate::scene::Scene;
 use crate::usage::UsageError;
 
 #[derive(Args)]
-pub struct Stills {
+pub(super) struct Stills {
     /// Samples a pixel
     #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..=4096))]
     pub samples: u32,
@@ -23,33 +24,64 @@ pub struct Stills {
 }
 
 impl Stills {
-    /// All but its time.
+    /// The request for every still, but for its time.
     pub fn request(&self, scene: &Scene) -> Result<Request, UsageError> {
-        let name = self.view.as_deref().filter(|name| *name != "final");
-        Ok(Request { view: name.map(|name| Renderer::view_named(scene, name)).transpose()?, ..Request::default() })
+        let view = match self.view.as_deref() {
+            None | Some("final") => None,
+            Some(name) => Some(Renderer::view_named(scene, name)?),
+        };
+        Ok(Request { view, ..Request::default() })
     }
+}
 
-    /// The GPU draws each picture while the caller is busy with the one before.
-    pub fn draw(
-        &self,
+/// An iterator over the pictures of some requests. The GPU draws each while the caller is busy with the one before.
+pub(super) struct StillSequence<'a, Requests> {
+    offscreen: Offscreen,
+    requests: Requests,
+    samples: u32,
+    kind: PictureKind,
+    /// The bar advances with each sample.
+    bar: &'a ProgressBar,
+    /// The picture that has been submitted, and is the next to be returned.
+    in_flight: Option<Readback>,
+}
+
+impl<'a, Requests: Iterator<Item = Request>> StillSequence<'a, Requests> {
+    /// Opens the device, and submits the first picture.
+    pub fn start(
         setup: &Setup,
         loaded: Rc<LoadedScene>,
-        (request, kind): (Request, PictureKind),
-        mut times: impl Iterator<Item = Time>,
-        bar: &ProgressBar,
-    ) -> Result<impl Iterator<Item = Result<Picture>>> {
-        let mut offscreen = Offscreen::new(setup, loaded)?;
+        requests: Requests,
+        samples: u32,
+        kind: PictureKind,
+        bar: &'a ProgressBar,
+    ) -> Result<Self> {
+        let offscreen = Offscreen::new(setup, loaded)?;
         Setup::check_submits(&offscreen.frames)?;
-        let mut start_next = move |offscreen: &mut Offscreen| {
-            let start = |time| offscreen.start(Request { time, ..request }, self.samples, kind, || bar.inc(1));
-            times.next().map(start).transpose()
-        };
-        let mut pending = start_next(&mut offscreen)?;
-        setup.check_dropped(&offscreen.frames.take_logs())?;
-        offscreen.frames.keep_logs = false;
-        Ok(std::iter::from_fn(move || {
-            let readback = pending.take()?;
-            Some(start_next(&mut offscreen).map(|next| pending = next).and_then(|()| offscreen.collect(readback)))
-        }))
+        let mut sequence = Self { offscreen, requests, samples, kind, bar, in_flight: None };
+        sequence.submit_next()?;
+        let frames = &mut sequence.offscreen.frames;
+        setup.check_dropped(&frames.take_logs())?;
+        frames.keep_logs = false;
+        Ok(sequence)
+    }
+
+    fn submit_next(&mut self) -> Result<()> {
+        if let Some(request) = self.requests.next() {
+            self.in_flight = Some(self.offscreen.start(request, self.samples, self.kind, || self.bar.inc(1))?);
+        }
+        Ok(())
+    }
+}
+
+impl<Requests: Iterator<Item = Request>> Iterator for StillSequence<'_, Requests> {
+    type Item = Result<Picture>;
+
+    fn next(&mut self) -> Option<Result<Picture>> {
+        let readback = self.in_flight.take()?;
+        if let Err(error) = self.submit_next() {
+            return Some(Err(error));
+        }
+        Some(self.offscreen.collect(readback))
     }
 }

@@ -5,15 +5,15 @@ use std::io::Write;
 use anyhow::Result;
 use clap::{Parser, value_parser};
 
-use super::Outcome;
-use super::args::{Drawing, HD, SCENE_HELP};
-use super::validate::Verdict;
+use super::args::{DEFAULT_SIZE, Drawing, SCENE_HELP};
+use super::report::Outcome;
+use super::verdict::Verdict;
 use crate::gpu::{PresentMode, Validation};
 use crate::renderer::Setup;
 use crate::viewer;
 
 #[derive(Parser)]
-pub struct View {
+pub(super) struct View {
     #[arg(help = SCENE_HELP, default_value = "showcase")]
     scene: String,
     /// Runs under the barrier audit and the validation layer, and reports when the window closes
@@ -34,7 +34,7 @@ pub struct View {
 
 impl View {
     pub fn run(&self, out: &mut impl Write) -> Result<Outcome> {
-        let setup = Setup { validation: self.validate.then(Validation::default), ..self.drawing.setup(HD) };
+        let setup = Setup { validation: self.validate.then(Validation::default), ..self.drawing.setup(DEFAULT_SIZE) };
         let record = viewer::run(viewer::Options {
             source: self.drawing.source(&self.scene),
             setup: setup.clone(),
@@ -45,11 +45,11 @@ impl View {
         })?;
         let Some(validation) = &setup.validation else { return Ok(Outcome::Clean) };
         let mut verdict = Verdict::default();
-        verdict.add(&setup, &record.opening, validation.messages.take());
+        verdict.add_run(&setup, &record.opening, validation.messages.take());
         verdict.add_teardown(validation);
         verdict.add_findings(record.audit.findings().to_vec());
         verdict.frames = record.frames;
         verdict.print(out)?;
-        Ok(Outcome::clean_if(verdict.is_clean()))
+        Ok(verdict.outcome())
     }
 }

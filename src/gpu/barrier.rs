@@ -10,7 +10,7 @@ use ash::vk;
 use super::buffer::BufferStorage;
 use super::image::ImageStorage;
 use super::{Access, Commands, Image, Layout, Queue, Stage};
-use crate::analysis::log::{Barrier, Command, Region, Scope, Usage};
+use crate::analysis::log::{Barrier, Command, OwnershipTransfer, Region, Scope, Usage};
 use crate::analysis::masks::WRITES;
 
 /// One resource's share of a barrier. Masks that are not given are `NONE`.
@@ -49,7 +49,7 @@ impl ScopeBuilder {
 
     /// Makes this the release or the acquire of an ownership transfer, by the queue that it is recorded on.
     pub fn transfer(mut self, from: Queue, to: Queue) -> Self {
-        self.scope.transfer = Some([from, to]);
+        self.scope.transfer = Some(OwnershipTransfer { from, to });
         self
     }
 }
@@ -143,7 +143,8 @@ impl Commands<'_> {
         let (mut buffers, mut images) = (Vec::new(), Vec::new());
         for (subject, Scope { region, src, dst, transfer }) in subjects.iter().zip(scopes) {
             let family = |queue| self.frames.device.queues[queue as usize].family.index;
-            let [from, to] = transfer.map_or([vk::QUEUE_FAMILY_IGNORED; 2], |queues| queues.map(family));
+            let [from, to] =
+                transfer.map_or([vk::QUEUE_FAMILY_IGNORED; 2], |transfer| [transfer.from, transfer.to].map(family));
             macro_rules! with_scopes {
                 ($barrier:ty) => {
                     <$barrier>::default()

@@ -16,7 +16,7 @@ use super::queries::Queries;
 use super::submission::{CommandBuffer, Submission};
 use super::{BarrierPolicy, Buffer, BufferUsage, Commands, Device, Memory, Queue, Signal, Slice, Stage, Timing};
 use crate::analysis::log::{Command, Event, FrameLog, Semaphore};
-use crate::analysis::timing::FrameTimes;
+use crate::analysis::timing::{FrameTimes, SubmitTime};
 
 pub const FRAMES_IN_FLIGHT: usize = 2;
 
@@ -292,7 +292,7 @@ impl Frames {
         let slot = &mut self.slots[self.slot()];
         slot.pending.push(Pending { command_buffer, signal });
         if let Some(times) = &mut slot.times {
-            times.submits_ms.push((batch.name, span));
+            times.submits.push(SubmitTime { batch: batch.name, span_ms: span });
         }
         self.timelines[queue as usize].1 = signal.value;
         for command in &batch.commands {

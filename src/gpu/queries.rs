@@ -9,7 +9,7 @@ use ash::vk::{self, QueryPipelineStatisticFlags as Statistic};
 
 use super::handle::Owned;
 use super::{Access, Adapter, Device, Queue, Stage};
-use crate::analysis::timing::{Clock, FrameTimes, PassTime};
+use crate::analysis::timing::{Clock, FrameTimes, Invocations, PassTime};
 
 /// Later passes of a frame are reported as unavailable.
 const MAX_PASSES: u32 = 4096;
@@ -155,10 +155,14 @@ impl Queries {
         Ok(())
     }
 
-    fn invocations(&self, queue: Queue, index: u32) -> VkResult<[u64; 3]> {
+    fn invocations(&self, queue: Queue, index: u32) -> VkResult<Invocations> {
         let mut counts = [[0u64; 3]];
         fetch(&self.statistics[queue as usize], index, &mut counts)?;
-        Ok(if queue == Queue::Compute { [0, 0, counts[0][0]] } else { counts[0] })
+        let [counts] = counts;
+        Ok(match queue {
+            Queue::Graphics => Invocations { vertex: counts[0], fragment: counts[1], compute: counts[2] },
+            Queue::Compute => Invocations { compute: counts[0], ..Invocations::default() },
+        })
     }
 
     /// A CPU driver rasterises late, so a pair of stamps round a draw misses most of it. There each pass

@@ -7,7 +7,7 @@ use ash::vk;
 
 use super::handle::Owned;
 use super::{Device, Queue, Signal, Stage};
-use crate::analysis::log::Batch;
+use crate::analysis::log::{Batch, SemaphoreOperation};
 
 /// A command buffer with a pool of its own, which is the cheapest to reset, and the fence of its submission.
 pub(super) struct CommandBuffer {
@@ -59,12 +59,12 @@ impl Submission {
 
     pub fn add_wait(&mut self, semaphore: vk::Semaphore, signal: Signal, stage: Stage) {
         self.waits.push(semaphore_info(semaphore, signal, stage));
-        self.batch.waits.push((signal, stage));
+        self.batch.waits.push(SemaphoreOperation { signal, stage });
     }
 
     pub fn add_signal(&mut self, semaphore: vk::Semaphore, signal: Signal, stage: Stage) {
         self.signals.push(semaphore_info(semaphore, signal, stage));
-        self.batch.signals.push((signal, stage));
+        self.batch.signals.push(SemaphoreOperation { signal, stage });
     }
 }
 

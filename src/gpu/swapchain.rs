@@ -126,7 +126,7 @@ impl Swapchain {
         let (image, drawn_semaphore) = &self.images[index as usize];
         let [free, drawn] =
             [Semaphore::Acquire(slot), Semaphore::Present(index as usize)].map(|semaphore| Signal { semaphore, value });
-        frames.note(Event::Acquire(image.whole().region.clone(), free));
+        frames.note(Event::Acquire { image: image.whole().region.clone(), signal: free });
 
         let mut commands = frames.commands("present", Queue::Graphics)?;
         commands.current.add_wait(acquire, free, Stage::COLOR_ATTACHMENT_OUTPUT);
@@ -134,7 +134,7 @@ impl Swapchain {
         commands.current.add_signal(**drawn_semaphore, drawn, Stage::COLOR_ATTACHMENT_OUTPUT);
         commands.submit()?;
 
-        frames.note(Event::Present(image.whole().region.clone(), drawn));
+        frames.note(Event::Present { image: image.whole().region.clone(), signal: drawn });
         let (waits, swapchains, indices) = ([**drawn_semaphore], [self.raw], [index]);
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&waits).swapchains(&swapchains).image_indices(&indices);

@@ -4,18 +4,26 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use crate::analysis::log::{Queue, Usage};
-use crate::analysis::masks::{Stage, spell};
+use crate::analysis::log::{OwnershipTransfer, Usage};
+use crate::analysis::masks::{Stage, vulkan_name};
 
+/// The kind of rule that a frame breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Fault {
+    /// A read follows a write that is not visible to it.
     ReadAfterWrite,
+    /// A write follows another with no memory dependency between them.
     WriteAfterWrite,
+    /// A write follows a read with no execution dependency between them.
     WriteAfterRead,
+    /// A command expects an image in another layout than it has.
     WrongLayout,
+    /// No semaphore orders two queues, or a queue and the presentation engine.
     MissingSemaphore,
+    /// The host accesses memory before it has waited for the batch that uses it.
     MissingFence,
+    /// A queue uses a resource that it has not acquired, or a release and its acquire differ.
     UnmatchedOwnership,
 }
 
@@ -33,65 +41,92 @@ impl fmt::Display for Fault {
     }
 }
 
-/// What to add so that a finding goes away.
+/// The dependency to add so that a finding goes away. It prints as the code or the advice for doing that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mend {
-    Barrier { src: Usage, dst: Usage },
-    Semaphore { stage: Stage },
+pub enum MissingDependency {
+    /// A pipeline barrier on the resource.
+    Barrier {
+        /// The source masks and the old layout.
+        src: Usage,
+        /// The destination masks and the new layout.
+        dst: Usage,
+    },
+    /// A wait for a semaphore that is signalled after the earlier step.
+    Semaphore {
+        /// The stages that the wait must block.
+        stage: Stage,
+    },
+    /// A wait on the host for the fence of the earlier step's batch.
     Fence,
-    Transfer { from: Queue, to: Queue },
+    /// A release and an acquire that match.
+    OwnershipTransfer(OwnershipTransfer),
 }
 
-impl fmt::Display for Mend {
+impl fmt::Display for MissingDependency {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let path = |kind: &str, mask: String| format!("{kind}::{}", mask.replace("| ", &format!("| {kind}::")));
-        let masks = |at: &Usage| format!("{}, {}", path("Stage", spell(at.stage)), path("Access", spell(at.access)));
         match self {
             Self::Barrier { src, dst } => {
-                write!(f, ".barrier().src({}).dst({})", masks(src), masks(dst))?;
+                write!(f, ".barrier().src({}).dst({})", masks_as_rust(src), masks_as_rust(dst))?;
                 if src.layout != dst.layout {
                     write!(f, ".layout(Layout::{:?}, Layout::{:?})", src.layout, dst.layout)?;
                 }
                 Ok(())
             }
-            Self::Semaphore { stage } => write!(f, "wait at {} for a semaphore signalled after it", spell(stage)),
+            Self::Semaphore { stage } => {
+                write!(f, "wait at {} for a semaphore signalled after it", vulkan_name(stage))
+            }
             Self::Fence => write!(f, "wait on the host for the fence of its batch"),
-            Self::Transfer { from, to } => write!(
+            Self::OwnershipTransfer(transfer) => write!(
                 f,
                 "release on the {} queue and acquire on the {} queue, with equal ranges and layouts",
-                from.name(),
-                to.name()
+                transfer.from.name(),
+                transfer.to.name()
             ),
         }
     }
 }
 
-impl Serialize for Mend {
+impl Serialize for MissingDependency {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
 }
 
+/// The arguments of `src` or `dst` in a barrier's source, such as `Stage::COPY, Access::TRANSFER_WRITE`.
+fn masks_as_rust(usage: &Usage) -> String {
+    let stages = vulkan_name(usage.stage).replace("| ", "| Stage::");
+    let accesses = vulkan_name(usage.access).replace("| ", "| Access::");
+    format!("Stage::{stages}, Access::{accesses}")
+}
+
+/// Two steps whose accesses to one resource are not synchronized.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Finding {
+    /// The rule that is broken.
     pub fault: Fault,
+    /// The name of the resource.
     pub resource: String,
     /// The pass or barrier that used the resource before.
     pub earlier: &'static str,
     /// The pass or barrier that does not wait for it.
     pub later: &'static str,
-    /// How many frames lie between the two; above zero, they are in flight together.
+    /// The difference between the two steps' frame numbers. Above zero, their frames are in flight together.
     pub frames_apart: u64,
-    pub mend: Mend,
+    /// The dependency that would order the two steps. Reports call it the mend.
+    #[serde(rename = "mend")]
+    pub missing: MissingDependency,
 }
 
 impl Finding {
-    /// The same fault between the same two steps, in whichever frame.
+    /// Whether both findings are the same fault between the same two steps, in whichever frames.
     pub fn repeats(&self, other: &Self) -> bool {
-        (self.fault, &self.resource, self.earlier, self.later)
-            == (other.fault, &other.resource, other.earlier, other.later)
+        self.fault == other.fault
+            && self.resource == other.resource
+            && self.earlier == other.earlier
+            && self.later == other.later
     }
 
+    /// The finding in one line, without the missing dependency.
     pub fn headline(&self) -> String {
         let when = if self.frames_apart > 0 { " in a later frame" } else { "" };
         format!("{} on {}: {}, then {}{when}", self.fault, self.resource, self.earlier, self.later)
@@ -100,7 +135,9 @@ impl Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let subject = if matches!(self.mend, Mend::Barrier { .. }) { &self.resource[..] } else { "" };
-        write!(f, "{}\n    mend: {subject}{}", self.headline(), self.mend)
+        // A barrier is printed as a method call on the resource.
+        let is_barrier = matches!(self.missing, MissingDependency::Barrier { .. });
+        let receiver = if is_barrier { self.resource.as_str() } else { "" };
+        write!(f, "{}\n    mend: {receiver}{}", self.headline(), self.missing)
     }
 }

@@ -1,160 +1,219 @@
 //! Replays frame logs by Vulkan's synchronization rules, and reports every access that they leave unordered.
 //!
-//! Each resource is cut into cells with one history: a last write, and the reads since. Barriers,
-//! semaphores and fences extend what is known to follow those accesses. A new access is safe if it
-//! lies within that reach.
+//! Each resource is split into ranges that have one history: a last write, and the reads since (`range_state.rs`).
+//! For each of those accesses, barriers, semaphores and fences extend the dependency chains that start at it
+//! (`dependencies.rs`). A new access is safe if it happens-after each earlier one that it conflicts with, and if the
+//! last write is visible to it.
 
-mod cell;
+mod dependencies;
 mod finding;
-mod history;
 #[cfg(test)]
 mod model;
+mod range_state;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use cell::{Breach, Cell};
-pub use finding::{Fault, Finding, Mend};
-use history::{Agent, Past};
+use dependencies::{Executor, PriorAccess, Step};
+pub use finding::{Fault, Finding, MissingDependency};
+use range_state::{RangeState, Violation};
 
-use super::log::{
-    Barrier, Batch, Command, Event, FrameLog, Queue, Region, Resource, ResourceKind, Scope, Touch, Usage,
-};
+use super::log::{Barrier, Batch, Command, Event, FrameLog, Queue, Region, Resource, ResourceAccess, Scope, Usage};
 use super::masks::{Access, Layout, Stage};
 
+/// The state of a replay: the history of every resource, and the faults that were found so far.
 #[derive(Default)]
 pub struct Audit {
-    resources: BTreeMap<u64, (Rc<Resource>, Vec<Cell>)>,
+    /// The resources that the log has named, by id.
+    resources: BTreeMap<u64, ResourceState>,
+    /// The number of the frame that is being replayed.
     frame: u64,
     findings: Vec<Finding>,
-    /// Barriers to replay as if they had been dropped.
-    ignored: Vec<&'static str>,
+    /// The barriers to replay as if they had been dropped.
+    ignored_barriers: Vec<&'static str>,
 }
 
 impl Audit {
-    /// Audits consecutive frames, as if the `ignored` barriers had been dropped too.
-    pub fn run(frames: &[FrameLog], ignored: &[&'static str]) -> Vec<Finding> {
-        let mut audit = Self { ignored: ignored.to_vec(), ..Self::default() };
-        frames.iter().for_each(|frame| audit.replay(frame));
+    /// Audits consecutive frames, as if the `ignored_barriers` had been dropped too.
+    pub fn run(frames: &[FrameLog], ignored_barriers: &[&'static str]) -> Vec<Finding> {
+        let mut audit = Self { ignored_barriers: ignored_barriers.to_vec(), ..Self::default() };
+        for frame in frames {
+            audit.replay(frame);
+        }
         audit.findings
     }
 
+    /// The faults of the frames so far. A fault that repeats in every frame is listed once.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }
 
+    /// Audits the frame that follows those already replayed.
     pub fn replay(&mut self, frame: &FrameLog) {
         self.frame = frame.number;
-        // Forget resources that have been destroyed, so that the audit can follow a viewer for hours.
-        self.resources.retain(|_, (resource, _)| Rc::strong_count(resource) > 1);
+        // Destroyed resources are forgotten, so that the audit can follow a viewer for hours.
+        self.resources.retain(|_, state| Rc::strong_count(&state.resource) > 1);
         for event in &frame.events {
             match event {
-                Event::Submit(batch) => self.batch(batch),
-                Event::HostWait(signal) => self.each_past(|past| past.pass_host_wait(*signal)),
-                Event::HostRead(region) => self.host_access("a host read", region, Access::HOST_READ),
-                Event::HostWrite(region) => self.host_access("a host write", region, Access::HOST_WRITE),
-                Event::Acquire(image, signal) => {
-                    let read = Past::presentation(frame.number, *signal);
-                    self.cells(image).for_each(|cell| cell.record_access(read.clone()));
+                Event::Submit(batch) => self.replay_batch(batch),
+                Event::HostWait(signal) => {
+                    for prior in self.prior_accesses() {
+                        prior.apply_fence_wait(*signal);
+                    }
                 }
-                Event::Present(image, signal) => self.check("present", image, |cell| cell.check_present(*signal)),
+                Event::HostRead(region) => self.replay_host_access("a host read", region, Access::HOST_READ),
+                Event::HostWrite(region) => self.replay_host_access("a host write", region, Access::HOST_WRITE),
+                Event::Acquire { image, signal } => {
+                    let read = PriorAccess::presentation(frame.number, *signal);
+                    for state in self.ranges_of(image) {
+                        state.record_access(read.clone());
+                    }
+                }
+                Event::Present { image, signal } => self.check("present", image, |state| state.check_present(*signal)),
             }
         }
     }
 
-    fn batch(&mut self, batch: &Batch) {
+    fn replay_batch(&mut self, batch: &Batch) {
         let queue = batch.queue;
-        self.each_past(|past| {
-            past.pass_submission(queue);
-            batch.waits.iter().for_each(|(signal, stage)| past.pass_wait(queue, *signal, *stage));
-        });
+        for prior in self.prior_accesses() {
+            prior.apply_submission(queue);
+            for &wait in &batch.waits {
+                prior.apply_semaphore_wait(queue, wait);
+            }
+        }
         for command in &batch.commands {
             match command {
                 Command::Pass(pass) => {
-                    pass.calls.iter().for_each(|call| self.call(pass.name, Agent::Queue(queue), call))
+                    for accesses in &pass.calls {
+                        self.replay_call(pass.name, Executor::Queue(queue), accesses);
+                    }
                 }
-                Command::Barrier(barrier) if barrier.dropped || self.ignored.contains(&barrier.name) => {}
-                Command::Barrier(barrier) => self.barrier(queue, barrier),
+                Command::Barrier(barrier) if barrier.dropped || self.ignored_barriers.contains(&barrier.name) => {}
+                Command::Barrier(barrier) => self.replay_barrier(queue, barrier),
             }
         }
-        for (signal, stage) in &batch.signals {
-            self.each_past(|past| past.pass_signal(queue, *signal, *stage));
+        for prior in self.prior_accesses() {
+            for &signal in &batch.signals {
+                prior.apply_semaphore_signal(queue, signal);
+            }
         }
     }
 
-    fn host_access(&mut self, name: &'static str, region: &Region, access: Access) {
+    fn replay_host_access(&mut self, name: &'static str, region: &Region, access: Access) {
         let usage = Usage { stage: Stage::HOST, access, layout: Layout::UNDEFINED };
-        self.call(name, Agent::Host, &[Touch { role: "mapping", region: region.clone(), usage }]);
+        let mapping = ResourceAccess { role: "mapping", region: region.clone(), usage };
+        self.replay_call(name, Executor::Host, &[mapping]);
     }
 
-    /// The operands of one command happen at once, so all are checked before any is recorded.
-    fn call(&mut self, name: &'static str, agent: Agent, touches: &[Touch]) {
-        for Touch { region, usage, .. } in touches {
-            let exclusive = matches!(region.resource.kind, ResourceKind::Buffer | ResourceKind::Image);
-            self.check(name, region, |cell| cell.check_access(agent, *usage, exclusive));
+    /// The accesses of one command happen at once, so all are checked before any is recorded.
+    fn replay_call(&mut self, name: &'static str, executor: Executor, accesses: &[ResourceAccess]) {
+        for access in accesses {
+            let kind = access.region.resource.kind;
+            self.check(name, &access.region, |state| state.check_access(executor, access.usage, kind));
         }
-        let (writes, reads): (Vec<_>, Vec<_>) = touches.iter().partition(|touch| touch.usage.writes());
-        for Touch { region, usage, .. } in reads.into_iter().chain(writes) {
-            let access = Past::new(name, self.frame, agent, *usage);
-            self.cells(region).for_each(|cell| cell.record_access(access.clone()));
+        let reads = accesses.iter().filter(|access| !access.usage.writes());
+        let writes = accesses.iter().filter(|access| access.usage.writes());
+        for access in reads.chain(writes) {
+            let prior = PriorAccess::new(Step { name, frame: self.frame }, executor, access.usage);
+            for state in self.ranges_of(&access.region) {
+                state.record_access(prior.clone());
+            }
         }
     }
 
-    fn barrier(&mut self, queue: Queue, barrier: &Barrier) {
-        let operates = |scope: &Scope| scope.changes_layout() || scope.transfer.is_some();
+    fn replay_barrier(&mut self, queue: Queue, barrier: &Barrier) {
+        // A layout transition or an ownership transfer is a write that lies between the barrier's two scopes.
+        let has_operation = |scope: &Scope| scope.changes_layout() || scope.transfer.is_some();
         for scope in &barrier.scopes {
             self.split_at(&scope.region);
-            if operates(scope) {
-                self.check(barrier.name, &scope.region, |cell| cell.check_operation(queue, scope));
+            if has_operation(scope) {
+                self.check(barrier.name, &scope.region, |state| state.check_barrier_operation(queue, scope));
             }
         }
-        for (id, (_, cells)) in &mut self.resources {
-            for cell in cells {
-                let start = cell.range.start;
-                let covers = |scope: &Scope| scope.region.resource.id == *id && scope.region.range.contains(&start);
-                cell.history().for_each(|past| past.pass_barrier(queue, &barrier.scopes, covers));
+
+        // An execution dependency holds for all memory, so the barrier applies to every resource.
+        for ResourceState { resource, ranges } in self.resources.values_mut() {
+            for state in ranges {
+                let start = state.range.start;
+                let names_this_range =
+                    |scope: &Scope| scope.region.resource.id == resource.id && scope.region.range.contains(&start);
+                for prior in state.prior_accesses() {
+                    prior.apply_barrier(queue, &barrier.scopes, names_this_range);
+                }
             }
         }
-        for scope in barrier.scopes.iter().filter(|scope| operates(scope)) {
-            let operation = Past::barrier_operation(barrier.name, self.frame, queue, scope.dst);
-            self.cells(&scope.region).for_each(|cell| cell.record_operation(queue, scope, operation.clone()));
+
+        let step = Step { name: barrier.name, frame: self.frame };
+        for scope in barrier.scopes.iter().filter(|scope| has_operation(scope)) {
+            let operation = PriorAccess::barrier_operation(step, queue, scope.dst);
+            for state in self.ranges_of(&scope.region) {
+                state.record_barrier_operation(queue, scope, operation.clone());
+            }
         }
     }
 
-    fn check(&mut self, later: &'static str, region: &Region, rule: impl Fn(&Cell) -> Vec<Breach>) {
-        let breaches: Vec<_> = self.cells(region).flat_map(|cell| rule(cell)).collect();
-        for Breach { fault, earlier, mend } in breaches {
-            let (earlier, frame) = earlier.unwrap_or(("its creation", self.frame));
-            let frames_apart = self.frame - frame;
-            let finding = Finding { fault, resource: region.name().into(), earlier, later, frames_apart, mend };
+    /// Applies `rule` to each range of `region`, and reports its violations against the step named `later`.
+    fn check(&mut self, later: &'static str, region: &Region, rule: impl Fn(&RangeState) -> Vec<Violation>) {
+        let violations: Vec<_> = self.ranges_of(region).flat_map(|state| rule(state)).collect();
+        for violation in violations {
+            let earlier = violation.earlier.unwrap_or(Step { name: "its creation", frame: self.frame });
+            let finding = Finding {
+                fault: violation.fault,
+                resource: region.name().into(),
+                earlier: earlier.name,
+                later,
+                frames_apart: self.frame - earlier.frame,
+                missing: violation.missing,
+            };
             if !self.findings.iter().any(|known| known.repeats(&finding)) {
                 self.findings.push(finding);
             }
         }
     }
 
-    fn each_past(&mut self, update: impl FnMut(&mut Past)) {
-        self.resources.values_mut().flat_map(|(_, cells)| cells).flat_map(Cell::history).for_each(update);
+    /// Every access that a later one may still conflict with, in all resources.
+    fn prior_accesses(&mut self) -> impl Iterator<Item = &mut PriorAccess> {
+        self.resources.values_mut().flat_map(|state| &mut state.ranges).flat_map(RangeState::prior_accesses)
     }
 
-    /// The cells that make up `region` exactly.
-    fn cells(&mut self, region: &Region) -> impl Iterator<Item = &mut Cell> {
-        self.split_at(region).iter_mut().filter(|cell| region.range.contains(&cell.range.start))
+    /// The ranges that make up `region` exactly.
+    fn ranges_of(&mut self, region: &Region) -> impl Iterator<Item = &mut RangeState> {
+        let ranges = &mut self.split_at(region).ranges;
+        ranges.iter_mut().filter(|state| region.range.contains(&state.range.start))
     }
 
-    fn split_at(&mut self, region: &Region) -> &mut Vec<Cell> {
+    /// Splits the resource's ranges, so that none straddles an end of `region`.
+    fn split_at(&mut self, region: &Region) -> &mut ResourceState {
         let resource = &region.resource;
-        let untouched = || (resource.clone(), vec![Cell::new(0..resource.length)]);
-        let (_, cells) = self.resources.entry(resource.id).or_insert_with(untouched);
-        for cut in [region.range.start, region.range.end] {
-            if let Some(index) = cells.iter().position(|cell| cell.range.start < cut && cut < cell.range.end) {
-                cells.insert(index, cells[index].clone());
-                cells[index].range.end = cut;
-                cells[index + 1].range.start = cut;
-            }
-        }
-        cells
+        let state = self.resources.entry(resource.id).or_insert_with(|| ResourceState::unused(resource));
+        state.split(region.range.start);
+        state.split(region.range.end);
+        state
+    }
+}
+
+/// The history of one resource.
+struct ResourceState {
+    resource: Rc<Resource>,
+    /// Ranges that cover the resource, in order.
+    ranges: Vec<RangeState>,
+}
+
+impl ResourceState {
+    fn unused(resource: &Rc<Resource>) -> Self {
+        Self { resource: resource.clone(), ranges: vec![RangeState::new(0..resource.length)] }
+    }
+
+    /// Cuts the range that straddles `offset`, if one does. Both halves keep its history.
+    fn split(&mut self, offset: u64) {
+        let straddles = |state: &RangeState| state.range.start < offset && offset < state.range.end;
+        let Some(index) = self.ranges.iter().position(straddles) else { return };
+        let mut upper = self.ranges[index].clone();
+        upper.range.start = offset;
+        self.ranges[index].range.end = offset;
+        self.ranges.insert(index + 1, upper);
     }
 }

@@ -2,19 +2,26 @@
 //!
 //! The model keeps no running state. For every pair of conflicting accesses it searches the whole
 //! program for a chain of dependencies, written out from the specification's definitions.
+//!
+//! A program's memory is four cells. Cells 0 and 1 are the halves of a buffer, and cells 2 and 3 are the mip levels of
+//! an image. Steps are named by their index in the program.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use super::{Audit, Fault, Finding, Mend};
+use super::{Audit, Fault, Finding, MissingDependency};
 use crate::analysis::fixtures::*;
-use crate::analysis::log::{Event, Queue, Region, ResourceKind, Usage};
+use crate::analysis::log::{Event, Queue, Region, ResourceKind, SemaphoreOperation, Usage};
 use crate::analysis::masks::{Access, Layout, STORAGE_READ_WRITE, Stage, WRITES};
 
-const USES: [Usage; 9] = [
+const CELLS: u64 = 4;
+const FIRST_IMAGE_CELL: u64 = 2;
+
+const USAGES: [Usage; 9] = [
     READ,
     WRITE,
     usage(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE),
@@ -27,229 +34,313 @@ const USES: [Usage; 9] = [
 ];
 const STAGES: [Stage; 5] =
     [Stage::DRAW_INDIRECT, Stage::COMPUTE_SHADER, Stage::VERTEX_SHADER, Stage::FRAGMENT_SHADER, Stage::COPY];
-/// Each stage, with one that is logically later.
-const ORDER: [(Stage, Stage); 4] = [
-    (Stage::DRAW_INDIRECT, Stage::COMPUTE_SHADER),
-    (Stage::DRAW_INDIRECT, Stage::VERTEX_SHADER),
-    (Stage::DRAW_INDIRECT, Stage::FRAGMENT_SHADER),
-    (Stage::VERTEX_SHADER, Stage::FRAGMENT_SHADER),
+/// Every pair of those stages in which the first is logically earlier than the second.
+const LOGICAL_ORDER: [[Stage; 2]; 4] = [
+    [Stage::DRAW_INDIRECT, Stage::COMPUTE_SHADER],
+    [Stage::DRAW_INDIRECT, Stage::VERTEX_SHADER],
+    [Stage::DRAW_INDIRECT, Stage::FRAGMENT_SHADER],
+    [Stage::VERTEX_SHADER, Stage::FRAGMENT_SHADER],
 ];
 
-/// Each step is a batch of its own, which signals its place in the program on its queue's timeline.
-/// Cells 0 and 1 are halves of a buffer; cells 2 and 3 are the mip levels of an image.
+/// Each step on a queue is a batch of its own, which signals its index on that queue's timeline.
 #[derive(Clone, Debug)]
 enum Step {
-    Access(Queue, Range<u64>, Usage),
-    /// With `true`, it also discards and changes the layout of the image.
-    Barrier(Queue, Range<u64>, Usage, Usage, bool),
-    /// A queue waits for the step so many places back.
-    Wait(Queue, usize, Stage),
-    Fence(usize),
+    Access { queue: Queue, cells: Range<u64>, usage: Usage },
+    Barrier { queue: Queue, cells: Range<u64>, src: Usage, dst: Usage, transitions_from_undefined: bool },
+    SemaphoreWait { queue: Queue, steps_back: usize, stage: Stage },
+    FenceWait { steps_back: usize },
 }
 
-fn steps() -> impl Strategy<Value = Step> {
-    // The image stays on the graphics queue, since ownership is outside the model.
-    let place = || {
-        let buffer = (select(&Queue::ALL[..]), select(vec![0..1, 1..2, 0..2]));
-        prop_oneof![2 => buffer, 1 => (Just(Queue::Graphics), select(vec![2..3, 3..4, 2..4]))]
-    };
-    let masks = || {
-        let union = |uses: Vec<Usage>| uses.iter().fold(NOTHING, |a, b| usage(a.stage | b.stage, a.access | b.access));
-        let some = move || prop::collection::vec(select(&USES[..]), 0..4).prop_map(union);
-        prop_oneof![3 => some(), 1 => some().prop_map(|masks| usage(masks.stage, Access::NONE))]
-    };
+/// The image stays on the graphics queue, since ownership is outside the model.
+fn any_queue_and_cells() -> impl Strategy<Value = (Queue, Range<u64>)> {
+    let buffer = (select(&Queue::ALL[..]), select(vec![0..1, 1..2, 0..2]));
+    let image = (Just(Queue::Graphics), select(vec![2..3, 3..4, 2..4]));
+    prop_oneof![2 => buffer, 1 => image]
+}
+
+/// One side of a barrier: the union of up to three usages, at times with no access mask.
+fn any_masks() -> impl Strategy<Value = Usage> {
+    fn union(usages: Vec<Usage>) -> Usage {
+        usages.iter().fold(NOTHING, |all, one| usage(all.stage | one.stage, all.access | one.access))
+    }
+    let masks = || prop::collection::vec(select(&USAGES[..]), 0..4).prop_map(union);
+    let stages_alone = masks().prop_map(|masks| usage(masks.stage, Access::NONE));
+    prop_oneof![3 => masks(), 1 => stages_alone]
+}
+
+fn any_step() -> impl Strategy<Value = Step> {
+    let access = (any_queue_and_cells(), select(&USAGES[..]));
+    let barrier = (any_queue_and_cells(), any_masks(), any_masks(), any::<bool>());
+    let semaphore_wait = (select(&Queue::ALL[..]), 1..5usize, select(&STAGES[..]));
     prop_oneof![
-        10 => (place(), select(&USES[..])).prop_map(|((queue, cells), usage)| Step::Access(queue, cells, usage)),
-        10 => (place(), masks(), masks(), any::<bool>()).prop_map(|((queue, cells), src, dst, discard)| {
-            let discard = discard && cells.start >= 2;
-            Step::Barrier(queue, cells, src, dst, discard)
+        10 => access.prop_map(|((queue, cells), usage)| Step::Access { queue, cells, usage }),
+        10 => barrier.prop_map(|((queue, cells), src, dst, transitions)| {
+            let transitions_from_undefined = transitions && cells.start >= FIRST_IMAGE_CELL;
+            Step::Barrier { queue, cells, src, dst, transitions_from_undefined }
         }),
-        2 => (select(&Queue::ALL[..]), 1..5usize, select(&STAGES[..])).prop_map(|(q, back, at)| Step::Wait(q, back, at)),
-        1 => (1..9usize).prop_map(Step::Fence),
+        2 => semaphore_wait.prop_map(|(queue, steps_back, stage)| Step::SemaphoreWait { queue, steps_back, stage }),
+        1 => (1..9usize).prop_map(|steps_back| Step::FenceWait { steps_back }),
     ]
 }
 
-fn no_later(stage: Stage, mask: Stage) -> bool {
-    mask.contains(stage) || ORDER.iter().any(|(early, late)| *early == stage && mask.contains(*late))
+fn is_in_or_before(stage: Stage, mask: Stage) -> bool {
+    mask.contains(stage) || LOGICAL_ORDER.iter().any(|&[earlier, later]| earlier == stage && mask.contains(later))
 }
 
-fn no_earlier(stage: Stage, mask: Stage) -> bool {
-    mask.contains(stage) || ORDER.iter().any(|(early, late)| *late == stage && mask.contains(*early))
+fn is_in_or_after(stage: Stage, mask: Stage) -> bool {
+    mask.contains(stage) || LOGICAL_ORDER.iter().any(|&[earlier, later]| later == stage && mask.contains(earlier))
 }
 
-struct Program(Vec<Step>);
+/// One pipeline stage of a command, at some place in the program.
+#[derive(Clone, Copy)]
+struct Operation {
+    index: usize,
+    queue: Queue,
+    stage: Stage,
+}
+
+/// A step's access to one cell.
+#[derive(Clone, Copy)]
+struct CellAccess {
+    operation: Operation,
+    usage: Usage,
+}
+
+/// The batch that a semaphore wait or a fence wait is for.
+#[derive(Clone, Copy)]
+struct AwaitedBatch {
+    index: usize,
+    queue: Queue,
+}
+
+struct Program {
+    steps: Vec<Step>,
+}
 
 impl Program {
-    fn queue(&self, index: usize) -> Option<Queue> {
-        match self.0[index] {
-            Step::Access(queue, ..) | Step::Barrier(queue, ..) | Step::Wait(queue, ..) => Some(queue),
-            Step::Fence(_) => None,
-        }
-    }
-
-    /// The batch that a wait or a fence waits for.
-    fn awaited(&self, index: usize) -> Option<(usize, Queue)> {
-        let (Step::Wait(_, back, _) | Step::Fence(back)) = self.0[index] else { return None };
-        index.checked_sub(back).and_then(|awaited| Some((awaited, self.queue(awaited)?)))
-    }
-
-    /// Whether the dependency at `link` waits for `stage` of a command at `index` on `queue`.
-    fn waits_for(&self, link: usize, index: usize, queue: Queue, stage: Stage) -> bool {
-        match &self.0[link] {
-            Step::Barrier(on, _, src, ..) => index < link && *on == queue && no_later(stage, src.stage),
-            _ => self.awaited(link).is_some_and(|(awaited, on)| index <= awaited && on == queue),
-        }
-    }
-
-    /// Whether the dependency at `link` holds back `stage` of a command at `index` on `queue`.
-    fn holds_back(&self, link: usize, index: usize, queue: Queue, stage: Stage) -> bool {
-        link <= index
-            && match self.0[link] {
-                Step::Barrier(on, _, _, Usage { stage: mask, .. }, _) | Step::Wait(on, _, mask) => {
-                    on == queue && no_earlier(stage, mask)
-                }
-                Step::Fence(_) => true,
-                Step::Access(..) => false,
-            }
-    }
-
-    /// Whether some stage lies in the second scope of `first` and in the first scope of `second`.
-    fn chains(&self, first: usize, second: usize) -> bool {
-        let meet = |index, queue, stage| {
-            self.holds_back(first, index, queue, stage) && self.waits_for(second, index, queue, stage)
+    fn awaited_batch(&self, wait: usize) -> Option<AwaitedBatch> {
+        let (Step::SemaphoreWait { steps_back, .. } | Step::FenceWait { steps_back }) = self.steps[wait] else {
+            return None;
         };
-        (first..second)
-            .any(|index| Queue::ALL.iter().any(|queue| STAGES.iter().any(|stage| meet(index, *queue, *stage))))
+        let index = wait.checked_sub(steps_back)?;
+        match self.steps[index] {
+            Step::Access { queue, .. } | Step::Barrier { queue, .. } | Step::SemaphoreWait { queue, .. } => {
+                Some(AwaitedBatch { index, queue })
+            }
+            Step::FenceWait { .. } => None,
+        }
     }
 
-    /// Every dependency that is chained after one for which `starts` holds, with those.
-    fn chained_from(&self, starts: impl Fn(usize) -> bool) -> Vec<usize> {
-        let mut reached: Vec<usize> = Vec::new();
-        for link in 0..self.0.len() {
-            if starts(link) || reached.iter().any(|earlier| self.chains(*earlier, link)) {
-                reached.push(link);
+    /// Whether `wait` is a wait for a signal that `queue` gives at or after the step `index`.
+    fn awaits_step(&self, wait: usize, index: usize, queue: Queue) -> bool {
+        self.awaited_batch(wait).is_some_and(|batch| index <= batch.index && batch.queue == queue)
+    }
+
+    /// Whether the operation is in the first synchronization scope of the step `dependency`.
+    fn is_in_first_scope(&self, operation: Operation, dependency: usize) -> bool {
+        match self.steps[dependency] {
+            Step::Barrier { queue, src, .. } => {
+                operation.index < dependency && queue == operation.queue && is_in_or_before(operation.stage, src.stage)
+            }
+            _ => self.awaits_step(dependency, operation.index, operation.queue),
+        }
+    }
+
+    /// Whether the operation is in the second synchronization scope of the step `dependency`.
+    fn is_in_second_scope(&self, operation: Operation, dependency: usize) -> bool {
+        if operation.index < dependency {
+            return false;
+        }
+        match self.steps[dependency] {
+            Step::Barrier { queue, dst: Usage { stage, .. }, .. } | Step::SemaphoreWait { queue, stage, .. } => {
+                queue == operation.queue && is_in_or_after(operation.stage, stage)
+            }
+            Step::FenceWait { .. } => true,
+            Step::Access { .. } => false,
+        }
+    }
+
+    /// Whether some operation lies in the second scope of `first` and in the first scope of `second`.
+    fn form_chain(&self, first: usize, second: usize) -> bool {
+        for index in first..second {
+            for queue in Queue::ALL {
+                for stage in STAGES {
+                    let operation = Operation { index, queue, stage };
+                    if self.is_in_second_scope(operation, first) && self.is_in_first_scope(operation, second) {
+                        return true;
+                    }
+                }
             }
         }
-        reached
+        false
+    }
+
+    /// The dependencies for which `starts_chain` holds, and all that are chained after them.
+    fn chained_from(&self, starts_chain: impl Fn(usize) -> bool) -> Vec<usize> {
+        let mut chained: Vec<usize> = Vec::new();
+        for dependency in 0..self.steps.len() {
+            if starts_chain(dependency) || chained.iter().any(|&earlier| self.form_chain(earlier, dependency)) {
+                chained.push(dependency);
+            }
+        }
+        chained
     }
 
     fn is_transition(&self, index: usize, cell: u64) -> bool {
-        matches!(&self.0[index], Step::Barrier(_, cells, _, _, true) if cells.contains(&cell))
-    }
-
-    fn access(&self, index: usize, cell: u64) -> Option<(Queue, Usage)> {
-        match &self.0[index] {
-            Step::Access(queue, cells, usage) if cells.contains(&cell) => Some((*queue, *usage)),
-            _ => None,
+        match &self.steps[index] {
+            Step::Barrier { cells, transitions_from_undefined, .. } => {
+                *transitions_from_undefined && cells.contains(&cell)
+            }
+            _ => false,
         }
     }
 
-    /// The dependencies that come after the write at `index` has been made available.
-    fn after_flush(&self, index: usize, cell: u64) -> Vec<usize> {
-        let Some((queue, write)) = self.access(index, cell) else {
-            let signalled = |link| self.awaited(link).is_some_and(|(at, on)| index <= at && on == Queue::Graphics);
-            return self.chained_from(|link| link == index || signalled(link));
-        };
-        self.chained_from(|link| {
-            self.waits_for(link, index, queue, write.stage)
-                && match &self.0[link] {
-                    Step::Barrier(_, cells, src, ..) => {
-                        cells.contains(&cell)
-                            && src.stage.contains(write.stage)
-                            && src.access.contains(write.access & WRITES)
-                    }
-                    _ => true,
-                }
-        })
+    fn access(&self, index: usize, cell: u64) -> Option<CellAccess> {
+        let Step::Access { queue, ref cells, usage } = self.steps[index] else { return None };
+        let operation = Operation { index, queue, stage: usage.stage };
+        cells.contains(&cell).then_some(CellAccess { operation, usage })
     }
 
-    fn sees(&self, write: usize, last: usize, cell: u64, access: Access) -> bool {
-        let (queue, usage) = self.access(last, cell).unwrap();
-        self.after_flush(write, cell).into_iter().any(|link| {
-            self.holds_back(link, last, queue, usage.stage)
-                && match &self.0[link] {
-                    Step::Barrier(_, cells, _, dst, _) => {
-                        cells.contains(&cell) && dst.stage.contains(usage.stage) && dst.access.contains(access)
-                    }
-                    _ => true,
-                }
-        })
+    fn is_write(&self, index: usize, cell: u64) -> bool {
+        self.is_transition(index, cell) || self.access(index, cell).is_some_and(|access| access.usage.writes())
+    }
+
+    /// Whether the step `dependency` performs an availability operation for a write to `cell`.
+    fn makes_available(&self, dependency: usize, write: CellAccess, cell: u64) -> bool {
+        let is_in_access_scope = match &self.steps[dependency] {
+            Step::Barrier { cells, src, .. } => {
+                cells.contains(&cell)
+                    && src.stage.contains(write.usage.stage)
+                    && src.access.contains(write.usage.access & WRITES)
+            }
+            _ => true,
+        };
+        is_in_access_scope && self.is_in_first_scope(write.operation, dependency)
+    }
+
+    /// Whether the step `dependency` performs a visibility operation for such an access to `cell`.
+    fn makes_visible(&self, dependency: usize, operation: Operation, access: Access, cell: u64) -> bool {
+        let is_in_access_scope = match &self.steps[dependency] {
+            Step::Barrier { cells, dst, .. } => {
+                cells.contains(&cell) && dst.stage.contains(operation.stage) && dst.access.contains(access)
+            }
+            _ => true,
+        };
+        is_in_access_scope && self.is_in_second_scope(operation, dependency)
+    }
+
+    /// The dependencies by which the step `write` has been made available.
+    fn after_availability(&self, write: usize, cell: u64) -> Vec<usize> {
+        match self.access(write, cell) {
+            Some(access) => self.chained_from(|dependency| self.makes_available(dependency, access, cell)),
+            // The write is a layout transition, which is made available automatically.
+            None => self
+                .chained_from(|dependency| dependency == write || self.awaits_step(dependency, write, Queue::Graphics)),
+        }
+    }
+
+    /// The dependencies that happen-after an operation.
+    fn after_execution(&self, operation: Operation) -> Vec<usize> {
+        self.chained_from(|dependency| self.is_in_first_scope(operation, dependency))
+    }
+
+    fn is_visible(&self, write: usize, operation: Operation, access: Access, cell: u64) -> bool {
+        let dependencies = self.after_availability(write, cell);
+        dependencies.into_iter().any(|dependency| self.makes_visible(dependency, operation, access, cell))
     }
 
     /// Whether the last step is safe for one cell, given that all the steps before it are.
-    fn is_safe(&self, cell: u64) -> bool {
-        let last = self.0.len() - 1;
-        let writes =
-            |index| self.is_transition(index, cell) || self.access(index, cell).is_some_and(|at| at.1.writes());
-        let write = (0..last).rev().find(|index| writes(*index));
-        let mut reads = (write.map_or(0, |write| write + 1)..last)
-            .filter_map(|index| self.access(index, cell).map(|(queue, read)| (index, queue, read.stage)))
-            .map(|(index, queue, stage)| self.chained_from(|link| self.waits_for(link, index, queue, stage)))
-            .peekable();
-        let unread = write.filter(|_| reads.peek().is_none());
+    fn is_last_step_safe(&self, cell: u64) -> bool {
+        let last = self.steps.len() - 1;
+        let write = (0..last).rfind(|&index| self.is_write(index, cell));
+        let since_write = write.map_or(0, |write| write + 1)..last;
+        let reads: Vec<_> = since_write.filter_map(|index| self.access(index, cell)).collect();
+        let unread_write = if reads.is_empty() { write } else { None };
+
         if self.is_transition(last, cell) {
-            let flushed = |write| self.is_transition(write, cell) || self.after_flush(write, cell).contains(&last);
+            let is_available =
+                |write| self.is_transition(write, cell) || self.after_availability(write, cell).contains(&last);
             // What the host has waited for is over before the transition is even submitted.
-            let orders = |link: &usize| *link == last || matches!(self.0[*link], Step::Fence(_));
-            return unread.is_none_or(flushed) && reads.all(|links| links.iter().any(orders));
+            let orders =
+                |dependency: usize| dependency == last || matches!(self.steps[dependency], Step::FenceWait { .. });
+            let is_over = |read: &CellAccess| self.after_execution(read.operation).into_iter().any(orders);
+            return unread_write.is_none_or(is_available) && reads.iter().all(is_over);
         }
-        let Some((queue, usage)) = self.access(last, cell) else { return true };
-        let laid_out = cell < 2 || (0..last).any(|index| self.is_transition(index, cell));
-        let may_read = write.is_none_or(|write| self.sees(write, last, cell, usage.access & !WRITES));
-        let may_write = unread.is_none_or(|write| self.sees(write, last, cell, usage.access & WRITES))
-            && reads.all(|links| links.iter().any(|link| self.holds_back(*link, last, queue, usage.stage)));
-        laid_out && (!usage.reads() || may_read) && (!usage.writes() || may_write)
+
+        let Some(CellAccess { operation, usage }) = self.access(last, cell) else { return true };
+        let has_layout = cell < FIRST_IMAGE_CELL || (0..last).any(|index| self.is_transition(index, cell));
+        let may_read = write.is_none_or(|write| self.is_visible(write, operation, usage.access & !WRITES, cell));
+        let orders = |dependency| self.is_in_second_scope(operation, dependency);
+        let is_over = |read: &CellAccess| self.after_execution(read.operation).into_iter().any(orders);
+        let may_write = reads.iter().all(is_over)
+            && unread_write.is_none_or(|write| self.is_visible(write, operation, usage.access & WRITES, cell));
+        has_layout && (!usage.reads() || may_read) && (!usage.writes() || may_write)
     }
 
+    /// Writes the program as a frame log, and runs the real audit on it.
     fn audit(&self) -> Vec<Finding> {
-        let (buffer, image) = (Region::new("buffer", ResourceKind::SharedBuffer, 2), image("image"));
-        let locate = |cells: &Range<u64>| match cells.start {
-            0 | 1 => (buffer.part(cells.clone()), Layout::UNDEFINED),
-            _ => (image.part(cells.start - 2..cells.end - 2), Layout::GENERAL),
+        let buffer = Region::new("buffer", ResourceKind::SharedBuffer, FIRST_IMAGE_CELL);
+        let image = image("image");
+        let region_of = |cells: &Range<u64>| match cells.start {
+            ..FIRST_IMAGE_CELL => buffer.part(cells.clone()),
+            _ => image.part(cells.start - FIRST_IMAGE_CELL..cells.end - FIRST_IMAGE_CELL),
         };
-        let event = |(index, step): (usize, &Step)| {
-            let (value, awaited) = (index as u64, self.awaited(index).map(|(at, queue)| timeline(queue, at as u64)));
-            Some(match step {
-                Step::Access(queue, cells, usage) => {
-                    let (region, layout) = locate(cells);
-                    batch(*queue, value, &[], [pass("pass", &region, in_layout(*usage, layout))])
+        let layout_of = |region: &Region| if region.is_image() { Layout::GENERAL } else { Layout::UNDEFINED };
+
+        let mut events = Vec::new();
+        for (index, step) in self.steps.iter().enumerate() {
+            let value = index as u64;
+            let awaited = self.awaited_batch(index).map(|batch| timeline(batch.queue, batch.index as u64));
+            match *step {
+                Step::Access { queue, ref cells, usage } => {
+                    let region = region_of(cells);
+                    let usage = in_layout(usage, layout_of(&region));
+                    events.push(batch(queue, value, &[], [pass("pass", &region, usage)]));
                 }
-                Step::Barrier(queue, cells, src, dst, discard) => {
-                    let (region, layout) = locate(cells);
-                    let src = if *discard { *src } else { in_layout(*src, layout) };
-                    batch(*queue, value, &[], [barrier("barrier", &region, src, in_layout(*dst, layout))])
+                Step::Barrier { queue, ref cells, src, dst, transitions_from_undefined } => {
+                    let region = region_of(cells);
+                    let src = if transitions_from_undefined { src } else { in_layout(src, layout_of(&region)) };
+                    let dst = in_layout(dst, layout_of(&region));
+                    events.push(batch(queue, value, &[], [barrier("barrier", &region, src, dst)]));
                 }
-                Step::Wait(queue, _, stage) => batch(*queue, value, awaited.map(|at| (at, *stage)).as_slice(), []),
-                Step::Fence(_) => Event::HostWait(awaited?),
-            })
-        };
-        Audit::run(&frame(self.0.iter().enumerate().filter_map(event).collect::<Vec<_>>()), &[])
+                Step::SemaphoreWait { queue, stage, .. } => {
+                    let wait = awaited.map(|signal| SemaphoreOperation { signal, stage });
+                    events.push(batch(queue, value, wait.as_slice(), []));
+                }
+                Step::FenceWait { .. } => events.extend(awaited.map(Event::HostWait)),
+            }
+        }
+        Audit::run(&frame(events), &[])
     }
 }
 
 /// Grows each program a step at a time and throws away the unsafe steps, so that deep states are reached.
 fn check_programs(on_unsafe: impl Fn(&Program, &[Finding])) {
     let config = Config { cases: 400, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() };
-    let accesses = std::cell::Cell::new([0; 2]);
-    let outcome = TestRunner::new(config).run(&prop::collection::vec(steps(), 40), |steps| {
-        let mut program = Program(Vec::new());
+    let safe_accesses = Cell::new(0);
+    let unsafe_accesses = Cell::new(0);
+    let outcome = TestRunner::new(config).run(&prop::collection::vec(any_step(), 40), |steps| {
+        let mut program = Program { steps: Vec::new() };
         for step in steps {
-            let mut counts = accesses.get();
-            let is_access = matches!(step, Step::Access(..));
-            program.0.push(step);
-            let (safe, findings) = ((0..4).all(|cell| program.is_safe(cell)), program.audit());
-            prop_assert_eq!(findings.is_empty(), safe, "{:#?} gave {:?}", program.0, findings);
-            counts[usize::from(safe)] += u32::from(is_access);
-            accesses.set(counts);
-            if !safe {
+            let is_access = matches!(step, Step::Access { .. });
+            program.steps.push(step);
+            let is_safe = (0..CELLS).all(|cell| program.is_last_step_safe(cell));
+            let findings = program.audit();
+            prop_assert_eq!(findings.is_empty(), is_safe, "{:#?} gave {:?}", program.steps, findings);
+            if is_access {
+                let counter = if is_safe { &safe_accesses } else { &unsafe_accesses };
+                counter.set(counter.get() + 1);
+            }
+            if !is_safe {
                 on_unsafe(&program, &findings);
-                program.0.pop();
+                program.steps.pop();
             }
         }
         Ok(())
     });
     outcome.unwrap();
-    assert!(accesses.get().iter().all(|count| *count > 2000), "too few unsafe or safe accesses: {accesses:?}");
+    assert!(safe_accesses.get() > 2000, "only {} accesses were safe", safe_accesses.get());
+    assert!(unsafe_accesses.get() > 2000, "only {} accesses were unsafe", unsafe_accesses.get());
 }
 
 #[test]
@@ -260,13 +351,16 @@ fn the_audit_agrees_with_the_model() {
 #[test]
 fn a_printed_barrier_mends_its_hazard() {
     check_programs(|program, findings| {
-        let (last, before) = program.0.split_last().unwrap();
-        let (Step::Access(queue, cells, _), Mend::Barrier { src, dst }) = (last, findings[0].mend) else { return };
-        let on_one_queue =
-            (0..before.len()).all(|index| program.access(index, cells.start).is_none_or(|(on, _)| on == *queue));
-        if on_one_queue && cells.end == cells.start + 1 {
-            let mend = Step::Barrier(*queue, cells.clone(), src, dst, findings[0].fault == Fault::WrongLayout);
-            assert_eq!(Program([before, &[mend, last.clone()]].concat()).audit(), []);
+        let last = program.steps.len() - 1;
+        let Step::Access { queue, ref cells, .. } = program.steps[last] else { return };
+        let MissingDependency::Barrier { src, dst } = findings[0].missing else { return };
+        let mut earlier_accesses = (0..last).filter_map(|index| program.access(index, cells.start));
+        let is_on_one_queue = earlier_accesses.all(|access| access.operation.queue == queue);
+        if is_on_one_queue && cells.end == cells.start + 1 {
+            let transitions_from_undefined = findings[0].fault == Fault::WrongLayout;
+            let mut steps = program.steps.clone();
+            steps.insert(last, Step::Barrier { queue, cells: cells.clone(), src, dst, transitions_from_undefined });
+            assert_eq!(Program { steps }.audit(), []);
         }
     });
 }

@@ -2,7 +2,9 @@
 
 use super::{Audit, Fault};
 use crate::analysis::fixtures::*;
-use crate::analysis::log::{Command, Event, FrameLog, Queue, Region, Scope, Semaphore, Signal, Usage};
+use crate::analysis::log::{
+    Command, Event, FrameLog, OwnershipTransfer, Queue, Region, Scope, Semaphore, SemaphoreOperation, Signal, Usage,
+};
 use crate::analysis::masks::{Access, Layout, STORAGE_READ_WRITE, Stage};
 
 const VERTEX_READ: Usage = usage(Stage::VERTEX_SHADER, Access::SHADER_STORAGE_READ);
@@ -51,12 +53,14 @@ fn a_later_stage_is_held_back_but_does_not_see_the_write() {
 #[test]
 fn ranges_and_mip_levels_are_tracked_apart() {
     let data = buffer("data");
-    let (low, high) = (data.part(0..32), data.part(32..64));
+    let low = data.part(0..32);
+    let high = data.part(32..64);
     assert_eq!(on_one_queue([pass("fill", &low, WRITE), pass("use", &high, READ)]), []);
     let half_guarded = [pass("fill", &data, WRITE), barrier("b", &low, WRITE, READ), pass("use", &data, READ)];
     assert_eq!(on_one_queue(half_guarded), [Fault::ReadAfterWrite]);
 
-    let (chain, store) = (image("chain"), in_layout(WRITE, Layout::GENERAL));
+    let chain = image("chain");
+    let store = in_layout(WRITE, Layout::GENERAL);
     let with_mip =
         |mip| [barrier("b", &chain.part(0..1), NOTHING, store), pass("fill", &chain.part(mip..mip + 1), store)];
     assert_eq!(on_one_queue(with_mip(0)), []);
@@ -65,7 +69,8 @@ fn ranges_and_mip_levels_are_tracked_apart() {
 
 #[test]
 fn one_render_pass_must_be_ordered_after_another() {
-    let (target, draw) = (image("target"), in_layout(DRAW, Layout::COLOR_ATTACHMENT_OPTIMAL));
+    let target = image("target");
+    let draw = in_layout(DRAW, Layout::COLOR_ATTACHMENT_OPTIMAL);
     let load = Usage { access: Access::COLOR_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_WRITE, ..draw };
     let steps = [barrier("b", &target, NOTHING, draw), pass("opaque", &target, draw), pass("blend", &target, load)];
     assert_eq!(on_one_queue(steps), [Fault::ReadAfterWrite]);
@@ -75,7 +80,8 @@ fn one_render_pass_must_be_ordered_after_another() {
 fn the_host_needs_both_a_barrier_and_a_fence() {
     let data = buffer("data");
     let to_host = barrier("b", &data, WRITE, usage(Stage::HOST, Access::HOST_READ));
-    let (fill, read) = (pass("fill", &data, WRITE), Event::HostRead(data.clone()));
+    let fill = pass("fill", &data, WRITE);
+    let read = Event::HostRead(data.clone());
     let fence = Event::HostWait(timeline(Queue::Graphics, 1));
     assert_eq!(faults([graphics(1, [fill.clone(), to_host.clone()]), fence.clone(), read.clone()]), []);
     assert_eq!(faults([graphics(1, [fill.clone(), to_host]), read.clone()]), [Fault::MissingFence]);
@@ -90,49 +96,59 @@ fn frames_in_flight_cannot_share_what_the_host_writes() {
         events: vec![Event::HostWrite(uniforms.clone()), graphics(number + 1, [pass("use", &uniforms, READ)])],
     };
     let findings = Audit::run(&[frame(0), frame(1)], &[]);
-    assert_eq!(findings.iter().map(|at| (at.fault, at.frames_apart)).collect::<Vec<_>>(), [(Fault::MissingFence, 1)]);
+    assert_eq!(findings.len(), 1);
+    assert_eq!(findings[0].fault, Fault::MissingFence);
+    assert_eq!(findings[0].frames_apart, 1);
 }
 
 #[test]
 fn an_ownership_transfer_needs_a_release_a_semaphore_and_an_equal_acquire() {
     let data = buffer("data");
-    let half = |name, region: &Region, src, dst| {
-        barrier_of(
-            name,
-            vec![Scope { region: region.clone(), src, dst, transfer: Some([Queue::Compute, Queue::Graphics]) }],
-        )
+    let transfer = Some(OwnershipTransfer { from: Queue::Compute, to: Queue::Graphics });
+    let transfer_barrier =
+        |name, region: &Region, src, dst| barrier_of(name, vec![Scope { region: region.clone(), src, dst, transfer }]);
+    let hand_over = |released: Option<&Region>, wait_stage: Stage, acquired: Option<&Region>| {
+        let mut producer = vec![pass("fill", &data, WRITE)];
+        if let Some(region) = released {
+            producer.push(transfer_barrier("release", region, WRITE, NOTHING));
+        }
+        let mut consumer = Vec::new();
+        if let Some(region) = acquired {
+            consumer.push(transfer_barrier("acquire", region, NOTHING, VERTEX_READ));
+        }
+        consumer.push(pass("draw", &data.part(0..32), VERTEX_READ));
+        let wait = SemaphoreOperation { signal: timeline(Queue::Compute, 1), stage: wait_stage };
+        faults([batch(Queue::Compute, 1, &[], producer), batch(Queue::Graphics, 1, &[wait], consumer)])
     };
-    let hand_over = |release: bool, wait: Stage, acquire: Option<&Region>| {
-        let mut first = vec![pass("fill", &data, WRITE)];
-        first.extend(release.then(|| half("release", &data, WRITE, NOTHING)));
-        let mut second = Vec::from_iter(acquire.map(|region| half("acquire", region, NOTHING, VERTEX_READ)));
-        second.push(pass("draw", &data.part(0..32), VERTEX_READ));
-        let waits = [(timeline(Queue::Compute, 1), wait)];
-        faults([batch(Queue::Compute, 1, &[], first), batch(Queue::Graphics, 1, &waits, second)])
-    };
-    assert_eq!(hand_over(true, Stage::ALL_COMMANDS, Some(&data)), []);
-    assert_eq!(hand_over(true, Stage::NONE, Some(&data)), [Fault::MissingSemaphore]);
-    assert_eq!(hand_over(true, Stage::VERTEX_SHADER, Some(&data)), [Fault::MissingSemaphore]);
-    for (release, acquire) in [(false, Some(&data)), (true, None), (false, None), (true, Some(&data.part(0..32)))] {
-        assert_eq!(hand_over(release, Stage::ALL_COMMANDS, acquire), [Fault::UnmatchedOwnership]);
+    let whole = Some(&data);
+    assert_eq!(hand_over(whole, Stage::ALL_COMMANDS, whole), []);
+    assert_eq!(hand_over(whole, Stage::NONE, whole), [Fault::MissingSemaphore]);
+    assert_eq!(hand_over(whole, Stage::VERTEX_SHADER, whole), [Fault::MissingSemaphore]);
+    for (released, acquired) in [(None, whole), (whole, None), (None, None), (whole, Some(&data.part(0..32)))] {
+        assert_eq!(hand_over(released, Stage::ALL_COMMANDS, acquired), [Fault::UnmatchedOwnership]);
     }
 }
 
 #[test]
 fn a_swapchain_image_is_ordered_by_its_two_semaphores() {
-    let (image, draw) = (image("swapchain"), in_layout(DRAW, Layout::COLOR_ATTACHMENT_OPTIMAL));
-    let [free, drawn] = [Semaphore::Acquire(0), Semaphore::Present(0)].map(|semaphore| Signal { semaphore, value: 0 });
+    let image = image("swapchain");
+    let draw = in_layout(DRAW, Layout::COLOR_ATTACHMENT_OPTIMAL);
+    let free = Signal { semaphore: Semaphore::Acquire(0), value: 0 };
+    let drawn = Signal { semaphore: Semaphore::Present(0), value: 0 };
     let present = |first_src: Stage, last_layout: Layout, signal_stage: Stage| {
         let commands = [
             barrier("in", &image, usage(first_src, Access::NONE), draw),
             pass("draw", &image, draw),
             barrier("out", &image, draw, in_layout(NOTHING, last_layout)),
         ];
-        let Event::Submit(mut batch) = batch(Queue::Graphics, 1, &[(free, DRAW.stage)], commands) else {
-            unreachable!()
-        };
-        batch.signals.push((drawn, signal_stage));
-        faults([Event::Acquire(image.clone(), free), Event::Submit(batch), Event::Present(image.clone(), drawn)])
+        let wait = SemaphoreOperation { signal: free, stage: DRAW.stage };
+        let Event::Submit(mut batch) = batch(Queue::Graphics, 1, &[wait], commands) else { unreachable!() };
+        batch.signals.push(SemaphoreOperation { signal: drawn, stage: signal_stage });
+        faults([
+            Event::Acquire { image: image.clone(), signal: free },
+            Event::Submit(batch),
+            Event::Present { image: image.clone(), signal: drawn },
+        ])
     };
     assert_eq!(present(DRAW.stage, Layout::PRESENT_SRC_KHR, Stage::ALL_COMMANDS), []);
     assert_eq!(present(Stage::NONE, Layout::PRESENT_SRC_KHR, Stage::ALL_COMMANDS), [Fault::WriteAfterRead]);

@@ -1,6 +1,6 @@
 //! `spellglass profile`.
 
-mod tables;
+mod results;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -8,21 +8,21 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum, value_parser};
-use serde::Serialize;
 
-use super::args::{Drawing, HD, SCENE_HELP};
-use super::{Outcome, report};
-use crate::analysis::baseline::{self, Comparison};
+use self::results::Results;
+use super::args::{DEFAULT_SIZE, Drawing, SCENE_HELP, choice_name};
+use super::report::{self, Outcome};
+use crate::analysis::baseline::{self, Comparison, Differences};
 use crate::analysis::profile::{self, Subject};
 use crate::analysis::trace::chrome_trace;
 use crate::assets::write::{check_outputs, write_file};
 use crate::assets::{Inputs, LoadedScene, MAX_TEXT_BYTES};
 use crate::gpu::Timing;
-use crate::harness::{Profiler, Versus};
+use crate::harness::Profiler;
 use crate::usage::{UsageError, remark};
 
 #[derive(Args, Clone)]
-pub struct Profile {
+pub(super) struct Profile {
     #[arg(help = SCENE_HELP)]
     scene: String,
     /// Frames to time
@@ -62,23 +62,13 @@ enum Switch {
     Off,
 }
 
-#[derive(Serialize)]
-struct Results {
-    #[serde(flatten)]
-    profile: profile::Profile,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    baseline: Option<Comparison>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    versus: Option<Versus>,
-}
-
 impl Profile {
     pub fn run(&self, out: &mut impl Write) -> Result<Outcome> {
-        let rival = self.rival()?;
+        let second_configuration = self.second_configuration()?;
         let loaded = self.drawing.load(&self.scene)?;
         let baseline = self.baseline.as_deref().map(|path| read_baseline(path, &loaded.inputs)).transpose()?;
         check_outputs(&self.trace, &loaded.inputs)?;
-        let mut profiler = self.warmed_up(loaded)?;
+        let mut profiler = self.warmed_up_profiler(loaded)?;
         if let Some(baseline) = &baseline {
             check_comparable(&baseline.subject, &profiler.subject)?;
         }
@@ -87,67 +77,82 @@ impl Profile {
         ensure!(can_trace, "--trace needs VK_EXT_calibrated_timestamps, which {} lacks", device.adapter.name);
 
         let bar = report::progress(self.frames.into(), "frames");
-        let versus = match rival {
-            Some(rival) => {
-                let rival = rival.warmed_up(rival.drawing.load(&rival.scene)?)?;
-                Some(profiler.run_against(rival, self.frames, || bar.inc(1))?)
-            }
-            None => profiler.run(self.frames, || bar.inc(1)).map(|()| None)?,
-        };
+        let mut versus = None;
+        if let Some(second) = second_configuration {
+            let second_profiler = second.warmed_up_profiler(second.drawing.load(&second.scene)?)?;
+            versus = Some(profiler.run_against(second_profiler, self.frames, || bar.inc(1))?);
+        } else {
+            profiler.run(self.frames, || bar.inc(1))?;
+        }
         bar.finish_and_clear();
         if let Some(path) = &self.trace {
-            let trace = chrome_trace(&format!("spellglass {} on {}", self.scene, device.adapter.name), &profiler.times);
-            write_file(path, trace.to_string().as_bytes())?;
+            let title = format!("spellglass {} on {}", self.scene, device.adapter.name);
+            write_file(path, chrome_trace(&title, &profiler.times).to_string().as_bytes())?;
         }
 
         let profile = profiler.report()?;
         let baseline = baseline.map(|before| Comparison::new(&before, &profile, self.threshold.into()));
         let results = Results { profile, baseline, versus };
-        if self.json { report::json(out, &results) } else { tables::print(out, &results, &self.versus) }?;
-        Ok(Outcome::clean_if(!results.baseline.is_some_and(|comparison| comparison.regressed())))
+        if self.json {
+            report::json(out, &results)?;
+        } else {
+            results.print(out, &self.versus.join(" "))?;
+        }
+        Ok(results.outcome())
     }
 
-    fn warmed_up(&self, loaded: Rc<LoadedScene>) -> Result<Profiler> {
-        let timing =
-            Timing { host: true, timestamps: self.timestamps == Switch::On, isolate: self.isolate, statistics: false };
+    fn warmed_up_profiler(&self, loaded: Rc<LoadedScene>) -> Result<Profiler> {
+        let timestamps = self.timestamps == Switch::On;
+        let timing = Timing { host: true, timestamps, isolate: self.isolate, statistics: false };
         let mut options = self.drawing.describe();
-        options.extend(self.isolate.then(|| "isolate".into()));
-        options.extend((!timing.timestamps).then(|| "timestamps=off".into()));
-        Profiler::new(&self.drawing.setup(HD), loaded, timing, self.drawing.start(), self.warm_up, options)
+        if self.isolate {
+            options.push("isolate".into());
+        }
+        if !timestamps {
+            options.push("timestamps=off".into());
+        }
+        Profiler::new(&self.drawing.setup(DEFAULT_SIZE), loaded, timing, self.drawing.start(), self.warm_up, options)
     }
 
-    /// This command as `--versus` changes it.
-    fn rival(&self) -> Result<Option<Self>, UsageError> {
-        let mut rival = self.clone();
+    /// This command as `--versus` changes it, if that flag is given.
+    fn second_configuration(&self) -> Result<Option<Self>, UsageError> {
+        if self.versus.is_empty() {
+            return Ok(None);
+        }
+        let mut second = self.clone();
         for change in &self.versus {
             let refuse = |problem: &str| UsageError(format!("--versus {change}: {problem}"));
             match change.split_once('=') {
-                Some(("barriers", value)) => rival.drawing.barriers = choice(value)?,
-                Some(("queues", value)) => rival.drawing.queues = choice(value)?,
-                Some(("quality", value)) => rival.drawing.quality = Some(choice(value)?),
-                Some(("timestamps", value)) => rival.timestamps = choice(value)?,
-                _ => rival.drawing.overrides.push(change.parse().map_err(refuse)?),
+                Some(("barriers", value)) => second.drawing.barriers = parse_choice(value)?,
+                Some(("queues", value)) => second.drawing.queues = parse_choice(value)?,
+                Some(("quality", value)) => second.drawing.quality = Some(parse_choice(value)?),
+                Some(("timestamps", value)) => second.timestamps = parse_choice(value)?,
+                _ => second.drawing.overrides.push(change.parse().map_err(refuse)?),
             }
         }
-        Ok((!self.versus.is_empty()).then_some(rival))
+        Ok(Some(second))
     }
 }
 
-fn choice<T: ValueEnum>(text: &str) -> Result<T, UsageError> {
-    let known = T::value_variants().iter().cloned().map(super::args::word);
-    T::from_str(text, true).map_err(|_| UsageError::unknown("choice", text, known))
+fn parse_choice<T: ValueEnum>(text: &str) -> Result<T, UsageError> {
+    let ignore_case = true;
+    let known = T::value_variants().iter().cloned().map(choice_name);
+    T::from_str(text, ignore_case).map_err(|_| UsageError::unknown("choice", text, known))
 }
 
 fn read_baseline(path: &Path, inputs: &Inputs) -> Result<profile::Profile> {
-    let read = inputs.read_text(path, MAX_TEXT_BYTES).and_then(|text| baseline::parse(&text));
-    read.with_context(|| format!("cannot use the baseline {}", path.display()))
+    let baseline = inputs.read_text(path, MAX_TEXT_BYTES).and_then(|text| baseline::parse(&text));
+    baseline.with_context(|| format!("cannot use the baseline {}", path.display()))
 }
 
+/// Refuses a baseline of another scene, size or device, and warns of lesser differences.
 fn check_comparable(baseline: &Subject, now: &Subject) -> Result<()> {
-    let [fatal, notable] = baseline::differences(baseline, now);
-    if !fatal.is_empty() {
-        bail!("the baseline measures something else: {}", fatal.join("; "));
+    let differences = Differences::between(baseline, now);
+    if !differences.fatal.is_empty() {
+        bail!("the baseline measures something else: {}", differences.fatal.join("; "));
     }
-    notable.iter().for_each(|difference| remark(format!("warning: the baseline differs: {difference}")));
+    for difference in differences.notable {
+        remark(format!("warning: the baseline differs: {difference}"));
+    }
     Ok(())
 }
