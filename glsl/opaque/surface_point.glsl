@@ -78,7 +78,11 @@ SurfacePoint surface_point(ivec2 pixel, uint triangle_index, Object object, Inst
     vec3 blend = vec3(1.0 - weights.x - weights.y, weights);
     vec3 position = triangle.scale * (triangle.corner + weights.x * triangle.edges[0] + weights.y * triangle.edges[1]);
 
-    vec3 normal = transform.for_normals * (mat3(corners[0].normal, corners[1].normal, corners[2].normal) * blend);
+    // Each normal is brought to unit length in the world before it is interpolated, as a vertex shader would do.
+    vec3 normal = vec3(0.0);
+    [[unroll]] for (int corner = 0; corner < 3; corner++) {
+        normal += blend[corner] * safe_normalize(transform.for_normals * corners[corner].normal);
+    }
     float side = dot(normal, face_normal) < 0.0 ? -1.0 : 1.0;
 
     SurfacePoint point;
