@@ -8,6 +8,7 @@ mod combinations;
 mod commands;
 mod docs;
 mod drivers;
+mod edits;
 mod emitters;
 mod files;
 mod fluids;

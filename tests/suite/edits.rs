@@ -1,0 +1,86 @@
+//! Live edits: what a slider changes is a write to a table, and gives the picture that a fresh renderer would.
+
+use spellglass::renderer::Offscreen;
+use spellglass::scene::Scene;
+
+use crate::support::open;
+
+const SIZE: [u32; 2] = [64, 36];
+const TIME: f64 = 1.0;
+
+/// What an edit and the frames after it have made on the device.
+#[derive(Debug, PartialEq)]
+struct Made {
+    pipelines: u64,
+    allocations: u64,
+}
+
+impl Made {
+    fn so_far(offscreen: &Offscreen) -> Self {
+        let device = &offscreen.frames.device;
+        Self { pipelines: device.pipelines_made(), allocations: device.allocations_made() }
+    }
+}
+
+fn edit(offscreen: &mut Offscreen, source: &str) {
+    let edited = offscreen.renderer.loaded().edited(Scene::parse(source, "test").unwrap()).unwrap();
+    offscreen.renderer.edit(&mut offscreen.frames, edited.into()).unwrap();
+}
+
+/// Edits one scene into the other, and checks the picture. Returns whether the edit made no pipeline and no allocation.
+fn check_edit(before: &str, after: &str) -> bool {
+    let mut live = open(before, SIZE);
+    // Each frame in flight makes its own staging memory when it is first used.
+    live.radiance(TIME, 1);
+    let unedited = live.radiance(TIME, 1);
+    let made_before = Made::so_far(&live);
+    edit(&mut live, after);
+    let edited = live.radiance(TIME, 1);
+    let is_live = Made::so_far(&live) == made_before;
+
+    let fresh = open(after, SIZE).radiance(TIME, 1);
+    assert!(fresh != unedited, "the edit does not show: {after}");
+    assert!(
+        edited.distance(&fresh) < 1e-6,
+        "the edit differs by {} from a fresh load: {after}",
+        edited.distance(&fresh)
+    );
+    assert!(live.radiance(TIME, 1).distance(&fresh) < 1e-6, "the other frame in flight is stale: {after}");
+    is_live
+}
+
+fn assert_live_edit(before: &str, after: &str) {
+    assert!(check_edit(before, after), "the edit made a pipeline or an allocation: {after}");
+}
+
+const OPAQUE: &str = r##"Scene(
+    camera: (position: (0, 3, 7), target: (0, 0, 0)), sun: (), floor: Flagstones(height: -1),
+    objects: [
+        (mesh: Cube, material: Lit(color: "#c04020"), position: (-2, 0, 0)),
+        (mesh: Cube, material: Lit(color: "#2040c0"), instances: List([(position: (0, 0, -3)), (position: (3, 0, -3))])),
+        (mesh: Sphere, material: Stone(), position: (2, 0, 0), moss: (thickness: 0.05)),
+    ],
+)"##;
+
+#[test]
+fn opaque_objects_are_edited_by_writing_their_tables() {
+    let edits = [
+        ["#c04020", "#20c040"],
+        ["position: (-2, 0, 0)", "position: (-1, 1, 0), rotation: (0, 30, 0)"],
+        ["(position: (3, 0, -3))", "(position: (3, 1, -2), tint: \"#808080\")"],
+        ["thickness: 0.05", "thickness: 0.1"],
+        ["position: (0, 3, 7)", "position: (2, 3, 7)"],
+    ];
+    for [old, new] in edits {
+        assert_live_edit(OPAQUE, &OPAQUE.replace(old, new));
+    }
+}
+
+#[test]
+fn a_change_of_structure_rebuilds_and_gives_the_right_picture() {
+    let edits =
+        [["Lit(color: \"#c04020\")", "Glass()"], ["Flagstones", "Mirror"], ["objects: [", "objects: [(mesh: Cube),"]];
+    for [old, new] in edits {
+        assert!(!check_edit(OPAQUE, &OPAQUE.replace(old, new)), "{new} needs a pipeline");
+    }
+}
