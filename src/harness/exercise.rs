@@ -82,15 +82,27 @@ fn run(offscreen: &mut Offscreen, start: Time) -> Result<()> {
     Ok(())
 }
 
-/// The scene with each opaque object a little smaller and its instances changed, as a user's edits would leave it.
+/// The scene as a user's sliders might leave it. The changes reach each barrier that only an edit records.
 fn nudged(scene: &Scene) -> Scene {
     let mut scene = scene.clone();
+    nudge_opaque_objects(&mut scene);
+    scene
+}
+
+/// A new size displaces a mesh again, and a changed instance is uploaded again.
+fn nudge_opaque_objects(scene: &mut Scene) {
+    // The object that others are scattered on may have no instances.
+    let has_instances = scene.objects.iter().any(|object| object.instances.is_some());
     for object in scene.objects.iter_mut().filter(|object| object.material.is_opaque()) {
-        object.scale.0 *= 0.99;
-        match object.instances.get_or_insert_with(|| Instances::List(vec![Instance::default()])) {
-            Instances::List(list) => list.iter_mut().for_each(|instance| instance.accent = !instance.accent),
-            Instances::Scatter(scatter) => scatter.seed = scatter.seed.wrapping_add(1),
+        // A step towards 1 stays within the limits.
+        object.scale.0 *= if object.scale.0.abs().max_element() > 1.0 { 0.99 } else { 1.01 };
+        if !has_instances {
+            object.instances = Some(Instances::List(vec![Instance::default()]));
+        }
+        match &mut object.instances {
+            Some(Instances::List(list)) => list.iter_mut().for_each(|instance| instance.accent = !instance.accent),
+            Some(Instances::Scatter(scatter)) => scatter.seed ^= 1,
+            None => {}
         }
     }
-    scene
 }
