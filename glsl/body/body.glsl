@@ -34,7 +34,7 @@ struct Box {
 
 layout(set = 1, binding = 0) uniform sampler2D color;
 layout(set = 1, binding = 1) uniform sampler2D depth;
-// `particles/glimpse.frag`.
+// `particles/refraction_source.frag`.
 layout(set = 1, binding = 3) uniform sampler2D spell_light;
 layout(set = 1, binding = 4) uniform sampler2D spell_depths;
 HOT_UNIFORM(2, 0, Body, body);

@@ -21,7 +21,7 @@ pub mod water;
 mod render_view;
 mod views;
 
-pub(crate) use render_view::{RenderView, Targets, scene_constants};
+pub(crate) use render_view::{RefractionSource, RenderView, Targets, scene_constants};
 pub use views::{DiagnosticView, Palette};
 
 use crate::world::{Camera, PerView, per_view};

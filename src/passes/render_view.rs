@@ -57,8 +57,29 @@ pub struct Targets {
     pub color: Target,
     /// Reversed depth, in an image that compute shaders can write.
     pub depth: Target,
-    /// The spells as bodies see them, in a scene that has both: `glsl/particles/glimpse.frag`.
-    pub glimpse: Option<[Target; 2]>,
+    /// Only a scene that has both particles and refracting objects needs this.
+    pub refraction_source: Option<RefractionSource>,
+}
+
+/// The particles at half resolution, for transmissive objects to refract and reflect.
+/// `glsl/particles/refraction_source.frag` writes both images.
+pub struct RefractionSource {
+    /// Premultiplied radiance, and opacity.
+    pub light: Target,
+    /// The sums of a weight, of that times view depth, and of that times the square of view depth.
+    pub depth_moments: Target,
+}
+
+impl RefractionSource {
+    fn new(device: &Rc<Device>, picture_size: UVec2) -> Result<Self> {
+        let size = (picture_size + 1) / 2;
+        let format = Targets::COLOR_FORMAT;
+        let usage = ImageUsage::SAMPLED | ImageUsage::COLOR_ATTACHMENT;
+        Ok(Self {
+            light: Target::new(Image::new(device, "refraction-source.light", size, format, usage)?),
+            depth_moments: Target::new(Image::new(device, "refraction-source.depth-moments", size, format, usage)?),
+        })
+    }
 }
 
 impl Targets {
@@ -67,13 +88,10 @@ impl Targets {
     pub fn new(device: &Rc<Device>, scene: &Scene, size: UVec2) -> Result<Self> {
         let shaded = ImageUsage::STORAGE | ImageUsage::SAMPLED | ImageUsage::COLOR_ATTACHMENT;
         let color_usage = shaded | ImageUsage::TRANSFER_SRC | ImageUsage::TRANSFER_DST;
-        let halved = |name| {
-            let usage = ImageUsage::SAMPLED | ImageUsage::COLOR_ATTACHMENT;
-            Image::new(device, name, (size + 1) / 2, Self::COLOR_FORMAT, usage).map(Target::new)
-        };
-        let glimpse = || anyhow::Ok([halved("glimpse.light")?, halved("glimpse.depths")?]);
+        let refraction_source =
+            if Self::has_refraction_source(scene) { Some(RefractionSource::new(device, size)?) } else { None };
         Ok(Self {
-            glimpse: Self::has_refraction_source(scene).then(glimpse).transpose()?,
+            refraction_source,
             color: Target::new(Image::new(device, "color", size, Self::COLOR_FORMAT, color_usage)?),
             depth: Target::new(Image::new(device, "depth", size, Format::R32_SFLOAT, shaded)?),
         })

@@ -75,7 +75,7 @@ impl Canvas {
         let composite = Pipeline::specialized(device, &shaders::BODY_COMPOSITE_COMP, &scene_constants(scene))?;
         let constants = scene_constants(scene)
             .offering("HAS_NEIGHBOURS", has_neighbours)
-            .offering("HAS_SPELLS", targets.glimpse.is_some());
+            .offering("HAS_SPELLS", targets.refraction_source.is_some());
         Ok(Self {
             image,
             constants,
@@ -194,12 +194,13 @@ impl Canvas {
 
 fn bind(
     device: &Rc<Device>,
-    Targets { color, depth, glimpse }: &Targets,
+    Targets { color, depth, refraction_source }: &Targets,
 ) -> Result<(Target, DescriptorSet, DescriptorSet)> {
     let usage = ImageUsage::STORAGE | ImageUsage::SAMPLED;
     let canvas = Target::new(Image::new(device, "body.canvas", color.extent(), Targets::COLOR_FORMAT, usage)?);
     // Without spells they are never read, but must still name some image that is ready to be.
-    let [light, depths] = glimpse.as_ref().map_or([color; 2], |images| images.each_ref());
+    let light = refraction_source.as_ref().map_or(color, |source| &source.light);
+    let depths = refraction_source.as_ref().map_or(color, |source| &source.depth_moments);
     let shading = [
         ("color", Descriptor::Sampled(color.whole(), Sampler::Linear)),
         ("depth", Descriptor::Sampled(depth.whole(), Sampler::Nearest)),

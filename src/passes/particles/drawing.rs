@@ -9,8 +9,8 @@ use super::coarse::{Coarse, Haze};
 use super::painter::Painter;
 use super::plan::{Route, Stroke, coarse_from, may_splat};
 use super::splat::Splatter;
-use crate::gpu::{Commands, DescriptorSet, Device, Target};
-use crate::passes::{RenderView, Targets};
+use crate::gpu::{Commands, DescriptorSet, Device};
+use crate::passes::{RefractionSource, RenderView, Targets};
 use crate::scene::Quality;
 use crate::scene::{Blend, Scene};
 
@@ -57,7 +57,7 @@ impl Drawing {
         Ok(())
     }
 
-    pub fn glimpse(&self, commands: &mut Commands, brush: &Brush, images: &[Target; 2], strokes: &[Stroke]) {
+    pub fn glimpse(&self, commands: &mut Commands, brush: &Brush, images: &RefractionSource, strokes: &[Stroke]) {
         self.look_round(commands, brush, strokes.first());
         self.painter.glimpse(commands, brush, images, strokes);
     }

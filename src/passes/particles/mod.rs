@@ -85,7 +85,7 @@ impl Particles {
 
     /// Draws the sprites at half size, for transmissive objects to refract. Only a scene with such objects needs it.
     pub fn draw_refraction_source(&mut self, commands: &mut Commands, view: &RenderView, muted: Muted) -> Result<()> {
-        if view.targets.glimpse.is_none() {
+        if view.targets.refraction_source.is_none() {
             return Ok(());
         }
         self.draw_for(commands, view, Purpose::Glimpse, muted)
@@ -120,7 +120,7 @@ impl Particles {
     /// Takes over the sprites for `shots`. `simulated` is the signal of the batch that `simulate` went into.
     pub fn acquire(&mut self, commands: &mut Commands, simulated: Signal, shots: &[&RenderView], muted: Muted) {
         let strokes = shots.iter().flat_map(|shot| plan(&self.bands, shot, self.quality, muted));
-        let splatter = if shots[0].targets.glimpse.is_some() {
+        let splatter = if shots[0].targets.refraction_source.is_some() {
             Stage::COMPUTE_SHADER | Stage::VERTEX_SHADER
         } else {
             Stage::COMPUTE_SHADER
@@ -149,7 +149,7 @@ impl Particles {
     fn draw_for(&mut self, commands: &mut Commands, shot: &RenderView, purpose: Purpose, muted: Muted) -> Result<()> {
         let brush = Brush { shot, sprites: &self.sprites[commands.frames.slot()].sets };
         let strokes = plan(&self.bands, shot, self.quality, muted);
-        match shot.targets.glimpse.as_ref().filter(|_| purpose == Purpose::Glimpse) {
+        match shot.targets.refraction_source.as_ref().filter(|_| purpose == Purpose::Glimpse) {
             Some(images) => self.drawing.glimpse(commands, &brush, images, &glimpsed(strokes, shot)),
             None => self.drawing.draw(commands, &brush, &strokes)?,
         }

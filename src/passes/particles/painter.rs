@@ -15,7 +15,7 @@ use crate::gpu::{
     Access, Attachments, BlendDepthState, Commands, DescriptorSet, Device, ImageView, Layout, Load, Pipeline, Raster,
     RenderPass, Sprites, Stage, Target, VertexLayout, shaders,
 };
-use crate::passes::Targets;
+use crate::passes::{RefractionSource, Targets};
 use crate::scene::{Blend, Scene};
 
 const BLENDING: Access =
@@ -53,7 +53,7 @@ impl Painter {
         let glimpse = |look| {
             pipeline(
                 look,
-                &shaders::PARTICLES_GLIMPSE_FRAG,
+                &shaders::PARTICLES_REFRACTION_SOURCE_FRAG,
                 &[Targets::COLOR_FORMAT; 2],
                 BlendDepthState::PremultipliedOver,
             )
@@ -64,7 +64,7 @@ impl Painter {
             depth_pipelines: looks.iter().filter(|look| look.is_solid).map(depth).collect::<Result<_>>()?,
             glimpse_pipelines: looks
                 .iter()
-                .filter(|_| targets.glimpse.is_some())
+                .filter(|_| targets.refraction_source.is_some())
                 .map(glimpse)
                 .collect::<Result<_>>()?,
             set: textures.set(&device, &textures.curves, targets)?,
@@ -108,7 +108,8 @@ impl Painter {
     }
 
     /// Draws the spells for the bodies to look at.
-    pub fn glimpse(&self, commands: &mut Commands, brush: &Brush, images: &[Target; 2], strokes: &[Stroke]) {
+    pub fn glimpse(&self, commands: &mut Commands, brush: &Brush, source: &RefractionSource, strokes: &[Stroke]) {
+        let images = [&source.light, &source.depth_moments];
         let (depth, access) = (&brush.shot.targets.depth, Access::COLOR_ATTACHMENT_WRITE);
         let cleared = |image: &Target| {
             image.discard_for(Stage::COLOR_ATTACHMENT_OUTPUT, access, Layout::COLOR_ATTACHMENT_OPTIMAL)
@@ -118,16 +119,16 @@ impl Painter {
         commands.barrier(
             "particles.before-glimpse",
             "The glimpse is cleared once the last bodies have looked at it, and its sprites fade against the scene's depth.",
-            images.iter().map(cleared).chain((!strokes.is_empty()).then(faded)),
+            images.into_iter().map(cleared).chain((!strokes.is_empty()).then(faded)),
         );
-        let views = images.each_ref().map(|image| image.whole());
+        let views = images.map(|image| image.whole());
         commands.render_pass("particles.glimpse", Attachments::whole(&views, Load::Clear), |pass| {
             self.record(pass, &self.glimpse_pipelines, brush, strokes, images[0].extent());
         });
         commands.barrier(
             "particles.glimpse-to-bodies",
             "Each body samples the glimpse where its rays leave for.",
-            images.each_ref().map(Target::sampled_in_compute),
+            images.map(Target::sampled_in_compute),
         );
     }
 
