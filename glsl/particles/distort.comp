@@ -1,7 +1,7 @@
 // Heat haze. A thin lens deflects light by the slope of its thickness.
 #version 460
 #include "lib/common.glsl"
-#include "post/motion_mark.glsl"
+#include "lib/motion_mark.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 

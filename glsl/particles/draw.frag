@@ -1,7 +1,7 @@
 // Blends a sprite, as premultiplied colour.
 #version 460
 #include "particles/shade.glsl"
-#include "post/motion_mark.glsl"
+#include "lib/motion_mark.glsl"
 
 layout(location = 0) out vec4 color;
 

@@ -4,7 +4,7 @@
 #version 460
 #include "lib/catmull_rom.glsl"
 #include "lib/frame.glsl"
-#include "post/motion_mark.glsl"
+#include "lib/motion_mark.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(constant_id = 0) const bool IN_MOTION = false;
