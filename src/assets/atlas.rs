@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use glam::{IVec3, UVec2, Vec3, Vec4};
 
-use super::Inputs;
-use super::maps::read_image;
-use crate::geometry::noise::chance;
+use super::images::read_image;
+use super::inputs::Inputs;
+use crate::geometry::noise::lattice_random;
 use crate::geometry::voxels::Tile;
 use crate::scene::{Color, decode_srgb};
 
@@ -77,13 +77,13 @@ impl Default for Atlas {
 
 fn painted(tile: Tile, x: i32, y: i32) -> Vec4 {
     let speck = |width: i32, height: i32| {
-        chance(IVec3::new((x + y / height * 5) % 16 / width, y / height, width), tile as u32) as f32
+        lattice_random(IVec3::new((x + y / height * 5) % 16 / width, y / height, width), tile as u32) as f32
     };
     // A few flat shades, as a pixel artist would use.
     let shades = |dark: u32, light: u32, value: f32| -> Vec3 {
         Color(dark).linear().lerp(Color(light).linear(), (value.clamp(0.0, 0.999) * 5.0).floor() / 4.0)
     };
-    let (fine, fringe) = (speck(1, 1), 2 + (3.0 * chance(IVec3::new(x, 0, 0), 99)) as i32);
+    let (fine, fringe) = (speck(1, 1), 2 + (3.0 * lattice_random(IVec3::new(x, 0, 0), 99)) as i32);
     let from_middle = (2 * x - 15).abs().max((2 * y - 15).abs()) / 2;
     match tile {
         Tile::Grass => shades(0x4c7c2c, 0x78a844, 0.7 * fine + 0.3 * speck(2, 2)).extend(1.0),

@@ -1,5 +1,6 @@
 //! The files that a run reads. Every loader gets its bytes from [`Inputs`], so the record is complete.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
@@ -9,8 +10,12 @@ use anyhow::{Result, ensure};
 use file_id::get_file_id;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
-use super::decode_text;
 use crate::usage::UsageError;
+
+/// The limit for meshes, images and panoramas.
+pub(super) const MAX_ASSET_BYTES: u64 = 2 << 30;
+/// The limit for scenes and baselines.
+pub(crate) const MAX_TEXT_BYTES: u64 = 16 << 20;
 
 /// Reads files, and remembers where they are and what they held.
 #[derive(Clone, Debug, Default)]
@@ -27,12 +32,19 @@ pub(super) struct PartOf<'a> {
     pub role: &'a str,
 }
 
+impl<'a> PartOf<'a> {
+    /// The file is an asset by itself.
+    pub fn whole(path: &'a Path) -> Self {
+        Self { asset: path, role: "" }
+    }
+}
+
 impl Inputs {
-    pub fn read(&self, path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
-        self.read_part(path, PartOf { asset: path, role: "" }, max_bytes)
+    pub(super) fn read(&self, path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+        self.read_part(path, PartOf::whole(path), max_bytes)
     }
 
-    pub fn read_text(&self, path: &Path, max_bytes: u64) -> Result<String> {
+    pub(crate) fn read_text(&self, path: &Path, max_bytes: u64) -> Result<String> {
         Ok(decode_text(&self.read(path, max_bytes)?).into_owned())
     }
 
@@ -94,7 +106,12 @@ impl Inputs {
     }
 }
 
+/// Decodes UTF-8, or UTF-16 with a byte-order mark.
+pub(super) fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
 /// Whether both paths lead to one file that exists. Neither is opened, since opening a FIFO would block.
-pub fn is_same_file(a: &Path, b: &Path) -> bool {
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     matches!((get_file_id(a), get_file_id(b)), (Ok(a), Ok(b)) if a == b)
 }

@@ -2,63 +2,95 @@
 
 use glam::{DAffine3, DVec3, Vec3Swizzles};
 
-use super::meshes::Parts;
+use super::instance::Aabb;
+use super::objects::LoadedObject;
 use crate::geometry::Mesh;
-use crate::scene::{Instance, Material, Scene, Time};
+use crate::scene::{Material, Scene, Time};
 
 #[derive(Clone, Copy)]
-pub struct Landing {
+pub(super) struct Landing {
     /// The height of the plane that the jelly lands on.
     pub floor: f64,
     /// How far the jelly falls. It is negative for a jelly that starts in the floor and is lifted out.
     pub fall: f64,
 }
 
-/// Returns one entry for each object as it is written, which is `None` unless the object is a jelly.
-pub fn find_landings(scene: &Scene, parts: &[Parts], instances: &[Vec<Instance>]) -> Vec<Option<Landing>> {
-    let landing_of = |index: usize| {
-        let object = &scene.objects[index];
-        let Material::Jelly(jelly) = &object.material else { return None };
-        let mesh = &parts[index].each[0].0.mesh;
-        let transform = object.transform(Time::default());
-        let heights = world_triangles(mesh, transform).flatten().map(|corner| corner.y);
-        let bottom = heights.fold(f64::MAX, f64::min);
-        let centre = transform.transform_point3(mesh.sphere.centre);
-        let floor = jelly.floor.unwrap_or_else(|| support_height(scene, parts, instances, centre));
-        let fall = if jelly.gravity > 0.0 { bottom - floor } else { (bottom - floor).min(0.0) };
-        Some(Landing { floor, fall })
-    };
-    (0..scene.objects.len()).map(landing_of).collect()
+/// A search straight down from the centre of a jelly.
+struct Probe {
+    /// The index of the jelly's object.
+    object: usize,
+    start: DVec3,
+    /// The height of the highest support that has been found.
+    support_height: f64,
 }
 
-/// The height of the scene's floor, or of the highest level face between it and `point`, such as a table's top.
-fn support_height(scene: &Scene, parts: &[Parts], instances: &[Vec<Instance>], point: DVec3) -> f64 {
-    let mut height = scene.floor.height();
-    for ((object, parts), instances) in scene.objects.iter().zip(parts).zip(instances) {
+/// Returns one entry for each object as it is written, which is `None` unless the object is a jelly.
+pub(super) fn find_landings(scene: &Scene, objects: &[LoadedObject]) -> Vec<Option<Landing>> {
+    let mut probes = Vec::new();
+    for (index, object) in scene.objects.iter().enumerate() {
+        if matches!(object.material, Material::Jelly(_)) {
+            let start = object.transform(Time::default()).transform_point3(objects[index].geometry.sphere.centre);
+            probes.push(Probe { object: index, start, support_height: scene.floor.height() });
+        }
+    }
+    if !probes.is_empty() {
+        find_supports(scene, objects, &mut probes);
+    }
+
+    let mut landings = vec![None; objects.len()];
+    for probe in probes {
+        let object = &scene.objects[probe.object];
+        let Material::Jelly(jelly) = &object.material else { continue };
+        let mesh = &objects[probe.object].geometry.parts[0].loaded.mesh;
+        let corners = world_triangles(mesh, object.transform(Time::default())).flatten();
+        let bottom = corners.map(|corner| corner.y).fold(f64::MAX, f64::min);
+        let floor = jelly.floor.unwrap_or(probe.support_height);
+        let fall = if jelly.gravity > 0.0 { bottom - floor } else { (bottom - floor).min(0.0) };
+        landings[probe.object] = Some(Landing { floor, fall });
+    }
+    landings
+}
+
+/// Raises each probe's support to the highest level face under its start, such as a table's top.
+fn find_supports(scene: &Scene, objects: &[LoadedObject], probes: &mut [Probe]) {
+    // With the probes in order, a binary search finds those that an instance may lie under.
+    probes.sort_by(|a, b| a.start.x.total_cmp(&b.start.x));
+    for (object, loaded) in scene.objects.iter().zip(objects) {
         // These materials do not have the shape of their mesh.
         if matches!(object.material, Material::Water(_) | Material::Bubbles(_) | Material::Jelly(_)) {
             continue;
         }
         let object_transform = object.transform(Time::default());
-        for instance in instances {
-            let transform = object_transform * instance.transform();
-            let bounds = parts.sphere.transformed(transform);
-            if bounds.centre.xz().distance(point.xz()) > bounds.radius {
-                continue;
-            }
-            let triangles = parts.each.iter().flat_map(|(loaded, _)| world_triangles(&loaded.mesh, transform));
-            for triangle in triangles.filter(|triangle| is_level_and_under(*triangle, point)) {
-                height = height.max(triangle[0].y);
+        for (part, placed) in loaded.geometry.parts.iter().zip(loaded.placed_parts.iter()) {
+            for instance in placed.instances.iter() {
+                probe_mesh(&part.loaded.mesh, object_transform * instance.transform, probes);
             }
         }
     }
-    height
+}
+
+/// `probes` are in the order of their x.
+fn probe_mesh(mesh: &Mesh, transform: DAffine3, probes: &mut [Probe]) {
+    let bounds = Aabb::of_mesh(mesh, transform);
+    let low = bounds.centre - bounds.half_extent;
+    let high = bounds.centre + bounds.half_extent;
+    let first = probes.partition_point(|probe| probe.start.x < low.x);
+    for probe in probes[first..].iter_mut().take_while(|probe| probe.start.x <= high.x) {
+        if !(low.z..=high.z).contains(&probe.start.z) {
+            continue;
+        }
+        for triangle in world_triangles(mesh, transform) {
+            if is_level_and_under(triangle, probe.start) {
+                probe.support_height = probe.support_height.max(triangle[0].y);
+            }
+        }
+    }
 }
 
 fn world_triangles(mesh: &Mesh, transform: DAffine3) -> impl Iterator<Item = [DVec3; 3]> {
     let to_world = transform * mesh.placement();
-    let place = move |index: u32| to_world.transform_point3(mesh.positions[index as usize].as_dvec3());
-    mesh.triangles.iter().map(move |triangle| triangle.map(place))
+    let world_position = move |index: u32| to_world.transform_point3(mesh.positions[index as usize].as_dvec3());
+    mesh.triangles.iter().map(move |triangle| triangle.map(world_position))
 }
 
 fn is_level_and_under([a, b, c]: [DVec3; 3], point: DVec3) -> bool {

@@ -1,88 +1,70 @@
 //! A scene together with the meshes and the images that it names.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
-use glam::{DAffine3, DMat3, DVec3, UVec2};
+use anyhow::Result;
+use glam::UVec2;
 use image::RgbaImage;
 
-use super::landing::find_landings;
-use super::maps::{find_maps, read_image};
-use super::meshes::Parts;
+use super::atlas::Atlas;
+use super::file_kind::FileKind;
+use super::geometry::Loader;
+use super::images::read_image;
+use super::inputs::Inputs;
+use super::instance::{Aabb, PlacedInstance};
+use super::landing::{Landing, find_landings};
+use super::maps::{Maps, find_maps};
+use super::meshes::LoadedMesh;
 use super::model::add_gltf_files;
-use super::scatter::scatter;
+use super::objects::{EarlierObjects, LoadedObject, load_objects};
+use super::panorama::PanoramaImage;
+use super::pool::MaterialPool;
 use super::subject::subject;
-use super::{Atlas, FileKind, Inputs, LoadedMesh, Maps, PanoramaImage};
-use crate::geometry::Mesh;
-use crate::scene::{
-    Color, Environment, Foil, Instance, Instances, Material, Object, Pose, Scene, Subject, Time, limits,
-};
+use crate::scene::{Environment, Foil, Material, Object, Pose, Scene, Subject, Time};
 use crate::usage::remark;
 
-/// One copy of an object's mesh: an entry of its `instances`, a node of its glTF file, or both at once.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PlacedInstance {
-    /// From the mesh's coordinates to the object's.
-    pub transform: DAffine3,
-    /// Multiplies the material's colour.
-    pub tint: Color,
-    /// Whether debris takes its accent colour.
-    pub accent: bool,
-    /// When debris starts to dissolve, in seconds.
-    pub removal: Option<f64>,
-}
-
-impl From<&Instance> for PlacedInstance {
-    fn from(instance: &Instance) -> Self {
-        Self {
-            transform: instance.transform(),
-            tint: instance.tint,
-            accent: instance.accent,
-            removal: instance.removal,
-        }
-    }
-}
-
-/// An axis-aligned bounding box (AABB).
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Aabb {
-    /// Its middle.
-    pub centre: DVec3,
-    /// Half its size along each axis.
-    pub half_extent: DVec3,
-}
-
+/// A scene that is ready to be drawn. `meshes`, `instances` and `bounds` have one entry for each of `scene.objects`.
 pub struct LoadedScene {
+    /// The built-in name or the path that it was opened by.
     pub name: String,
-    /// As its file has it, and the folder that its paths start from.
+    /// The scene as its file has it.
     pub written: Scene,
+    /// The folder that its paths start from.
     pub folder: PathBuf,
-    /// As it is drawn, with an object for each part of a model, and a `floor` for each jelly.
+    /// The scene as it is drawn, with an object for each part of a model, and a `floor` for each jelly.
     pub scene: Scene,
-    /// One for each object. Objects with the same source share it.
+    /// Each object's mesh. Objects with the same source share it.
     pub meshes: Vec<Rc<LoadedMesh>>,
-    /// For each object, at least one.
+    /// Each object's instances, of which it has at least one.
     pub instances: Vec<Rc<[PlacedInstance]>>,
-    /// For each object, the box round its instances, in its own coordinates.
+    /// The box round each object's instances, in the object's coordinates.
     pub bounds: Vec<Aabb>,
+    /// The environment map, if the environment is an image.
     pub panorama: Option<Rc<PanoramaImage>>,
-    /// By the paths that the scene gives. The atlas without one is the built-in.
-    pub maps: BTreeMap<PathBuf, Maps>,
-    pub atlases: BTreeMap<Option<PathBuf>, Atlas>,
-    pub prints: BTreeMap<PathBuf, RgbaImage>,
-    /// What was amiss in its files, but could be done without.
+    /// The texture folders of soil and moss, by the paths that the scene gives.
+    pub maps: BTreeMap<PathBuf, Rc<Maps>>,
+    /// The atlases of blocks, by the paths that the scene gives. The one without a path is the built-in atlas.
+    pub atlases: BTreeMap<Option<PathBuf>, Rc<Atlas>>,
+    /// The `art` that is printed on foil, by the paths that the scene gives.
+    pub prints: BTreeMap<PathBuf, Rc<RgbaImage>>,
+    /// What was amiss in the files that this load read, but could be done without.
     pub warnings: Vec<String>,
     /// The files that it was made from.
     pub inputs: Inputs,
+    /// What the automatic camera frames.
     pub subject: Subject,
-    /// For each object as it is written.
-    parts: Vec<Parts>,
+    /// One for each of `written.objects`.
+    objects: Vec<LoadedObject>,
+    /// All the edited versions of a scene share one pool.
+    pool: Rc<RefCell<MaterialPool>>,
 }
 
 impl LoadedScene {
+    /// Checks a scene, and loads the files that it names. Their paths start from `folder`.
     pub fn new(name: &str, written: Scene, folder: &Path) -> Result<Self> {
         Self::with_inputs(name, written, folder, Inputs::default())
     }
@@ -92,76 +74,97 @@ impl LoadedScene {
         Self::load(name, written, folder, inputs, None)
     }
 
-    /// Another version of this scene. The meshes and the panorama that it shares are not read again.
+    /// Loads another version of this scene. The meshes, instances and images that both have are the same `Rc`s, and
+    /// only a file that is new to the scene is read.
     pub fn edited(&self, written: Scene) -> Result<Self> {
         Self::load(&self.name, written, &self.folder, self.inputs.clone(), Some(self))
     }
 
     fn load(name: &str, written: Scene, folder: &Path, inputs: Inputs, earlier: Option<&Self>) -> Result<Self> {
         written.check()?;
-        let (mut warnings, known) = (Vec::new(), earlier.map(|it| (&it.written.objects[..], &it.parts[..])));
-        let parts = Parts::of_all(&written.objects, known.unwrap_or_default(), folder, &inputs, &mut warnings)?;
-        let copies = instances_of_all(&written, &parts)?;
-        let landings = find_landings(&written, &parts, &copies);
-        let subject = subject(&written, &parts, &copies, &landings);
+        let pool = earlier.map(|earlier| earlier.pool.clone()).unwrap_or_default();
+        let earlier_objects = match earlier {
+            Some(earlier) => EarlierObjects { written: &earlier.written.objects, loaded: &earlier.objects },
+            None => EarlierObjects::default(),
+        };
+        let mut warnings = Vec::new();
+        let objects = {
+            let mut loader = Loader { folder, inputs: &inputs, pool: &mut pool.borrow_mut(), warnings: &mut warnings };
+            load_objects(&written.objects, earlier_objects, &mut loader)?
+        };
+        let landings = find_landings(&written, &objects);
 
-        let mut scene = Scene { objects: Vec::new(), ..written.clone() };
-        let (mut meshes, mut instances, mut bounds) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, object) in written.objects.iter().enumerate() {
-            let copies: Rc<[PlacedInstance]> = copies[index].iter().map(PlacedInstance::from).collect();
-            for (loaded, mut material) in parts[index].each.iter().cloned() {
+        let mut loaded = Self {
+            name: name.into(),
+            folder: folder.into(),
+            scene: Scene { objects: Vec::new(), ..written.clone() },
+            meshes: Vec::new(),
+            instances: Vec::new(),
+            bounds: Vec::new(),
+            panorama: None,
+            maps: BTreeMap::new(),
+            atlases: BTreeMap::new(),
+            prints: BTreeMap::new(),
+            warnings,
+            inputs,
+            subject: subject(&written, &objects, &landings),
+            written,
+            objects,
+            pool,
+        };
+        loaded.list_drawn_objects(&landings);
+        loaded.load_panorama(earlier)?;
+        loaded.load_material_images(earlier)?;
+        Ok(loaded)
+    }
+
+    /// Makes one drawn object of each part of each written object.
+    fn list_drawn_objects(&mut self, landings: &[Option<Landing>]) {
+        for (index, object) in self.written.objects.iter().enumerate() {
+            let loaded = &self.objects[index];
+            for (part, placed) in loaded.geometry.parts.iter().zip(loaded.placed_parts.iter()) {
+                let mut material = part.material_in(object);
                 if let Material::Jelly(jelly) = &mut material {
                     jelly.floor = landings[index].map(|landing| landing.floor);
                 }
-                scene.objects.push(Object { material, ..object.clone() });
-                limits::check_total("scene", "objects and parts of models", scene.objects.len(), limits::OBJECTS)?;
-                bounds.push(enclose(&loaded.mesh, &copies));
-                instances.push(copies.clone());
-                meshes.push(loaded);
+                self.scene.objects.push(Object { material, ..object.clone() });
+                self.meshes.push(part.loaded.clone());
+                self.instances.push(placed.instances.clone());
+                self.bounds.push(placed.bounds);
             }
         }
-        let panorama = match (panorama_path(&scene), earlier) {
-            (path, Some(earlier)) if path == panorama_path(&earlier.scene) => earlier.panorama.clone(),
-            (path, _) => path
-                .map(|path| PanoramaImage::load(&folder.join(path), &inputs, &mut warnings).map(Rc::new))
-                .transpose()?,
-        };
+    }
 
-        let (mut maps, mut atlases, mut prints) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
-        for object in &scene.objects {
+    fn load_panorama(&mut self, earlier: Option<&Self>) -> Result<()> {
+        let Some(path) = panorama_path(&self.scene) else { return Ok(()) };
+        self.panorama = match earlier {
+            Some(earlier) if panorama_path(&earlier.scene) == Some(path) => earlier.panorama.clone(),
+            _ => Some(Rc::new(PanoramaImage::load(&self.folder.join(path), &self.inputs, &mut self.warnings)?)),
+        };
+        Ok(())
+    }
+
+    fn load_material_images(&mut self, earlier: Option<&Self>) -> Result<()> {
+        let folder = &self.folder;
+        let inputs = &self.inputs;
+        for object in &self.scene.objects {
             if let Material::Foil(Foil { art: Some(path), .. }) = &object.material {
-                prints.insert(path.clone(), read_image(&folder.join(path), &inputs)?.into_rgba8());
+                let load = || Ok(read_image(&folder.join(path), inputs)?.into_rgba8());
+                load_once(&mut self.prints, earlier.map(|earlier| &earlier.prints), path.clone(), load)?;
             }
-            let soil = if let Material::Soil(soil) = &object.material { soil.textures.clone() } else { None };
-            for path in soil.into_iter().chain(object.moss().and_then(|moss| moss.textures)) {
-                if let Entry::Vacant(entry) = maps.entry(path.clone()) {
-                    entry.insert(Maps::load(&folder.join(path), &inputs, &mut warnings)?);
-                }
+            for path in texture_folders(object) {
+                let load = || Maps::load(&folder.join(&path), inputs, &mut self.warnings);
+                load_once(&mut self.maps, earlier.map(|earlier| &earlier.maps), path.clone(), load)?;
             }
             if let Material::Blocks(blocks) = &object.material {
-                let own = blocks.atlas.as_ref().map(|path| Atlas::load(&folder.join(path), &inputs)).transpose()?;
-                atlases.insert(blocks.atlas.clone(), own.unwrap_or_default());
+                let load = || match &blocks.atlas {
+                    Some(path) => Atlas::load(&folder.join(path), inputs),
+                    None => Ok(Atlas::default()),
+                };
+                load_once(&mut self.atlases, earlier.map(|earlier| &earlier.atlases), blocks.atlas.clone(), load)?;
             }
         }
-
-        let (name, folder) = (name.into(), folder.into());
-        Ok(Self {
-            name,
-            written,
-            folder,
-            scene,
-            meshes,
-            instances,
-            bounds,
-            panorama,
-            maps,
-            atlases,
-            prints,
-            warnings,
-            inputs,
-            subject,
-            parts,
-        })
+        Ok(())
     }
 
     /// Records as inputs the files that `scene` names and that loading did not read, so that no output replaces them.
@@ -181,9 +184,17 @@ impl LoadedScene {
         }
     }
 
-    /// On standard error.
+    /// The triangles of all its objects, counted once for each instance.
+    pub fn drawn_triangles(&self) -> usize {
+        let objects = self.meshes.iter().zip(&self.instances);
+        objects.map(|(loaded, instances)| loaded.mesh.triangles.len() * instances.len()).sum()
+    }
+
+    /// Prints its warnings on standard error.
     pub fn print_warnings(&self) {
-        self.warnings.iter().for_each(|warning| remark(format!("warning: {warning}")));
+        for warning in &self.warnings {
+            remark(format!("warning: {warning}"));
+        }
     }
 
     /// The scene's own camera, for a picture of this size.
@@ -193,28 +204,34 @@ impl LoadedScene {
 }
 
 fn panorama_path(scene: &Scene) -> Option<&Path> {
-    if let Environment::Image(image) = &scene.environment { Some(&image.path) } else { None }
+    let Environment::Image(image) = &scene.environment else { return None };
+    Some(&image.path)
 }
 
-fn instances_of_all(scene: &Scene, parts: &[Parts]) -> Result<Vec<Vec<Instance>>> {
-    let placed = |index: usize| scene.objects[index].transform(Time::default());
-    let instances_of = |(index, object): (usize, &Object)| match &object.instances {
-        None => Ok(vec![Instance::default()]),
-        Some(Instances::List(list)) => Ok(list.clone()),
-        Some(Instances::Scatter(how)) => {
-            let ground = (&parts[how.on as usize], placed(how.on as usize));
-            scatter(how, ground, placed(index).inverse()).with_context(|| format!("cannot scatter objects[{index}]"))
-        }
-    };
-    scene.objects.iter().enumerate().map(instances_of).collect()
+fn texture_folders(object: &Object) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    if let Material::Soil(soil) = &object.material {
+        folders.extend(soil.textures.clone());
+    }
+    if let Some(moss) = object.moss() {
+        folders.extend(moss.textures);
+    }
+    folders
 }
 
-fn enclose(mesh: &Mesh, instances: &[PlacedInstance]) -> Aabb {
-    let grow = |[low, high]: [DVec3; 2], instance: &PlacedInstance| {
-        let transform = instance.transform * mesh.placement();
-        let reach = DMat3::abs(&transform.matrix3) * mesh.half_extent();
-        [low.min(transform.translation - reach), high.max(transform.translation + reach)]
-    };
-    let [low, high] = instances.iter().fold([DVec3::MAX, DVec3::MIN], grow);
-    Aabb { centre: low.midpoint(high), half_extent: (high - low) / 2.0 }
+/// Puts the asset for `key` in `table`. It calls `load` only if neither that nor the `earlier` table has the asset.
+fn load_once<Key: Ord, Asset>(
+    table: &mut BTreeMap<Key, Rc<Asset>>,
+    earlier: Option<&BTreeMap<Key, Rc<Asset>>>,
+    key: Key,
+    load: impl FnOnce() -> Result<Asset>,
+) -> Result<()> {
+    if let Entry::Vacant(entry) = table.entry(key) {
+        let asset = match earlier.and_then(|earlier| earlier.get(entry.key())) {
+            Some(asset) => asset.clone(),
+            None => Rc::new(load()?),
+        };
+        entry.insert(asset);
+    }
+    Ok(())
 }

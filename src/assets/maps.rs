@@ -1,20 +1,16 @@
 //! Folders of texture maps, named as ambientCG names them.
 
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use glam::UVec2;
 use image::imageops::{FilterType, resize};
-use image::{DynamicImage, ImageReader, Rgba, Rgba32FImage, RgbaImage};
+use image::{Rgba, Rgba32FImage};
 
-use super::inputs::PartOf;
-use super::{Inputs, MAX_ASSET_BYTES, extension};
+use super::file_kind::extension;
+use super::images::{limit_size, read_image_part};
+use super::inputs::{Inputs, PartOf};
 use crate::scene::decode_srgb;
-
-const LONGEST_SIDE: u32 = 8192;
-/// Larger maps are brought down to this.
-const LONGEST_KEPT: u32 = 2048;
 
 // The last word of a file's name says which map it is. Where a folder has several, the first word here wins.
 const COLOR: &[&str] = &["color", "albedo", "basecolor"];
@@ -23,8 +19,9 @@ const ROUGHNESS: &[&str] = &["roughness"];
 const OPENGL_NORMAL: &[&str] = &["normalgl", "normal"];
 const DIRECTX_NORMAL: &[&str] = &["normaldx"];
 
-/// A set of maps, packed as `glsl/surface/maps.glsl` reads them.
+/// A folder's four maps, packed into two images of one size.
 pub struct Maps {
+    /// The size of both images, in texels.
     pub size: UVec2,
     /// The square root of the albedo, and the ambient occlusion.
     pub color: Vec<[u8; 4]>,
@@ -32,34 +29,62 @@ pub struct Maps {
     pub relief: Vec<[u8; 4]>,
 }
 
-pub fn read_image(path: &Path, inputs: &Inputs) -> Result<DynamicImage> {
-    read_image_part(path, PartOf { asset: path, role: "" }, inputs)
+/// One of the four maps, and the file that holds it.
+struct MapFile<'a> {
+    name: &'static str,
+    path: Option<&'a PathBuf>,
+    /// The texel that stands in where the folder has no such file.
+    neutral: [f32; 4],
 }
 
-fn read_image_part(path: &Path, part: PartOf, inputs: &Inputs) -> Result<DynamicImage> {
-    let image = inputs.read_part(path, part, MAX_ASSET_BYTES).and_then(|bytes| decode_image(&bytes));
-    image.with_context(|| format!("cannot load the image {}", path.display()))
+impl Maps {
+    /// A map that is missing is replaced by a neutral one, and named in `warnings`.
+    pub(super) fn load(folder: &Path, inputs: &Inputs, warnings: &mut Vec<String>) -> Result<Self> {
+        let files = find_maps(folder, inputs)?;
+        let opengl_normal = find_file(&files, OPENGL_NORMAL);
+        let normal = opengl_normal.or(find_file(&files, DIRECTX_NORMAL));
+        let map_files = [
+            MapFile { name: "Color", path: find_file(&files, COLOR), neutral: [0.5, 0.5, 0.5, 1.0] },
+            MapFile { name: "AmbientOcclusion", path: find_file(&files, OCCLUSION), neutral: [1.0; 4] },
+            MapFile { name: "Roughness", path: find_file(&files, ROUGHNESS), neutral: [1.0; 4] },
+            MapFile { name: "NormalGL or NormalDX", path: normal, neutral: [0.5, 0.5, 1.0, 1.0] },
+        ];
+        ensure!(!files.is_empty(), "{} holds no map, such as Name_Color.jpg", folder.display());
+
+        let mut images: [Rgba32FImage; 4] = Default::default();
+        for (image, file) in images.iter_mut().zip(map_files) {
+            *image = file.load(folder, inputs, warnings)?;
+        }
+        let size = images.iter().map(|image| UVec2::from(image.dimensions())).fold(UVec2::ONE, UVec2::max);
+        for image in &mut images {
+            if UVec2::from(image.dimensions()) != size {
+                *image = resize(image, size.x, size.y, FilterType::Triangle);
+            }
+        }
+
+        let [albedo, occlusion, roughness, normal] = images;
+        let mut maps = Self { size, color: Vec::new(), relief: Vec::new() };
+        for (albedo, occlusion) in albedo.pixels().zip(occlusion.pixels()) {
+            let [red, green, blue] = [0, 1, 2].map(|channel| decode_srgb(albedo[channel]).sqrt());
+            maps.color.push([red, green, blue, occlusion[0]].map(to_unorm8));
+        }
+        for (normal, roughness) in normal.pixels().zip(roughness.pixels()) {
+            let up = if opengl_normal.is_some() { normal[1] } else { 1.0 - normal[1] };
+            maps.relief.push([normal[0], up, roughness[0], 1.0].map(to_unorm8));
+        }
+        Ok(maps)
+    }
 }
 
-pub fn decode_image(bytes: &[u8]) -> Result<DynamicImage> {
-    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
-    ensure!(reader.format().is_some(), "it is not a PNG, JPEG or WebP image");
-    let mut limits = image::Limits::default();
-    (limits.max_image_width, limits.max_image_height) = (Some(LONGEST_SIDE), Some(LONGEST_SIDE));
-    reader.limits(limits);
-    // Its message already holds its cause.
-    reader.decode().map_err(|error| anyhow!("{error}"))
-}
-
-pub fn shrink(image: DynamicImage) -> DynamicImage {
-    if image.width().max(image.height()) > LONGEST_KEPT { image.thumbnail(LONGEST_KEPT, LONGEST_KEPT) } else { image }
-}
-
-/// From sRGB to the square root of the linear colour, which shaders undo with one product.
-pub fn root_encode(image: &mut RgbaImage) {
-    let roots: [u8; 256] =
-        std::array::from_fn(|level| (255.0 * decode_srgb(level as f32 / 255.0).sqrt()).round() as u8);
-    image.pixels_mut().flat_map(|texel| &mut texel.0[..3]).for_each(|level| *level = roots[usize::from(*level)]);
+impl MapFile<'_> {
+    fn load(&self, folder: &Path, inputs: &Inputs, warnings: &mut Vec<String>) -> Result<Rgba32FImage> {
+        let Some(path) = self.path else {
+            warnings.push(format!("{} has no {} map, so a neutral one stands in", folder.display(), self.name));
+            return Ok(Rgba32FImage::from_pixel(1, 1, Rgba(self.neutral)));
+        };
+        let image = read_image_part(path, PartOf { asset: folder, role: &last_word(path) }, inputs)?;
+        Ok(limit_size(image).into_rgba32f())
+    }
 }
 
 /// The files of a folder that are named as maps. All are recorded as inputs, even one that another map makes needless.
@@ -81,49 +106,15 @@ pub(super) fn find_maps(folder: &Path, inputs: &Inputs) -> Result<Vec<PathBuf>> 
     Ok(maps)
 }
 
+fn find_file<'a>(files: &'a [PathBuf], words: &[&str]) -> Option<&'a PathBuf> {
+    words.iter().find_map(|word| files.iter().find(|path| last_word(path) == *word))
+}
+
 fn last_word(path: &Path) -> String {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     stem.rsplit(['_', '-', ' ']).next().unwrap_or_default().to_lowercase()
 }
 
-impl Maps {
-    /// A map that is missing is replaced by a neutral one, and named in `warnings`.
-    pub fn load(folder: &Path, inputs: &Inputs, warnings: &mut Vec<String>) -> Result<Self> {
-        let files = find_maps(folder, inputs)?;
-        let find = |words: &[&str]| words.iter().find_map(|word| files.iter().find(|path| last_word(path) == *word));
-        let opengl = find(OPENGL_NORMAL);
-        let found = [
-            ("Color", find(COLOR), [0.5, 0.5, 0.5]),
-            ("AmbientOcclusion", find(OCCLUSION), [1.0; 3]),
-            ("Roughness", find(ROUGHNESS), [1.0; 3]),
-            ("NormalGL or NormalDX", opengl.or(find(DIRECTX_NORMAL)), [0.5, 0.5, 1.0]),
-        ];
-        ensure!(found.iter().any(|map| map.1.is_some()), "{} holds no map, such as Name_Color.jpg", folder.display());
-
-        let mut images = Vec::new();
-        for (name, path, [red, green, blue]) in found {
-            if let Some(path) = path {
-                let image = read_image_part(path, PartOf { asset: folder, role: &last_word(path) }, inputs)?;
-                images.push(shrink(image).into_rgba32f());
-            } else {
-                warnings.push(format!("{} has no {name} map, so a neutral one stands in", folder.display()));
-                images.push(Rgba32FImage::from_pixel(1, 1, Rgba([red, green, blue, 1.0])));
-            }
-        }
-        let size = images.iter().map(|image| UVec2::from(image.dimensions())).fold(UVec2::ONE, UVec2::max);
-        for image in images.iter_mut().filter(|image| UVec2::from(image.dimensions()) != size) {
-            *image = resize(image, size.x, size.y, FilterType::Triangle);
-        }
-
-        let byte = |value: f32| (255.0 * value).round() as u8;
-        let texels = |first: usize| images[first].pixels().zip(images[first + 1].pixels());
-        let color = |(color, occlusion): (&Rgba<f32>, &Rgba<f32>)| {
-            let root = |channel: usize| decode_srgb(color[channel]).sqrt();
-            [root(0), root(1), root(2), occlusion[0]].map(byte)
-        };
-        let relief = |(roughness, normal): (&Rgba<f32>, &Rgba<f32>)| {
-            [normal[0], if opengl.is_some() { normal[1] } else { 1.0 - normal[1] }, roughness[0], 1.0].map(byte)
-        };
-        Ok(Self { size, color: texels(0).map(color).collect(), relief: texels(2).map(relief).collect() })
-    }
+fn to_unorm8(value: f32) -> u8 {
+    (255.0 * value).round() as u8
 }

@@ -1,16 +1,24 @@
 //! Reading scenes, meshes and panoramas from files, and writing pictures to them.
+//!
+//! [`SceneSource`] finds a scene by its name, and [`LoadedScene`] is that scene with all that its files hold.
 
 pub mod animation;
 mod atlas;
+mod file_kind;
+mod geometry;
+mod images;
 mod inputs;
+mod instance;
 mod landing;
 mod loaded;
 mod maps;
 mod meshes;
 mod model;
 pub mod montage;
+mod objects;
 pub mod output;
 mod panorama;
+mod pool;
 pub mod saved;
 mod scatter;
 mod source;
@@ -18,58 +26,17 @@ mod stamp;
 mod subject;
 pub mod write;
 
-use std::borrow::Cow;
-use std::path::Path;
-
 pub use atlas::Atlas;
-pub use inputs::{Inputs, is_same_file};
-pub use loaded::{Aabb, LoadedScene, PlacedInstance};
+pub use file_kind::FileKind;
+pub(crate) use file_kind::extension;
+pub use inputs::Inputs;
+pub(crate) use inputs::{MAX_TEXT_BYTES, is_same_file};
+pub use instance::{Aabb, PlacedInstance};
+pub use loaded::LoadedScene;
 pub use maps::Maps;
 pub use meshes::LoadedMesh;
-pub use model::{load_mesh, load_model};
+pub use model::load_mesh;
+pub(crate) use model::summarize_mesh;
 pub use panorama::PanoramaImage;
 pub use source::SceneSource;
 pub use stamp::Stamp;
-
-/// What a file holds, going by its extension.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
-    Scene,
-    Gltf,
-    Obj,
-    Stl,
-    Radiance,
-    OpenExr,
-}
-
-impl FileKind {
-    pub fn of(path: &Path) -> Option<Self> {
-        Some(match &*extension(path) {
-            "ron" => Self::Scene,
-            "gltf" | "glb" => Self::Gltf,
-            "obj" => Self::Obj,
-            "stl" => Self::Stl,
-            "hdr" => Self::Radiance,
-            "exr" => Self::OpenExr,
-            _ => return None,
-        })
-    }
-
-    pub fn is_panorama(self) -> bool {
-        matches!(self, Self::Radiance | Self::OpenExr)
-    }
-}
-
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// UTF-8, or UTF-16 with a byte-order mark.
-fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
-}
-
-/// The limit for meshes and panoramas.
-const MAX_ASSET_BYTES: u64 = 2 << 30;
-/// The limit for scenes and baselines.
-pub const MAX_TEXT_BYTES: u64 = 16 << 20;

@@ -1,60 +1,146 @@
-//! Where the instances of an object are.
+//! Scatters the instances of one object over the triangles of another.
 
 use anyhow::{Result, ensure};
 use glam::{DAffine3, DVec3, IVec3};
 
-use super::meshes::Parts;
-use crate::geometry::noise::chance;
+use super::geometry::Geometry;
+use crate::geometry::noise::lattice_random;
 use crate::scene::{Color, Instance, Rotation, Scale, Scatter, Span, Vector};
 
-/// `to_object` goes from the world to the scattered object's coordinates, and `ground` is placed by `to_world`.
-pub fn scatter(
-    scatter: &Scatter,
-    (ground, to_world): (&Parts, DAffine3),
-    to_object: DAffine3,
-) -> Result<Vec<Instance>> {
-    let holds = |span: Span, value: f64| (span.0..=span.1).contains(&value);
-    let (mut suitable, mut total) = (Vec::new(), 0.0);
-    let triangles = ground.each.iter().flat_map(|(part, _)| {
-        let to_world = to_world * part.mesh.placement();
-        part.surface.triangles(&part.mesh).into_iter().map(move |triangle| (part, to_world, triangle))
-    });
-    for (ground, to_world, triangle) in triangles {
-        let [a, b, c] = triangle.map(|corner| to_world.transform_point3(corner.as_dvec3()));
-        let (area, centre) = ((b - a).cross(c - a) * to_world.matrix3.determinant().signum(), (a + b + c) / 3.0);
-        // An open sheet has no outside, so its upper side counts.
-        let up = if ground.surface.open_edges > 0 { area.y.abs() } else { area.y };
-        let reach = [a, b, c].map(|corner| corner.distance(centre)).into_iter().fold(0.0, f64::max);
-        let is_near = centre.distance(scatter.around.0) <= scatter.radius + reach;
-        let spans_height = a.y.min(b.y).min(c.y) <= scatter.height.1 && a.y.max(b.y).max(c.y) >= scatter.height.0;
-        if is_near && spans_height && holds(scatter.slope, (up / area.length()).clamp(-1.0, 1.0).acos().to_degrees()) {
-            total += area.length();
-            suitable.push((total, [a, b, c]));
-        }
-    }
+/// A point that falls outside the wanted heights or radius is rejected, and another is tried.
+const MAX_ATTEMPTS: i32 = 4_000_000;
+/// Each suitable triangle is kept in memory, and the instances of a model can come to far more than its meshes hold.
+const MAX_SUITABLE_TRIANGLES: usize = 12_000_000;
 
-    let attempt = |index: i32| {
-        let draw = |stream| chance(IVec3::new(index, stream, 0), scatter.seed);
-        let within = |span: Span, share: f64| span.0 + span.length() * share;
-        let (_, [a, b, c]) = suitable.get(suitable.partition_point(|(below, _)| *below < total * draw(0)))?;
-        let place = a.lerp(b.lerp(*c, draw(1)), draw(2).sqrt());
-        let tilt = |stream| scatter.tilt * (2.0 * draw(stream) - 1.0);
-        let tint = scatter.tint.0.to_be_bytes().map(|level| (255.0 + (f64::from(level) - 255.0) * draw(7)) as u8);
-        (holds(scatter.height, place.y) && place.distance(scatter.around.0) <= scatter.radius).then(|| Instance {
-            position: Vector(to_object.transform_point3(place)),
-            rotation: Rotation(DVec3::new(tilt(3), 360.0 * draw(4), tilt(5))),
-            scale: Scale(DVec3::splat(within(scatter.scale, draw(6).powi(3)))),
-            tint: Color(u32::from_be_bytes(tint) & 0xff_ffff),
-            accent: draw(8) < scatter.accent,
-            removal: scatter.removal.map(|span| within(span, draw(9))),
-        })
-    };
-    const MAX_ATTEMPTS: i32 = 4_000_000;
-    let instances: Vec<_> = (0..MAX_ATTEMPTS).filter_map(attempt).take(scatter.count as usize).collect();
+/// The object that instances are scattered on.
+pub(super) struct Ground<'a> {
+    pub geometry: &'a Geometry,
+    pub to_world: DAffine3,
+}
+
+/// The triangles that may take an instance, as a distribution that is sampled by area.
+#[derive(Default)]
+struct SuitableTriangles {
+    /// The corners are in world coordinates.
+    corners: Vec<[DVec3; 3]>,
+    /// For each triangle, twice the area of it and of all before it.
+    cumulative_areas: Vec<f64>,
+}
+
+/// Each property of an instance has a random stream of its own.
+#[derive(Clone, Copy)]
+enum Stream {
+    Triangle,
+    AlongEdge,
+    TowardsEdge,
+    TiltAboutX,
+    Heading,
+    TiltAboutZ,
+    Scale,
+    Tint,
+    Accent,
+    Removal,
+}
+
+/// `to_object` goes from the world to the scattered object's coordinates.
+pub(super) fn scatter(settings: &Scatter, ground: &Ground, to_object: DAffine3) -> Result<Vec<Instance>> {
+    let triangles = SuitableTriangles::find(settings, ground)?;
+    let placed = (0..MAX_ATTEMPTS).filter_map(|attempt| try_instance(settings, &triangles, to_object, attempt));
+    let instances: Vec<_> = placed.take(settings.count as usize).collect();
     ensure!(
-        instances.len() == scatter.count as usize,
+        instances.len() == settings.count as usize,
         "too little of objects[{}] has that `height` and `slope`, within that `radius`",
-        scatter.on
+        settings.on
     );
     Ok(instances)
+}
+
+impl SuitableTriangles {
+    fn find(settings: &Scatter, ground: &Ground) -> Result<Self> {
+        let mut suitable = Self::default();
+        for part in &ground.geometry.parts {
+            let triangles = part.loaded.surface.triangles(&part.loaded.mesh);
+            let is_open = part.loaded.surface.open_edges > 0;
+            for node in part.nodes.iter() {
+                let to_world = ground.to_world * node.transform * part.loaded.mesh.placement();
+                let handedness = to_world.matrix3.determinant().signum();
+                for triangle in &triangles {
+                    let corners = triangle.map(|corner| to_world.transform_point3(corner.as_dvec3()));
+                    let [a, b, c] = corners;
+                    let normal = (b - a).cross(c - a) * handedness;
+                    // An open sheet has no outside, so its upper side counts.
+                    let rise = if is_open { normal.y.abs() } else { normal.y };
+                    let slope_degrees = (rise / normal.length()).clamp(-1.0, 1.0).acos().to_degrees();
+                    if contains(settings.slope, slope_degrees) && may_reach_region(settings, corners) {
+                        suitable.cumulative_areas.push(suitable.total_area() + normal.length());
+                        suitable.corners.push(corners);
+                    }
+                }
+                ensure!(
+                    suitable.corners.len() <= MAX_SUITABLE_TRIANGLES,
+                    "more than {MAX_SUITABLE_TRIANGLES} triangles of objects[{}] suit it. Give it a smaller `radius`",
+                    settings.on
+                );
+            }
+        }
+        Ok(suitable)
+    }
+
+    fn total_area(&self) -> f64 {
+        self.cumulative_areas.last().copied().unwrap_or(0.0)
+    }
+
+    /// Picks a triangle by a number from 0 to 1, so that each is as likely as it is large.
+    fn pick(&self, random: f64) -> Option<[DVec3; 3]> {
+        let target = self.total_area() * random;
+        self.corners.get(self.cumulative_areas.partition_point(|area| *area < target)).copied()
+    }
+}
+
+/// Whether a triangle may have a point within the wanted heights and radius.
+fn may_reach_region(settings: &Scatter, [a, b, c]: [DVec3; 3]) -> bool {
+    let centre = (a + b + c) / 3.0;
+    let radius = a.distance(centre).max(b.distance(centre)).max(c.distance(centre));
+    let is_near = centre.distance(settings.around.0) <= settings.radius + radius;
+    let Span(min_height, max_height) = settings.height;
+    is_near && a.min(b).min(c).y <= max_height && a.max(b).max(c).y >= min_height
+}
+
+fn try_instance(
+    settings: &Scatter,
+    triangles: &SuitableTriangles,
+    to_object: DAffine3,
+    attempt: i32,
+) -> Option<Instance> {
+    let random = |stream: Stream| lattice_random(IVec3::new(attempt, stream as i32, 0), settings.seed);
+    let [a, b, c] = triangles.pick(random(Stream::Triangle))?;
+    // The square root makes the point uniform over the triangle's area.
+    let on_edge = b.lerp(c, random(Stream::AlongEdge));
+    let point = a.lerp(on_edge, random(Stream::TowardsEdge).sqrt());
+    if !contains(settings.height, point.y) || point.distance(settings.around.0) > settings.radius {
+        return None;
+    }
+
+    let tilt = |stream: Stream| settings.tilt * (2.0 * random(stream) - 1.0);
+    let rotation = DVec3::new(tilt(Stream::TiltAboutX), 360.0 * random(Stream::Heading), tilt(Stream::TiltAboutZ));
+    // Cubing the random number makes small instances the commonest.
+    let scale = interpolate(settings.scale, random(Stream::Scale).powi(3));
+    let tint_strength = random(Stream::Tint);
+    let tint = settings.tint.0.to_be_bytes().map(|level| (255.0 + (f64::from(level) - 255.0) * tint_strength) as u8);
+    Some(Instance {
+        position: Vector(to_object.transform_point3(point)),
+        rotation: Rotation(rotation),
+        scale: Scale(DVec3::splat(scale)),
+        tint: Color(u32::from_be_bytes(tint) & 0xff_ffff),
+        accent: random(Stream::Accent) < settings.accent,
+        removal: settings.removal.map(|span| interpolate(span, random(Stream::Removal))),
+    })
+}
+
+fn contains(Span(min, max): Span, value: f64) -> bool {
+    (min..=max).contains(&value)
+}
+
+fn interpolate(span: Span, share: f64) -> f64 {
+    span.0 + span.length() * share
 }

@@ -10,8 +10,7 @@ use serde_json::{Value, json};
 use super::list::view_names;
 use super::report;
 use crate::assets::write::write_new_file;
-use crate::assets::{FileKind, Inputs, PanoramaImage, SceneSource, load_mesh, load_model};
-use crate::geometry::Surface;
+use crate::assets::{FileKind, Inputs, PanoramaImage, SceneSource, summarize_mesh};
 use crate::gpu::{Adapter, Instance};
 use crate::scene::built_in;
 use crate::usage::remark;
@@ -30,31 +29,22 @@ impl Check {
         let path = Path::new(&self.file);
         let mut inputs = Inputs::default();
         let mut facts = match FileKind::of(path) {
-            Some(kind @ (FileKind::Gltf | FileKind::Obj | FileKind::Stl)) => {
+            Some(FileKind::Gltf | FileKind::Obj | FileKind::Stl) => {
                 let mut warnings = Vec::new();
-                let mesh = load_mesh(path, &inputs, &mut warnings)?;
-                if kind == FileKind::Gltf {
-                    // This reading also meets its textures.
-                    warnings.clear();
-                    load_model(path, &inputs, &mut warnings)?;
-                }
-                let (bounds, surface) = (mesh.bounds.map(|corner| corner.to_array()), Surface::new(&mesh));
-                let (closed, convex) = surface.map_or((false, false), |at| (at.open_edges == 0, at.convex));
+                let mesh = summarize_mesh(path, &inputs, &mut warnings)?;
                 json!({
                     "kind": "mesh",
-                    "triangles": mesh.triangles.len(),
-                    "bounds": bounds,
-                    "closed": closed,
-                    "convex": convex,
+                    "triangles": mesh.triangles,
+                    "bounds": mesh.bounds.map(|corner| corner.to_array()),
+                    "closed": mesh.is_closed,
+                    "convex": mesh.is_convex,
                     "warnings": warnings,
                 })
             }
             Some(FileKind::Radiance | FileKind::OpenExr) => {
                 let mut warnings = Vec::new();
-                let PanoramaImage { size, texels, scale } = PanoramaImage::load(path, &inputs, &mut warnings)?;
-                let peak =
-                    texels.iter().flat_map(|texel| &texel[..3]).map(|channel| channel.to_f32()).fold(0.0, f32::max);
-                json!({"kind": "panorama", "size": size.to_array(), "peak": peak * scale, "warnings": warnings})
+                let PanoramaImage { size, peak, .. } = PanoramaImage::load(path, &inputs, &mut warnings)?;
+                json!({"kind": "panorama", "size": size.to_array(), "peak": peak, "warnings": warnings})
             }
             Some(FileKind::Scene) | None => {
                 let loaded = SceneSource::named(&self.file).load()?;
@@ -63,7 +53,7 @@ impl Check {
                 json!({
                     "kind": "scene",
                     "objects": scene.objects.len(),
-                    "triangles": loaded.meshes.iter().map(|at| at.mesh.triangles.len()).sum::<usize>(),
+                    "triangles": loaded.drawn_triangles(),
                     "spells": scene.spells.len(),
                     "layers": scene.layers().count(),
                     "particles": scene.particles(),

@@ -3,7 +3,7 @@
 use glam::{DVec3, IVec3, Vec3};
 
 use super::Mesh;
-use super::noise::{chance, fractal, noise, smoothstep};
+use super::noise::{fractal, lattice_random, noise, smoothstep};
 use super::shapes::patch;
 
 /// A level square that faces up, and is two metres on a side.
@@ -58,7 +58,7 @@ pub fn globe(cells: u32) -> Mesh {
 
 /// A ball that is split along random planes, and then weathered.
 pub fn boulder(seed: u32, cells: u32) -> Mesh {
-    let draw = |plane: i32, part: i32| chance(IVec3::new(plane, part, 0), seed);
+    let draw = |plane: i32, part: i32| lattice_random(IVec3::new(plane, part, 0), seed);
     let split = |plane| {
         let normal = (DVec3::new(draw(plane, 0), draw(plane, 1), draw(plane, 2)) - 0.5).normalize();
         normal / (0.62 + 0.3 * draw(plane, 3))

@@ -62,15 +62,22 @@ impl Mesh {
         Ok(())
     }
 
+    /// Refuses a position that a 32-bit float cannot hold.
+    pub(crate) fn check_finite(positions: impl IntoIterator<Item = DVec3>) -> Result<()> {
+        let are_finite = positions.into_iter().all(|position| position.as_vec3().is_finite());
+        ensure!(are_finite, "a vertex is infinite or not a number");
+        Ok(())
+    }
+
     pub fn new(positions: &[DVec3], triangles: Vec<[u32; 3]>) -> Result<Self> {
         ensure!(!triangles.is_empty(), "it has no triangles");
         Self::check_count(triangles.len())?;
         let corners = || triangles.iter().flatten().map(|&index| index as usize);
         ensure!(corners().all(|index| index < positions.len()), "a triangle names a vertex that is not there");
         let used = || corners().map(|index| positions[index]);
-        ensure!(used().all(|position| position.as_vec3().is_finite()), "a vertex is infinite or not a number");
+        Self::check_finite(used())?;
 
-        let bounds = used().fold([DVec3::MAX, DVec3::MIN], |[low, high], at| [low.min(at), high.max(at)]);
+        let bounds = bounds_of(used());
         let centre = bounds[0].midpoint(bounds[1]);
         let radius = used().map(|at| at.distance(centre)).fold(0.0, f64::max);
         ensure!(radius > 0.0, "all its vertices are in one place");
@@ -118,4 +125,15 @@ impl Mesh {
     pub fn half_extent(&self) -> DVec3 {
         (self.bounds[1] - self.bounds[0]) / (2.0 * self.sphere.radius)
     }
+}
+
+/// The lowest and the highest corner of the box round some points.
+pub(crate) fn bounds_of(points: impl IntoIterator<Item = DVec3>) -> [DVec3; 2] {
+    let mut low = DVec3::MAX;
+    let mut high = DVec3::MIN;
+    for point in points {
+        low = low.min(point);
+        high = high.max(point);
+    }
+    [low, high]
 }

@@ -13,6 +13,7 @@ mod vertex_normals;
 pub mod voxels;
 
 use glam::{DAffine3, DVec3};
+pub(crate) use mesh::bounds_of;
 pub use mesh::{Mesh, Paint, Texturing};
 pub(crate) use render_mesh::{Cluster, RenderMesh, RenderVertex, encode_octahedral};
 pub use surface::Surface;

@@ -4,7 +4,7 @@ use glam::{DVec3, IVec3};
 
 /// A number from 0 to 1 for a point of a lattice, by the finalizer of Steele, Lea and Flood 2014, "Fast Splittable
 /// Pseudorandom Number Generators".
-pub fn chance(cell: IVec3, seed: u32) -> f64 {
+pub fn lattice_random(cell: IVec3, seed: u32) -> f64 {
     let mix = |state: u64, word: i32| {
         let z = (state ^ u64::from(word as u32)).wrapping_add(0x9e37_79b9_7f4a_7c15);
         let z = (z ^ z >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -25,7 +25,7 @@ pub fn noise(point: DVec3, seed: u32) -> f64 {
     for index in 0..8 {
         let corner = IVec3::new(index & 1, index >> 1 & 1, index >> 2);
         let weight = (1.0 - corner.as_dvec3() - eased).abs().element_product();
-        sum += weight * chance(cell + corner, seed);
+        sum += weight * lattice_random(cell + corner, seed);
     }
     2.0 * sum - 1.0
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use glam::{DVec3, IVec3};
 
-use super::noise::{chance, fractal, noise, smoothstep};
+use super::noise::{fractal, lattice_random, noise, smoothstep};
 use super::{Mesh, Paint};
 
 /// The atlas's tiles, in order.
@@ -106,7 +106,7 @@ impl World {
         let mut trees = Vec::new();
         for column in self.columns() {
             let top = ground(column);
-            let luck = chance(column, seed);
+            let luck = lattice_random(column, seed);
             let drop = [IVec3::X, IVec3::NEG_X, IVec3::Z, IVec3::NEG_Z]
                 .map(|step| top - ground(column + step))
                 .into_iter()
@@ -142,7 +142,7 @@ impl World {
     }
 
     fn plant(&mut self, Tree { root, is_conifer }: Tree, seed: u32) {
-        let trunk = 4 + (3.0 * chance(root, seed ^ 7)) as i32;
+        let trunk = 4 + (3.0 * lattice_random(root, seed ^ 7)) as i32;
         for y in 1..=trunk {
             self.put(root + IVec3::Y * y, Tile::Rings);
         }
@@ -152,7 +152,7 @@ impl World {
             for (x, z) in (-radius..=radius).flat_map(|x| (-radius..=radius).map(move |z| (x, z))) {
                 let at = root + IVec3::new(x, y, z);
                 let is_corner = radius > 0 && x.abs() == radius && z.abs() == radius;
-                if !is_corner || (!is_conifer && chance(at, seed ^ 8) < 0.35) {
+                if !is_corner || (!is_conifer && lattice_random(at, seed ^ 8) < 0.35) {
                     self.put(at, Tile::Leaves);
                 }
             }

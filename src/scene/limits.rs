@@ -5,8 +5,20 @@ use serde::de::{Deserialize, Deserializer, Error};
 use super::values::Numbers;
 use super::{Curve, FORMAT_VERSION, Scale};
 
-pub const OBJECTS: usize = 256;
+/// The most objects that a scene file may list.
+pub const OBJECTS: usize = 65_536;
+/// The most objects that a scene may have once each part of a model has become one.
+pub const PARTS: usize = 262_144;
+/// The most distinct materials in one scene file, or in one glTF file.
+pub const MATERIALS: usize = 4096;
+/// The most objects that are not opaque, such as gems and glass. Each of their instances counts.
+pub const TRANSMISSIVE_BODIES: usize = 4096;
+/// The most entries that the `instances` of all a scene's objects may list or scatter.
 pub const INSTANCES: usize = 100_000;
+/// The most instances that a scene may draw. Each node of a model counts, in each copy of its object.
+pub const PLACED_INSTANCES: usize = 25_600_000;
+/// The most triangles that a scene may draw. A mesh counts once for each of its instances.
+pub const DRAWN_TRIANGLES: usize = 2_000_000_000;
 pub const LAYERS: usize = 256;
 pub const PARTICLES: usize = 4_000_000;
 /// Each layer counts once for each of its lobes, its ancestors' lobes, and the rounds of its volley.

@@ -22,6 +22,7 @@ macro_rules! checked {
 
 mod camera;
 mod clouds;
+mod decoded;
 mod environment;
 mod instances;
 mod keyframes;
@@ -39,11 +40,13 @@ mod surfaces;
 mod time;
 mod values;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
 pub use camera::{Camera, Pose, Subject};
 pub use clouds::{CloudLayer, CloudShadows, Clouds};
+pub(crate) use decoded::Decoded;
 pub use environment::{Environment, Flagstones, Floor, Lamp, LampShape, Mirror, Panorama, Sky, Studio};
 pub use instances::{Instance, Instances, Scatter};
 pub use material::{Abbe, Gem, Glass, Material};
@@ -209,10 +212,29 @@ impl Scene {
             ("lights", in_all_rounds(|spell| spell.lights.len()), limits::LIGHTS),
         ];
         totals.into_iter().try_for_each(|(what, total, limit)| limits::check_total("scene", what, total, limit))?;
+        self.check_material_count()?;
         limits::check_total("scene", "particles", self.particles() as usize, limits::PARTICLES).map_err(|error| {
             let (slots, spell, index) = self.slots().max_by_key(|at| at.0).expect("there are particles");
             anyhow!("{error}. The `count` of {} makes {slots} of them", spell.label(index))
         })
+    }
+
+    fn check_material_count(&self) -> Result<()> {
+        if self.objects.len() <= limits::MATERIALS {
+            return Ok(());
+        }
+        // A material holds floats, which cannot be hashed. Its debug text tells any two of them apart.
+        let mut distinct = HashSet::new();
+        for (index, object) in self.objects.iter().enumerate() {
+            distinct.insert(format!("{:?}", object.material));
+            ensure!(
+                distinct.len() <= limits::MATERIALS,
+                "the scene has more than the limit of {} distinct materials, from objects[{index}] on. \
+                 The `tint` of an instance gives a colour without a new material",
+                limits::MATERIALS
+            );
+        }
+        Ok(())
     }
 
     /// The rules of authoring that its spells break.

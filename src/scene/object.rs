@@ -84,9 +84,22 @@ impl Object {
         self.moss.clone().or(grounds.map(Moss::from))
     }
 
+    /// Whether its material can be drawn on more than one instance of a mesh.
+    pub(crate) fn takes_instances(&self) -> bool {
+        self.material.is_opaque() || matches!(self.material, Material::Gem(_) | Material::Glass(_))
+    }
+
+    /// How many times it is drawn, which is once if it has no `instances`.
+    pub(crate) fn copy_count(&self) -> usize {
+        self.instances.as_ref().map_or(1, Instances::count)
+    }
+
     pub(super) fn check(&self) -> Result<()> {
-        let is_plain = self.instances.is_none() && self.moss.is_none();
-        ensure!(is_plain || self.material.is_opaque(), "only opaque surfaces take `instances` and `moss`");
+        ensure!(
+            self.instances.is_none() || self.takes_instances(),
+            "only opaque surfaces, gems and glass take `instances`"
+        );
+        ensure!(self.moss.is_none() || self.material.is_opaque(), "only opaque surfaces take `moss`");
         ensure!(
             self.moss.is_none() || self.material != Material::Own,
             "`moss` does not grow on a file's `Own` materials"

@@ -72,9 +72,10 @@ fn exr_files_load_in_every_usual_compression_tiled_or_not() {
             let encoding = Encoding { compression, blocks, line_order: LineOrder::Increasing };
             let image = Image::from_encoded_channels((40, 20), encoding, SpecificChannels::rgb(texel));
             image.write().to_file(program.path("sky.exr")).unwrap();
-            let PanoramaImage { texels, scale, .. } =
-                PanoramaImage::load(&program.path("sky.exr"), &Inputs::default(), &mut Vec::new()).unwrap();
-            let at = |x: usize, y: usize| scale * Vec3::from_slice(&texels[40 * y + x].map(f32::from));
+            let panorama = PanoramaImage::load(&program.path("sky.exr"), &Inputs::default(), &mut Vec::new()).unwrap();
+            let texels = panorama.take_texels().unwrap();
+            assert!(panorama.take_texels().unwrap() == texels, "{compression} differs when it is taken again");
+            let at = |x: usize, y: usize| panorama.scale * Vec3::from_slice(&texels[40 * y + x].map(f32::from));
             assert!((at(3, 5).x / 1e6 - 1.0).abs() < 1e-3, "{compression}");
             assert_eq!([at(4, 5), at(39, 17)], [Vec3::ZERO, Vec3::new(39.0, 17.0, 0.5)], "{compression}");
         }

@@ -174,11 +174,14 @@ fn a_small_file_that_asks_for_too_much_is_refused_before_room_is_made() {
     program.write("sparse.glb", sparse.glb());
     program.refuse("check sparse.glb", 1, "the limit of 4 GB");
 
-    let mut crowd = Gltf::new();
-    let positions = crowd.accessor(&[[0f32; 3]; 4096], 5126, "VEC3");
-    crowd.node(json!({"attributes": {"POSITION": positions}, "mode": 5}), json!({}));
-    let copies: Vec<_> = (0..1000).map(|_| crowd.add("nodes", json!({"mesh": 0}))).collect();
-    crowd.json["nodes"][0]["children"] = copies.into();
-    program.write("crowd.glb", crowd.glb());
-    program.refuse("check crowd.glb", 1, "the limit of 4000000 triangles");
+    // Each strip is within the limit, and the two together are past it.
+    let mut strips = Gltf::new();
+    let positions = strips.accessor(&SQUARE, 5126, "VEC3");
+    let short = strips.accessor(&[0u8; 12], 5121, "SCALAR");
+    let long = strips.accessor(&vec![0u8; 3_999_999], 5121, "SCALAR");
+    for indices in [short, long] {
+        strips.node(json!({"attributes": {"POSITION": positions}, "indices": indices, "mode": 5}), json!({}));
+    }
+    program.write("strips.glb", strips.glb());
+    program.refuse("check strips.glb", 1, "the limit of 4000000 triangles");
 }

@@ -26,6 +26,7 @@ mod outputs;
 mod particles;
 mod picture;
 mod profiling;
+mod scale;
 mod seeing;
 mod shaders;
 mod sky;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use spellglass::renderer::Offscreen;
 use spellglass::scene::Material;
 
-use crate::support::gltf::{Gltf, SQUARE};
+use crate::support::gltf::Gltf;
 use crate::support::{Checked, FURNACE, Program, load, open};
 
 /// The model before a camera that the square of side 2 just fills, 32 pixels wide.
@@ -156,20 +156,4 @@ fn a_volume_becomes_glass_of_its_index_dispersion_and_attenuation() {
     let [f, d, c] = [486.13, 587.56, 656.27].map(|nm| glass.medium().law.index(nm));
     assert!((d - 1.75).abs() < 1e-4 && ((d - 1.0) / (f - c) - 40.0).abs() < 0.05);
     assert_near((-0.5 * glass.medium().extinction).exp(), [0.25, 0.5, 1.0]);
-}
-
-#[test]
-fn a_model_with_more_materials_than_a_scene_has_objects_shows_whole() {
-    let mut gltf = Gltf::new();
-    let positions = gltf.accessor(&SQUARE, 5126, "VEC3");
-    for index in 0..400 {
-        let material = gltf.add("materials", json!({"alphaMode": "BLEND", "doubleSided": true, "pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1, 0.5 + f64::from(index % 2) / 2.0]}}));
-        gltf.node(
-            json!({"attributes": {"POSITION": positions}, "mode": 6, "material": material}),
-            json!({"translation": [0, 0, -index]}),
-        );
-    }
-    let loaded = load(&scene(&Program::new(), &gltf, ""));
-    assert!(loaded.meshes.iter().map(|it| it.mesh.triangles.len()).sum::<usize>() >= 800);
-    assert!(loaded.warnings.len() == 1 && loaded.warnings[0].contains("materials of its smallest parts"));
 }

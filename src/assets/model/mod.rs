@@ -1,34 +1,64 @@
-//! Mesh files: all their triangles as one mesh, or as parts that each have the file's own material.
+//! Mesh files: all their triangles as one mesh, or as a model whose parts have their own materials and instances.
 
+mod builder;
+mod contents;
 mod gltf;
 mod obj;
-mod soup;
 mod stl;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use contents::MeshSummary;
+pub(super) use contents::{Model, ModelUses};
 
-use super::{FileKind, Inputs};
-use crate::geometry::{Mesh, Sphere};
-use crate::scene::Material;
+use super::file_kind::FileKind;
+use super::inputs::Inputs;
+use super::pool::MaterialPool;
+use crate::geometry::Mesh;
 
-/// A mesh file, split by its materials.
-pub struct Model {
-    pub parts: Vec<(Mesh, Material)>,
-    /// Round all of them.
-    pub sphere: Sphere,
+/// Where a model's materials come from.
+pub(super) enum MaterialSource<'a> {
+    /// The object gives one material to the whole model.
+    Object,
+    /// They are a glTF file's own, and are shared through this pool.
+    File(&'a mut MaterialPool),
 }
 
-/// What the file holds and will not be drawn is named in `warnings`.
+/// Reads all of a file's triangles as one mesh. What the file holds and is not drawn is named in `warnings`.
 pub fn load_mesh(path: &Path, inputs: &Inputs, warnings: &mut Vec<String>) -> Result<Mesh> {
-    let mut load = || match FileKind::of(path) {
-        Some(FileKind::Gltf) => gltf::load_mesh(path, inputs, warnings),
+    let mesh = match FileKind::of(path) {
+        Some(FileKind::Gltf) => gltf::read(path, inputs, warnings, |_, scene| scene.flatten()),
         Some(FileKind::Obj) => obj::load(path, inputs),
         Some(FileKind::Stl) => stl::load(path, inputs),
-        _ => bail!("meshes must be .glb, .gltf, .obj or .stl files"),
+        _ => bail!("{}: meshes must be .glb, .gltf, .obj or .stl files", cannot_load(path)),
     };
-    load().with_context(|| format!("cannot load the mesh {}", path.display()))
+    mesh.with_context(|| cannot_load(path))
+}
+
+pub(super) fn load_model(
+    path: &Path,
+    materials: MaterialSource,
+    uses: ModelUses,
+    inputs: &Inputs,
+    warnings: &mut Vec<String>,
+) -> Result<Model> {
+    if FileKind::of(path) != Some(FileKind::Gltf) {
+        return Ok(load_mesh(path, inputs, warnings)?.into());
+    }
+    let model = gltf::read(path, inputs, warnings, |file, scene| match materials {
+        MaterialSource::Object => gltf::model_without_materials(scene, uses),
+        MaterialSource::File(pool) => gltf::model_in_own_materials(file, scene, uses, pool),
+    });
+    model.with_context(|| cannot_load(path))
+}
+
+/// Reads a mesh file once, and meets every error and warning that drawing it would.
+pub(crate) fn summarize_mesh(path: &Path, inputs: &Inputs, warnings: &mut Vec<String>) -> Result<MeshSummary> {
+    if FileKind::of(path) != Some(FileKind::Gltf) {
+        return Ok(MeshSummary::of(&load_mesh(path, inputs, warnings)?));
+    }
+    gltf::read(path, inputs, warnings, gltf::summarize).with_context(|| cannot_load(path))
 }
 
 /// Records a glTF file's external buffers and images as inputs, and loads no triangles.
@@ -36,7 +66,6 @@ pub(super) fn add_gltf_files(path: &Path, inputs: &Inputs) -> Result<()> {
     gltf::add_files(path, inputs)
 }
 
-/// `path` is a glTF file, the one kind that has materials.
-pub fn load_model(path: &Path, inputs: &Inputs, warnings: &mut Vec<String>) -> Result<Model> {
-    gltf::load_model(path, inputs, warnings).with_context(|| format!("cannot load the mesh {}", path.display()))
+fn cannot_load(path: &Path) -> String {
+    format!("cannot load the mesh {}", path.display())
 }

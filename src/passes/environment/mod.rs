@@ -37,7 +37,7 @@ impl EnvironmentMap {
             Environment::Image(_) => {
                 let source = loaded.panorama.as_ref().expect("an image environment has its image");
                 let panorama = panorama(commands, source.size)?;
-                upload(commands, "environment.upload", &source.texels, panorama.mip(0))?;
+                upload(commands, "environment.upload", &source.take_texels()?, panorama.mip(0))?;
                 (panorama, source.scale)
             }
         };

@@ -54,7 +54,7 @@ impl FoilShading {
         let (device, mut cards) = (commands.gpu(), BTreeMap::new());
         for (index, object) in loaded.scene.objects.iter().enumerate() {
             let (Material::Foil(foil), Some(layers)) = (&object.material, layers) else { continue };
-            let card = Card::new(commands, foil, foil.art.as_ref().map(|path| &loaded.prints[path]))?;
+            let card = Card::new(commands, foil, foil.art.as_ref().map(|path| &*loaded.prints[path]))?;
             let set = card.bind(&device, layers)?;
             cards.insert(index, (card, set));
         }

@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3, IVec3};
 use super::generations::Generations;
 use super::{Bubble, DROP_SECONDS, Rupture, STEP_SECONDS};
 use crate::geometry::Sphere;
-use crate::geometry::noise::chance;
+use crate::geometry::noise::lattice_random;
 use crate::physics::replay::{Ray, Shortcut, Simulation};
 
 /// Asking what the camera sees is slow, so bubbles that have left are looked for only this often.
@@ -200,7 +200,7 @@ impl Swarm {
         let hole = self.find_rupture(bubble);
         let air_velocity = self.air_velocity(bubble.position);
         let number = bubble.number as i32;
-        let kick = |mode: i32| 2.0 * chance(IVec3::new(number, mode, self.step as i32), self.blower.seed) - 1.0;
+        let kick = |mode: i32| 2.0 * lattice_random(IVec3::new(number, mode, self.step as i32), self.blower.seed) - 1.0;
 
         let bubble = &mut self.bubbles[slot];
         bubble.drift(air_velocity, self.blower.warmth);
@@ -254,7 +254,7 @@ struct RandomStreams {
 impl RandomStreams {
     /// A number from 0 to 1.
     fn share(self, stream: i32) -> f64 {
-        chance(IVec3::new(self.number as i32, stream, -1), self.seed)
+        lattice_random(IVec3::new(self.number as i32, stream, -1), self.seed)
     }
 
     /// A point with coordinates from -1 to 1. It uses three streams.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use anyhow::{Context, Result, ensure};
-use bytemuck::pod_read_unaligned as read;
+use bytemuck::pod_read_unaligned;
 use glam::DVec4;
 use gltf::json::accessor::ComponentType;
 use gltf::json::accessor::sparse::Sparse;
@@ -12,13 +12,16 @@ use gltf::json::{Accessor, Index};
 
 use super::file::{File, valid};
 
-/// A list of up to four numbers each. Every one of them lies within `bytes`.
+/// The specification allows no longer stride.
+const MAX_STRIDE: usize = 252;
+
+/// A list of values with up to four components each. Every one of them lies within `bytes`.
 pub struct Values<'a> {
     pub count: usize,
-    pub width: usize,
-    kind: ComponentType,
-    /// What a stored number is divided by.
-    unit: f64,
+    pub components: usize,
+    component_type: ComponentType,
+    /// A normalized integer is divided by this, which is 1 for any other number.
+    divisor: f64,
     stride: usize,
     bytes: Cow<'a, [u8]>,
 }
@@ -26,89 +29,104 @@ pub struct Values<'a> {
 impl<'a> Values<'a> {
     pub fn new(file: &'a File, index: Index<Accessor>) -> Result<Self> {
         let accessor = file.get(index)?;
-        let mut values = Self::empty(accessor)?;
-        match accessor.buffer_view {
-            Some(view) => values = values.within(file, view, accessor.byte_offset.map_or(0, |offset| offset.0))?,
-            None => {
-                ensure!(accessor.sparse.is_some(), "accessor {index} has no data");
-                file.reserve(accessor.count.0, values.stride)?;
-                values.bytes = vec![0; values.count * values.stride].into();
-            }
+        let mut values = Self::layout_of(accessor)?;
+        if let Some(view) = accessor.buffer_view {
+            values = values.in_view(file, view, accessor.byte_offset.map_or(0, |offset| offset.0))?;
+        } else {
+            // A sparse accessor with no view starts as zeros.
+            ensure!(accessor.sparse.is_some(), "accessor {index} has no data");
+            file.reserve(accessor.count.0, values.stride)?;
+            values.bytes = vec![0; values.count * values.stride].into();
         }
         if let Some(sparse) = &accessor.sparse {
-            values.patch(file, sparse)?;
+            values.apply_sparse(file, sparse)?;
         }
         Ok(values)
     }
 
-    /// What another decoder has made of an accessor.
-    pub fn of_floats(accessor: &Accessor, floats: impl FnOnce(usize) -> Vec<f32>) -> Result<Self> {
-        let empty = Self::empty(accessor)?;
-        let (floats, stride) = (floats(empty.width), empty.width * size_of::<f32>());
-        let bytes = bytemuck::cast_slice(&floats).to_vec().into();
-        Ok(Self { count: floats.len() / empty.width, kind: ComponentType::F32, stride, bytes, ..empty })
+    /// Wraps what another decoder has made of an accessor. `read_floats` is given the number of components.
+    pub fn of_floats(accessor: &Accessor, read_floats: impl FnOnce(usize) -> Vec<f32>) -> Result<Self> {
+        let layout = Self::layout_of(accessor)?;
+        let floats = read_floats(layout.components);
+        Ok(Self {
+            divisor: layout.divisor,
+            bytes: bytemuck::cast_slice(&floats).to_vec().into(),
+            ..Self::packed(floats.len() / layout.components, layout.components, ComponentType::F32)
+        })
     }
 
-    fn empty(accessor: &Accessor) -> Result<Self> {
-        let (kind, width) = (valid(&accessor.component_type, "component type")?.0, valid(&accessor.type_, "type")?);
-        let (count, width) = (accessor.count.0 as usize, width.multiplicity());
-        ensure!(width <= 4, "it is a list of matrices");
-        let unit = match kind {
+    /// Describes tightly packed values, which have no bytes yet.
+    fn packed(count: usize, components: usize, component_type: ComponentType) -> Self {
+        let stride = components * component_type.size();
+        Self { count, components, component_type, divisor: 1.0, stride, bytes: Cow::default() }
+    }
+
+    /// Describes an accessor's values, which have no bytes yet.
+    fn layout_of(accessor: &Accessor) -> Result<Self> {
+        let component_type = valid(&accessor.component_type, "component type")?.0;
+        let components = valid(&accessor.type_, "type")?.multiplicity();
+        ensure!(components <= 4, "it is a list of matrices");
+        let divisor = match component_type {
             ComponentType::I8 if accessor.normalized => i8::MAX.into(),
             ComponentType::U8 if accessor.normalized => u8::MAX.into(),
             ComponentType::I16 if accessor.normalized => i16::MAX.into(),
             ComponentType::U16 if accessor.normalized => u16::MAX.into(),
             _ => 1.0,
         };
-        Ok(Self { count, width, kind, unit, stride: width * kind.size(), bytes: Cow::default() })
+        Ok(Self { divisor, ..Self::packed(accessor.count.0 as usize, components, component_type) })
     }
 
-    fn within(self, file: &'a File, view: Index<View>, offset: u64) -> Result<Self> {
-        let stride = file.get(view)?.byte_stride.map_or(0, |stride| stride.0).max(self.size());
-        ensure!(stride <= 252, "their stride is past the 252 bytes that glTF allows");
-        let length = self.count.saturating_mul(stride).saturating_sub(stride - self.size());
+    /// Takes the bytes and the stride from a buffer view.
+    fn in_view(self, file: &'a File, view: Index<View>, offset: u64) -> Result<Self> {
+        let stride = file.get(view)?.byte_stride.map_or(0, |stride| stride.0).max(self.value_size());
+        ensure!(stride <= MAX_STRIDE, "their stride is past the {MAX_STRIDE} bytes that glTF allows");
+        // The last value needs no padding after it.
+        let length = self.count.saturating_mul(stride).saturating_sub(stride - self.value_size());
         let bytes = file.view(view)?.get(offset as usize..).and_then(|rest| rest.get(..length));
         Ok(Self { stride, bytes: bytes.context("they lie outside their buffer")?.into(), ..self })
     }
 
-    fn patch(&mut self, file: &File, Sparse { count, indices, values, .. }: &Sparse) -> Result<()> {
-        let (count, size, kind) = (count.0 as usize, self.size(), valid(&indices.component_type, "component type")?.0);
-        let packed = |width, kind: ComponentType| Values {
-            count,
-            width,
-            kind,
-            unit: 1.0,
-            stride: width * kind.size(),
-            bytes: Cow::default(),
-        };
-        let places = packed(1, kind).within(file, indices.buffer_view, indices.byte_offset.0)?;
-        let patches = packed(self.width, self.kind).within(file, values.buffer_view, values.byte_offset.0)?;
+    /// Replaces the values that a sparse accessor lists.
+    fn apply_sparse(&mut self, file: &File, sparse: &Sparse) -> Result<()> {
+        let count = sparse.count.0 as usize;
+        let index_type = valid(&sparse.indices.component_type, "component type")?.0;
+        let indices = Values::packed(count, 1, index_type);
+        let indices = indices.in_view(file, sparse.indices.buffer_view, sparse.indices.byte_offset.0)?;
+        let replacements = Values::packed(count, self.components, self.component_type);
+        let replacements = replacements.in_view(file, sparse.values.buffer_view, sparse.values.byte_offset.0)?;
+
+        // The first write copies bytes that are borrowed from the file.
         file.reserve(1, self.bytes.len())?;
-        for (index, patch) in patches.bytes.chunks(patches.stride).enumerate() {
-            let place = places.at(index).x as usize;
-            ensure!(place < self.count, "a sparse value lies past their end");
-            self.bytes.to_mut()[place * self.stride..][..size].copy_from_slice(&patch[..size]);
+        let size = self.value_size();
+        for entry in 0..count {
+            let index = indices.get(entry).x as usize;
+            ensure!(index < self.count, "a sparse value lies past their end");
+            self.bytes.to_mut()[index * self.stride..][..size].copy_from_slice(replacements.bytes_of(entry));
         }
         Ok(())
     }
 
-    fn size(&self) -> usize {
-        self.width * self.kind.size()
+    fn value_size(&self) -> usize {
+        self.components * self.component_type.size()
     }
 
-    /// The components that it lacks are 1.
-    pub fn at(&self, index: usize) -> DVec4 {
+    fn bytes_of(&self, index: usize) -> &[u8] {
+        &self.bytes[index * self.stride..][..self.value_size()]
+    }
+
+    /// Returns one value. The components that it lacks are 1.
+    pub fn get(&self, index: usize) -> DVec4 {
         let mut value = DVec4::ONE;
-        for (axis, bytes) in self.bytes[index * self.stride..][..self.size()].chunks(self.kind.size()).enumerate() {
-            let stored: f64 = match self.kind {
-                ComponentType::I8 => read::<i8>(bytes).into(),
-                ComponentType::U8 => read::<u8>(bytes).into(),
-                ComponentType::I16 => read::<i16>(bytes).into(),
-                ComponentType::U16 => read::<u16>(bytes).into(),
-                ComponentType::U32 => read::<u32>(bytes).into(),
-                ComponentType::F32 => read::<f32>(bytes).into(),
+        for (component, bytes) in self.bytes_of(index).chunks(self.component_type.size()).enumerate() {
+            let stored: f64 = match self.component_type {
+                ComponentType::I8 => pod_read_unaligned::<i8>(bytes).into(),
+                ComponentType::U8 => pod_read_unaligned::<u8>(bytes).into(),
+                ComponentType::I16 => pod_read_unaligned::<i16>(bytes).into(),
+                ComponentType::U16 => pod_read_unaligned::<u16>(bytes).into(),
+                ComponentType::U32 => pod_read_unaligned::<u32>(bytes).into(),
+                ComponentType::F32 => pod_read_unaligned::<f32>(bytes).into(),
             };
-            value[axis] = if self.unit > 1.0 { (stored / self.unit).max(-1.0) } else { stored };
+            value[component] = if self.divisor > 1.0 { (stored / self.divisor).max(-1.0) } else { stored };
         }
         value
     }

@@ -1,5 +1,6 @@
 //! An open glTF file: its JSON, the bytes of its buffer views, and what it holds that is not drawn.
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,17 +12,18 @@ use gltf::json::buffer::View;
 use gltf::json::root::Get;
 use gltf::json::validation::Checked;
 use gltf::json::{Buffer, Index, Root};
+use serde::Deserialize;
+use serde_json::Value;
 
-use super::meshopt;
-use crate::assets::inputs::PartOf;
-use crate::assets::{Inputs, MAX_ASSET_BYTES, decode_text};
+use super::meshopt::MeshoptView;
+use crate::assets::inputs::{Inputs, MAX_ASSET_BYTES, PartOf, decode_text};
 
 const MAX_JSON_BYTES: usize = 256 << 20;
 /// A small file can name one large buffer or image again and again.
 const MAX_UNPACKED_BYTES: u64 = 4 << 30;
 
-/// Those that are drawn, and those that change nothing in a picture.
-const EXTENSIONS: &[&str] = &[
+/// The extensions that are drawn, and those that change nothing in a picture.
+const SUPPORTED_EXTENSIONS: &[&str] = &[
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
@@ -44,56 +46,90 @@ pub struct File<'a> {
     pub root: Root,
     path: &'a Path,
     inputs: &'a Inputs,
-    /// Each is read when it is first wanted, since the stand-ins for compressed ones hold nothing.
+    /// A buffer is read when it is first wanted, since the fallback buffer of compressed views has nothing to read.
     buffers: Vec<OnceCell<Vec<u8>>>,
     unpacked_views: Vec<OnceCell<Vec<u8>>>,
+    /// The sum of all that has been reserved.
     unpacked_bytes: Cell<u64>,
+    /// The names of what the file holds and is not drawn.
     left_out: RefCell<BTreeSet<String>>,
+}
+
+/// The two chunks of a `.glb` file. A `.gltf` file is all JSON.
+struct Chunks<'a> {
+    json: Cow<'a, [u8]>,
+    binary: Option<Cow<'a, [u8]>>,
+}
+
+impl<'a> Chunks<'a> {
+    fn of(bytes: &'a [u8]) -> Result<Self> {
+        // The header is the magic, the version, and the length of the whole file.
+        const HEADER_BYTES: usize = 12;
+        if !bytes.starts_with(b"glTF") {
+            return Ok(Self { json: bytes.into(), binary: None });
+        }
+        let length = bytes.get(8..HEADER_BYTES).map_or(0, bytemuck::pod_read_unaligned::<u32>) as usize;
+        ensure!((HEADER_BYTES..=bytes.len()).contains(&length), "it is cut short");
+        let glb = Glb::from_slice(&bytes[..length])?;
+        Ok(Self { json: glb.json, binary: glb.bin })
+    }
 }
 
 impl<'a> File<'a> {
     pub fn open(path: &'a Path, inputs: &'a Inputs) -> Result<Self> {
         let bytes = inputs.read(path, MAX_ASSET_BYTES)?;
-        let (json, blob) = if bytes.starts_with(b"glTF") {
-            let length = bytes.get(8..12).map_or(0, bytemuck::pod_read_unaligned::<u32>) as usize;
-            ensure!((12..=bytes.len()).contains(&length), "it is cut short");
-            Glb::from_slice(&bytes[..length]).map(|glb| (glb.json, glb.bin))?
-        } else {
-            (bytes[..].into(), None)
-        };
+        let Chunks { json, binary } = Chunks::of(&bytes)?;
         ensure!(json.len() <= MAX_JSON_BYTES, "its JSON is larger than the limit of {} MB", MAX_JSON_BYTES >> 20);
         let root = Root::from_str(decode_text(&json).trim_end_matches('\0')).context("it is not glTF 2.0")?;
         ensure!(root.asset.version.starts_with('2'), "it is glTF {}, and only 2.0 is read", root.asset.version);
 
-        // A run may skip some of these files, as `--material` skips the images, but they are still the model's.
-        let buffer_uris = root.buffers.iter().flat_map(|buffer| &buffer.uri);
-        let image_uris = root.images.iter().flat_map(|image| &image.uri);
-        for uri in buffer_uris.chain(image_uris).filter(|uri| !uri.starts_with("data:")) {
-            if let Ok(external) = external_path(path, uri) {
-                inputs.add(&external);
-            }
+        // The binary chunk is the first buffer, unless that names a file.
+        let mut buffers = vec![OnceCell::new(); root.buffers.len()];
+        if let Some(binary) = binary
+            && root.buffers.first().is_some_and(|first| first.uri.is_none())
+        {
+            buffers[0] = binary.into_owned().into();
         }
-
-        let unread = |count| vec![OnceCell::new(); count];
-        let (mut buffers, unpacked_views) = (unread(root.buffers.len()), unread(root.buffer_views.len()));
-        if let Some(blob) = blob.filter(|_| root.buffers.first().is_some_and(|first| first.uri.is_none())) {
-            buffers[0] = blob.into_owned().into();
-        }
-        let unknown = root.extensions_used.iter().filter(|name| !EXTENSIONS.contains(&name.as_str()));
-        let mut left_out: BTreeSet<_> = unknown.map(|name| name.escape_debug().to_string()).collect();
-        left_out.extend((!root.skins.is_empty()).then(|| "skins".into()));
-        left_out.extend((!root.animations.is_empty()).then(|| "animation".into()));
-        Ok(Self {
-            root,
+        let file = Self {
             path,
             inputs,
             buffers,
-            unpacked_views,
+            unpacked_views: vec![OnceCell::new(); root.buffer_views.len()],
             unpacked_bytes: Cell::new(0),
-            left_out: left_out.into(),
-        })
+            left_out: RefCell::default(),
+            root,
+        };
+        file.record_external_files();
+        file.leave_out_unsupported_features();
+        Ok(file)
     }
 
+    /// A run may skip some of these files, as `--material` skips the images, but they are still the model's.
+    fn record_external_files(&self) {
+        let buffer_uris = self.root.buffers.iter().flat_map(|buffer| &buffer.uri);
+        let image_uris = self.root.images.iter().flat_map(|image| &image.uri);
+        for uri in buffer_uris.chain(image_uris).filter(|uri| !uri.starts_with("data:")) {
+            if let Ok(external) = external_path(self.path, uri) {
+                self.inputs.add(&external);
+            }
+        }
+    }
+
+    fn leave_out_unsupported_features(&self) {
+        for name in &self.root.extensions_used {
+            if !SUPPORTED_EXTENSIONS.contains(&name.as_str()) {
+                self.leave_out(name.escape_debug().to_string());
+            }
+        }
+        if !self.root.skins.is_empty() {
+            self.leave_out("skins");
+        }
+        if !self.root.animations.is_empty() {
+            self.leave_out("animation");
+        }
+    }
+
+    /// Looks up an index, and names it in the error if the file has no such thing.
     pub fn get<T>(&self, index: Index<T>) -> Result<&T>
     where
         Root: Get<T>,
@@ -102,7 +138,7 @@ impl<'a> File<'a> {
         self.root.get(index).with_context(|| format!("it names {} {index}, which is not there", kind.to_lowercase()))
     }
 
-    /// Call it before making room for `count` things of `size` bytes.
+    /// Counts `count` things of `size` bytes towards the file's limit. Call it before making room for them.
     pub fn reserve(&self, count: u64, size: usize) -> Result<()> {
         let total = self.unpacked_bytes.get().saturating_add(count.saturating_mul(size as u64));
         ensure!(total <= MAX_UNPACKED_BYTES, "it unpacks to more than the limit of {} GB", MAX_UNPACKED_BYTES >> 30);
@@ -115,12 +151,20 @@ impl<'a> File<'a> {
         let view = self.get(index)?;
         let mut extensions = view.extensions.iter().flat_map(|extensions| &extensions.others);
         match extensions.find(|(name, _)| name.ends_with("_meshopt_compression")) {
-            Some((_, packing)) => cached(&self.unpacked_views[index.value()], || meshopt::unpack(self, packing)),
+            Some((_, extension)) => cached(&self.unpacked_views[index.value()], || self.unpack_meshopt(extension)),
             None => self.bytes(view.buffer, view.byte_offset.map_or(0, |offset| offset.0), view.byte_length.0),
         }
     }
 
-    pub fn bytes(&self, index: Index<Buffer>, offset: u64, length: u64) -> Result<&[u8]> {
+    fn unpack_meshopt(&self, extension: &Value) -> Result<Vec<u8>> {
+        let view = MeshoptView::deserialize(extension)?;
+        let compressed = self.bytes(view.buffer, view.byte_offset, view.byte_length)?;
+        view.check_count()?;
+        self.reserve(view.count as u64, view.byte_stride)?;
+        view.decode(compressed)
+    }
+
+    fn bytes(&self, index: Index<Buffer>, offset: u64, length: u64) -> Result<&[u8]> {
         let uri = self.get(index)?.uri.as_deref();
         let read = || self.fetch(uri.context("it has no URI")?);
         let buffer =
@@ -129,6 +173,7 @@ impl<'a> File<'a> {
         bytes.with_context(|| format!("buffer {index} is shorter than a view of it"))
     }
 
+    /// Returns the bytes of a data URI, or of the file that a URI names.
     pub fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
         let bytes = if let Some(data) = uri.strip_prefix("data:") {
             let (_, encoded) = data.split_once(";base64,").context("its data URI is not in base64")?;
@@ -138,9 +183,11 @@ impl<'a> File<'a> {
             let part = PartOf { asset: self.path, role: uri };
             self.inputs.read_part(&external, part, MAX_ASSET_BYTES).with_context(|| format!("{external:?}"))?
         };
-        self.reserve(1, bytes.len()).map(|()| bytes)
+        self.reserve(1, bytes.len())?;
+        Ok(bytes)
     }
 
+    /// Notes something that is not drawn, for the file's warning.
     pub fn leave_out(&self, what: impl Into<String>) {
         self.left_out.borrow_mut().insert(what.into());
     }
@@ -164,12 +211,14 @@ fn external_path(model: &Path, uri: &str) -> Result<PathBuf> {
 }
 
 fn cached(cell: &OnceCell<Vec<u8>>, read: impl FnOnce() -> Result<Vec<u8>>) -> Result<&[u8]> {
-    match cell.get() {
-        Some(bytes) => Ok(bytes),
-        None => read().map(|bytes| &cell.get_or_init(|| bytes)[..]),
+    if let Some(bytes) = cell.get() {
+        return Ok(bytes);
     }
+    let bytes = read()?;
+    Ok(cell.get_or_init(|| bytes))
 }
 
+/// Unwraps an enumeration's value, which the parser has kept even if glTF does not define it.
 pub fn valid<T: Copy>(checked: &Checked<T>, what: &str) -> Result<T> {
     let Checked::Valid(value) = checked else { bail!("its {what} is none that glTF has") };
     Ok(*value)

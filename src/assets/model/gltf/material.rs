@@ -1,207 +1,201 @@
-//! glTF's materials and their textures, as ours.
+//! Converts glTF's materials to ours.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use anyhow::{Context, Result};
-use glam::{Affine2, Vec2, Vec3, Vec4};
-use gltf::json::texture::{MagFilter, WrappingMode};
+use anyhow::Result;
+use glam::{Vec3, Vec4};
 use gltf::json::{self, Index};
-use image::RgbaImage;
 use serde_json::Value;
 
-use super::file::{File, valid};
-use crate::assets::maps::{decode_image, root_encode, shrink};
-use crate::scene::{Abbe, Color, Glass, Pbr, PbrMaps, TextureImage, TextureMap, Wrap};
+use super::file::File;
+use super::json::JsonObject;
+use super::texture::{Textures, coordinate_set};
+use crate::assets::pool::ImageContent;
+use crate::scene::{Abbe, Color, Glass, Pbr, PbrKey, PbrMaps};
 
-/// A material's JSON. Most of it lies in extensions that have no types.
-pub struct Fields(Value);
+const METALLIC_ROUGHNESS: &str = "pbrMetallicRoughness";
+const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 
-const METAL: &str = "/pbrMetallicRoughness";
-const GLOSS: &str = "/extensions/KHR_materials_pbrSpecularGlossiness";
-const VOLUME: &str = "/extensions/KHR_materials_volume";
-const COAT: &str = "/extensions/KHR_materials_clearcoat";
-const TRANSFORM: &str = "/extensions/KHR_texture_transform";
+/// A material of the file. Its `pbr.is_blended` is what the file's `alphaMode` says.
+pub struct GltfMaterial {
+    pub pbr: Pbr,
+    /// A material has this only if it is a solid that mostly lets light through.
+    volume: Option<Volume>,
+}
 
-/// Where each of `Pbr::maps` may be named.
-const MAPS: [&[(&str, &str)]; 5] = [
-    &[(GLOSS, "diffuseTexture"), (METAL, "baseColorTexture")],
-    &[("", "emissiveTexture")],
-    &[("", "normalTexture")],
-    &[(METAL, "metallicRoughnessTexture")],
-    &[("", "occlusionTexture")],
-];
+/// The inside of a solid, from `KHR_materials_volume` and the extensions that go with it.
+struct Volume {
+    /// It is in the units of the mesh, before its node's scale.
+    thickness: f32,
+    /// White light has this colour after `attenuation_distance` metres.
+    attenuation_color: Vec3,
+    attenuation_distance: f32,
+    ior: f32,
+    /// The extension defines it as 20 over the Abbe number. It is 0 for no dispersion.
+    dispersion: f32,
+}
 
-impl Fields {
-    pub fn new(file: &File, material: Option<Index<json::Material>>) -> Result<Self> {
-        Ok(Self(serde_json::to_value(material.map(|index| file.get(index)).transpose()?)?))
+/// The `textureInfo` of each of a material's maps.
+struct TextureInfos<'a> {
+    color: JsonObject<'a>,
+    emission: JsonObject<'a>,
+    normal: JsonObject<'a>,
+    metal_roughness: JsonObject<'a>,
+    occlusion: JsonObject<'a>,
+}
+
+impl From<Pbr> for GltfMaterial {
+    fn from(pbr: Pbr) -> Self {
+        Self { pbr, volume: None }
+    }
+}
+
+impl GltfMaterial {
+    /// With no `index`, this gives glTF's default material.
+    pub fn read(file: &File, index: Option<Index<json::Material>>, textures: &mut Textures) -> Result<Self> {
+        let value = material_json(file, index)?;
+        let material = JsonObject::new(&value);
+        let pbr = read_pbr(material, textures);
+        let is_mostly_clear = pbr.transmission * (1.0 - pbr.mean_metalness()) >= 0.5;
+        let volume = if is_mostly_clear { Volume::read(material) } else { None };
+        Ok(Self { pbr, volume })
     }
 
-    fn get(&self, group: &str, name: &str) -> Option<&Value> {
-        self.0.pointer(group)?.get(name)
-    }
-
-    fn number(&self, group: &str, name: &str) -> Option<f32> {
-        self.get(group, name)?.as_f64().map(|number| number.clamp(-1e9, 1e9) as f32)
-    }
-
-    fn share(&self, group: &str, name: &str, default: f32) -> f32 {
-        self.number(group, name).unwrap_or(default).clamp(0.0, 1.0)
-    }
-
-    fn numbers<const N: usize>(&self, group: &str, name: &str) -> Option<[f32; N]> {
-        let numbers = self.get(group, name)?.as_array()?.iter().filter_map(Value::as_f64);
-        numbers.map(|number| number.clamp(-1e9, 1e9) as f32).collect::<Vec<_>>().try_into().ok()
-    }
-
-    fn maps(&self) -> [Option<Self>; 5] {
-        MAPS.map(|places| places.iter().find_map(|(group, name)| self.get(group, name)).cloned().map(Self))
-    }
-
-    /// Of a map.
-    fn coordinate_set(&self) -> u32 {
-        self.number(TRANSFORM, "texCoord").or(self.number("", "texCoord")).unwrap_or(0.0) as u32
-    }
-
-    /// The texture coordinates that a vertex keeps are those of the first map.
-    fn first_coordinate_set(&self) -> u32 {
-        self.maps().iter().flatten().next().map_or(0, Self::coordinate_set)
-    }
-
-    pub fn alpha_mode(&self) -> &str {
-        self.get("", "alphaMode").and_then(Value::as_str).unwrap_or("OPAQUE")
-    }
-
-    pub fn alpha_cutoff(&self) -> f32 {
-        self.number("", "alphaCutoff").unwrap_or(0.5)
-    }
-
-    pub fn is_double_sided(&self) -> bool {
-        self.get("", "doubleSided") == Some(&Value::Bool(true))
-    }
-
-    /// Its surface, without regard to alpha.
-    pub fn pbr(&self, textures: &mut Textures) -> Pbr {
-        let set = self.first_coordinate_set();
-        let [color_map, emission, normal, metal_roughness, occlusion] = self.maps();
-        let has_gloss = self.0.pointer(GLOSS).is_some();
-        let color =
-            if has_gloss { self.numbers(GLOSS, "diffuseFactor") } else { self.numbers(METAL, "baseColorFactor") };
-        let strength = self.number("/extensions/KHR_materials_emissive_strength", "emissiveStrength").unwrap_or(1.0);
-        Pbr {
-            color: color.map_or(Vec4::ONE, Vec4::from).clamp(Vec4::ZERO, Vec4::ONE),
-            emission: (strength * self.numbers("", "emissiveFactor").map_or(Vec3::ZERO, Vec3::from))
-                .clamp(Vec3::ZERO, Vec3::splat(1e6)),
-            metalness: if has_gloss { 0.0 } else { self.share(METAL, "metallicFactor", 1.0) },
-            roughness: if has_gloss {
-                1.0 - self.share(GLOSS, "glossinessFactor", 1.0)
-            } else {
-                self.share(METAL, "roughnessFactor", 1.0)
-            },
-            normal_scale: self.number("/normalTexture", "scale").unwrap_or(1.0).clamp(-100.0, 100.0),
-            occlusion: self.share("/occlusionTexture", "strength", 1.0),
-            clearcoat: self.share(COAT, "clearcoatFactor", 0.0),
-            clearcoat_roughness: self.share(COAT, "clearcoatRoughnessFactor", 0.0),
-            transmission: self.share("/extensions/KHR_materials_transmission", "transmissionFactor", 0.0),
-            is_unlit: self.get("/extensions", "KHR_materials_unlit").is_some(),
-            maps: PbrMaps {
-                color: color_map.and_then(|map| textures.map(&map, set, true)),
-                emission: emission.and_then(|map| textures.map(&map, set, true)),
-                normal: normal.and_then(|map| textures.map(&map, set, false)),
-                metal_roughness: metal_roughness.and_then(|map| textures.map(&map, set, false)),
-                occlusion: occlusion.and_then(|map| textures.map(&map, set, false)),
-            },
-            ..Pbr::default()
+    /// Equal materials have equal keys.
+    pub fn key(&self) -> PbrKey {
+        let mut key = self.pbr.key();
+        if let Some(Volume { thickness, attenuation_color, attenuation_distance, ior, dispersion }) = self.volume {
+            key.add_numbers(&[thickness, attenuation_distance, ior, dispersion]);
+            key.add_numbers(&attenuation_color.to_array());
         }
+        key
     }
 
-    /// A solid that mostly lets light through. `scale` is that of its node.
-    pub fn glass(&self, pbr: &Pbr, scale: f64) -> Option<Glass> {
-        let depth = (scale * f64::from(self.number(VOLUME, "thicknessFactor").filter(|it| *it > 0.0)?)).max(1e-9);
-        let (base, roughness, metalness) = pbr.means();
-        let reach = self.number(VOLUME, "attenuationDistance").filter(|it| *it > 0.0).unwrap_or(f32::INFINITY);
-        let inside =
-            self.numbers(VOLUME, "attenuationColor").map_or(Vec3::ONE, Vec3::from).clamp(Vec3::ZERO, Vec3::ONE);
+    pub fn is_glass(&self) -> bool {
+        self.volume.is_some()
+    }
+
+    /// Returns the glass that it is drawn as, on a node of this scale.
+    pub fn glass(&self, node_scale: f64) -> Option<Glass> {
+        let volume = self.volume.as_ref()?;
+        let thickness = (node_scale * f64::from(volume.thickness)).max(1e-9) as f32;
         // glTF tints light once by the base colour. Here that is spread over the stated thickness.
-        // A dense tint is given over a shorter way, so that a colour's eight bits can hold it.
-        let way = (depth as f32).min(reach);
-        let tint = base.powf(way / depth as f32) * inside.powf(way / reach);
-        // The extension defines dispersion as 20 over the Abbe number.
-        let dispersion = self.number("/extensions/KHR_materials_dispersion", "dispersion").filter(|it| *it > 0.0);
-        (pbr.transmission * (1.0 - metalness) >= 0.5).then(|| Glass {
-            ior: Some(self.number("/extensions/KHR_materials_ior", "ior").unwrap_or(1.5).clamp(1.0, 4.0).into()),
-            abbe: Abbe::Given(dispersion.map(|it| (20.0 / f64::from(it)).max(2.0))),
-            tint: Color::from_linear(tint),
-            tint_depth: way.into(),
-            roughness: roughness.into(),
+        // A dense tint is given over a shorter depth, so that a colour's eight bits can hold it.
+        let tint_depth = thickness.min(volume.attenuation_distance);
+        let base_tint = self.pbr.mean_color().powf(tint_depth / thickness);
+        let volume_tint = volume.attenuation_color.powf(tint_depth / volume.attenuation_distance);
+        let abbe = (volume.dispersion > 0.0).then(|| (20.0 / f64::from(volume.dispersion)).max(2.0));
+        Some(Glass {
+            ior: Some(volume.ior.into()),
+            abbe: Abbe::Given(abbe),
+            tint: Color::from_linear(base_tint * volume_tint),
+            tint_depth: tint_depth.into(),
+            roughness: self.pbr.mean_roughness().into(),
             ..Glass::default()
         })
     }
 }
 
-pub fn coordinate_set(file: &File, material: Option<Index<json::Material>>) -> Result<u32> {
-    Ok(Fields::new(file, material)?.first_coordinate_set())
-}
-
-/// A file's images, each decoded once as colour and once as data at most.
-pub struct Textures<'a> {
-    file: &'a File<'a>,
-    images: BTreeMap<(usize, bool), Option<Arc<TextureImage>>>,
-}
-
-impl<'a> Textures<'a> {
-    pub fn new(file: &'a File) -> Self {
-        Self { file, images: BTreeMap::new() }
-    }
-
-    /// One that cannot be had is left out.
-    fn map(&mut self, map: &Fields, set: u32, is_color: bool) -> Option<TextureMap> {
-        let file = self.file;
-        if map.coordinate_set() != set {
-            file.leave_out("maps on a second set of texture coordinates");
-            return None;
-        }
-        let index = Index::<json::Texture>::new(map.number("", "index")? as u32);
-        let texture =
-            file.get(index).inspect_err(|_| file.leave_out(format!("texture {index}, which is not there"))).ok()?;
-        let webp = texture.extensions.as_ref().and_then(|all| all.others.get("EXT_texture_webp")?["source"].as_u64());
-        let source = webp.map_or(texture.source, |source| Index::new(source as u32));
-        let image = self.images.entry((source.value(), is_color)).or_insert_with(|| {
-            let image = read_image(file, source, is_color).map(|pixels| Arc::new(TextureImage::new(pixels, is_color)));
-            image.inspect_err(|error| file.leave_out(format!("texture {index} ({error:#})"))).ok()
-        });
-
-        let sampler = texture.sampler.and_then(|index| file.get(index).ok()).cloned().unwrap_or_default();
-        let wrap = |mode| match valid(mode, "wrap") {
-            Ok(WrappingMode::ClampToEdge) => Wrap::Clamp,
-            Ok(WrappingMode::MirroredRepeat) => Wrap::Mirror,
-            _ => Wrap::Repeat,
-        };
-        let pair = |name, default| map.numbers(TRANSFORM, name).map_or(default, Vec2::from);
-        let angle = -map.number(TRANSFORM, "rotation").unwrap_or(0.0);
-        Some(TextureMap {
-            image: image.clone()?,
-            transform: Affine2::from_scale_angle_translation(
-                pair("scale", Vec2::ONE),
-                angle,
-                pair("offset", Vec2::ZERO),
-            ),
-            wrap: [&sampler.wrap_s, &sampler.wrap_t].map(wrap),
-            is_blocky: sampler.mag_filter.is_some_and(|it| matches!(valid(&it, "filter"), Ok(MagFilter::Nearest))),
+impl Volume {
+    /// Returns `None` for a thin wall, which has no thickness.
+    fn read(material: JsonObject) -> Option<Self> {
+        let volume = material.extension("KHR_materials_volume");
+        let attenuation_color = volume.numbers("attenuationColor").map_or(Vec3::ONE, Vec3::from);
+        Some(Self {
+            thickness: volume.positive_number("thicknessFactor")?,
+            attenuation_color: attenuation_color.clamp(Vec3::ZERO, Vec3::ONE),
+            attenuation_distance: volume.positive_number("attenuationDistance").unwrap_or(f32::INFINITY),
+            ior: material.extension("KHR_materials_ior").number("ior").unwrap_or(1.5).clamp(1.0, 4.0),
+            dispersion: material.extension("KHR_materials_dispersion").positive_number("dispersion").unwrap_or(0.0),
         })
     }
 }
 
-fn read_image(file: &File, index: Index<json::Image>, is_color: bool) -> Result<RgbaImage> {
-    let image = file.get(index).ok().context("it has no PNG, JPEG or WebP image")?;
-    let bytes = match image.buffer_view {
-        Some(view) => file.view(view)?.to_vec(),
-        None => file.fetch(image.uri.as_deref().context("its image has no data")?)?,
-    };
-    let mut decoded = shrink(decode_image(&bytes)?).into_rgba8();
-    file.reserve(1, decoded.len())?;
-    if is_color {
-        root_encode(&mut decoded);
+impl<'a> TextureInfos<'a> {
+    fn of(material: JsonObject<'a>) -> Self {
+        let metallic_roughness = material.object(METALLIC_ROUGHNESS);
+        let diffuse = material.extension(SPECULAR_GLOSSINESS).object("diffuseTexture");
+        Self {
+            color: if diffuse.exists() { diffuse } else { metallic_roughness.object("baseColorTexture") },
+            emission: material.object("emissiveTexture"),
+            normal: material.object("normalTexture"),
+            metal_roughness: metallic_roughness.object("metallicRoughnessTexture"),
+            occlusion: material.object("occlusionTexture"),
+        }
     }
-    Ok(decoded)
+
+    /// A vertex keeps one set of texture coordinates, which is that of the material's first map.
+    fn kept_set(&self) -> u32 {
+        let infos = [self.color, self.emission, self.normal, self.metal_roughness, self.occlusion];
+        infos.into_iter().find(|info| info.exists()).map_or(0, coordinate_set)
+    }
+
+    fn load(&self, textures: &mut Textures) -> PbrMaps {
+        let kept_set = self.kept_set();
+        PbrMaps {
+            color: textures.map(self.color, kept_set, ImageContent::Color),
+            emission: textures.map(self.emission, kept_set, ImageContent::Color),
+            normal: textures.map(self.normal, kept_set, ImageContent::Data),
+            metal_roughness: textures.map(self.metal_roughness, kept_set, ImageContent::Data),
+            occlusion: textures.map(self.occlusion, kept_set, ImageContent::Data),
+        }
+    }
+}
+
+/// The set of texture coordinates that the vertices of a primitive in this material keep.
+pub fn kept_coordinate_set(file: &File, index: Option<Index<json::Material>>) -> Result<u32> {
+    let value = material_json(file, index)?;
+    Ok(TextureInfos::of(JsonObject::new(&value)).kept_set())
+}
+
+fn material_json(file: &File, index: Option<Index<json::Material>>) -> Result<Value> {
+    let Some(index) = index else { return Ok(Value::Null) };
+    Ok(serde_json::to_value(file.get(index)?)?)
+}
+
+fn read_pbr(material: JsonObject, textures: &mut Textures) -> Pbr {
+    let infos = TextureInfos::of(material);
+    let clearcoat = material.extension("KHR_materials_clearcoat");
+    let emissive_factor = material.numbers("emissiveFactor").map_or(Vec3::ZERO, Vec3::from);
+    let emissive_strength = material.extension("KHR_materials_emissive_strength").number("emissiveStrength");
+    let alpha_mode = material.text("alphaMode");
+    let min_alpha = match alpha_mode {
+        Some("MASK") => material.number("alphaCutoff").unwrap_or(0.5),
+        // An alpha that rounds to zero in eight bits is a hole.
+        Some("BLEND") => 0.5 / 255.0,
+        _ => 0.0,
+    };
+    Pbr {
+        emission: (emissive_strength.unwrap_or(1.0) * emissive_factor).clamp(Vec3::ZERO, Vec3::splat(1e6)),
+        normal_scale: infos.normal.number("scale").unwrap_or(1.0).clamp(-100.0, 100.0),
+        occlusion: infos.occlusion.factor("strength", 1.0),
+        clearcoat: clearcoat.factor("clearcoatFactor", 0.0),
+        clearcoat_roughness: clearcoat.factor("clearcoatRoughnessFactor", 0.0),
+        transmission: material.extension("KHR_materials_transmission").factor("transmissionFactor", 0.0),
+        is_unlit: material.extension("KHR_materials_unlit").exists(),
+        is_double_sided: material.is_true("doubleSided"),
+        is_blended: alpha_mode == Some("BLEND"),
+        alphas: min_alpha..f32::MAX,
+        maps: infos.load(textures),
+        ..read_base_layer(material)
+    }
+}
+
+/// Reads the colour, the metalness and the roughness. A specular-glossiness material becomes a dielectric.
+fn read_base_layer(material: JsonObject) -> Pbr {
+    let color = |factor: Option<[f32; 4]>| factor.map_or(Vec4::ONE, Vec4::from).clamp(Vec4::ZERO, Vec4::ONE);
+    let specular_glossiness = material.extension(SPECULAR_GLOSSINESS);
+    if specular_glossiness.exists() {
+        return Pbr {
+            color: color(specular_glossiness.numbers("diffuseFactor")),
+            metalness: 0.0,
+            roughness: 1.0 - specular_glossiness.factor("glossinessFactor", 1.0),
+            ..Pbr::default()
+        };
+    }
+    let metallic_roughness = material.object(METALLIC_ROUGHNESS);
+    Pbr {
+        color: color(metallic_roughness.numbers("baseColorFactor")),
+        metalness: metallic_roughness.factor("metallicFactor", 1.0),
+        roughness: metallic_roughness.factor("roughnessFactor", 1.0),
+        ..Pbr::default()
+    }
 }

@@ -1,89 +1,78 @@
-//! The default scene of a glTF file, with node transforms applied.
+//! The default scene of a glTF file.
 //!
 //! The `gltf` crate gives the JSON its types. Its reader knows neither compression nor quantization, and trusts
 //! counts and indices, so the bytes are read here.
 
 mod accessor;
 mod file;
+mod instancing;
+mod json;
 mod material;
 mod meshopt;
+mod nodes;
 mod parts;
 mod primitive;
+mod texture;
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+use std::collections::HashSet;
 use std::path::Path;
-use std::rc::Rc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use file::File;
-use glam::{DMat4, Mat4, Quat, Vec3, Vec4};
-use gltf::json::{Index, Material, Node};
+use glam::DAffine3;
+use nodes::DefaultScene;
+pub(super) use parts::{model_in_own_materials, model_without_materials};
 
-use super::Model;
-use super::soup::Soup;
-use crate::assets::Inputs;
-use crate::geometry::Mesh;
+use super::builder::MeshBuilder;
+use super::contents::{MeshSummary, ModelUses};
+use crate::assets::inputs::Inputs;
+use crate::assets::pool::MaterialPool;
 
-/// One primitive, where one node puts it.
-struct Piece {
-    soup: Rc<Soup>,
-    transform: DMat4,
-    node: usize,
-    material: Option<Index<Material>>,
-}
-
-pub(super) fn load_mesh(path: &Path, inputs: &Inputs, warnings: &mut Vec<String>) -> Result<Mesh> {
+/// Decodes a file's triangles, and returns what `convert` makes of them. What is left out is named in `warnings`.
+pub(super) fn read<T>(
+    path: &Path,
+    inputs: &Inputs,
+    warnings: &mut Vec<String>,
+    convert: impl FnOnce(&File, &DefaultScene) -> Result<T>,
+) -> Result<T> {
     let file = File::open(path, inputs)?;
-    let mesh = joined(&pieces(&file)?).into_mesh()?;
+    let scene = DefaultScene::read(&file)?;
+    let converted = convert(&file, &scene)?;
     warnings.extend(file.omissions());
-    Ok(mesh)
+    Ok(converted)
 }
 
-pub(super) fn load_model(path: &Path, inputs: &Inputs, warnings: &mut Vec<String>) -> Result<Model> {
-    let file = File::open(path, inputs)?;
-    let model = parts::model(&file, &pieces(&file)?)?;
-    warnings.extend(file.omissions());
-    Ok(model)
-}
-
+/// Opening a file records its external buffers and images as inputs.
 pub(super) fn add_files(path: &Path, inputs: &Inputs) -> Result<()> {
-    File::open(path, inputs).map(drop)
+    File::open(path, inputs)?;
+    Ok(())
 }
 
-fn joined<'a>(pieces: impl IntoIterator<Item = &'a Piece>) -> Soup {
-    let mut all = Soup::default();
-    pieces.into_iter().for_each(|piece| all.append(&piece.soup, piece.transform));
-    all
+pub(super) fn summarize(file: &File, scene: &DefaultScene) -> Result<MeshSummary> {
+    // The model is made only for the errors and the warnings of its materials and textures.
+    model_in_own_materials(file, scene, ModelUses { objects: 1, copies: 1 }, &mut MaterialPool::default())?;
+    if scene.fits_in_one_mesh() {
+        return Ok(MeshSummary::of(&scene.flatten()?));
+    }
+    // Only a scene that repeats a mesh is this large, and separate copies are not one convex solid.
+    let is_closed = is_every_mesh_closed(scene);
+    Ok(MeshSummary { triangles: scene.drawn_triangles, bounds: scene.bounds(), is_closed, is_convex: false })
 }
 
-fn pieces(file: &File) -> Result<Vec<Piece>> {
-    let scene = file.get(file.root.scene.unwrap_or(Index::new(0))).context("it has no scene")?;
-    let mut pending: Vec<_> = scene.nodes.iter().rev().map(|index| (*index, DMat4::IDENTITY)).collect();
-    let (mut visited, mut meshes) = (vec![false; file.root.nodes.len()], BTreeMap::new());
-    let (mut pieces, mut triangles) = (Vec::new(), 0);
-    while let Some((index, parent)) = pending.pop() {
-        let node = file.get(index)?;
-        ensure!(!std::mem::replace(&mut visited[index.value()], true), "node {index} has two parents");
-        let transform = parent * transform_of(node);
-        pending.extend(node.children.iter().flatten().rev().map(|child| (*child, transform)));
-        let Some(mesh) = node.mesh else { continue };
-        let primitives = match meshes.entry(mesh.value()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(primitive::all_of(file, mesh).with_context(|| format!("mesh {mesh}"))?),
-        };
-        for (soup, material) in primitives {
-            triangles += soup.triangles.len();
-            Mesh::check_count(triangles)?;
-            pieces.push(Piece { soup: soup.clone(), transform, node: index.value(), material: *material });
+fn is_every_mesh_closed(scene: &DefaultScene) -> bool {
+    let mut seen = HashSet::new();
+    for node in scene.placed.chunk_by(|a, b| a.node == b.node) {
+        // The first primitive identifies the node's mesh.
+        if !seen.insert(node[0].primitive) {
+            continue;
+        }
+        let mut builder = MeshBuilder::default();
+        for placed in node {
+            builder.append(&scene.primitives[placed.primitive].builder, DAffine3::IDENTITY);
+        }
+        if !builder.build().is_ok_and(|mesh| MeshSummary::of(&mesh).is_closed) {
+            return false;
         }
     }
-    Ok(pieces)
-}
-
-fn transform_of(node: &Node) -> DMat4 {
-    let (scale, translation) = (node.scale.map_or(Vec3::ONE, Vec3::from), node.translation.unwrap_or_default());
-    let rotation = Vec4::from(node.rotation.unwrap_or_default().0).normalize_or(Vec4::W);
-    let composed = Mat4::from_scale_rotation_translation(scale, Quat::from_vec4(rotation), translation.into());
-    node.matrix.as_ref().map_or(composed, Mat4::from_cols_array).as_dmat4()
+    true
 }

@@ -1,95 +1,214 @@
-//! Gathers a file's pieces into as few objects as their materials allow.
+//! Gathers a scene's placed primitives into the parts of a model, each of which has one mesh and one material.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use anyhow::{Result, ensure};
-use glam::{DVec3, Vec4};
+use anyhow::Result;
+use glam::{DAffine3, Vec4};
+use gltf::json::Index;
 
 use super::file::File;
-use super::material::{Fields, Textures};
-use super::{Piece, joined};
-use crate::assets::model::Model;
-use crate::assets::model::soup::Soup;
-use crate::geometry::Sphere;
-use crate::scene::{Material, Pbr};
+use super::instancing::{Batch, InstancingPlan};
+use super::material::GltfMaterial;
+use super::nodes::{DefaultScene, PlacedPrimitive};
+use super::texture::Textures;
+use crate::assets::model::builder::MeshBuilder;
+use crate::assets::model::contents::{Model, ModelPart, ModelUses};
+use crate::assets::pool::MaterialPool;
+use crate::scene::{Material, Pbr, limits};
 
-/// A scene has room for 256 objects.
-const MAX_PARTS: usize = 224;
-/// Clear things are drawn one at a time, in order. Beyond this many, those of one material are drawn as one.
-const MAX_CLEAR_NODES: usize = 32;
-/// A blended surface is drawn as solid from this alpha on, so that its own layers hide each other rightly.
-const SOLID_ALPHA: f32 = 0.98;
+/// Glass and blended objects are drawn one at a time, from back to front, so each node of theirs is best an object of
+/// its own. A file may add this many objects in that way. Past it, the nodes of one material are drawn as one.
+const MAX_SPLIT_NODES: usize = 32;
+/// For the same reason, this many glass or blended materials stay apart even from those that are equal to them.
+const MAX_UNSHARED_MATERIALS: usize = 224;
+/// This leaves room under the scene's limit for the split nodes, and for the scene's other objects.
+const MAX_GLASS_GROUPS: usize = limits::TRANSMISSIVE_BODIES - 256;
+/// A blended surface is drawn as opaque from this alpha on, so that its own layers hide each other rightly.
+const OPAQUE_ALPHA: f32 = 0.98;
 
-pub fn model(file: &File, pieces: &[Piece]) -> Result<Model> {
-    let mut groups: BTreeMap<_, Vec<&Piece>> = BTreeMap::new();
-    pieces.iter().for_each(|piece| groups.entry(piece.material.map(|it| it.value())).or_default().push(piece));
-    let mut groups: Vec<_> = groups.into_values().collect();
-    groups.sort_by_cached_key(|group| Reverse(group.iter().map(|piece| piece.soup.triangles.len()).sum::<usize>()));
-
-    let (mut textures, mut parts, mut plain) = (Textures::new(file), Vec::new(), Vec::new());
-    let mut spare_nodes = MAX_CLEAR_NODES;
-    for group in groups {
-        // One run of pieces is dressed as three parts at most.
-        let room = MAX_PARTS.saturating_sub(parts.len()) / 3;
-        if room == 0 {
-            file.leave_out("the materials of its smallest parts");
-            plain.extend(group);
-            continue;
-        }
-        let fields = Fields::new(file, group[0].material)?;
-        let pbr = fields.pbr(&mut textures);
-        let nodes: Vec<_> = group.chunk_by(|a, b| a.node == b.node).collect();
-        let is_split =
-            (pbr.transmission > 0.0 || fields.alpha_mode() == "BLEND") && nodes.len() <= room.min(spare_nodes + 1);
-        let runs = if is_split { nodes } else { vec![&group[..]] };
-        spare_nodes -= runs.len() - 1;
-        for run in runs {
-            let scale = run[0].transform.determinant().abs().cbrt();
-            parts.extend(dress(joined(run.iter().copied()), &fields, &pbr, scale));
-        }
-    }
-    let grey = Pbr { color: Vec4::new(0.6, 0.6, 0.6, 1.0), ..Pbr::default() };
-    parts.extend((!plain.is_empty()).then(|| (joined(plain), Material::Pbr(Arc::new(grey)))));
-
-    let positions = || parts.iter().flat_map(|(soup, _)| &soup.positions).copied();
-    ensure!(positions().all(|at| at.as_vec3().is_finite()), "a vertex is infinite or not a number");
-    let centre = positions().fold(DVec3::MAX, DVec3::min).midpoint(positions().fold(DVec3::MIN, DVec3::max));
-    let sphere = Sphere { centre, radius: positions().map(|at| at.distance(centre)).fold(0.0, f64::max) };
-    // Files hide a part by scaling it to nothing.
-    let parts = parts.into_iter().filter_map(|(soup, material)| Some((soup.into_mesh().ok()?, material))).collect();
-    Ok(Model { parts, sphere })
+/// The placed primitives that are drawn in one material.
+struct Group<'a> {
+    material: GltfMaterial,
+    /// Groups whose materials are equal have the same number.
+    material_number: usize,
+    /// Whether what is behind it shows through, so that it is drawn from back to front.
+    is_sorted: bool,
+    placed: Vec<&'a PlacedPrimitive>,
 }
 
-/// The objects that draw `soup` in one material, in the order of drawing.
-fn dress(soup: Soup, fields: &Fields, pbr: &Pbr, scale: f64) -> Vec<(Soup, Material)> {
-    if let Some(glass) = fields.glass(pbr, scale) {
-        return vec![(soup, Material::Glass(glass))];
+/// Makes a model that the object gives its material to. It is one mesh, unless that would be past the limit.
+pub fn model_without_materials(scene: &DefaultScene, uses: ModelUses) -> Result<Model> {
+    if scene.fits_in_one_mesh() {
+        return Ok(scene.flatten()?.into());
     }
-    let is_blended = fields.alpha_mode() == "BLEND";
-    let varies = || pbr.has_alpha_map() || soup.texturing.iter().any(|it| it.color[3] < u8::MAX);
-    let least = match fields.alpha_mode() {
-        "MASK" => fields.alpha_cutoff(),
-        "BLEND" => 0.5 / 255.0,
-        _ => 0.0,
-    };
-    let base = Pbr { is_double_sided: fields.is_double_sided(), is_blended, alphas: least..f32::MAX, ..pbr.clone() };
-    let part = |soup, pbr| (soup, Material::Pbr(Arc::new(pbr)));
-    if pbr.transmission == 0.0 && (!is_blended || (pbr.color.w >= SOLID_ALPHA && !varies())) {
-        return vec![part(soup, Pbr { is_blended: false, ..base })];
+    let partition = InstancingPlan::new(scene, uses, |_| false)?.partition(&scene.placed);
+    let mut parts = Vec::new();
+    for batch in [Batch::merged(scene, &partition.to_merge)].into_iter().chain(partition.instanced) {
+        add_part(&mut parts, batch, None);
+    }
+    Ok(Model { parts, sphere: scene.bounding_sphere() })
+}
+
+pub fn model_in_own_materials(
+    file: &File,
+    scene: &DefaultScene,
+    uses: ModelUses,
+    pool: &mut MaterialPool,
+) -> Result<Model> {
+    let groups = limit_materials(file, scene, group_by_material(file, scene, pool)?);
+    let mut prefers_merging = vec![false; scene.primitives.len()];
+    for group in groups.iter().filter(|group| group.prefers_merging()) {
+        for placed in &group.placed {
+            prefers_merging[placed.primitive] = true;
+        }
+    }
+    let plan = InstancingPlan::new(scene, uses, |primitive| prefers_merging[primitive])?;
+
+    let mut parts = Vec::new();
+    let mut spare_nodes = MAX_SPLIT_NODES;
+    for group in groups {
+        let partition = plan.partition(group.placed);
+        let mut runs: Vec<_> = partition.to_merge.chunk_by(|a, b| a.node == b.node).collect();
+        let extra_nodes = runs.len().saturating_sub(1);
+        if group.is_sorted && extra_nodes <= spare_nodes {
+            spare_nodes -= extra_nodes;
+        } else if extra_nodes > 0 {
+            runs = vec![&partition.to_merge[..]];
+        }
+        for run in runs {
+            let batch = Batch::merged(scene, run);
+            add_in_material(&mut parts, batch, &group.material, uniform_scale(run[0].transform), pool);
+        }
+        for batch in partition.instanced {
+            let node_scale = uniform_scale(batch.nodes[0]);
+            add_in_material(&mut parts, batch, &group.material, node_scale, pool);
+        }
+    }
+    Ok(Model { parts, sphere: scene.bounding_sphere() })
+}
+
+impl Group<'_> {
+    /// Instancing must not multiply the objects that are sorted, nor join nodes that could be sorted apart. Each
+    /// instance of glass is a body of its own, and so is each instanced primitive of a blended material.
+    fn prefers_merging(&self) -> bool {
+        let has_one_primitive = self.placed.iter().all(|placed| placed.primitive == self.placed[0].primitive);
+        let may_be_split = self.placed.len() <= MAX_SPLIT_NODES + 1;
+        self.is_sorted && (self.material.is_glass() || !has_one_primitive || may_be_split)
+    }
+}
+
+fn group_by_material<'a>(file: &File, scene: &'a DefaultScene, pool: &mut MaterialPool) -> Result<Vec<Group<'a>>> {
+    let material_index = |primitive: usize| scene.primitives[primitive].material.map(|index| index.value());
+    // The keys are the materials that are used, and each value says whether one is used with translucent vertices.
+    let mut vertex_alphas: BTreeMap<Option<usize>, bool> = BTreeMap::new();
+    for (index, primitive) in scene.primitives.iter().enumerate() {
+        *vertex_alphas.entry(material_index(index)).or_default() |= primitive.builder.has_vertex_alpha();
     }
 
-    let (mut parts, mut veil) =
-        (Vec::new(), Pbr { shows_what_is_behind: true, is_double_sided: false, ..base.clone() });
-    if pbr.transmission == 0.0 && pbr.color.w >= SOLID_ALPHA {
-        parts.push(part(soup.clone(), Pbr { is_blended: false, alphas: SOLID_ALPHA..f32::MAX, ..base }));
-        veil.alphas.end = SOLID_ALPHA;
+    let mut textures = Textures::new(file, pool);
+    let mut groups: Vec<Group> = Vec::new();
+    let mut first_group_by_key = HashMap::new();
+    let mut group_by_index = HashMap::new();
+    let mut unshared_materials = 0;
+    for (index, has_vertex_alpha) in vertex_alphas {
+        let material = GltfMaterial::read(file, index.map(|index| Index::new(index as u32)), &mut textures)?;
+        let is_sorted = shows_through(&material.pbr) || (material.pbr.is_blended && has_vertex_alpha);
+        let first_equal = *first_group_by_key.entry(material.key()).or_insert(groups.len());
+        let is_new = first_equal == groups.len();
+        let stays_apart = !is_new && is_sorted && unshared_materials < MAX_UNSHARED_MATERIALS;
+        if is_new || stays_apart {
+            unshared_materials += usize::from(stays_apart);
+            group_by_index.insert(index, groups.len());
+            groups.push(Group { material, material_number: first_equal, is_sorted, placed: Vec::new() });
+        } else {
+            group_by_index.insert(index, first_equal);
+            groups[first_equal].is_sorted |= is_sorted;
+        }
     }
-    if fields.is_double_sided() {
-        let backs = soup.triangles.iter().map(|&[a, b, c]| [a, c, b]).collect();
-        parts.push(part(Soup { triangles: backs, ..soup.clone() }, veil.clone()));
+    for placed in &scene.placed {
+        groups[group_by_index[&material_index(placed.primitive)]].placed.push(placed);
     }
-    parts.push(part(soup, veil));
-    parts
+    Ok(groups)
+}
+
+/// Orders the groups from the largest, and makes one grey group of those that are past the limits.
+fn limit_materials<'a>(file: &File, scene: &DefaultScene, mut groups: Vec<Group<'a>>) -> Vec<Group<'a>> {
+    let triangles_of = |placed: &&PlacedPrimitive| scene.primitives[placed.primitive].triangle_count();
+    groups.sort_by_cached_key(|group| Reverse(group.placed.iter().map(triangles_of).sum::<usize>()));
+
+    let grey = Pbr { color: Vec4::new(0.6, 0.6, 0.6, 1.0), ..Pbr::default() };
+    let mut fallback = Group { material: grey.into(), material_number: groups.len(), is_sorted: false, placed: vec![] };
+    let mut kept = Vec::new();
+    let mut kept_materials = HashSet::new();
+    let mut glass_groups = 0;
+    for group in groups {
+        let is_glass = group.material.is_glass();
+        let has_room = kept_materials.len() < limits::MATERIALS || kept_materials.contains(&group.material_number);
+        if has_room && (!is_glass || glass_groups < MAX_GLASS_GROUPS) {
+            glass_groups += usize::from(is_glass);
+            kept_materials.insert(group.material_number);
+            kept.push(group);
+        } else {
+            fallback.placed.extend(group.placed);
+        }
+    }
+    if !fallback.placed.is_empty() {
+        file.leave_out("the materials of its smallest parts");
+        kept.push(fallback);
+    }
+    kept
+}
+
+/// Whether a material lets what is behind it show, whatever the colours of the vertices are.
+fn shows_through(pbr: &Pbr) -> bool {
+    pbr.transmission > 0.0 || (pbr.is_blended && (pbr.color.w < OPAQUE_ALPHA || pbr.has_alpha_map()))
+}
+
+/// Adds the parts that draw a batch in one material, in the order of drawing. A blended surface takes up to three: its
+/// opaque texels, its back faces and its front faces.
+fn add_in_material(
+    parts: &mut Vec<ModelPart>,
+    batch: Batch,
+    material: &GltfMaterial,
+    node_scale: f64,
+    pool: &mut MaterialPool,
+) {
+    if let Some(glass) = material.glass(node_scale) {
+        add_part(parts, batch, Some(Material::Glass(glass)));
+        return;
+    }
+    let Batch { builder, nodes } = batch;
+    let mut add = |builder: MeshBuilder, pbr: Pbr| {
+        add_part(parts, Batch { builder, nodes: nodes.clone() }, Some(Material::Pbr(pool.material(pbr))));
+    };
+    let pbr = &material.pbr;
+    let is_translucent = shows_through(pbr) || (pbr.is_blended && builder.has_vertex_alpha());
+    if !is_translucent {
+        add(builder, Pbr { is_blended: false, ..pbr.clone() });
+        return;
+    }
+
+    let mut blended = Pbr { shows_what_is_behind: true, is_double_sided: false, ..pbr.clone() };
+    let may_have_opaque_texels = pbr.transmission == 0.0 && pbr.color.w >= OPAQUE_ALPHA;
+    if may_have_opaque_texels {
+        add(builder.clone(), Pbr { is_blended: false, alphas: OPAQUE_ALPHA..f32::MAX, ..pbr.clone() });
+        blended.alphas.end = OPAQUE_ALPHA;
+    }
+    if pbr.is_double_sided {
+        add(builder.with_reversed_winding(), blended.clone());
+    }
+    add(builder, blended);
+}
+
+/// A batch that has no triangles, or whose vertices are all in one place, is left out.
+fn add_part(parts: &mut Vec<ModelPart>, batch: Batch, material: Option<Material>) {
+    if let Ok(mesh) = batch.builder.build() {
+        parts.push(ModelPart { mesh, material, nodes: batch.nodes });
+    }
+}
+
+/// The uniform scale that changes a volume as much as `transform` does.
+fn uniform_scale(transform: DAffine3) -> f64 {
+    transform.matrix3.determinant().abs().cbrt()
 }

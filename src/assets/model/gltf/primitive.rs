@@ -1,7 +1,6 @@
-//! The triangles of a mesh's primitives, plain or compressed by Draco.
+//! The triangles of one primitive, plain or compressed by Draco.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
@@ -9,121 +8,164 @@ use glam::Vec4Swizzles;
 use gltf::json::buffer::View;
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
-use gltf::json::{self, Index, Material};
+use gltf::json::{Accessor, Index};
 use serde::Deserialize;
 
 use super::accessor::Values;
 use super::file::{File, valid};
-use super::material::coordinate_set;
-use crate::assets::model::soup::Soup;
+use super::material::kept_coordinate_set;
+use crate::assets::model::builder::MeshBuilder;
 use crate::geometry::{Mesh, Texturing};
 
-type Decoded = (Rc<Soup>, Option<Index<Material>>);
-
-/// Those that have triangles.
-pub fn all_of(file: &File, mesh: Index<json::Mesh>) -> Result<Vec<Decoded>> {
-    let (mut all, mut triangles) = (Vec::new(), 0);
-    for primitive in &file.get(mesh)?.primitives {
-        let soup = decode(file, primitive)?;
-        triangles += soup.triangles.len();
-        Mesh::check_count(triangles)?;
-        all.extend((!soup.triangles.is_empty()).then(|| (Rc::new(soup), primitive.material)));
-    }
-    Ok(all)
-}
-
+/// The JSON of `KHR_draco_mesh_compression`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct DracoPacking {
+struct DracoExtension {
     buffer_view: Index<View>,
     attributes: BTreeMap<String, u32>,
 }
 
-fn decode(file: &File, primitive: &Primitive) -> Result<Soup> {
+struct DracoMesh {
+    mesh: draco_core::Mesh,
+    /// The id that each of glTF's attribute names has in `mesh`.
+    attribute_ids: BTreeMap<String, u32>,
+}
+
+/// Reads a primitive's vertex attributes, from its Draco data where that has them.
+struct Attributes<'a> {
+    file: &'a File<'a>,
+    primitive: &'a Primitive,
+    draco: Option<DracoMesh>,
+}
+
+/// The result has no triangles if the primitive is points or lines, or has no positions.
+pub fn decode_primitive(file: &File, primitive: &Primitive) -> Result<MeshBuilder> {
     let mode = valid(&primitive.mode, "mode")?;
     if !matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
         file.leave_out("points and lines");
-        return Ok(Soup::default());
+        return Ok(MeshBuilder::default());
     }
     if primitive.targets.is_some() {
         file.leave_out("morph targets");
     }
-    let packing = primitive.extensions.as_ref().and_then(|all| all.others.get("KHR_draco_mesh_compression"));
-    let draco = packing.map(|packing| unpack(file, DracoPacking::deserialize(packing)?)).transpose()?;
-    let attribute = |semantic: Semantic| {
-        let (name, index) = (semantic.to_string(), primitive.attributes.get(&Checked::Valid(semantic)));
-        let packed =
-            draco.as_ref().and_then(|(mesh, ids)| Some((mesh, mesh.attribute_by_unique_id(*ids.get(&name)?)?)));
-        let read = |index: &Index<_>| match packed {
-            Some((mesh, it)) => Values::of_floats(file.get(*index)?, |width| it.read_f32s(mesh.num_points(), width)),
-            None => Values::new(file, *index),
-        };
-        index.map(read).transpose().with_context(|| format!("its {name} values"))
+    let attributes = Attributes { file, primitive, draco: DracoMesh::decode(file, primitive)? };
+    let Some(positions) = attributes.read(Semantic::Positions)? else { return Ok(MeshBuilder::default()) };
+    ensure!(positions.components == 3, "its positions are not three numbers each");
+    let mut triangles = match &attributes.draco {
+        Some(draco) => draco.mesh.faces().iter().map(|face| face.map(|point| point.0)).collect(),
+        None => assemble_triangles(file, primitive, mode, positions.count)?,
     };
-    let Some(positions) = attribute(Semantic::Positions)? else { return Ok(Soup::default()) };
-    ensure!(positions.width == 3, "its positions are not three numbers each");
-    let mut triangles = match &draco {
-        Some((mesh, _)) => mesh.faces().iter().map(|face| face.map(|point| point.0)).collect(),
-        None => assemble(file, primitive, mode, positions.count)?,
-    };
+    let used_vertices = compact_indices(file, &mut triangles, positions.count)?;
 
-    let used = renumber(file, &mut triangles, positions.count)?;
-    let optional = |semantic| Ok::<_, anyhow::Error>(attribute(semantic)?.filter(|it| it.count >= positions.count));
-    let mut soup =
-        Soup { positions: used.iter().map(|at| positions.at(*at).xyz()).collect(), triangles, ..Soup::default() };
-    if let Some(normals) = optional(Semantic::Normals)? {
-        soup.normals = used.iter().map(|at| normals.at(*at).xyz().as_vec3()).collect();
+    let mut builder = MeshBuilder { triangles, ..MeshBuilder::default() };
+    builder.positions = used_vertices.iter().map(|vertex| positions.get(*vertex).xyz()).collect();
+    if let Some(normals) = attributes.read_complete(Semantic::Normals, positions.count)? {
+        builder.normals = used_vertices.iter().map(|vertex| normals.get(*vertex).xyz().as_vec3()).collect();
     }
-    let set = coordinate_set(file, primitive.material)?;
-    let (uvs, colors) = (optional(Semantic::TexCoords(set))?, optional(Semantic::Colors(0))?);
+    let set = kept_coordinate_set(file, primitive.material)?;
+    let uvs = attributes.read_complete(Semantic::TexCoords(set), positions.count)?;
+    let colors = attributes.read_complete(Semantic::Colors(0), positions.count)?;
     if uvs.is_some() || colors.is_some() {
-        let texturing = |at: &usize| Texturing {
-            uv: uvs.as_ref().map(|uvs| uvs.at(*at).xy().as_vec2()).filter(|uv| uv.is_finite()).unwrap_or_default(),
-            color: colors.as_ref().map_or([u8::MAX; 4], |colors| Texturing::pack(colors.at(*at).as_vec4())),
-        };
-        soup.texturing = used.iter().map(texturing).collect();
+        let texturing = used_vertices.iter().map(|vertex| texturing_of(*vertex, uvs.as_ref(), colors.as_ref()));
+        builder.texturing = texturing.collect();
     }
-    Ok(soup)
+    Ok(builder)
 }
 
-fn unpack(file: &File, packing: DracoPacking) -> Result<(draco_core::Mesh, BTreeMap<String, u32>)> {
-    let most = Mesh::MAX_TRIANGLES as u64;
-    let limits = DecodeLimits::default().with_max_faces(most).with_max_points(3 * most);
-    let (mut bytes, mut mesh) =
-        (DecoderBuffer::new(file.view(packing.buffer_view)?).with_limits(limits), draco_core::Mesh::new());
-    MeshDecoder::new()
-        .decode(&mut bytes, &mut mesh)
-        .map_err(|error| anyhow!("cannot unpack its Draco data: {error}"))?;
-    Ok((mesh, packing.attributes))
+fn texturing_of(vertex: usize, uvs: Option<&Values>, colors: Option<&Values>) -> Texturing {
+    let mut texturing = Texturing::default();
+    if let Some(uvs) = uvs {
+        let uv = uvs.get(vertex).xy().as_vec2();
+        if uv.is_finite() {
+            texturing.uv = uv;
+        }
+    }
+    if let Some(colors) = colors {
+        texturing.color = Texturing::pack(colors.get(vertex).as_vec4());
+    }
+    texturing
 }
 
-fn assemble(file: &File, primitive: &Primitive, mode: Mode, vertices: usize) -> Result<Vec<[u32; 3]>> {
+impl<'a> Attributes<'a> {
+    fn read(&self, semantic: Semantic) -> Result<Option<Values<'a>>> {
+        let name = semantic.to_string();
+        let Some(index) = self.primitive.attributes.get(&Checked::Valid(semantic)) else { return Ok(None) };
+        let values = self.read_accessor(&name, *index).with_context(|| format!("its {name} values"))?;
+        Ok(Some(values))
+    }
+
+    /// Treats an attribute that does not cover all the vertices as missing.
+    fn read_complete(&self, semantic: Semantic, vertex_count: usize) -> Result<Option<Values<'a>>> {
+        Ok(self.read(semantic)?.filter(|values| values.count >= vertex_count))
+    }
+
+    fn read_accessor(&self, name: &str, index: Index<Accessor>) -> Result<Values<'a>> {
+        if let Some(draco) = &self.draco
+            && let Some(id) = draco.attribute_ids.get(name)
+            && let Some(attribute) = draco.mesh.attribute_by_unique_id(*id)
+        {
+            let read_floats = |components| attribute.read_f32s(draco.mesh.num_points(), components);
+            return Values::of_floats(self.file.get(index)?, read_floats);
+        }
+        Values::new(self.file, index)
+    }
+}
+
+impl DracoMesh {
+    /// Returns `None` for a primitive that is not compressed.
+    fn decode(file: &File, primitive: &Primitive) -> Result<Option<Self>> {
+        let Some(extensions) = &primitive.extensions else { return Ok(None) };
+        let Some(extension) = extensions.others.get("KHR_draco_mesh_compression") else { return Ok(None) };
+        let extension = DracoExtension::deserialize(extension)?;
+
+        let max_faces = Mesh::MAX_TRIANGLES as u64;
+        let limits = DecodeLimits::default().with_max_faces(max_faces).with_max_points(3 * max_faces);
+        let mut bytes = DecoderBuffer::new(file.view(extension.buffer_view)?).with_limits(limits);
+        let mut mesh = draco_core::Mesh::new();
+        let outcome = MeshDecoder::new().decode(&mut bytes, &mut mesh);
+        outcome.map_err(|error| anyhow!("cannot unpack its Draco data: {error}"))?;
+        Ok(Some(Self { mesh, attribute_ids: extension.attributes }))
+    }
+}
+
+/// Turns a list, a strip or a fan into separate triangles. With no indices, the vertices are taken in their order.
+fn assemble_triangles(file: &File, primitive: &Primitive, mode: Mode, vertex_count: usize) -> Result<Vec<[u32; 3]>> {
     let indices = primitive.indices.map(|index| Values::new(file, index)).transpose().context("its indices")?;
-    let corners = indices.as_ref().map_or(vertices, |indices| indices.count);
-    let count = if mode == Mode::Triangles { corners / 3 } else { corners.saturating_sub(2) };
-    Mesh::check_count(count)?;
-    let triangle = |n: usize| match mode {
-        Mode::TriangleStrip => [n, n + 1 + n % 2, n + 2 - n % 2],
-        Mode::TriangleFan => [0, n + 1, n + 2],
-        _ => [3 * n, 3 * n + 1, 3 * n + 2],
+    let corner_count = indices.as_ref().map_or(vertex_count, |indices| indices.count);
+    let triangle_count = if mode == Mode::Triangles { corner_count / 3 } else { corner_count.saturating_sub(2) };
+    Mesh::check_count(triangle_count)?;
+
+    let corners_of = |triangle: usize| match mode {
+        // Every other triangle of a strip is reversed, so that all are wound alike.
+        Mode::TriangleStrip => [triangle, triangle + 1 + triangle % 2, triangle + 2 - triangle % 2],
+        Mode::TriangleFan => [0, triangle + 1, triangle + 2],
+        _ => [3 * triangle, 3 * triangle + 1, 3 * triangle + 2],
     };
-    let vertex = |corner: usize| indices.as_ref().map_or(corner as u32, |indices| indices.at(corner).x as u32);
-    Ok((0..count).map(|n| triangle(n).map(vertex)).collect())
+    let vertex_at = |corner: usize| match &indices {
+        Some(indices) => indices.get(corner).x as u32,
+        None => corner as u32,
+    };
+    Ok((0..triangle_count).map(|triangle| corners_of(triangle).map(vertex_at)).collect())
 }
 
-/// Primitives often share one long list of vertices. Returns those that the triangles use, and has them count in that.
-fn renumber(file: &File, triangles: &mut [[u32; 3]], vertices: usize) -> Result<Vec<usize>> {
-    let corners = triangles.as_flattened_mut();
-    let (first, last) = corners.iter().fold((u32::MAX, 0), |(low, high), index| (low.min(*index), high.max(*index)));
-    let Some(span) = last.checked_sub(first) else { return Ok(Vec::new()) };
-    ensure!((last as usize) < vertices, "a triangle names a vertex that is not there");
+/// Primitives often share one long list of vertices. This returns the vertices that the triangles use, and rewrites the
+/// triangles to index that shorter list.
+fn compact_indices(file: &File, triangles: &mut [[u32; 3]], vertex_count: usize) -> Result<Vec<usize>> {
+    let indices = triangles.as_flattened_mut();
+    let Some(&min_index) = indices.iter().min() else { return Ok(Vec::new()) };
+    let max_index = indices.iter().copied().fold(min_index, u32::max);
+    ensure!((max_index as usize) < vertex_count, "a triangle names a vertex that is not there");
+
+    let span = max_index - min_index;
     file.reserve(span.into(), size_of::<u32>())?;
-    let (mut numbers, mut used) = (vec![None; span as usize + 1], Vec::new());
-    for corner in corners {
-        *corner = *numbers[(*corner - first) as usize].get_or_insert_with(|| {
-            used.push(*corner as usize);
-            used.len() as u32 - 1
+    let mut new_indices = vec![None; span as usize + 1];
+    let mut used_vertices = Vec::new();
+    for index in indices {
+        let new_index = new_indices[(*index - min_index) as usize].get_or_insert_with(|| {
+            used_vertices.push(*index as usize);
+            used_vertices.len() as u32 - 1
         });
+        *index = *new_index;
     }
-    Ok(used)
+    Ok(used_vertices)
 }

@@ -1,0 +1,157 @@
+//! Turns an object's `mesh` into triangles, by reading a file or by generating a shape.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use anyhow::{Context, Result, ensure};
+use glam::{DAffine3, DVec2, DVec3};
+
+use super::file_kind::FileKind;
+use super::inputs::Inputs;
+use super::instance::{Aabb, PlacedInstance};
+use super::meshes::LoadedMesh;
+use super::model::{MaterialSource, Model, ModelUses, load_model};
+use super::pool::MaterialPool;
+use crate::geometry::{Mesh, Sphere, Surface, cuts, frames, landforms, shapes, voxels};
+use crate::scene::{Color, Gem, Lathe, Lit, Material, MeshSource, Object};
+
+/// All that one `mesh` of a scene file stands for. The objects that name the same one share it.
+pub(super) struct Geometry {
+    /// Only a glTF file has more than one.
+    pub parts: Vec<Part>,
+    /// The bounding sphere of all the parts.
+    pub sphere: Sphere,
+}
+
+/// One mesh in one material, at one or more places.
+pub(super) struct Part {
+    pub loaded: Rc<LoadedMesh>,
+    /// The file's own material, or `None` where the object gives one.
+    pub material: Option<Material>,
+    /// An instance for each glTF node that uses the mesh. Any other mesh has one, which leaves it where it is.
+    pub nodes: Rc<[PlacedInstance]>,
+    /// The box round those instances.
+    pub bounds: Aabb,
+}
+
+/// Objects with equal keys share their geometry.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct GeometryKey {
+    /// A source holds floats, which cannot be hashed. Its debug text tells any two of them apart.
+    source: String,
+    has_own_materials: bool,
+}
+
+impl GeometryKey {
+    pub fn of(object: &Object) -> Self {
+        Self { source: format!("{:?}", object.mesh), has_own_materials: has_own_materials(object) }
+    }
+}
+
+/// Where files are found, and what reading them is recorded in.
+pub(super) struct Loader<'a> {
+    /// The folder that the scene's paths start from.
+    pub folder: &'a Path,
+    pub inputs: &'a Inputs,
+    pub pool: &'a mut MaterialPool,
+    pub warnings: &'a mut Vec<String>,
+}
+
+impl Geometry {
+    pub fn load(object: &Object, uses: ModelUses, loader: &mut Loader) -> Result<Self> {
+        let cannot_draw = || format!("cannot draw {}", object.mesh);
+        let model = match &object.mesh {
+            MeshSource::File(path) => {
+                let materials =
+                    if has_own_materials(object) { MaterialSource::File(loader.pool) } else { MaterialSource::Object };
+                load_model(&loader.folder.join(path), materials, uses, loader.inputs, loader.warnings)?
+            }
+            MeshSource::Brilliant(cut) => cuts::brilliant(cut.table, cut.crown, cut.pavilion).into(),
+            MeshSource::Emerald => cuts::emerald().into(),
+            MeshSource::Princess => cuts::princess().into(),
+            MeshSource::Star => cuts::star().into(),
+            MeshSource::Cube => shapes::cube().into(),
+            MeshSource::Sphere => shapes::sphere().into(),
+            MeshSource::Prism => shapes::prism().into(),
+            MeshSource::Plane(plane) => landforms::plane(plane.cells).into(),
+            MeshSource::Globe(globe) => landforms::globe(globe.cells).into(),
+            MeshSource::Boulder(boulder) => landforms::boulder(boulder.seed, boulder.cells).into(),
+            MeshSource::Island(island) => landforms::island(island.seed, island.cells).into(),
+            MeshSource::Frame(frame) => {
+                frames::frame(DVec2::new(frame.width, frame.height), frame.rail, frame.moulding).into()
+            }
+            MeshSource::Voxels(land) => voxels::landscape(land.seed, land.size, land.height).into(),
+            MeshSource::Card(card) => shapes::card(DVec3::new(card.width, card.height, card.thickness)).into(),
+            MeshSource::Flower(flower) => shapes::flower(flower.petals).into(),
+            MeshSource::Lathe(lathe) => fluted_lathe(lathe).with_context(cannot_draw)?.into(),
+        };
+        Self::of_model(model).with_context(cannot_draw)
+    }
+
+    fn of_model(model: Model) -> Result<Self> {
+        let mut parts = Vec::new();
+        for part in model.parts {
+            // A glTF material tells front faces from back faces, so its triangles must stay wound as they are.
+            let keeps_winding = matches!(part.material, Some(Material::Pbr(_)));
+            let surface = if keeps_winding { Surface::as_wound(&part.mesh) } else { Surface::new(&part.mesh) };
+            // A part with no area shows nothing, and the rest of the model can do without it.
+            let Ok(surface) = surface else { continue };
+            let nodes: Rc<[_]> = part.nodes.into_iter().map(PlacedInstance::at).collect();
+            let bounds = Aabb::of_instances(&part.mesh, &nodes);
+            let loaded = Rc::new(LoadedMesh { mesh: part.mesh, surface });
+            parts.push(Part { loaded, material: part.material, nodes, bounds });
+        }
+        ensure!(!parts.is_empty(), "its triangles have no area");
+        Ok(Self { parts, sphere: model.sphere })
+    }
+
+    /// Whether it is one mesh, drawn once.
+    pub fn is_single_mesh(&self) -> bool {
+        matches!(&self.parts[..], [part] if !part.is_instanced())
+    }
+}
+
+impl Part {
+    /// Whether the file's nodes place the mesh. If not, its vertices are already in the object's coordinates.
+    pub fn is_instanced(&self) -> bool {
+        !matches!(&self.nodes[..], [only] if only.transform == DAffine3::IDENTITY)
+    }
+
+    /// The triangles that are drawn for it, over all its nodes.
+    pub fn drawn_triangles(&self) -> usize {
+        self.loaded.mesh.triangles.len() * self.nodes.len()
+    }
+
+    /// The material that it is drawn in, as a part of `object`.
+    pub fn material_in(&self, object: &Object) -> Material {
+        let material = self.material.as_ref().unwrap_or(&object.material);
+        if *material != Material::Own {
+            return material.clone();
+        }
+        // The mesh has no materials of its own. A closed OBJ mesh is taken for a cut stone, and any other is clay.
+        let is_closed_obj = file_kind(object) == Some(FileKind::Obj) && self.loaded.surface.open_edges == 0;
+        if is_closed_obj && object.instances.is_none() {
+            Material::Gem(Gem::default())
+        } else {
+            Material::Lit(Lit { color: Color(0xc4b8a4), ..Lit::default() })
+        }
+    }
+}
+
+fn file_kind(object: &Object) -> Option<FileKind> {
+    let MeshSource::File(path) = &object.mesh else { return None };
+    FileKind::of(path)
+}
+
+fn has_own_materials(object: &Object) -> bool {
+    object.material == Material::Own && file_kind(object) == Some(FileKind::Gltf)
+}
+
+fn fluted_lathe(lathe: &Lathe) -> Result<Mesh> {
+    let radius_factor = |azimuth: f64, height: f64| {
+        let phase = f64::from(lathe.flutes) * (azimuth - lathe.twist.to_radians() * height);
+        1.0 - lathe.flute_depth * (phase / 2.0).sin().powi(2)
+    };
+    let segments = (16 * lathe.flutes).max(96);
+    shapes::lathe(&lathe.profile, segments, radius_factor)
+}

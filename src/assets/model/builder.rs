@@ -1,0 +1,66 @@
+//! Triangles as a file gives them, gathered until they make a mesh.
+
+use anyhow::Result;
+use glam::{DAffine3, DMat3, DVec3, Vec3};
+
+use crate::geometry::{Mesh, Texturing};
+
+/// Indexed triangles in the file's own coordinates.
+#[derive(Clone, Default)]
+pub(super) struct MeshBuilder {
+    pub positions: Vec<DVec3>,
+    /// The list may be shorter than `positions`.
+    pub normals: Vec<Vec3>,
+    /// The list may be shorter than `positions`.
+    pub texturing: Vec<Texturing>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+impl MeshBuilder {
+    /// Adds a transformed copy of `other`. A mirror reverses the winding, so that front faces stay front faces.
+    pub fn append(&mut self, other: &Self, transform: DAffine3) {
+        let first_vertex = self.positions.len();
+        let determinant = transform.matrix3.determinant();
+        self.positions.extend(other.positions.iter().map(|position| transform.transform_point3(*position)));
+        if !other.normals.is_empty() {
+            let normal_matrix = cofactors(transform.matrix3) * determinant.signum();
+            self.normals.resize(first_vertex, Vec3::ZERO);
+            for normal in &other.normals {
+                self.normals.push((normal_matrix * normal.as_dvec3()).normalize().as_vec3());
+            }
+        }
+        if !other.texturing.is_empty() {
+            self.texturing.resize(first_vertex, Texturing::default());
+            self.texturing.extend(&other.texturing);
+        }
+        for triangle in &other.triangles {
+            let [a, b, c] = triangle.map(|index| first_vertex as u32 + index);
+            self.triangles.push(if determinant < 0.0 { [a, c, b] } else { [a, b, c] });
+        }
+    }
+
+    /// Returns the same triangles with their backs as their fronts.
+    pub fn with_reversed_winding(&self) -> Self {
+        let mut reversed = self.clone();
+        for triangle in &mut reversed.triangles {
+            triangle.swap(1, 2);
+        }
+        reversed
+    }
+
+    /// Whether any vertex colour is less than opaque.
+    pub fn has_vertex_alpha(&self) -> bool {
+        self.texturing.iter().any(|texturing| texturing.color[3] < u8::MAX)
+    }
+
+    pub fn build(self) -> Result<Mesh> {
+        let Self { positions, normals, texturing, triangles } = self;
+        Ok(Mesh { normals, texturing, ..Mesh::new(&positions, triangles)? })
+    }
+}
+
+/// The cofactor matrix takes normals where the inverse transpose does, and a singular matrix has one too.
+pub(super) fn cofactors(matrix: DMat3) -> DMat3 {
+    let DMat3 { x_axis, y_axis, z_axis } = matrix;
+    DMat3::from_cols(y_axis.cross(z_axis), z_axis.cross(x_axis), x_axis.cross(y_axis))
+}

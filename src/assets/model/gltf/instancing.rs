@@ -1,0 +1,134 @@
+//! Decides which primitives are instanced, and which are copied into a merged mesh.
+//!
+//! Instancing stores a primitive's triangles once, but makes it an object of its own, with an instance for each node.
+//! Merging stores them once for each node, in a mesh that all the merged primitives of a material share.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use glam::{DAffine3, DMat3};
+
+use super::nodes::{DefaultScene, PlacedPrimitive};
+use crate::assets::model::builder::{MeshBuilder, cofactors};
+use crate::assets::model::contents::ModelUses;
+use crate::geometry::Mesh;
+
+/// One more object costs about as much as storing this many triangles.
+const TRIANGLES_PER_OBJECT: usize = 200;
+/// A transform whose shortest axis is less than this share of its longest is singular in 32-bit floats.
+const MIN_AXIS_RATIO: f64 = 1e-6;
+
+/// Triangles, and the places where they are drawn.
+pub struct Batch {
+    pub builder: MeshBuilder,
+    pub nodes: Vec<DAffine3>,
+}
+
+impl Batch {
+    pub fn merged(scene: &DefaultScene, placed: &[&PlacedPrimitive]) -> Self {
+        Self { builder: scene.merge(placed.iter().copied()), nodes: vec![DAffine3::IDENTITY] }
+    }
+}
+
+/// Some placed primitives, parted by how they are drawn.
+pub struct Partition<'a> {
+    pub to_merge: Vec<&'a PlacedPrimitive>,
+    /// One batch for each primitive that is instanced.
+    pub instanced: Vec<Batch>,
+}
+
+/// What a node's transform leaves of a solid.
+#[derive(Clone, Copy, PartialEq)]
+enum Rank {
+    /// It stays a solid, so it can be an instance.
+    Full,
+    /// It is pressed flat. It can still be seen, but the transform has no inverse.
+    Flat,
+    /// It has no area. Files hide a part by scaling it to nothing.
+    Hidden,
+}
+
+impl Rank {
+    fn of(transform: DAffine3) -> Self {
+        let longest_column =
+            |matrix: DMat3| [0, 1, 2].map(|axis| matrix.col(axis).length()).into_iter().fold(0.0, f64::max);
+        let greatest_length = longest_column(transform.matrix3);
+        let greatest_area = longest_column(cofactors(transform.matrix3));
+        let volume = transform.matrix3.determinant().abs();
+        if greatest_area == 0.0 {
+            Self::Hidden
+        } else if volume / greatest_area > MIN_AXIS_RATIO * greatest_length {
+            Self::Full
+        } else {
+            Self::Flat
+        }
+    }
+}
+
+pub struct InstancingPlan<'a> {
+    scene: &'a DefaultScene,
+    /// One for each of the scene's primitives.
+    is_instanced: Vec<bool>,
+}
+
+impl<'a> InstancingPlan<'a> {
+    /// `prefers_merging` says, by a primitive's index, that its material is drawn better from a merged mesh.
+    pub fn new(scene: &'a DefaultScene, uses: ModelUses, prefers_merging: impl Fn(usize) -> bool) -> Result<Self> {
+        let triangles_of = |primitive: usize| scene.primitives[primitive].triangle_count();
+
+        // With every possible instance, a primitive is stored once, and once more for each node that flattens it.
+        let mut node_counts = vec![0_usize; scene.primitives.len()];
+        let mut stored_triangles = 0;
+        for placed in &scene.placed {
+            let rank = Rank::of(placed.transform);
+            if rank == Rank::Full {
+                node_counts[placed.primitive] += 1;
+            }
+            if rank == Rank::Flat || (rank == Rank::Full && node_counts[placed.primitive] == 1) {
+                stored_triangles += triangles_of(placed.primitive);
+            }
+        }
+        Mesh::check_count(stored_triangles).context("a node that flattens a mesh needs its own copy of it")?;
+
+        // The cheapest primitives are merged first, for as long as the file stays within the limit.
+        let cost_of_merging = |primitive: usize| node_counts[primitive].saturating_sub(1) * triangles_of(primitive);
+        let mut by_cost: Vec<_> = (0..scene.primitives.len()).collect();
+        by_cost.sort_by_key(|primitive| cost_of_merging(*primitive));
+        let mut is_instanced = vec![true; scene.primitives.len()];
+        for primitive in by_cost {
+            let is_wanted = prefers_merging(primitive)
+                || !is_worth_instancing(triangles_of(primitive), node_counts[primitive], uses);
+            if is_wanted && stored_triangles + cost_of_merging(primitive) <= Mesh::MAX_TRIANGLES {
+                stored_triangles += cost_of_merging(primitive);
+                is_instanced[primitive] = false;
+            }
+        }
+        Ok(Self { scene, is_instanced })
+    }
+
+    pub fn partition(&self, placed: impl IntoIterator<Item = &'a PlacedPrimitive>) -> Partition<'a> {
+        let mut to_merge = Vec::new();
+        let mut nodes_by_primitive: BTreeMap<usize, Vec<DAffine3>> = BTreeMap::new();
+        for placed in placed {
+            match Rank::of(placed.transform) {
+                Rank::Full if self.is_instanced[placed.primitive] => {
+                    nodes_by_primitive.entry(placed.primitive).or_default().push(placed.transform);
+                }
+                Rank::Full | Rank::Flat => to_merge.push(placed),
+                Rank::Hidden => {}
+            }
+        }
+        let mut instanced = Vec::new();
+        for (primitive, nodes) in nodes_by_primitive {
+            instanced.push(Batch { builder: self.scene.primitives[primitive].builder.clone(), nodes });
+        }
+        Partition { to_merge, instanced }
+    }
+}
+
+/// An instanced primitive adds an object for each object that names the model, and an instance for each node in each
+/// copy of the model. An instance takes about as much memory as a triangle. So the leaves of a tree that is scattered
+/// ten thousand times are merged, and only the tree is instanced.
+fn is_worth_instancing(triangles: usize, nodes: usize, uses: ModelUses) -> bool {
+    nodes > 1 && nodes * triangles > TRIANGLES_PER_OBJECT * uses.objects && triangles > uses.copies
+}

@@ -1,0 +1,127 @@
+//! The textures that a file's materials name: their images, samplers and transforms.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use glam::{Affine2, Vec2};
+use gltf::json::texture::{MagFilter, WrappingMode};
+use gltf::json::validation::Checked;
+use gltf::json::{self, Index};
+
+use super::file::File;
+use super::json::JsonObject;
+use crate::assets::pool::{ImageContent, MaterialPool};
+use crate::scene::{TextureImage, TextureMap, Wrap};
+
+const TRANSFORM: &str = "KHR_texture_transform";
+
+/// Where the encoded bytes of an image lie.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum ImageSource<'a> {
+    BufferView(usize),
+    Uri(&'a str),
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct ImageKey<'a> {
+    source: ImageSource<'a>,
+    content: ImageContent,
+}
+
+/// Reads each source of an image once, however many images and textures name it.
+pub struct Textures<'a> {
+    file: &'a File<'a>,
+    pool: &'a mut MaterialPool,
+    /// An image that could not be loaded is `None`, so that it is not tried again.
+    images: HashMap<ImageKey<'a>, Option<Arc<TextureImage>>>,
+}
+
+impl<'a> Textures<'a> {
+    pub fn new(file: &'a File, pool: &'a mut MaterialPool) -> Self {
+        Self { file, pool, images: HashMap::new() }
+    }
+
+    /// Reads a material's `textureInfo`. The vertices keep only the texture coordinates of `kept_set`.
+    /// A texture that cannot be loaded is left out, and named in the file's warning.
+    pub fn map(&mut self, info: JsonObject, kept_set: u32, content: ImageContent) -> Option<TextureMap> {
+        if !info.exists() {
+            return None;
+        }
+        let file = self.file;
+        if coordinate_set(info) != kept_set {
+            file.leave_out("maps on a second set of texture coordinates");
+            return None;
+        }
+        let index = Index::<json::Texture>::new(info.number("index")? as u32);
+        let Ok(texture) = file.get(index) else {
+            file.leave_out(format!("texture {index}, which is not there"));
+            return None;
+        };
+        let image = match self.image(texture, content) {
+            Ok(image) => image?,
+            Err(error) => {
+                file.leave_out(format!("texture {index} ({error:#})"));
+                return None;
+            }
+        };
+        let sampler = texture.sampler.and_then(|index| file.get(index).ok()).cloned().unwrap_or_default();
+        Some(TextureMap {
+            image,
+            transform: transform_of(info),
+            wrap: [wrap_of(sampler.wrap_s), wrap_of(sampler.wrap_t)],
+            is_blocky: sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest)),
+        })
+    }
+
+    /// Returns `None` for an image whose error has already been returned once.
+    fn image(&mut self, texture: &json::Texture, content: ImageContent) -> Result<Option<Arc<TextureImage>>> {
+        let file = self.file;
+        let source = source_of(file, texture)?;
+        let key = ImageKey { source, content };
+        if let Some(known) = self.images.get(&key) {
+            return Ok(known.clone());
+        }
+        let entry = self.images.entry(key).or_default();
+        let reserve = |image: &TextureImage| file.reserve(image.size.element_product().into(), size_of::<[u8; 4]>());
+        let image = match source {
+            ImageSource::BufferView(view) => self.pool.image(file.view(Index::new(view as u32))?, content, reserve)?,
+            ImageSource::Uri(uri) => self.pool.image(&file.fetch(uri)?, content, reserve)?,
+        };
+        *entry = Some(image.clone());
+        Ok(Some(image))
+    }
+}
+
+/// The set of texture coordinates that a `textureInfo` asks for.
+pub fn coordinate_set(info: JsonObject) -> u32 {
+    info.extension(TRANSFORM).number("texCoord").or(info.number("texCoord")).unwrap_or(0.0) as u32
+}
+
+fn source_of<'a>(file: &'a File, texture: &json::Texture) -> Result<ImageSource<'a>> {
+    let webp = texture.extensions.as_ref().and_then(|extensions| extensions.others.get("EXT_texture_webp"));
+    let webp_index = webp.and_then(|webp| webp["source"].as_u64());
+    let index = webp_index.map_or(texture.source, |index| Index::new(index as u32));
+    let image = file.get(index).ok().context("it has no PNG, JPEG or WebP image")?;
+    match image.buffer_view {
+        Some(view) => Ok(ImageSource::BufferView(view.value())),
+        None => Ok(ImageSource::Uri(image.uri.as_deref().context("its image has no data")?)),
+    }
+}
+
+fn transform_of(info: JsonObject) -> Affine2 {
+    let transform = info.extension(TRANSFORM);
+    let scale = transform.numbers("scale").map_or(Vec2::ONE, Vec2::from);
+    // The extension turns anticlockwise as an image is seen, and the v axis points down the image.
+    let angle = -transform.number("rotation").unwrap_or(0.0);
+    let offset = transform.numbers("offset").map_or(Vec2::ZERO, Vec2::from);
+    Affine2::from_scale_angle_translation(scale, angle, offset)
+}
+
+fn wrap_of(mode: Checked<WrappingMode>) -> Wrap {
+    match mode {
+        Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+        Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+        Checked::Valid(WrappingMode::Repeat) | Checked::Invalid => Wrap::Repeat,
+    }
+}
