@@ -1,21 +1,38 @@
-// Pooled debris. Its instance gives each piece its colour and its time, and it glows where it is about to go.
+// Instanced debris that dissolves. Each instance has its own colour and its own time of removal. The raster passes cut
+// the holes, and this shader makes their edges glow.
 #version 460
 #include "opaque/material.glsl"
 #include "world/dissolve.glsl"
 
-const uint VIEW_STATE = 1, VIEW_THRESHOLD = 2;
+const uint VIEW_STATE = 1;
+const uint VIEW_THRESHOLD = 2;
+
+// The emission that every piece has, as a share of its colour.
+const float BASE_GLOW = 0.05;
+// A point starts to glow when the dissolved share is this near its threshold.
+const float EDGE_WIDTH = 0.12;
+const float EDGE_EMISSION = 7.0;
 
 MaterialInputs evaluate_material(SurfacePoint point) {
-    const float ENVIRONMENT = 0.05, FRONT = 0.12;
-    float threshold = dissolve_threshold(point.local, point.instance.index), gone = dissolved_share(point.instance.removal_time, frame.time);
-    offer_view(VIEW_STATE, vec3(point.instance.accent, gone, 0.2));
+    float threshold = dissolve_threshold(point.local, point.instance.index);
+    float dissolved = dissolved_share(point.instance.removal_time, frame.time);
+    offer_view(VIEW_STATE, vec3(point.instance.accent, dissolved, 0.2));
     offer_view(VIEW_THRESHOLD, threshold);
 
-    vec3 color = mix(material.color, material.accent, point.instance.accent);
+    // The edge fades in as the piece starts to dissolve, so a whole piece has none.
+    float edge = square(saturate(1.0 - (threshold - dissolved) / EDGE_WIDTH));
+    edge *= saturate(dissolved / EDGE_WIDTH);
     float fresnel = pow(saturate(1.0 - dot(point.normal, point.to_eye)), 3.0);
-    float front = square(saturate(1.0 - (threshold - gone) / FRONT)) * saturate(gone / FRONT);
-    MaterialInputs inputs = matte(color * (0.7 + 0.6 * threshold), point.normal, material.roughness * (1.25 - 0.5 * threshold));
-    inputs.emission = color * point.instance.tint * (ENVIRONMENT + material.rim * (1.0 + 3.0 * gone) * fresnel) + 7.0 * front * material.accent;
+    float rim_glow = material.rim * (1.0 + 3.0 * dissolved) * fresnel;
+
+    // The noise that dissolves the piece also mottles it.
+    vec3 base_color = mix(material.color, material.accent, point.instance.accent);
+    vec3 albedo = base_color * (0.7 + 0.6 * threshold);
+    float roughness = material.roughness * (1.25 - 0.5 * threshold);
+
+    MaterialInputs inputs = matte(albedo, point.normal, roughness);
+    inputs.emission = base_color * point.instance.tint * (BASE_GLOW + rim_glow);
+    inputs.emission += EDGE_EMISSION * edge * material.accent;
     return inputs;
 }
 

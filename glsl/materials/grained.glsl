@@ -1,4 +1,6 @@
-// The controls of the materials that have one colour and a grain.
+// What wood, gold, plaster and stone share: each has one colour, and a procedural pattern that `grain` magnifies.
+//
+// Their noise comes as dual numbers (see `lib/simplex.glsl`): `.x` is the value, and `.yzw` is its gradient.
 #include "opaque/material.glsl"
 
 struct GrainedControls {
@@ -7,8 +9,8 @@ struct GrainedControls {
     float metalness;
     float clearcoat;
     float clearcoat_roughness;
-    float bump;
-    float grain;
+    float bump;   // a factor on the gradient of the pattern's height
+    float grain;  // the magnification of the pattern
     uint seed;
 };
 
@@ -17,9 +19,17 @@ GrainedControls material;
 
 const uint VIEW_GRAIN = 1;
 
-// In a moulding's hollows less of the room is seen.
-MaterialInputs grained(SurfacePoint point, vec3 albedo, vec3 slope, float roughness) {
-    float occlusion = 1.0 - 0.65 * point.vertex_color.x;
-    vec3 normal = bumped(point.normal, material.bump * slope);
-    return MaterialInputs(albedo, material.metalness, normal, saturate(roughness), occlusion, 0.0, material.clearcoat, material.clearcoat_roughness, vec3(0.0), 0.0);
+// How deep a point lies in a hollow of a moulding, from 0 to 1. A generated mesh stores it in its vertex colour.
+float cavity_at(SurfacePoint point) { return point.vertex_color.x; }
+
+// Combines a pattern's albedo, height gradient and roughness with the controls that no pattern changes.
+MaterialInputs grained_inputs(SurfacePoint point, vec3 albedo, vec3 gradient, float roughness) {
+    const float CAVITY_OCCLUSION = 0.65;
+    vec3 normal = bumped(point.normal, material.bump * gradient);
+    MaterialInputs inputs = matte(albedo, normal, saturate(roughness));
+    inputs.metalness = material.metalness;
+    inputs.occlusion = 1.0 - CAVITY_OCCLUSION * cavity_at(point);
+    inputs.clearcoat = material.clearcoat;
+    inputs.clearcoat_roughness = material.clearcoat_roughness;
+    return inputs;
 }

@@ -1,4 +1,4 @@
-// A glTF material that hides what is behind it.
+// An opaque or alpha-masked glTF material.
 #version 460
 #include "materials/pbr.glsl"
 

@@ -2,6 +2,7 @@
 #include "opaque/material.glsl"
 #include "world/gltf_material.glsl"
 
+// A pipeline is specialized to the maps that its materials have, so it takes no sample that it does not need.
 layout(constant_id = 1) const bool HAS_COLOR_MAP = false;
 layout(constant_id = 2) const bool HAS_EMISSION_MAP = false;
 layout(constant_id = 3) const bool HAS_NORMAL_MAP = false;
@@ -17,39 +18,54 @@ vec4 sample_at(sampler2DArray map, MapLookup lookup, SurfacePoint point) {
     return sample_map(map, lookup, point.texture.uv, uv_footprint(point.texture.across, point.texture.down));
 }
 
+// Takes the normal map's normal from tangent space to the model's axes.
 vec3 mapped_normal(SurfacePoint point) {
     MapLookup lookup = material.normal_lookup;
-    vec3 stored = (255.0 * sample_at(normal_map, lookup, point).xyz - 127.5) / 127.5;
+    vec3 texel = sample_at(normal_map, lookup, point).xyz;
+    vec3 tangent_space_normal = (255.0 * texel - 127.5) / 127.5;
+
+    // A transform that mirrors the model also flips the handedness of its tangent frame.
+    float mirroring = sign(determinant(point.to_world));
     vec3 tangent = point.texture.tangent;
-    vec3 bitangent = point.texture.handedness * cross(tangent, point.normal) * sign(determinant(point.to_world));
+    vec3 bitangent = point.texture.handedness * cross(tangent, point.normal) * mirroring;
     bitangent *= inversesqrt(max(dot(bitangent, bitangent), 1e-6));
     tangent -= point.normal * dot(tangent, point.normal);
-    // Green points up the image, where v falls. A map that is turned or mirrored takes its slopes along.
-    vec2 tilt = material.normal_scale * vec2(stored.x, -stored.y);
+
+    // Green points up the image, where v falls.
+    vec2 tilt = material.normal_scale * vec2(tangent_space_normal.x, -tangent_space_normal.y);
+    // A texture transform that turns or mirrors the map turns or mirrors its slopes too.
     float along_u = dot(tilt, lookup.along_u) / max(length(lookup.along_u), 1e-9);
     float along_v = dot(tilt, lookup.along_v) / max(length(lookup.along_v), 1e-9);
-    return normalize(along_u * tangent + along_v * bitangent + max(stored.z, 0.02) * point.normal);
+    float along_normal = max(tangent_space_normal.z, 0.02);
+    return normalize(along_u * tangent + along_v * bitangent + along_normal * point.normal);
 }
 
+// Multiplies each of the material's factors by its map, where it has one.
 MaterialInputs gltf_inputs(SurfacePoint point) {
     // Colour maps and vertex colours hold the square root of their linear values.
     vec3 color_root = point.vertex_color.rgb;
     if (HAS_COLOR_MAP) color_root *= sample_at(color_map, material.color_lookup, point).rgb;
+    vec3 albedo = material.color.rgb * color_root * color_root;
+
     vec3 emission_root = vec3(1.0);
     if (HAS_EMISSION_MAP) emission_root = sample_at(emission_map, material.emission_lookup, point).rgb;
+    vec3 emission = material.emission * emission_root * emission_root;
+
+    // glTF keeps the roughness in green, and the metalness in blue.
     vec4 factors = vec4(1.0);
     if (HAS_METAL_ROUGHNESS_MAP) factors = sample_at(metal_roughness_map, material.metal_roughness_lookup, point);
 
-    vec3 albedo = material.color.rgb * color_root * color_root;
     MaterialInputs inputs = matte(albedo, point.normal, material.roughness * factors.g);
     inputs.metalness = material.metalness * factors.b;
     if (HAS_NORMAL_MAP) inputs.normal = mapped_normal(point);
     if (HAS_OCCLUSION_MAP) {
-        inputs.occlusion = mix(1.0, sample_at(occlusion_map, material.occlusion_lookup, point).r, material.occlusion);
+        float occlusion = sample_at(occlusion_map, material.occlusion_lookup, point).r;
+        inputs.occlusion = mix(1.0, occlusion, material.occlusion);
     }
     inputs.clearcoat = material.clearcoat;
     inputs.clearcoat_roughness = material.clearcoat_roughness;
-    inputs.emission = mix(material.emission * emission_root * emission_root, albedo, material.is_unlit);
+    // An unlit material shows its base colour as it is.
+    inputs.emission = mix(emission, albedo, material.is_unlit);
     inputs.unlit = material.is_unlit;
     return inputs;
 }

@@ -1,4 +1,4 @@
-// Raises a planet's land.
+// Displaces a planet's vertices by the height of its land.
 #version 460
 #include "world/displace.glsl"
 #include "materials/planet.glsl"
@@ -6,7 +6,9 @@
 Relief relief_at(vec3 model) {
     material = materials[mesh.material];
     float radius = max(length(model), 1e-20);
-    return Relief(material.relief * radius * geology(model / radius, mesh.spacing / radius).height.x, NO_TAPER);
+    Geology geology = geology_at(model / radius, mesh.spacing / radius);
+    float height = material.relief * radius * geology.height.x;
+    return Relief(height, NO_TAPER);
 }
 
 #include "world/displace_main.glsl"

@@ -1,6 +1,9 @@
-// The soil's controls and its height, which lifts its vertices and tilts its normals.
+// The soil's controls and its height field. One height both displaces its vertices and tilts its normals.
+//
+// Each function here returns a dual number: `.x` is the value, and `.yz` are its derivatives along x and z.
 #include "lib/simplex.glsl"
 
+// Each `_scale` is a frequency, in cycles a metre. `docs/surfaces.md` describes the controls.
 struct SoilControls {
     uint seed;
     float texture_scale;
@@ -29,18 +32,29 @@ struct SoilControls {
 layout(set = 3, binding = 0) readonly buffer MaterialTable { SoilControls materials[]; };
 SoilControls material;
 
-// All are dual numbers over x and z.
-vec3 field(vec2 place, float scale, int octaves, float footprint, uint which) {
-    return plus(0.75 * fbm(place, scale, octaves, footprint, material.seed + which), 0.5);
+// An fBm that runs from about 0 to 1.
+vec3 soil_noise(vec2 position, float frequency, int octaves, float footprint, uint seed_offset) {
+    vec3 noise = fbm(position, frequency, octaves, footprint, material.seed + seed_offset);
+    return plus(0.75 * noise, 0.5);
 }
 
-vec3 rim_taper(vec2 place, vec2 half_size) {
-    vec2 inside = half_size - abs(place);
-    return times(eased(0.0, material.taper, vec3(inside.x, -sign(place.x), 0.0)), eased(0.0, material.taper, vec3(inside.y, 0.0, -sign(place.y))));
+// A factor on the height, which falls from 1 to 0 towards the rim of the mesh.
+vec3 rim_taper(vec2 position, vec2 half_size) {
+    vec2 to_rim = half_size - abs(position);
+    vec3 along_x = eased(0.0, material.taper, vec3(to_rim.x, -sign(position.x), 0.0));
+    vec3 along_z = eased(0.0, material.taper, vec3(to_rim.y, 0.0, -sign(position.y)));
+    return times(along_x, along_z);
 }
 
-vec3 mound_height(vec2 place, vec3 taper, float footprint) {
-    vec3 base = field(place, material.mound_scale, 5, footprint, 0), drift = field(place, material.relief_scale, 5, footprint, 1);
-    vec3 height = times(base, plus(0.4 * material.relief * drift, 1.0 - 0.4 * material.relief));
-    return material.mound_depth * times(times(height, patches(base, material.mound_coverage, material.mound_edge)), taper);
+// The height of the ground, in metres.
+vec3 mound_height(vec2 position, vec3 taper, float footprint) {
+    vec3 mounds = soil_noise(position, material.mound_scale, 5, footprint, 0);
+    vec3 lump_noise = soil_noise(position, material.relief_scale, 5, footprint, 1);
+    vec3 lumps = plus(0.4 * material.relief * lump_noise, 1.0 - 0.4 * material.relief);
+    vec3 mask = patches(mounds, material.mound_coverage, material.mound_edge);
+
+    vec3 height = times(mounds, lumps);
+    height = times(height, mask);
+    height = times(height, taper);
+    return material.mound_depth * height;
 }

@@ -1,4 +1,5 @@
-// Grass and soil by slope, sand by height, and a wet band by the water. One noise breaks up all their edges.
+// Terrain in layers: grass or soil by slope, sand by height, and a wet band by the water. The same few noises break up
+// the edges of all the layers, and give each its colour and its relief.
 #version 460
 #include "opaque/material.glsl"
 
@@ -11,51 +12,132 @@ struct TerrainControls {
     float soil_roughness;
     float metalness;
     float bump;
-    float grain;
-    float water_level;
-    float beach;
-    float wet_height;
-    float wet_darkening;
-    float wet_smoothing;
+    float grain;          // the magnification of the pattern
+    float water_level;    // a height in the world, in metres
+    float beach;          // how far above the water the sand reaches
+    float wet_height;     // how far above the water the ground is wet
+    float wet_darkening;  // the share of the albedo that wet ground loses
+    float wet_smoothing;  // the roughness that wet ground loses
 };
 
 layout(set = 3, binding = 0) readonly buffer MaterialTable { TerrainControls materials[]; };
 TerrainControls material;
 
-const uint VIEW_GRASSNESS = 1, VIEW_WETNESS = 2, VIEW_SAND = 3;
+const uint VIEW_GRASSNESS = 1;
+const uint VIEW_WETNESS = 2;
+const uint VIEW_SAND = 3;
+
+// All are dual numbers: `.x` is the value, and the rest is its gradient.
+struct TerrainNoise {
+    vec4 broad;
+    vec4 fine;
+    vec4 strata;  // the level beds of the rock
+    vec4 ledges;  // the steps that the beds weather into
+    vec4 chips;
+    vec3 blades;  // a noise of x and z alone
+};
+
+TerrainNoise terrain_noise(vec3 position, float footprint) {
+    TerrainNoise noise;
+    noise.broad = fbm(position, 0.22, 3, footprint, material.seed);
+    noise.fine = fbm(position, 2.6, 3, footprint, material.seed + 1);
+    noise.strata = noise_at(position + noise.broad.x, vec3(0.25, 2.4, 0.25), footprint, material.seed + 2);
+    noise.ledges = eased(-0.15, 0.25, noise.strata + 0.5 * noise.fine);
+    noise.chips = noise_at(position, vec3(9.0, 22.0, 9.0), footprint, material.seed + 4);
+    noise.blades = noise_at(position.xz, 24.0, 0.6 * footprint, material.seed + 3);
+    return noise;
+}
+
+// Each runs from 0 to 1. Sand lies over the soil, and grass over both.
+struct TerrainMasks {
+    float sand;
+    float grass;
+    float wet;
+};
+
+TerrainMasks terrain_masks(SurfacePoint point, TerrainNoise noise) {
+    float above_water = point.world_height - material.water_level;
+    vec3 rough_normal = bumped(point.normal, material.bump * (0.4 * noise.broad.yzw + 0.03 * noise.fine.yzw));
+    float flatness = saturate(dot(rough_normal, point.up));
+    TerrainMasks masks;
+
+    // Sand lies where the ground is both low and flat.
+    float beach_offset = material.beach * (0.9 * noise.broad.x + 0.5 * noise.fine.x);
+    float up_the_beach = (above_water + beach_offset) / max(material.beach, 1e-6);
+    float sand = (1.0 - smoothstep(0.85, 1.15, up_the_beach)) * smoothstep(0.6, 0.85, flatness);
+    masks.sand = material.beach > 0.0 ? sand : 0.0;
+
+    float up_the_wet_band = above_water / material.wet_height + 0.7 * noise.broad.x + 0.1 * noise.fine.x;
+    masks.wet = 1.0 - smoothstep(0.45, 1.0, up_the_wet_band);
+
+    // Grass grows in tufts, so on a slope it covers less of the ground, and does not fade.
+    float grassness = smoothstep(0.01, 1.0, pow(max(flatness, 1e-6), 1.6));
+    float tufts = smoothstep(0.62, 0.8, grassness + 0.3 * noise.fine.x);
+    masks.grass = tufts * (1.0 - masks.sand) * (1.0 - masks.wet);
+
+    offer_view(VIEW_GRASSNESS, grassness);
+    offer_view(VIEW_WETNESS, masks.wet);
+    offer_view(VIEW_SAND, masks.sand);
+    return masks;
+}
+
+vec3 terrain_albedo(TerrainNoise noise, TerrainMasks masks) {
+    const vec3 LUSH_TINT = vec3(0.62, 0.75, 0.7);
+    const vec3 DRY_TINT = vec3(1.45, 1.2, 0.95);
+    float broad = noise.broad.x;
+    float fine = noise.fine.x;
+
+    vec3 soil = material.soil;
+    soil *= 0.78 + 0.25 * noise.strata.x + 0.25 * noise.ledges.x + 0.4 * fine + 0.2 * noise.chips.x + 0.3 * broad;
+
+    vec3 sand = material.sand;
+    sand *= 1.0 + 0.15 * broad + 0.1 * fine + 0.07 * noise.blades.x + 0.05 * noise.chips.x;
+
+    float dryness = saturate(0.45 + 1.1 * broad + 0.5 * fine);
+    vec3 grass = material.grass * mix(LUSH_TINT, DRY_TINT, dryness);
+    grass *= 1.0 + 0.35 * noise.blades.x + 0.5 * fine;
+
+    vec3 albedo = mix(soil, sand, masks.sand);
+    albedo = mix(albedo, grass, masks.grass);
+    return albedo * (1.0 - material.wet_darkening * masks.wet);
+}
+
+// The gradient of the bump map's height.
+vec3 terrain_gradient(vec3 position, float footprint, TerrainNoise noise, TerrainMasks masks) {
+    const vec3 WIND = vec3(1.0, 0.0, 0.4);
+    vec3 broad = noise.broad.yzw;
+    vec3 fine = noise.fine.yzw;
+
+    vec3 soil = 0.035 * fine + 0.04 * noise.ledges.yzw + 0.006 * noise.chips.yzw + 0.35 * broad;
+
+    // The wind leaves ripples in the sand, and the water washes them flat.
+    float ripple_phase = 17.0 * (position.x + WIND.z * position.z) + 30.0 * noise.broad.x + 4.0 * noise.fine.x;
+    float ripple_slope = 0.09 * resolved(3.0 * footprint) * cos(ripple_phase);
+    vec3 sand = 0.006 * fine + ripple_slope * WIND;
+    sand *= 1.0 - 0.8 * masks.wet;
+
+    vec3 grass = 0.03 * fine + 0.25 * broad + 0.005 * vec3(noise.blades.y, 0.0, noise.blades.z);
+
+    vec3 gradient = mix(soil, sand, masks.sand);
+    return mix(gradient, grass, masks.grass);
+}
 
 MaterialInputs evaluate_material(SurfacePoint point) {
-    vec3 p = point.local / material.grain;
-    float footprint = point.footprint / material.grain, above = point.world_height - material.water_level;
-    vec4 broad = fbm(p, 0.22, 3, footprint, material.seed), fine = fbm(p, 2.6, 3, footprint, material.seed + 1);
-    vec4 beds = noise_at(p + broad.x, vec3(0.25, 2.4, 0.25), footprint, material.seed + 2);
-    // The beds of the rock weather into ledges.
-    vec4 ledges = eased(-0.15, 0.25, beds + 0.5 * fine), chips = noise_at(p, vec3(9.0, 22.0, 9.0), footprint, material.seed + 4);
-    vec3 blades = noise_at(p.xz, 24.0, 0.6 * footprint, material.seed + 3);
+    vec3 position = point.local / material.grain;
+    float footprint = point.footprint / material.grain;
+    TerrainNoise noise = terrain_noise(position, footprint);
+    TerrainMasks masks = terrain_masks(point, noise);
 
-    float level = saturate(dot(bumped(point.normal, material.bump * (0.4 * broad.yzw + 0.03 * fine.yzw)), point.up));
-    float grassness = smoothstep(0.01, 1.0, pow(max(level, 1e-6), 1.6));
-    float sand = (1.0 - smoothstep(0.85, 1.15, (above + material.beach * (0.9 * broad.x + 0.5 * fine.x)) / max(material.beach, 1e-6))) * smoothstep(0.6, 0.85, level);
-    sand = material.beach > 0.0 ? sand : 0.0;
-    float wet = 1.0 - smoothstep(0.45, 1.0, above / material.wet_height + 0.7 * broad.x + 0.1 * fine.x);
-    // Grass grows in tufts, so its share is a coverage and not a tint.
-    float grass = smoothstep(0.62, 0.8, grassness + 0.3 * fine.x) * (1.0 - sand) * (1.0 - wet);
-    offer_view(VIEW_GRASSNESS, grassness);
-    offer_view(VIEW_WETNESS, wet);
-    offer_view(VIEW_SAND, sand);
+    vec3 albedo = terrain_albedo(noise, masks);
+    vec3 gradient = terrain_gradient(position, footprint, noise, masks);
+    vec3 normal = bumped(point.normal, material.bump * gradient);
+    float dry_roughness = mix(material.soil_roughness, material.grass_roughness, masks.grass);
+    float roughness = saturate(dry_roughness - material.wet_smoothing * masks.wet);
 
-    float phase = 17.0 * (p.x + 0.4 * p.z) + 30.0 * broad.x + 4.0 * fine.x, ripples = resolved(3.0 * footprint);
-    vec3 turf = material.grass * mix(vec3(0.62, 0.75, 0.7), vec3(1.45, 1.2, 0.95), saturate(0.45 + 1.1 * broad.x + 0.5 * fine.x)) * (1.0 + 0.35 * blades.x + 0.5 * fine.x);
-    vec3 earth = material.soil * (0.78 + 0.25 * beds.x + 0.25 * ledges.x + 0.4 * fine.x + 0.2 * chips.x + 0.3 * broad.x);
-    vec3 shore = material.sand * (1.0 + 0.15 * broad.x + 0.1 * fine.x + 0.07 * blades.x + 0.05 * chips.x);
-    vec3 albedo = mix(mix(earth, shore, sand), turf, grass) * (1.0 - material.wet_darkening * wet);
-    vec3 sandy = 0.006 * fine.yzw + 0.09 * ripples * cos(phase) * vec3(1.0, 0.0, 0.4), rocky = 0.035 * fine.yzw + 0.04 * ledges.yzw + 0.006 * chips.yzw + 0.35 * broad.yzw;
-    vec3 slope = mix(mix(rocky, sandy * (1.0 - 0.8 * wet), sand), 0.03 * fine.yzw + 0.25 * broad.yzw + 0.005 * vec3(blades.y, 0.0, blades.z), grass);
-    float roughness = mix(material.soil_roughness, material.grass_roughness, grass) - material.wet_smoothing * wet;
-    MaterialInputs inputs = matte(albedo, bumped(point.normal, material.bump * slope), saturate(roughness));
+    MaterialInputs inputs = matte(albedo, normal, roughness);
     inputs.metalness = material.metalness;
-    inputs.occlusion = saturate(1.0 + (1.0 - sand) * (fine.x - 0.15));
-    inputs.wrap = 0.25 * grass;
+    inputs.occlusion = saturate(1.0 + (1.0 - masks.sand) * (noise.fine.x - 0.15));
+    inputs.wrap = 0.25 * masks.grass;
     return inputs;
 }
 
