@@ -5,11 +5,13 @@
 #include "lib/frame.glsl"
 #include "lib/planet.glsl"
 
+// With the camera at c from the planet's centre, the point's squared distance from there is c.c + 2 c.p + p.p.
 float altitude_at(vec3 position) {
-    float radial = 2.0 * (PLANET_RADIUS + frame.sky.altitude) * dot(frame.sky.up, position);
-    return altitude_of(excess_at(frame.sky.altitude) + radial + dot(position, position));
+    float cross_term = 2.0 * (PLANET_RADIUS + frame.sky.altitude) * dot(frame.sky.up, position);
+    return altitude_of(excess_at(frame.sky.altitude) + cross_term + dot(position, position));
 }
 
+// The direction away from the planet's centre.
 vec3 up_at(vec3 position) { return normalize(frame.sky.up + position / (PLANET_RADIUS + frame.sky.altitude)); }
 
 #endif

@@ -1,34 +1,63 @@
+// The Cook-Torrance microfacet BRDF with the GGX distribution, and a Lambertian base under it.
+// Directions are unit vectors that point away from the surface. `roughness` is perceptual: GGX's alpha is its square.
 #ifndef BRDF_GLSL
 #define BRDF_GLSL
 
 #include "lib/common.glsl"
 
+// The reflectance at normal incidence of a dielectric whose index of refraction is 1.5.
 const vec3 DIELECTRIC_F0 = vec3(0.04);
 
-// Schlick 1994, "An Inexpensive BRDF Model for Physically-based Rendering".
-vec3 schlick(vec3 head_on, float cosine) { return mix(head_on, vec3(1.0), pow(saturate(1.0 - cosine), 5.0)); }
+// The Fresnel term F, as approximated by Schlick 1994, "An Inexpensive BRDF Model for Physically-based Rendering".
+vec3 schlick(vec3 f0, float cosine) { return mix(f0, vec3(1.0), pow(saturate(1.0 - cosine), 5.0)); }
 
-// The sun is no point, so no lobe is narrower than this.
-float lobe_width_squared(float roughness) { return square(square(max(roughness, 0.05))); }
-
-// The height-correlated masking of Heitz 2014, "Understanding the Masking-Shadowing Function in Microfacet-Based BRDFs",
-// over four times both cosines.
-float ggx_visibility(float a2, float nl, float nv) {
-    return 0.5 / (nl * sqrt(mix(nv * nv, 1.0, a2)) + nv * sqrt(mix(nl * nl, 1.0, a2)));
+// The square of GGX's alpha.
+float lobe_width_squared(float roughness) {
+    // The sun is not a point, so no highlight is sharper than this.
+    const float MIN_ROUGHNESS = 0.05;
+    float alpha = square(max(roughness, MIN_ROUGHNESS));
+    return square(alpha);
 }
 
-// Walter et al. 2007, "Microfacet Models for Refraction through Rough Surfaces". The cosine at the light is included.
+// The normal distribution function D. The sine of the half vector's angle comes from a cross product, which keeps
+// its precision at the peak of a sharp highlight, where 1 - cosine squared does not.
+float ggx_distribution(float alpha_squared, vec3 normal, vec3 half_vector) {
+    vec3 n_cross_h = cross(normal, half_vector);
+    float sine_squared = dot(n_cross_h, n_cross_h);
+    float denominator = max(sine_squared * (1.0 - alpha_squared) + alpha_squared, alpha_squared);
+    return alpha_squared / (PI * square(denominator));
+}
+
+// The visibility term V = G / (4 n.l n.v), where G is the height-correlated Smith function
+// (Heitz 2014, "Understanding the Masking-Shadowing Function in Microfacet-Based BRDFs").
+float ggx_visibility(float alpha_squared, float n_dot_l, float n_dot_v) {
+    float masking = n_dot_l * sqrt(mix(n_dot_v * n_dot_v, 1.0, alpha_squared));
+    float shadowing = n_dot_v * sqrt(mix(n_dot_l * n_dot_l, 1.0, alpha_squared));
+    return 0.5 / (masking + shadowing);
+}
+
+// The specular BRDF F D V, times the cosine at the light
+// (Walter et al. 2007, "Microfacet Models for Refraction through Rough Surfaces").
 vec3 ggx(vec3 f0, float roughness, vec3 normal, vec3 to_eye, vec3 to_light) {
-    vec3 halfway = (to_eye + to_light) / max(length(to_eye + to_light), 1e-6), across = cross(normal, halfway);
-    float nl = saturate(dot(normal, to_light)), nv = max(dot(normal, to_eye), 1e-3), a2 = lobe_width_squared(roughness);
-    float distribution = a2 / (PI * square(max(dot(across, across) * (1.0 - a2) + a2, a2)));
-    return nl * schlick(f0, dot(to_eye, halfway)) * distribution * ggx_visibility(a2, nl, nv);
+    vec3 half_vector = (to_eye + to_light) / max(length(to_eye + to_light), 1e-6);
+    float n_dot_l = saturate(dot(normal, to_light));
+    float n_dot_v = max(dot(normal, to_eye), 1e-3);
+    float alpha_squared = lobe_width_squared(roughness);
+
+    vec3 reflectance = schlick(f0, dot(to_eye, half_vector));
+    float distribution = ggx_distribution(alpha_squared, normal, half_vector);
+    float visibility = ggx_visibility(alpha_squared, n_dot_l, n_dot_v);
+    return n_dot_l * reflectance * distribution * visibility;
 }
 
-// Lambert under such a lobe.
+// The BRDF of a dielectric, times the cosine at the light. The diffuse base gets what the GGX lobe does not reflect.
 vec3 dielectric_brdf(vec3 albedo, float roughness, vec3 normal, vec3 to_eye, vec3 to_light) {
-    vec3 passed = 1.0 - schlick(DIELECTRIC_F0, sqrt(saturate(0.5 + 0.5 * dot(to_eye, to_light))));
-    return saturate(dot(normal, to_light)) * passed * albedo / PI + ggx(DIELECTRIC_F0, roughness, normal, to_eye, to_light);
+    // The half-angle formula gives this cosine without the half vector.
+    float v_dot_h = sqrt(saturate(0.5 + 0.5 * dot(to_eye, to_light)));
+    vec3 transmitted = 1.0 - schlick(DIELECTRIC_F0, v_dot_h);
+    vec3 diffuse = saturate(dot(normal, to_light)) * transmitted * albedo / PI;
+    vec3 specular = ggx(DIELECTRIC_F0, roughness, normal, to_eye, to_light);
+    return diffuse + specular;
 }
 
 #endif

@@ -1,21 +1,32 @@
+// A bicubic Catmull-Rom filter, which stays sharp however often it is applied.
 #include "lib/common.glsl"
 
-// A Catmull-Rom filter in five bilinear taps, which stays sharp however often it is applied
-// (Jimenez 2016, "Filmic SMAA").
+// The filter covers 4 x 4 texels. One bilinear tap reads the two middle texels of a row at once, and the four corners
+// weigh so little that they are left out. That leaves five taps (Jimenez 2016, "Filmic SMAA").
 vec4 catmull_rom(sampler2D image, vec2 uv, vec2 size) {
-    vec2 centre = floor(uv * size - 0.5) + 0.5, f = uv * size - centre;
-    vec2 before = -0.5 * f * (1.0 - f) * (1.0 - f), after = -0.5 * f * f * (1.0 - f), inner = 1.0 - before - after;
-    vec2 middle = centre + f * (0.5 + f * (2.0 - 1.5 * f)) / inner;
+    // Positions are in texels. `second` is the centre of the second of the four texels along each axis.
+    vec2 second = floor(uv * size - 0.5) + 0.5;
+    vec2 t = uv * size - second;
+
+    vec2 first_weight = -0.5 * t * (1.0 - t) * (1.0 - t);
+    vec2 third_weight = t * (0.5 + t * (2.0 - 1.5 * t));
+    vec2 last_weight = -0.5 * t * t * (1.0 - t);
+    vec2 middle_weight = 1.0 - first_weight - last_weight;
+    vec2 middle = second + third_weight / middle_weight;
+
+    // Each tap has its position in xy, and its weight in z.
     vec3 taps[5] = {
-        vec3(middle, inner.x * inner.y),
-        vec3(centre.x - 1.0, middle.y, before.x * inner.y), vec3(centre.x + 2.0, middle.y, after.x * inner.y),
-        vec3(middle.x, centre.y - 1.0, inner.x * before.y), vec3(middle.x, centre.y + 2.0, inner.x * after.y),
+        vec3(middle, middle_weight.x * middle_weight.y),
+        vec3(second.x - 1.0, middle.y, first_weight.x * middle_weight.y),
+        vec3(second.x + 2.0, middle.y, last_weight.x * middle_weight.y),
+        vec3(middle.x, second.y - 1.0, middle_weight.x * first_weight.y),
+        vec3(middle.x, second.y + 2.0, middle_weight.x * last_weight.y),
     };
     vec4 sum = vec4(0.0);
-    float weight = 0.0;
+    float total_weight = 0.0;
     [[unroll]] for (int i = 0; i < 5; i++) {
         sum += taps[i].z * textureLod(image, taps[i].xy / size, 0.0);
-        weight += taps[i].z;
+        total_weight += taps[i].z;
     }
-    return sum / weight;
+    return sum / total_weight;
 }

@@ -1,40 +1,46 @@
-// The floor, as far as it can be known without the screen.
+// The scene's infinite floor as an analytic plane, and what a ray sees when it misses every object.
 #ifndef FLOOR_GLSL
 #define FLOOR_GLSL
 
 #include "lib/lighting.glsl"
 
-const uint NO_FLOOR = 0, PAVED = 1, MIRROR = 2;
+const uint NO_FLOOR = 0;
+const uint PAVED = 1;
+const uint MIRROR = 2;
 layout(constant_id = 20) const uint FLOOR = NO_FLOOR;
 
+// The distance along a ray to the floor, or T_MAX.
 float distance_to_floor(vec3 origin, vec3 direction) {
     // Within a millionth of a radian of the horizon, any floor has long merged with it.
-    bool meets = FLOOR != NO_FLOOR && direction.y < -1e-6 && origin.y > frame.floor_y - frame.near;
-    return meets ? max(origin.y - frame.floor_y, 0.0) / -direction.y : T_MAX;
+    bool hits = FLOOR != NO_FLOOR && direction.y < -1e-6 && origin.y > frame.floor_y - frame.near;
+    return hits ? max(origin.y - frame.floor_y, 0.0) / -direction.y : T_MAX;
 }
 
+// The Fresnel reflectance of a mirror floor, whose colour is its F0.
 vec3 mirror_reflectance(vec3 direction) { return schlick(frame.floor_color, abs(direction.y)); }
 
-// How much of the paving at a point is left by the haze.
+// The paving fades into the background with distance. This is its opacity at a point.
 float paving_clarity(vec3 position) { return exp(-dot(position.xz, position.xz) / square(frame.floor_fade)); }
 
-// The sunlight that `shade_miss` takes the sun to give. A shader that lights by the sun itself leaves it at zero.
+// The sun's irradiance, for `shade_miss` to draw the sun's disc and to light the paving with. A shader that adds the
+// sun's highlight by itself leaves this at zero, so that the sun does not count twice.
 vec3 sun_in_view = vec3(0.0);
 
-// What a ray sees that meets no object. Paving counts by its mean colour.
+// The radiance along a ray that hits no object. `level` is the mip level of the environment map to sample.
+// The paving has no pattern here, and shows its mean colour.
 vec3 shade_miss(vec3 origin, vec3 direction, float level) {
     float distance = distance_to_floor(origin, direction);
     bool is_mirrored = FLOOR == MIRROR && distance < T_MAX;
-    vec3 outwards = is_mirrored ? direction * vec3(1.0, -1.0, 1.0) : direction;
-    vec3 radiance = environment(outwards, level);
+    vec3 to_environment = is_mirrored ? direction * vec3(1.0, -1.0, 1.0) : direction;
+    vec3 radiance = environment(to_environment, level);
     if (HAS_SKY) {
         float spread = frame.sample_angle + frame.panorama_texel_angle * (exp2(level) - 1.0);
-        radiance += sun_in_view * sun_disc(normalize(outwards), spread);
+        radiance += sun_in_view * sun_disc(normalize(to_environment), spread);
     }
     if (is_mirrored) radiance *= mirror_reflectance(direction);
     if (FLOOR == PAVED && distance < T_MAX) {
-        vec3 received = ambient(vec3(0.0, 1.0, 0.0)) + sun_in_view * max(frame.sky.sun.y, 0.0) / PI;
-        radiance = mix(radiance, frame.floor_color * received, paving_clarity(origin + distance * direction));
+        vec3 lighting = ambient(vec3(0.0, 1.0, 0.0)) + sun_in_view * max(frame.sky.sun.y, 0.0) / PI;
+        radiance = mix(radiance, frame.floor_color * lighting, paving_clarity(origin + distance * direction));
     }
     return radiance;
 }

@@ -6,73 +6,74 @@
 
 struct PointLight {
     vec3 position;
-    float radius;
+    float radius;  // within about this distance the light stops growing brighter
     vec3 intensity;
 };
 
-// One square of the clouds' shadow map.
+// One cascade of the clouds' shadow map.
 struct Cascade {
-    vec2 offset;  // of the camera from its centre
+    vec2 offset;  // from the cascade's centre to the camera, across the light
     vec2 inverse_size;
-    ivec2 corner;  // its first texel, counted in the moving air
+    ivec2 corner;  // the index of its first texel, in a grid that moves with the wind
 };
 
-// For a scene under a physical sky. `lib/daylight.glsl` puts it to use.
+// The physical sky of a scene that has one. `lib/daylight.glsl` puts it to use.
 struct Daylight {
-    vec3 up;
-    float altitude;
-    vec2 eye;  // over the ground
-    vec3 sun;
-    vec3 sunward;  // level, under the sun
+    vec3 up;         // the direction away from the planet's centre, at the camera
+    float altitude;  // the camera's, in metres
+    vec2 eye;        // the camera's x and z in the world
+    vec3 sun;        // the direction to the sun
+    vec3 sunward;    // the horizontal direction under the sun
     float sun_irradiance;
-    float horizon;      // its angle from straight up
-    float dome;         // the angle from there to the top of the air
-    vec3 reddening;     // the air's extinction in each colour, over its mean
-    vec3 ground;
-    float overcast;    // the share of the sky that clouds hide
-    float cloud_glow;  // the share of sunlight that they spread about
-    mat3 light_axes;   // of the shadow map; the third points at the sun
-    float light_depth;
-    vec3 eye_in_air;
+    float horizon;      // the angle from straight up to the horizon
+    float dome;         // the angle from the horizon to the top of the air
+    vec3 reddening;     // the air's extinction in each colour, over that in green
+    vec3 ground;        // the albedo of the planet
+    float overcast;     // the share of the sky that clouds hide
+    float cloud_glow;   // the share of sunlight that clouds spread about
+    mat3 light_axes;    // the axes of the clouds' shadow map, of which the third points at the sun
+    float light_depth;  // how far the camera is from the map's centre along that third axis, in metres
+    vec3 eye_in_air;    // the camera's position in the air, which moves with the wind
     int cascade_count;
     Cascade cascades[3];
 };
 
-// One square of the sun's shadow map.
+// One cascade of the sun's shadow map.
 struct ShadowCascade {
-    vec2 centre;  // across the light
-    float inverse_reach;
-    float texel;  // in metres
+    vec2 centre;          // its position across the light
+    float inverse_reach;  // 1 over half its width
+    float texel;          // the width of a texel, in metres
 };
 
+// The directional light, and its cascaded shadow map.
 struct Sunlight {
-    mat3 axes;        // the third points at the sun
-    vec3 irradiance;  // of a sun that is not the sky's
-    float farthest;   // of the objects, along the third axis
-    float inverse_depth;
+    mat3 axes;            // the axes of light space, of which the third points at the sun
+    vec3 irradiance;      // used only where there is no physical sky
+    float farthest;       // where along the third axis the shadow map's depth is 0
+    float inverse_depth;  // 1 over the distance from there to where it is 1
     int cascade_count;
     ShadowCascade cascades[4];
 };
 
 struct Frame {
-    mat3 axes;  // right, up, forward
-    vec2 size;
+    mat3 axes;  // the camera's right, up and forward directions
+    vec2 size;  // the size of the render target, in pixels
     vec2 tan_half_fov;
-    vec2 jitter;         // of this sample, in pixels
-    float pixel_angle;
-    float sample_angle;  // less than a pixel's, where several samples are summed
-    float near;
-    float time;  // in seconds
-    mat3 to_panorama;
+    vec2 jitter;         // the offset of this sample from the centre of its pixel, in pixels
+    float pixel_angle;   // the angle that a pixel covers
+    float sample_angle;  // the angle that a sample covers, which is less where several are summed
+    float near;          // the distance to the near plane
+    float time;          // in seconds
+    mat3 to_panorama;    // the rotation from the world to the environment map
     float panorama_scale;
     float panorama_texel_angle;
     float floor_y;
     vec3 floor_color;
-    float floor_fade;
-    float lowest_seen;  // a reflection in the floor shows nothing that is under it
+    float floor_fade;   // the distance over which the paving fades into the background
+    float lowest_seen;  // the height of a mirror floor's clip plane, or -T_MAX in a view that is no reflection
     uint light_count;
     Sunlight sun;
-    float stars;
+    float stars;  // the brightness of the stars
     Daylight sky;
 };
 
@@ -88,44 +89,54 @@ layout(set = 0, binding = 1) uniform LightTable { PointLight lights[16]; };
 
 uint light_count() { return LOOP_BOUND(frame.light_count); }
 
-// Across the cascade from -1 to 1, and in depth from 0 to 1.
+// A point's coordinates in a cascade of the sun's shadow map: x and y from -1 to 1, and the depth from 0 to 1.
 vec3 shadow_place(vec3 position, ShadowCascade cascade) {
-    vec3 lit = position * frame.sun.axes;
-    return vec3((lit.xy - cascade.centre) * cascade.inverse_reach, (lit.z - frame.sun.farthest) * frame.sun.inverse_depth);
+    vec3 in_light_space = position * frame.sun.axes;
+    vec2 across = (in_light_space.xy - cascade.centre) * cascade.inverse_reach;
+    float depth = (in_light_space.z - frame.sun.farthest) * frame.sun.inverse_depth;
+    return vec3(across, depth);
 }
 
-// Irradiance on a surface that faces a light, and the direction to it.
+// Returns the irradiance on a surface that faces a point light, and sets `to_light` to the direction of the light.
 vec3 light_at(PointLight light, vec3 position, out vec3 to_light) {
-    vec3 to = light.position - position;
-    to_light = to * inversesqrt(max(dot(to, to), 1e-30));
-    return light.intensity / (dot(to, to) + square(light.radius));
+    vec3 offset = light.position - position;
+    float distance_squared = dot(offset, offset);
+    to_light = offset * inversesqrt(max(distance_squared, 1e-30));
+    return light.intensity / (distance_squared + square(light.radius));
 }
 
-// The point that this sample of a pixel sees at a distance `ahead`, in the camera's axes.
-vec3 view_point(ivec2 pixel, float ahead) {
+// The point in view space that this sample of a pixel sees at a view depth.
+vec3 view_point(ivec2 pixel, float view_depth) {
     vec2 ndc = 2.0 * (vec2(pixel) + 0.5 + frame.jitter) / frame.size - 1.0;
-    return ahead * vec3(vec2(ndc.x, -ndc.y) * frame.tan_half_fov, 1.0);
+    // Vulkan's normalised device coordinates have y down, and view space has y up.
+    return view_depth * vec3(vec2(ndc.x, -ndc.y) * frame.tan_half_fov, 1.0);
 }
 
-// Its inverse, in pixels, whose centres are at the halves. What is behind the camera lands far off the screen.
+// Projects a point in view space to the screen, which is the inverse of `view_point`. The result is in pixels, whose
+// centres are at the halves. A point behind the camera lands far off the screen.
 vec2 screen_position(vec3 view) {
-    return 0.5 * frame.size + vec2(view.x, -view.y) / (frame.pixel_angle * max(view.z, frame.near)) - frame.jitter;
+    vec2 from_centre = vec2(view.x, -view.y) / (frame.pixel_angle * max(view.z, frame.near));
+    return 0.5 * frame.size + from_centre - frame.jitter;
 }
 
-vec3 camera_point(ivec2 pixel, float ahead) { return frame.axes * view_point(pixel, ahead); }
+// The same point as `view_point`, in the world's axes.
+vec3 camera_point(ivec2 pixel, float view_depth) { return frame.axes * view_point(pixel, view_depth); }
+
+// The unit direction of this sample's primary ray.
 vec3 camera_ray(ivec2 pixel) { return normalize(camera_point(pixel, 1.0)); }
 
-// Depth is reversed and has no far plane: 1 at the near plane, 0 at infinity. A float is as dense near
-// zero as the quotient needs, so relative precision is the same at every distance.
+// The depth buffer's value for a point. It uses reversed Z with no far plane: 1 at the near plane, and 0 at infinity.
+// Floats grow denser towards zero just as this quotient needs, so the relative precision is the same at every distance.
 float depth_of(vec3 position) { return frame.near / dot(position, frame.axes[2]); }
 
-// How far ahead of the camera, along its axis.
+// The view depth for a value of the depth buffer: how far ahead of the camera the point is, along its axis.
 float view_depth_at(float depth) { return frame.near / max(depth, 1e-30); }
 
+// Projects a point to clip space, with this sample's jitter.
 vec4 clip_position(vec3 position) {
     vec3 view = position * frame.axes;
-    vec2 shift = 2.0 * frame.jitter / frame.size * view.z;
-    return vec4(vec2(view.x, -view.y) / frame.tan_half_fov - shift, frame.near, view.z);
+    vec2 jitter = 2.0 * frame.jitter / frame.size * view.z;
+    return vec4(vec2(view.x, -view.y) / frame.tan_half_fov - jitter, frame.near, view.z);
 }
 
 #endif

@@ -1,13 +1,17 @@
+// Swizzles the invocations of an 8 x 8 workgroup, so that each row of eight takes a block of 4 x 2 pixels.
+// Invocations that run together then trace rays that are more alike, and diverge less.
 #ifndef INVOCATION_GLSL
 #define INVOCATION_GLSL
 
-// In place of the global invocation. Each row of an 8 x 8 workgroup takes a block of 4 x 2, whose rays are more
-// alike than a row's.
+// This takes the place of `gl_LocalInvocationID.xy`.
 ivec2 blocked_lane() {
     uvec2 lane = gl_LocalInvocationID.xy;
-    return ivec2(lane.x % 4 + lane.y % 2 * 4, lane.x / 4 + lane.y / 2 * 2);
+    uint x = lane.x % 4 + lane.y % 2 * 4;
+    uint y = lane.x / 4 + lane.y / 2 * 2;
+    return ivec2(x, y);
 }
 
+// This takes the place of `gl_GlobalInvocationID.xy`.
 ivec2 blocked_invocation() { return ivec2(8 * gl_WorkGroupID.xy) + blocked_lane(); }
 
 #endif

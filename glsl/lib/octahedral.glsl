@@ -6,18 +6,24 @@
 
 #include "lib/common.glsl"
 
-vec2 fold_octahedron(vec2 v) { return (1.0 - abs(v.yx)) * mix(vec2(-1.0), vec2(1.0), greaterThanEqual(v, vec2(0.0))); }
+// Mirrors a point across the nearest edge of the diamond |x| + |y| = 1. This is its own inverse.
+vec2 fold_octahedron(vec2 v) {
+    // The built-in `sign` would give zero on an axis.
+    vec2 signs = mix(vec2(-1.0), vec2(1.0), greaterThanEqual(v, vec2(0.0)));
+    return (1.0 - abs(v.yx)) * signs;
+}
 
-uint pack_direction(vec3 v) {
-    v /= max(abs(v.x) + abs(v.y) + abs(v.z), 1e-30);
-    return packSnorm2x16(v.y < 0.0 ? fold_octahedron(v.xz) : v.xz);
+uint pack_direction(vec3 direction) {
+    vec3 on_octahedron = direction / max(abs(direction.x) + abs(direction.y) + abs(direction.z), 1e-30);
+    vec2 in_square = on_octahedron.y < 0.0 ? fold_octahedron(on_octahedron.xz) : on_octahedron.xz;
+    return packSnorm2x16(in_square);
 }
 
 vec3 unpack_direction(uint bits) {
-    vec2 v = unpackSnorm2x16(bits);
-    float y = 1.0 - abs(v.x) - abs(v.y);
-    v = y < 0.0 ? fold_octahedron(v) : v;
-    return normalize(vec3(v.x, y, v.y));
+    vec2 in_square = unpackSnorm2x16(bits);
+    float y = 1.0 - abs(in_square.x) - abs(in_square.y);
+    vec2 xz = y < 0.0 ? fold_octahedron(in_square) : in_square;
+    return normalize(vec3(xz[0], y, xz[1]));
 }
 
 #endif

@@ -81,7 +81,7 @@ StormMask wind_round_storms(inout vec3 source) {
         source += storm.radius * (oval_axes * (rotation * in_oval - in_oval));
 
         float inside = 1.0 - smoothstep(0.55, 1.0, distance_squared);
-        mask = inside > mask.inside ? StormMask(inside, float(index == 0)) : mask;
+        if (inside > mask.inside) mask = StormMask(inside, float(index == 0));
     }
     return mask;
 }
