@@ -1,4 +1,5 @@
-// Halves the picture with five bilinear taps (Bjørge 2015, "Bandwidth-Efficient Rendering").
+// Makes one level of the bloom's mip chain. It halves the picture with five bilinear taps: one in the centre, and one
+// at each corner (Bjørge 2015, "Bandwidth-Efficient Rendering").
 #version 460
 #include "lib/common.glsl"
 
@@ -12,11 +13,21 @@ layout(push_constant, scalar) uniform BloomDownPush {
 } bloom;
 
 void main() {
-    ivec2 texel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(halved);
+    ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 size = imageSize(halved);
     if (any(greaterThanEqual(texel, size))) return;
-    vec2 uv = (vec2(texel) + 0.5) / vec2(size), reach = 0.5 / vec2(size);
+    vec2 uv = (vec2(texel) + 0.5) / vec2(size);
+    vec2 half_texel = 0.5 / vec2(size);
+
+    // The centre weighs as much as the four corners together.
     vec3 sum = 4.0 * textureLod(source, uv, 0.0).rgb;
-    [[unroll]] for (int i = 0; i < 4; i++) sum += textureLod(source, uv + reach * vec2(2 * (i & 1) - 1, (i & 2) - 1), 0.0).rgb;
-    const float LARGEST_HALF = 65504.0;
-    imageStore(halved, texel, vec4(clamp(bloom.exposure * sum / 8.0, 0.0, LARGEST_HALF), 1.0));
+    [[unroll]] for (int i = 0; i < 4; i++) {
+        vec2 corner = vec2(2 * (i & 1) - 1, (i & 2) - 1);
+        sum += textureLod(source, uv + half_texel * corner, 0.0).rgb;
+    }
+    vec3 exposed = bloom.exposure * sum / 8.0;
+
+    // Anything greater would be stored as infinity.
+    const float MAX_HALF_FLOAT = 65504.0;
+    imageStore(halved, texel, vec4(clamp(exposed, 0.0, MAX_HALF_FLOAT), 1.0));
 }

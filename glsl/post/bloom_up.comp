@@ -1,4 +1,4 @@
-// Mixes one level of the chain with the smoothed sum of all the coarser ones. The shares add up to 1, so
+// Mixes one level of the bloom's mip chain with the blurred mix of all the coarser ones. The shares add up to 1, so
 // bloom moves light and makes none (Jimenez 2014, "Next Generation Post Processing in Call of Duty").
 #version 460
 #include "lib/common.glsl"
@@ -9,13 +9,23 @@ layout(set = 1, binding = 0) uniform sampler2D coarser;
 layout(set = 1, binding = 1) uniform sampler2D level;
 layout(set = 1, binding = 2, rgba16f) uniform writeonly image2D mixed;
 
+// A greater share spreads the bloom wider.
 const float COARSER_SHARE = 0.72;
 
 void main() {
-    ivec2 texel = ivec2(gl_GlobalInvocationID.xy), size = imageSize(mixed);
+    ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 size = imageSize(mixed);
     if (any(greaterThanEqual(texel, size))) return;
-    vec2 uv = (vec2(texel) + 0.5) / vec2(size), reach = 1.0 / vec2(size);
+    vec2 uv = (vec2(texel) + 0.5) / vec2(size);
+    vec2 texel_size = 1.0 / vec2(size);
+
+    // Four bilinear taps on the diagonals blur the coarser level as they enlarge it.
     vec3 sum = vec3(0.0);
-    [[unroll]] for (int i = 0; i < 4; i++) sum += textureLod(coarser, uv + reach * vec2(2 * (i & 1) - 1, (i & 2) - 1), 0.0).rgb;
-    imageStore(mixed, texel, vec4(mix(texelFetch(level, texel, 0).rgb, sum / 4.0, COARSER_SHARE), 1.0));
+    [[unroll]] for (int i = 0; i < 4; i++) {
+        vec2 corner = vec2(2 * (i & 1) - 1, (i & 2) - 1);
+        sum += textureLod(coarser, uv + texel_size * corner, 0.0).rgb;
+    }
+    vec3 blurred = sum / 4.0;
+    vec3 sharp = texelFetch(level, texel, 0).rgb;
+    imageStore(mixed, texel, vec4(mix(sharp, blurred, COARSER_SHARE), 1.0));
 }

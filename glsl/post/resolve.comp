@@ -1,5 +1,5 @@
-// Blends this frame's jittered sample into the history. While nothing moves that is a plain running mean.
-// In motion the history is reprojected and clipped to the new neighbourhood
+// Temporal anti-aliasing (TAA): blends this frame's jittered sample into the history. While nothing moves, that is a
+// plain running mean. In motion, the history is reprojected and clamped to the colours of the new neighbourhood
 // (Karis 2014, "High Quality Temporal Supersampling").
 #version 460
 #include "lib/catmull_rom.glsl"
@@ -14,11 +14,12 @@ layout(set = 1, binding = 1) uniform sampler2D depth;
 layout(set = 1, binding = 2) uniform sampler2D old_history;
 layout(set = 1, binding = 3, rgba32f) uniform writeonly image2D new_history;
 
+// The first three fields are the camera of the frame before. Its position is relative to this frame's camera.
 layout(push_constant, scalar) uniform ResolvePush {
     mat3 old_axes;
     vec3 old_eye;
     vec2 old_tan_half_fov;
-    float weight;  // of the new sample
+    float weight;  // the new sample's share of the result
 } blend;
 
 // Filtering happens in a compressed range, where one very bright sample cannot take over its neighbours.
@@ -26,42 +27,87 @@ const float KNEE = 1.5;
 vec3 compress(vec3 radiance) { return radiance / (KNEE + max3(abs(radiance))); }
 vec3 expand(vec3 compressed) { return KNEE * compressed / max(1.0 - max3(abs(compressed)), 1e-6); }
 
-vec3 blend_in_motion(ivec2 pixel, vec4 current) {
-    vec3 low = compress(current.rgb), high = low;
-    // An edge moves with the nearer of its two sides.
-    float motion = current.a, nearest = 0.0;
-    vec4 filtered = vec4(0.0);
+// What the 3 x 3 pixels round one pixel hold. The colours are compressed.
+struct Neighbourhood {
+    vec3 min_color;
+    vec3 max_color;
+    vec3 filtered;        // the colour at the centre of the pixel, with the jitter filtered out
+    float nearest_depth;  // an edge moves with the nearer of its two sides
+    float motion_mark;    // the greatest alpha
+};
+
+Neighbourhood gather_neighbourhood(ivec2 pixel, vec4 current) {
+    // A Gaussian with this falloff is close to a Blackman-Harris window.
+    const float FILTER_FALLOFF = 2.29;
+    Neighbourhood found;
+    found.min_color = compress(current.rgb);
+    found.max_color = found.min_color;
+    found.nearest_depth = 0.0;
+    found.motion_mark = current.a;
+
+    // Alpha sums the weights.
+    vec4 sum = vec4(0.0);
     [[unroll]] for (int i = 0; i < 9; i++) {
-        ivec2 at = clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), ivec2(frame.size) - 1);
-        vec4 neighbour = texelFetch(color, at, 0);
-        nearest = max(nearest, texelFetch(depth, at, 0).r);
-        low = min(low, compress(neighbour.rgb));
-        high = max(high, compress(neighbour.rgb));
-        motion = max(motion, neighbour.a);
+        ivec2 neighbour = clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), ivec2(frame.size) - 1);
+        vec4 texel = texelFetch(color, neighbour, 0);
+        vec3 compressed = compress(texel.rgb);
+        found.min_color = min(found.min_color, compressed);
+        found.max_color = max(found.max_color, compressed);
+        found.nearest_depth = max(found.nearest_depth, texelFetch(depth, neighbour, 0).r);
+        found.motion_mark = max(found.motion_mark, texel.a);
+
         // Samples count by how near the pixel's centre they fell, so the jitter itself barely shows.
         vec2 offset = vec2(i % 3, i / 3) - 1.0 + frame.jitter;
-        filtered += exp(-2.29 * dot(offset, offset)) * vec4(compress(neighbour.rgb), 1.0);
+        float weight = exp(-FILTER_FALLOFF * dot(offset, offset));
+        sum += weight * vec4(compressed, 1.0);
     }
-    // Multiplied through by the depth, so that the sky at depth 0 needs no case of its own.
-    vec3 ray = camera_ray(pixel);
-    vec3 old_view = (ray * depth_of(ray) - blend.old_eye * nearest) * blend.old_axes;
-    if (old_view.z <= 0.0) return current.rgb;
-    vec2 uv = 0.5 + 0.5 * vec2(old_view.x, -old_view.y) / (old_view.z * blend.old_tan_half_fov) - frame.jitter / frame.size;
-    if (uv != clamp(uv, 0.0, 1.0)) return current.rgb;
+    found.filtered = sum.rgb / sum.a;
+    return found;
+}
 
-    vec3 history = clamp(compress(catmull_rom(old_history, uv, frame.size).rgb), low, high);
-    vec3 newest = mix(filtered.rgb / filtered.a, compress(current.rgb), motion_of(motion));
-    return expand(mix(history, newest, max(blend.weight, motion_of(motion))));
+// Finds where the old camera saw the point that this pixel sees at `point_depth`. It returns false if the point was
+// behind that camera or off its screen.
+bool reproject(ivec2 pixel, float point_depth, out vec2 old_uv) {
+    // The position is multiplied through by the depth, so that the sky at depth 0 needs no case of its own.
+    vec3 ray = camera_ray(pixel);
+    vec3 old_view = (ray * depth_of(ray) - blend.old_eye * point_depth) * blend.old_axes;
+    if (old_view.z <= 0.0) return false;
+
+    old_uv = 0.5 + 0.5 * vec2(old_view.x, -old_view.y) / (old_view.z * blend.old_tan_half_fov);
+    // The history has no jitter.
+    old_uv -= frame.jitter / frame.size;
+    return old_uv == clamp(old_uv, 0.0, 1.0);
+}
+
+vec3 blend_in_motion(ivec2 pixel, vec4 current) {
+    Neighbourhood neighbourhood = gather_neighbourhood(pixel, current);
+    vec2 old_uv;
+    if (!reproject(pixel, neighbourhood.nearest_depth, old_uv)) return current.rgb;
+
+    // A history that is unlike every neighbour is of something that has moved away, and would leave a ghost.
+    vec3 history = compress(catmull_rom(old_history, old_uv, frame.size).rgb);
+    history = clamp(history, neighbourhood.min_color, neighbourhood.max_color);
+
+    // What moves on its own has no history to reproject, so it takes this frame's sample as it is.
+    float motion = motion_of(neighbourhood.motion_mark);
+    vec3 newest = mix(neighbourhood.filtered, compress(current.rgb), motion);
+    return expand(mix(history, newest, max(blend.weight, motion)));
 }
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
     vec4 current = texelFetch(color, pixel, 0);
+
+    // A history that has just been reset may hold anything, NaNs included, so it must not be read even with no weight.
+    bool has_history = blend.weight < 1.0;
     vec4 blended = current;
-    // A history that has just been reset holds anything, not-a-numbers included.
-    if (blend.weight < 1.0) {
-        blended = IN_MOTION ? vec4(blend_in_motion(pixel, current), current.a) : mix(texelFetch(old_history, pixel, 0), blended, blend.weight);
+    if (has_history) {
+        if (IN_MOTION) {
+            blended.rgb = blend_in_motion(pixel, current);
+        } else {
+            blended = mix(texelFetch(old_history, pixel, 0), current, blend.weight);
+        }
     }
     imageStore(new_history, pixel, blended);
 }

@@ -1,4 +1,5 @@
-// Makes the displayed picture: exposure, bloom, tone curve, sRGB and dither; or a diagnostic view's colours.
+// Makes the displayed picture, by exposure, bloom, a tone curve, the sRGB encoding and dither.
+// For a diagnostic view, it maps the view's values to colours instead.
 #version 460
 #include "lib/common.glsl"
 #include "lib/hash.glsl"
@@ -6,8 +7,15 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-const uint ACES = 0, AGX = 1, COLORS = 2, DIRECTIONS = 3, HEAT = 4, MAGNITUDES = 5;
+// The first two mappings are tone curves, and the rest are the palettes of diagnostic views.
+const uint ACES = 0;
+const uint AGX = 1;
+const uint COLORS = 2;
+const uint DIRECTIONS = 3;
+const uint HEAT = 4;
+const uint MAGNITUDES = 5;
 layout(constant_id = 0) const uint MAPPING = ACES;
+// A cutout has a transparent background. The source's alpha is then the share of the background that is hidden.
 layout(constant_id = 1) const bool IS_CUTOUT = false;
 
 layout(set = 0, binding = 0) uniform sampler2D source;
@@ -16,47 +24,65 @@ layout(set = 1, binding = 1, rgba8) uniform writeonly image2D display;
 
 layout(push_constant, scalar) uniform ToneMapPush {
     float exposure;
-    float bloom;
+    float bloom;  // the share of the light that is spread as bloom
 } tone;
 
-// Black through violet and orange to pale yellow, rising steadily in lightness.
-vec3 heat(float x) {
-    vec3 low = mix(vec3(0.0), vec3(0.34, 0.06, 0.43), saturate(4.0 * x));
-    vec3 middle = mix(low, vec3(0.9, 0.33, 0.2), saturate((x - 0.25) / 0.35));
-    return mix(middle, vec3(0.99, 0.98, 0.6), saturate((x - 0.6) / 0.4));
+// A colour ramp from black through violet and orange to pale yellow, which rises steadily in lightness.
+vec3 heat_ramp(float x) {
+    const vec3 VIOLET = vec3(0.34, 0.06, 0.43);
+    const vec3 ORANGE = vec3(0.9, 0.33, 0.2);
+    const vec3 PALE_YELLOW = vec3(0.99, 0.98, 0.6);
+    vec3 ramp = mix(vec3(0.0), VIOLET, saturate(4.0 * x));
+    ramp = mix(ramp, ORANGE, saturate((x - 0.25) / 0.35));
+    return mix(ramp, PALE_YELLOW, saturate((x - 0.6) / 0.4));
 }
 
-vec3 developed(vec3 radiance) {
+vec3 diagnostic_color(vec3 value) {
+    if (MAPPING == COLORS) return encode_srgb(value);
+    // A pixel that has no direction stays black.
+    if (MAPPING == DIRECTIONS) return value == vec3(0.0) ? value : 0.5 + 0.5 * value;
+    if (MAPPING == MAGNITUDES) return encode_srgb(abs(value));
+    return heat_ramp(value.r);
+}
+
+// Takes exposed radiance to an sRGB colour.
+vec3 tone_map(vec3 radiance) {
     // The curves are flat long before this cap, which keeps their squares finite.
-    radiance = clamp(radiance, 0.0, 1e6);
+    const float MAX_RADIANCE = 1e6;
+    radiance = clamp(radiance, 0.0, MAX_RADIANCE);
     return encode_srgb(MAPPING == ACES ? aces(radiance) : agx(radiance));
 }
 
-// A colour with straight alpha. Smoke keeps its own colour however thin it is. Light hides nothing, so it takes the
-// least alpha that lets it show over black, and then over white it cannot darken its brightest channel.
-vec4 cut_out(vec3 radiance, vec3 unscattered, float hidden) {
-    vec3 premultiplied = max(developed(radiance), hidden * developed(unscattered / max(hidden, 1e-3)));
-    float alpha = max(hidden, max3(premultiplied));
+// Gives a colour with straight alpha, for a picture that will be laid over another.
+vec4 cut_out(vec3 with_bloom, vec3 without_bloom, float coverage) {
+    // Smoke is tone mapped as if it were opaque, so that it keeps its own colour however thin it is.
+    vec3 smoke = coverage * tone_map(without_bloom / max(coverage, 1e-3));
+    vec3 premultiplied = max(tone_map(with_bloom), smoke);
+    // Light hides nothing, so it takes the least alpha that lets it show over black. Over white it then cannot darken
+    // its brightest channel.
+    float alpha = max(coverage, max3(premultiplied));
     return vec4(premultiplied / max(alpha, 1e-6), alpha);
 }
 
-vec4 picture(ivec2 pixel, vec3 exposed, float hidden) {
-    vec3 scattered = textureLod(bloom, (vec2(pixel) + 0.5) / vec2(imageSize(display)), 0.0).rgb;
-    vec3 radiance = mix(exposed, scattered, tone.bloom);
-    if (IS_CUTOUT) return cut_out(radiance, exposed, saturate(hidden));
-    // Triangular noise of one level either way hides banding with an error that does not follow the signal.
+vec4 picture_color(ivec2 pixel, vec3 exposed, float coverage) {
+    vec2 uv = (vec2(pixel) + 0.5) / vec2(imageSize(display));
+    vec3 with_bloom = mix(exposed, textureLod(bloom, uv, 0.0).rgb, tone.bloom);
+    if (IS_CUTOUT) return cut_out(with_bloom, exposed, saturate(coverage));
+
+    // Triangular noise of one level either way hides banding, with an error that does not follow the signal.
     vec3 noise = random(uvec3(pixel, 0));
-    return vec4(developed(radiance) + (noise.x - noise.y) / 255.0, 1.0);
+    float dither = (noise.x - noise.y) / 255.0;
+    return vec4(tone_map(with_bloom) + dither, 1.0);
 }
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, imageSize(display)))) return;
     vec4 texel = texelFetch(source, pixel, 0);
-    vec3 value = tone.exposure * texel.rgb;
-    vec3 view = MAPPING == COLORS ? encode_srgb(value)
-        : MAPPING == DIRECTIONS ? (value == vec3(0.0) ? value : 0.5 + 0.5 * value)
-        : MAPPING == MAGNITUDES ? encode_srgb(abs(value))
-        : heat(value.r);
-    imageStore(display, pixel, MAPPING <= AGX ? picture(pixel, value, texel.a) : vec4(view, 1.0));
+    vec3 exposed = tone.exposure * texel.rgb;
+    if (MAPPING == ACES || MAPPING == AGX) {
+        imageStore(display, pixel, picture_color(pixel, exposed, texel.a));
+    } else {
+        imageStore(display, pixel, vec4(diagnostic_color(exposed), 1.0));
+    }
 }
