@@ -1,25 +1,60 @@
-// What lies behind the objects and the floor.
+// What lies behind the objects and the floor: the environment map, or the physical sky with its sun, and the stars.
 #include "lib/floor.glsl"
 #include "lib/outdoors.glsl"
 #include "lib/stars.glsl"
 
-// No ray meets the ground, whose shading a CPU driver would otherwise run for every pixel.
+// The host sets this for rows in which no ray meets the ground. A CPU driver would otherwise run the ground's shading
+// for every pixel.
 layout(constant_id = 2) const bool LOOKS_UP = false;
 
-// The radiance, and the depth. Clouds are laid over it later, except in a reflection, which takes them from the panorama.
-vec4 background(vec3 ray) {
-    vec3 starlight = HAS_STARS ? frame.stars * stars(ray, frame.sample_angle) : vec3(0.0);
-    if (!HAS_SKY) return vec4(starlight + environment(ray, level_for(frame.sample_angle)), 0.0);
-    float distance = LOOKS_UP ? T_MAX : distance_to_ground(frame.sky.altitude, dot(ray, frame.sky.up));
-    vec3 radiance = LOOKS_UP ? whole_air(ray).rgb : outdoors(ray, frame.sample_angle, sun_visibility(min(distance, 1e9) * ray, frame.sky.up), distance);
-    // Stars and airglow are drawn as an eye that is used to the dark sees them. It is not, under a bright sky.
+struct Background {
+    vec3 radiance;
+    float depth;  // the value for the depth buffer
+};
+
+// What is seen of the stars and the airglow over a sky of this radiance. They are drawn as an eye that is used to the
+// dark sees them, and under a bright sky it is not.
+vec3 night_sky(vec3 starlight, vec3 sky_radiance) {
     const vec3 AIRGLOW = vec3(0.005, 0.009, 0.022);
-    starlight += HAS_STARS ? frame.stars * AIRGLOW * float(frame.sky.altitude < 9e4) : vec3(0.0);
-    starlight /= 1.0 + square(luminance(radiance) / 0.006);
-    vec3 sun = vec3(distance == T_MAX) * (starlight + frame.sky.sun_irradiance * sun_disc(ray, frame.sample_angle));
-    // Seen from space, the sun is dimmed by the air from where the ray enters it.
+    const float AIRGLOW_ALTITUDE = 9e4;
+    // A sky of this luminance hides half of the starlight.
+    const float TWILIGHT_LUMINANCE = 0.006;
+    vec3 airglow = HAS_STARS ? frame.stars * AIRGLOW * float(frame.sky.altitude < AIRGLOW_ALTITUDE) : vec3(0.0);
+    return (starlight + airglow) / (1.0 + square(luminance(sky_radiance) / TWILIGHT_LUMINANCE));
+}
+
+// The transmittance of all the air along a ray. For a camera in space, that starts where the ray enters the air.
+vec3 transmittance_to_space(vec3 ray) {
     vec3 entry = span_in_air(frame.sky.altitude, dot(ray, frame.sky.up)).x * ray;
-    sun *= sun_transmittance(transmittance, altitude_at(entry), dot(up_at(entry), ray));
-    if (FLOOR == MIRROR && frame.lowest_seen > -T_MAX) return vec4(environment(ray, 0.0) + sun * cloud_transmittance(vec3(0.0)), 0.0);
-    return vec4(radiance + sun, distance < T_MAX ? depth_of(distance * ray) : 0.0);
+    return sun_transmittance(transmittance, altitude_at(entry), dot(up_at(entry), ray));
+}
+
+// The physical sky and the planet's ground, with no clouds. A later pass lays those over it.
+Background sky_background(vec3 ray, vec3 starlight) {
+    float ground_distance = T_MAX;
+    vec3 radiance;
+    if (LOOKS_UP) {
+        radiance = whole_air(ray).rgb;
+    } else {
+        ground_distance = distance_to_ground(frame.sky.altitude, dot(ray, frame.sky.up));
+        float sun_share = sun_visibility(min(ground_distance, 1e9) * ray, frame.sky.up);
+        radiance = outdoors(ray, frame.sample_angle, sun_share, ground_distance);
+    }
+
+    vec3 sun = vec3(frame.sky.sun_irradiance * sun_disc(ray, frame.sample_angle));
+    vec3 from_space = vec3(ground_distance == T_MAX) * (night_sky(starlight, radiance) + sun);
+    from_space *= transmittance_to_space(ray);
+
+    // No pass lays clouds over a reflection in the floor, so it takes the environment map, which has them in it.
+    if (FLOOR == MIRROR && frame.lowest_seen > -T_MAX) {
+        return Background(environment(ray, 0.0) + from_space * cloud_transmittance(vec3(0.0)), 0.0);
+    }
+    float depth = ground_distance < T_MAX ? depth_of(ground_distance * ray) : 0.0;
+    return Background(radiance + from_space, depth);
+}
+
+Background background(vec3 ray) {
+    vec3 starlight = HAS_STARS ? frame.stars * stars(ray, frame.sample_angle) : vec3(0.0);
+    if (HAS_SKY) return sky_background(ray, starlight);
+    return Background(starlight + environment(ray, level_for(frame.sample_angle)), 0.0);
 }

@@ -1,5 +1,5 @@
-// Starts the frame on a polished floor. The colour target holds the scene as a camera under the floor saw it,
-// so each pixel's reflection is already in that pixel.
+// Starts the frame on a mirror floor, with a planar reflection. The colour target holds the scene as the camera's
+// mirror image under the floor saw it, so each pixel's reflection is already in that pixel.
 #version 460
 #include "backdrop/background.glsl"
 
@@ -13,10 +13,12 @@ void main() {
     if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
     vec3 ray = camera_ray(pixel);
     float distance = distance_to_floor(vec3(0.0), ray);
-    if (distance < T_MAX) {
-        imageStore(color, pixel, imageLoad(color, pixel) * vec4(mirror_reflectance(ray), 1.0));
+    bool hits_floor = distance < T_MAX;
+    if (hits_floor) {
+        vec4 reflection = imageLoad(color, pixel);
+        imageStore(color, pixel, reflection * vec4(mirror_reflectance(ray), 1.0));
     } else {
-        imageStore(color, pixel, vec4(background(ray).rgb, 0.0));
+        imageStore(color, pixel, vec4(background(ray).radiance, 0.0));
     }
-    imageStore(depth, pixel, vec4(distance < T_MAX ? depth_of(distance * ray) : 0.0));
+    imageStore(depth, pixel, vec4(hits_floor ? depth_of(distance * ray) : 0.0));
 }

@@ -1,5 +1,5 @@
-// Bakes what a GGX lobe reflects of an even sky, as a factor on F0 and a term beside it, by the cosine of the view across
-// and the roughness down (Karis 2013, "Real Shading in Unreal Engine 4").
+// Bakes the BRDF LUT of the split-sum approximation (Karis 2013, "Real Shading in Unreal Engine 4").
+// A GGX lobe reflects F0 * red + green of an even sky. The cosine n.v runs across the LUT, and the roughness down it.
 #version 460
 #include "lib/brdf.glsl"
 
@@ -7,18 +7,40 @@ layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(set = 1, binding = 0, rgba16f) uniform writeonly image2D baked;
 
+const uint SAMPLE_COUNT = 512;
+
+// Importance sampling: picks a half vector about +z, with a density in proportion to D * n.h.
+// The samples form a Fibonacci lattice, which covers the hemisphere more evenly than random ones would.
+vec3 sample_half_vector(uint index, float alpha_squared) {
+    const float INVERSE_GOLDEN_RATIO = 0.618034;
+    float quantile = (float(index) + 0.5) / float(SAMPLE_COUNT);
+    float azimuth = TAU * fract(INVERSE_GOLDEN_RATIO * float(index));
+    float cosine = sqrt((1.0 - quantile) / (1.0 + (alpha_squared - 1.0) * quantile));
+    float sine = sqrt(saturate(1.0 - cosine * cosine));
+    return vec3(sine * vec2(cos(azimuth), sin(azimuth)), cosine);
+}
+
 void main() {
-    const uint SAMPLES = 512;
-    vec2 place = vec2(gl_GlobalInvocationID.xy) / vec2(imageSize(baked) - 1), sum = vec2(0.0);
-    float nv = max(place.x, 0.01), a2 = lobe_width_squared(place.y);
-    vec3 to_eye = vec3(sqrt(saturate(1.0 - nv * nv)), 0.0, nv);
-    for (uint i = 0; i < SAMPLES; i++) {
-        float share = (float(i) + 0.5) / float(SAMPLES), azimuth = TAU * fract(0.618034 * float(i));
-        float nh = sqrt((1.0 - share) / (1.0 + (a2 - 1.0) * share));
-        vec3 halfway = vec3(sqrt(saturate(1.0 - nh * nh)) * vec2(cos(azimuth), sin(azimuth)), nh);
-        float vh = saturate(dot(to_eye, halfway)), nl = saturate(reflect(-to_eye, halfway).z), grazing = pow(saturate(1.0 - vh), 5.0);
-        sum += vec2(1.0 - grazing, grazing) * 4.0 * nl * vh / nh * ggx_visibility(a2, nl, nv);
+    vec2 parameters = vec2(gl_GlobalInvocationID.xy) / vec2(imageSize(baked) - 1);
+    float n_dot_v = max(parameters.x, 0.01);
+    float alpha_squared = lobe_width_squared(parameters.y);
+    vec3 to_eye = vec3(sqrt(saturate(1.0 - n_dot_v * n_dot_v)), 0.0, n_dot_v);
+
+    vec2 sum = vec2(0.0);
+    for (uint i = 0; i < SAMPLE_COUNT; i++) {
+        vec3 half_vector = sample_half_vector(i, alpha_squared);
+        float n_dot_h = half_vector.z;
+        float v_dot_h = saturate(dot(to_eye, half_vector));
+        float n_dot_l = saturate(reflect(-to_eye, half_vector).z);
+        // Schlick's F is F0 * (1 - grazing) + grazing, so F0 can be taken out of the integral.
+        float grazing = pow(saturate(1.0 - v_dot_h), 5.0);
+        vec2 fresnel_terms = vec2(1.0 - grazing, grazing);
+        // This is F D V n.l over the sample's density, D n.h / (4 v.h). D cancels.
+        sum += fresnel_terms * 4.0 * n_dot_l * v_dot_h / n_dot_h * ggx_visibility(alpha_squared, n_dot_l, n_dot_v);
     }
-    sum /= float(SAMPLES);
-    imageStore(baked, ivec2(gl_GlobalInvocationID.xy), vec4(sum / max(sum.x + sum.y, 1.0), 0.0, 0.0));
+    vec2 mean = sum / float(SAMPLE_COUNT);
+
+    // The error of the sampling must not let a surface reflect more than it gets.
+    vec2 scale_and_bias = mean / max(mean.x + mean.y, 1.0);
+    imageStore(baked, ivec2(gl_GlobalInvocationID.xy), vec4(scale_and_bias, 0.0, 0.0));
 }

@@ -1,4 +1,4 @@
-// Both the texture and the tint are premultiplied and encoded as sRGB, which is how egui blends.
+// Shades egui's triangles. Both the texture and the tint are premultiplied and encoded as sRGB, as egui blends them.
 #version 460
 
 layout(set = 1, binding = 0) uniform sampler2D image;

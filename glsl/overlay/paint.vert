@@ -1,4 +1,4 @@
-// Places egui's triangles, which come in points from the top left.
+// Takes egui's vertices to clip space. Their positions are in points from the top left of the window.
 #version 460
 #include "lib/common.glsl"
 
@@ -10,7 +10,7 @@ layout(location = 0) out vec2 uv;
 layout(location = 1) out vec4 tint;
 
 layout(push_constant, scalar) uniform OverlayPush {
-    vec2 size;  // of the window, in points
+    vec2 size;  // the size of the window, in points
 } window;
 
 void main() {

@@ -1,9 +1,10 @@
-// For tests: traces given rays through a hierarchy.
+// Lets the tests trace rays through a BVH on the device. Each invocation traces one ray.
 #version 460
 #include "gem/facets.glsl"
 
 layout(local_size_x = 64) in;
 
+// A question gives the first three fields, and its answer adds the last two.
 struct RayProbe {
     vec3 origin;
     vec3 direction;
@@ -17,6 +18,13 @@ layout(set = 1, binding = 1) writeonly buffer Answers { RayProbe answers[]; };
 
 void main() {
     RayProbe ray = questions[gl_GlobalInvocationID.x];
-    Hit hit = ray.crossing == LEAVING ? trace_out(ray.origin, ray.direction) : trace(ray.origin, ray.direction, ray.crossing);
-    answers[gl_GlobalInvocationID.x] = RayProbe(ray.origin, ray.direction, ray.crossing, hit.distance, hit.normal);
+    Hit hit;
+    if (ray.crossing == LEAVING) {
+        hit = trace_out(ray.origin, ray.direction);
+    } else {
+        hit = trace(ray.origin, ray.direction, ray.crossing);
+    }
+    ray.distance = hit.distance;
+    ray.normal = hit.normal;
+    answers[gl_GlobalInvocationID.x] = ray;
 }
