@@ -1,4 +1,5 @@
-// Bakes the tiling texture that shapes puffs: rounded billows in x, their slope in y and z, and wisps in w.
+// Bakes the tiling noise that shapes sprites. It holds rounded billows of Worley noise in x, their slope in y and z,
+// and wisps of value noise in w.
 #version 460
 #include "lib/noise.glsl"
 
@@ -9,6 +10,7 @@ layout(set = 1, binding = 0, rgba16f) uniform writeonly image2D billows;
 void main() {
     ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
     vec2 uv = (vec2(texel) + 0.5) / vec2(imageSize(billows));
+    // Warping the domain bends the straight borders of the cells.
     uv += 0.012 * value_noise(8.0 * uv, 8, 9).yz + 0.004 * value_noise(32.0 * uv, 32, 10).yz;
     vec4 sum = vec4(0.0);
     float amplitude = 0.45;

@@ -1,11 +1,13 @@
-// Blends a sprite, as premultiplied colour.
+// Shades a sprite as premultiplied colour, so that one blend state serves additive and alpha-blended layers.
 #version 460
 #include "particles/shade.glsl"
 #include "lib/motion_mark.glsl"
 
 layout(location = 0) out vec4 color;
 
-const uint VIEW_LAYER = 1, VIEW_AGE = 2, VIEW_OVERDRAW = 3;
+const uint VIEW_LAYER = 1;
+const uint VIEW_AGE = 2;
+const uint VIEW_OVERDRAW = 3;
 
 vec3 layer_color() {
     // Hues a golden angle apart stay distinct for any number of layers.
@@ -14,16 +16,17 @@ vec3 layer_color() {
 
 void main() {
     Fragment fragment = shade();
-    float coverage = seen_coverage(fragment);
-    color = vec4(fragment.radiance * coverage, style.blend == ADDITIVE ? motion_mark(coverage) : coverage);
+    float coverage = visible_coverage(fragment);
+    color = vec4(fragment.radiance * coverage, style.blend == BLEND_ADDITIVE ? motion_mark(coverage) : coverage);
 
-    // Hot air is a lens. This is its thickness, in square pixels, whose slope is how far it shifts the picture.
-    // What stands in front must not cut into the slope, so the part that is seen is kept beside the whole.
-    float lens = 0.01 * max3(fragment.radiance) * square(fragment.radius / (frame.pixel_angle * fragment.ahead));
-    if (style.blend == DISTORT) color = lens * vec4(fragment.coverage * fragment.alpha, coverage, 0.0, 0.0);
+    // Hot air is a lens. Its thickness is in square pixels, so that its slope is how far it shifts the picture.
+    // What stands in front must not cut into the slope, so the visible part is kept beside the whole.
+    float radius_pixels = fragment.radius / (frame.pixel_angle * fragment.view_depth);
+    float thickness = 0.01 * max3(fragment.radiance) * square(radius_pixels);
+    if (style.blend == BLEND_DISTORT) color = thickness * vec4(fragment.coverage * fragment.alpha, coverage, 0.0, 0.0);
 
-    float is_seen = float(coverage > 0.02);
-    if (style.view == VIEW_LAYER) color = is_seen * vec4(layer_color(), 1.0);
-    if (style.view == VIEW_AGE) color = is_seen * vec4(vec3(fragment.age), 1.0);
-    if (style.view == VIEW_OVERDRAW) color = vec4(1.0, 1.0, 1.0, 0.0);
+    float visibility = float(coverage > 0.02);
+    if (style.diagnostic == VIEW_LAYER) color = visibility * vec4(layer_color(), 1.0);
+    if (style.diagnostic == VIEW_AGE) color = visibility * vec4(vec3(fragment.age), 1.0);
+    if (style.diagnostic == VIEW_OVERDRAW) color = vec4(1.0, 1.0, 1.0, 0.0);
 }

@@ -1,15 +1,18 @@
-// Blends a sprite into the images that gems, glass and water look at.
+// Blends a sprite into the refraction source, which gems, glass and water sample.
 #version 460
 #include "particles/shade.glsl"
 
-// Premultiplied.
+// The radiance is premultiplied.
 layout(location = 0) out vec4 light;
-// The sums of a weight, and of that times the distance ahead and its square.
-layout(location = 1) out vec4 depths;
+// Blending sums a weight, and that times the view depth and its square. They give the mean depth and its variance.
+layout(location = 1) out vec4 depth_moments;
 
 void main() {
     Fragment fragment = shade();
-    float coverage = seen_coverage(fragment) * float(style.stride), hiding = style.blend == ADDITIVE ? 0.0 : coverage;
-    light = vec4(fragment.radiance * coverage, hiding);
-    depths = (max3(light.rgb) + hiding) * vec4(1.0, fragment.ahead, square(fragment.ahead), 0.0);
+    // Each sprite that is drawn stands for those that the stride skips.
+    float coverage = visible_coverage(fragment) * float(style.stride);
+    float opacity = style.blend == BLEND_ADDITIVE ? 0.0 : coverage;
+    light = vec4(fragment.radiance * coverage, opacity);
+    float weight = max3(light.rgb) + opacity;
+    depth_moments = weight * vec4(1.0, fragment.view_depth, square(fragment.view_depth), 0.0);
 }

@@ -1,6 +1,6 @@
-// A fragment of any shape.
+// Shades a fragment of any shape. All three fragment shaders start from this.
 #define VARYING in
-#include "particles/draw.glsl"
+#include "particles/varyings.glsl"
 #include "particles/vapour.glsl"
 #include "particles/figures.glsl"
 #include "particles/surfaces.glsl"
@@ -10,20 +10,23 @@ layout(constant_id = 3) const bool IS_SOLID = false;
 struct Fragment {
     vec3 radiance;
     float coverage;  // by the shape alone
-    float alpha;
+    float alpha;     // from the layer's curve
     float age;
     float radius;
-    float ahead;
+    float view_depth;
 };
 
 Fragment shade() {
-    float age = SHAPE == RIBBON ? local.x : traits.x, radius = SHAPE == RIBBON ? local.z : traits.y;
-    vec4 paint = tint;
-    if (SHAPE == RIBBON) paint = curve(0, age) * vec4(1.0, 1.0, 1.0, local.y);
-    vec4 shaded = vec4(paint.rgb, 1.0);
-    if (SHAPE == CAPSULE) shaded.a = capsule_coverage(at, traits.z);
-    if (SHAPE == PUFF) shaded = puff(age, traits.z, traits.w);
-    if (SHAPE == MIST) shaded = mist(age, traits.z, traits.w);
+    // A ribbon's age changes along each quad, so its tint is looked up for each fragment.
+    float age = SHAPE == RIBBON ? ribbon_age : sprite_age;
+    float radius = SHAPE == RIBBON ? ribbon_radius : sprite_radius;
+    vec4 own_tint = tint;
+    if (SHAPE == RIBBON) own_tint = sample_curves(COLOR_ROW, age) * vec4(1.0, 1.0, 1.0, ribbon_dimming);
+
+    vec4 shaded = vec4(own_tint.rgb, 1.0);
+    if (SHAPE == CAPSULE) shaded.a = capsule_coverage(coord, sprite_half_length);
+    if (SHAPE == PUFF) shaded = puff(age);
+    if (SHAPE == MIST) shaded = mist(age);
     if (SHAPE == GLOW) shaded.a = glow();
     if (SHAPE == FLARE) shaded.a = flare();
     if (SHAPE == RING) shaded.a = ring(age);
@@ -34,24 +37,29 @@ Fragment shade() {
     if (SHAPE == ROCK) shaded = rock();
     if (SHAPE == PETAL) shaded = petal();
     if (SHAPE == RIBBON) shaded.a = ribbon(age);
-    float ahead = dot(position, frame.axes[2]) - (SHAPE == ORB ? radius * orb_height() : 0.0);
-    return Fragment(shaded.rgb, shaded.a * float(position.y >= frame.lowest_seen), paint.a, age, radius, max(ahead, frame.near));
+
+    // A mirror floor must not show what is under it.
+    float coverage = shaded.a * float(position.y >= frame.lowest_seen);
+    float view_depth = dot(position, frame.axes[2]) - (SHAPE == ORB ? radius * orb_height() : 0.0);
+    return Fragment(shaded.rgb, coverage, own_tint.a, age, radius, max(view_depth, frame.near));
 }
 
-// A solid is there or it is not. As its alpha falls, noise eats more of it.
-bool is_solid(Fragment fragment) {
-    vec2 uv = SHAPE == SHARD || SHAPE == ROCK ? stone_uv(local) : noise_offset + 0.1 * at;
-    float weakness = clamp(2.2 * textureLod(billows, uv, 0.0).w - 0.6, 0.02, 0.98);
-    return fragment.coverage > 0.5 && fragment.alpha > weakness;
+// A solid's fragment is either opaque or absent. The threshold is noise, so the solid dissolves as its alpha falls.
+bool passes_alpha_test(Fragment fragment) {
+    vec2 uv = SHAPE == SHARD || SHAPE == ROCK ? stone_uv(stone_point) : noise_offset + 0.1 * coord;
+    float threshold = clamp(2.2 * textureLod(billows, uv, 0.0).w - 0.6, 0.02, 0.98);
+    return fragment.coverage > 0.5 && fragment.alpha > threshold;
 }
 
-// What the scene's depth leaves of it.
-float seen_coverage(Fragment fragment) {
-    ivec2 pixel = ivec2(gl_FragCoord.xy * style.texel);
-    // The depth already holds the nearest solid, so this one is seen only where it is that one.
-    if (IS_SOLID) return float(is_solid(fragment) && clearance(pixel, 0.9999 * fragment.ahead, 1.0) > 0.0);
+// Returns the coverage that is left after the alpha and the test against the scene's depth.
+float visible_coverage(Fragment fragment) {
+    ivec2 pixel = ivec2(gl_FragCoord.xy * style.pixels_per_texel);
+    // The depth prepass has stored the nearest solid, so this one is seen only where it is that one.
+    if (IS_SOLID) {
+        return float(passes_alpha_test(fragment) && depth_fade(pixel, 0.9999 * fragment.view_depth, 1.0) > 0.0);
+    }
     // A surface, or a figure that lies in a plane of the world, has no volume to thin out.
-    bool is_soft = SHAPE < ORB && FACING == FACE_CAMERA || SHAPE == RIBBON;
-    float softness = fragment.radius * (style.blend == DISTORT ? 0.08 : is_soft ? 1.0 : 1e-3);
-    return fragment.coverage * fragment.alpha * clearance(pixel, fragment.ahead, softness);
+    bool is_soft = (SHAPE < ORB && FACING == FACE_CAMERA) || SHAPE == RIBBON;
+    float fade_radii = style.blend == BLEND_DISTORT ? 0.08 : (is_soft ? 1.0 : 1e-3);
+    return fragment.coverage * fragment.alpha * depth_fade(pixel, fragment.view_depth, fragment.radius * fade_radii);
 }

@@ -1,7 +1,7 @@
-// Advances one band by whole steps. When a slot is born follows from its index alone, so the state
-// at a step is the same however it was reached.
+// Advances one emitter range by whole steps. When a slot is born follows from its index alone, so the state at a step
+// is the same however it was reached.
 #version 460
-#define AFTER writeonly
+#define NEW_STATE_ACCESS writeonly
 #include "particles/state.glsl"
 #include "particles/lineage.glsl"
 #include "particles/emit.glsl"
@@ -10,87 +10,109 @@
 layout(local_size_x = 64) in;
 
 layout(push_constant, scalar) uniform SimulatePush {
-    uvec2 slots;
-    int first;  // the step that the old state is at
-    int last;   // and the new one
-} work;
+    uvec2 slots;   // the first slot, and the one after the last
+    int old_step;  // the step that the old state is at
+    int new_step;  // the step to bring the new state to
+} push;
 
-// Which of its lives a slot is in at a step; -1 before the first.
-int turn_at(int step, float first_birth, float period) {
-    // `precise`, since the end of one step must round exactly as the start of the next does.
-    precise float since = float(step) * STEP - first_birth;
-    return since < 0.0 ? -1 : band.looping != 0 ? int(since / period) : 0;
+// Returns which of its lives a slot is in at a step, or -1 before the first.
+int life_index_at(int step, float first_birth, float period) {
+    // This is `precise` because the end of one step must round exactly as the start of the next does.
+    precise float elapsed = float(step) * STEP_SECONDS - first_birth;
+    return elapsed < 0.0 ? -1 : (emitter.is_looping != 0 ? int(elapsed / period) : 0);
 }
 
-Particle born(Source source, int cycle, float birth) {
-    Particle particle = launch(source, cycle, birth);
-    particle.velocity += swirl(particle, birth);
+Particle spawn(Source source, int cycle, float birth_time) {
+    Particle particle = launch(source, cycle, birth_time);
+    particle.velocity += vortex_velocity(particle, birth_time);
     return particle;
 }
 
-// Lives through the `left` seconds before `now`, as one generation after another.
-void descend(inout Particle particle, uint slot, int cycle, float now, float left) {
-    while (left > 0.0 && particle.life > 0.0) {
-        float waited = clamp(-particle.age, 0.0, left);
+// Simulates the `time_left` seconds before `now`. When a parent's event comes, the slot goes on as its child.
+void step_generations(inout Particle particle, uint slot, int cycle, float now, float time_left) {
+    while (time_left > 0.0 && particle.life > 0.0) {
+        // A child first waits out its delay.
+        float waited = clamp(-particle.age, 0.0, time_left);
         particle.age += waited;
-        left -= waited;
+        time_left -= waited;
+        float age = particle.age;
+        float life = particle.life;
 
-        uint next = min(generation + 1, band.youngest);
-        Births heirs = band.lineage[next].births;
-        float share = birth_share(heirs, band.lineage[next].seed, ancestor(slot, next));
-        bool is_parent = generation < band.youngest, awaits_landing = is_parent && heirs.parent_age.x > 1.0;
-        float age = particle.age, life = particle.life, due = min(within(heirs.parent_age, share), 1.0) * life - age;
-        float dt = is_parent ? clamp(due, 0.0, left) : left;
+        // A parent moves only until its child is due.
+        uint next = min(generation + 1, emitter.youngest);
+        Births children = emitter.generations[next].births;
+        float share = birth_share(children, emitter.generations[next].seed, ancestor_index(slot, next));
+        bool is_parent = generation < emitter.youngest;
+        bool awaits_landing = is_parent && children.parent_age.x > 1.0;
+        float time_to_child = min(mix_span(children.parent_age, share), 1.0) * life - age;
+        float dt = is_parent ? clamp(time_to_child, 0.0, time_left) : time_left;
         Particle moved = particle;
-        bool has_landed = move(moved, now - left, dt, awaits_landing), is_killed = moved.life < life;
+        bool has_landed = move(moved, now - time_left, dt, awaits_landing);
 
-        bool is_due = due <= left, is_over = is_parent && (is_due || is_killed || awaits_landing && has_landed);
-        bool has_heir = awaits_landing ? has_landed : is_killed ? heirs.parent_age.x == 1.0 : is_due;
-        if (age >= 0.0) particle = moved;
-        left = age >= 0.0 && is_over ? left - (moved.age - age) : 0.0;
-        if (age >= 0.0 && is_over) {
-            float delay = within(heirs.window, share);
-            become(slot, next);
-            particle = born(Source(moved.position, moved.velocity, moved.velocity), cycle, now - left + delay);
+        // A parent that is killed early has only the children that wait for its death.
+        bool is_killed = moved.life < life;
+        bool is_due = time_to_child <= time_left;
+        bool parent_is_done = is_parent && (is_due || is_killed || (awaits_landing && has_landed));
+        bool awaits_death = children.parent_age.x == 1.0;
+        bool has_child = awaits_landing ? has_landed : (is_killed ? awaits_death : is_due);
+
+        bool is_born = age >= 0.0;
+        if (is_born) particle = moved;
+        time_left = is_born && parent_is_done ? time_left - (moved.age - age) : 0.0;
+        if (is_born && parent_is_done) {
+            float delay = mix_span(children.window, share);
+            select_generation(slot, next);
+            particle = spawn(Source(moved.position, moved.velocity, moved.velocity), cycle, now - time_left + delay);
             particle.age = -delay;
-            particle.life *= float(has_heir);
+            particle.life *= float(has_child);
         }
     }
 }
 
 void main() {
-    uint slot = work.slots.x + gl_GlobalInvocationID.x;
-    if (slot >= work.slots.y) return;
-    become(slot, 0);
-    uint phase = HAS_PARENTS ? slot / band.population : 0;
-    float life = own_life(), period = life * float(band.phases);
-    float first_birth = within(SELF.births.window, birth_share(SELF.births, SELF.seed, member)) + float(phase) * life;
+    uint slot = push.slots.x + gl_GlobalInvocationID.x;
+    if (slot >= push.slots.y) return;
+
+    // The slot's schedule is that of its eldest ancestor.
+    select_generation(slot, 0);
+    uint phase = HAS_PARENTS ? slot / emitter.population : 0;
+    float eldest_life = lifespan();
+    float period = eldest_life * float(emitter.phases);
+    float share = birth_share(CURRENT.births, CURRENT.seed, member);
+    float first_birth = mix_span(CURRENT.births.window, share) + float(phase) * eldest_life;
 
     // The slot may hold anything until it is born, and is emptied below if that was too long ago.
     Particle particle = old_particle(slot);
     if (HAS_PARENTS) {
-        become(slot, particle.life < 0.0 ? min(uint(-1.0 - particle.life), band.youngest) : band.youngest);
-        if (particle.life < 0.0) particle.life = own_life();
+        bool was_ancestor = particle.life < 0.0;
+        select_generation(slot, was_ancestor ? min(uint(-1.0 - particle.life), emitter.youngest) : emitter.youngest);
+        if (was_ancestor) particle.life = lifespan();
     }
-    for (int step = work.first + 1; step <= int(LOOP_BOUND(work.last)); step++) {
-        int turn = turn_at(step, first_birth, period), cycle = turn * int(band.phases) + int(phase);
-        float now = float(step) * STEP, birth = first_birth + float(max(turn, 0)) * period, since = max(now - birth, 0.0);
-        bool is_born = turn != turn_at(step - 1, first_birth, period);
-        if (is_born) {
-            become(slot, 0);
-            particle = born(anchor_source(birth), cycle, birth);
+
+    for (int step = push.old_step + 1; step <= int(LOOP_BOUND(push.new_step)); step++) {
+        int life_index = life_index_at(step, first_birth, period);
+        int cycle = life_index * int(emitter.phases) + int(phase);
+        float now = float(step) * STEP_SECONDS;
+        float birth_time = first_birth + float(max(life_index, 0)) * period;
+        float since_birth = max(now - birth_time, 0.0);
+        bool is_newborn = life_index != life_index_at(step - 1, first_birth, period);
+        if (is_newborn) {
+            select_generation(slot, 0);
+            particle = spawn(anchor_source(birth_time), cycle, birth_time);
         }
-        if (turn < 0 || since > band.span + STEP) particle.life = 0.0;
+        if (life_index < 0 || since_birth > emitter.max_duration + STEP_SECONDS) particle.life = 0.0;
+
         // A newborn has lived for only part of its first step.
-        float dt = is_born ? since : STEP;
+        float dt = is_newborn ? since_birth : STEP_SECONDS;
         if (HAS_PARENTS) {
-            descend(particle, slot, cycle, now, max(dt, 1e-9));
+            step_generations(particle, slot, cycle, now, max(dt, 1e-9));
         } else {
             move(particle, now - dt, dt, false);
-            particle.age = since;
+            particle.age = since_birth;
         }
     }
-    bool is_ancestor = HAS_PARENTS && generation < band.youngest && particle.life > 0.0;
+
+    bool is_ancestor = HAS_PARENTS && generation < emitter.youngest && particle.life > 0.0;
     new_position_age[slot] = vec4(particle.position, particle.age);
     new_velocity_life[slot] = vec4(particle.velocity, is_ancestor ? -1.0 - float(generation) : particle.life);
 }

@@ -1,4 +1,4 @@
-// Draws a band of small additive capsules without the rasteriser. Light is counted in whole units, and a sum of
+// Draws a range of small additive capsules without the rasteriser. Light is counted in fixed point, and a sum of
 // integers is the same in any order, so the atomics cannot make two runs differ.
 #version 460
 #include "particles/style.glsl"
@@ -9,78 +9,92 @@ layout(local_size_x = 64) in;
 layout(constant_id = 0) const int CHANNELS = 3;
 layout(constant_id = 1) const bool HAS_DEPTH = true;
 
-// The channels of a pixel lie side by side. Each half of the band has a half of the rows, so that two CPU cores do not
-// fight over the same memory.
+// The channels of a pixel lie side by side. The image holds the picture's rows twice, once for each half of the range,
+// so that two CPU cores do not fight over the same memory.
 layout(set = 3, binding = 0, r32ui) uniform uimage2D counts;
 
-// A sprite on the screen, in pixels.
+// A sprite on the screen. Its centre and radius are in pixels.
 struct Splat {
     vec2 centre;
     vec2 heading;
     float radius;
     float half_length;  // in radii
-    float ahead;
-    float softness;
-    vec3 light;
+    float view_depth;
+    float fade_distance;
+    vec3 peak_counts;
     float dither;
-    ivec2 rows;
+    ivec2 rows;  // the first row, and the one after the last
 };
 
 // One invocation draws a sprite of up to this many pixels. The whole workgroup shares the rows of a larger one.
-const float MAX_ALONE = 512.0;
+const float MAX_PIXELS_PER_INVOCATION = 512.0;
 shared uint large_count;
-shared Splat large[gl_WorkGroupSize.x];
+shared Splat large_splats[gl_WorkGroupSize.x];
 
-// The pixels whose centres lie between two places, on a screen of this size.
-ivec2 pixels_between(vec2 places, float size) { return ivec2(clamp(floor(places + 0.5), 0.0, size)); }
+// This is where the invocation's copy of the rows starts in `counts`.
+int row_offset;
 
-Splat splat_of(Sprite sprite, bool is_present) {
+// Returns the range of pixels whose centres lie between two coordinates, on a screen of this size.
+ivec2 pixels_between(vec2 bounds, float size) { return ivec2(clamp(floor(bounds + 0.5), 0.0, size)); }
+
+// A sprite that is culled gets no rows.
+Splat project(Sprite sprite, bool is_in_batch) {
     Streak streak = streak_of(sprite);
-    float radius = streak.radius / (frame.pixel_angle * max(streak.centre.z, frame.near));
-    vec2 centre = screen_position(streak.centre), heading = streak.heading * vec2(1.0, -1.0);
-    vec2 reach = radius * (abs(heading) * streak.half_length + 1.0);
-    vec4 tint = curve(0, sprite.age);
-    vec3 light = (CHANNELS == 1 ? vec3(max3(tint.rgb)) : tint.rgb) * tint.a * streak.dimming / style.unit;
-    bool is_seen = is_present && is_alive(sprite) && streak.centre.z > frame.near;
-    is_seen = is_seen && abs(centre.x - 0.5 * frame.size.x) < 0.5 * frame.size.x + reach.x;
+    Splat splat;
+    splat.centre = screen_position(streak.centre);
+    splat.heading = streak.heading * vec2(1.0, -1.0);
+    splat.radius = streak.radius / (frame.pixel_angle * max(streak.centre.z, frame.near));
+    splat.half_length = streak.half_length;
+    splat.view_depth = streak.centre.z;
+    splat.fade_distance = streak.radius;
+    splat.dither = sprite_random(sprite, STREAM_SIZE_ANGLE).y;
+
+    vec4 tint = sample_curves(COLOR_ROW, sprite.age);
+    vec3 radiance = CHANNELS == 1 ? vec3(max3(tint.rgb)) : tint.rgb;
+    splat.peak_counts = radiance * tint.a * streak.dimming / style.radiance_per_count;
+
+    vec2 extent = splat.radius * (abs(splat.heading) * streak.half_length + 1.0);
+    bool is_seen = is_in_batch && is_alive(sprite) && streak.centre.z > frame.near;
+    is_seen = is_seen && abs(splat.centre.x - 0.5 * frame.size.x) < 0.5 * frame.size.x + extent.x;
     is_seen = is_seen && style.origin.y + sprite.position.y >= frame.lowest_seen;
-    ivec2 rows = is_seen ? pixels_between(centre.y + vec2(-reach.y, reach.y), frame.size.y) : ivec2(0);
-    return Splat(centre, heading, radius, streak.half_length, streak.centre.z, streak.radius, light, look_of(sprite, 0).y, rows);
+    splat.rows = is_seen ? pixels_between(splat.centre.y + vec2(-extent.y, extent.y), frame.size.y) : ivec2(0);
+    return splat;
 }
 
 // A capsule is a disc swept along a line. Each end of a row lies on the disc whose tangent there runs with that line.
+// The two components of each vec2 below are for the row's left end and its right end.
 ivec2 columns_of(Splat splat, int row) {
     const vec2 SIDES = vec2(-1.0, 1.0);
     vec2 down = splat.heading.y < 0.0 ? -splat.heading : splat.heading;
     float y = (float(row) + 0.5 - splat.centre.y) / splat.radius;
-    vec2 along = clamp((y + SIDES * down.x) / max(down.y, 1e-6), -splat.half_length, splat.half_length), rise = y - along * down.y;
+    vec2 along = clamp((y + SIDES * down.x) / max(down.y, 1e-6), -splat.half_length, splat.half_length);
+    vec2 rise = y - along * down.y;
     vec2 x = along * down.x + SIDES * sqrt(max(1.0 - rise * rise, 0.0));
     return pixels_between(splat.centre.x + splat.radius * x, frame.size.x);
 }
 
-int first_row;
-
-void deposit(Splat splat, ivec2 pixel) {
+void add_to_pixel(Splat splat, ivec2 pixel) {
     vec2 offset = (vec2(pixel) + 0.5 - splat.centre) / splat.radius;
-    vec2 at = vec2(dot(offset, splat.heading), offset.x * splat.heading.y - offset.y * splat.heading.x);
-    float coverage = capsule_coverage(at, splat.half_length) * (HAS_DEPTH ? clearance(pixel, splat.ahead, splat.softness) : 1.0);
-    // Rounding at a random height loses no light on average, however faint the sprite.
-    uvec3 units = uvec3(ivec3(splat.light * coverage + splat.dither));
+    vec2 point = vec2(dot(offset, splat.heading), offset.x * splat.heading.y - offset.y * splat.heading.x);
+    float fade = HAS_DEPTH ? depth_fade(pixel, splat.view_depth, splat.fade_distance) : 1.0;
+    float coverage = capsule_coverage(point, splat.half_length) * fade;
+    // Stochastic rounding loses no light on average, however faint the sprite.
+    uvec3 added = uvec3(ivec3(splat.peak_counts * coverage + splat.dither));
     [[unroll]] for (int channel = 0; channel < CHANNELS; channel++) {
-        imageAtomicAdd(counts, ivec2(CHANNELS * pixel.x + channel, first_row + pixel.y), units[channel]);
+        imageAtomicAdd(counts, ivec2(CHANNELS * pixel.x + channel, row_offset + pixel.y), added[channel]);
     }
 }
 
-// One loop and not two, so that invocations in step never wait for each other's rows to end.
-void scan(Splat splat, int row, int stride) {
+// Rows and columns share one loop, so that invocations in lockstep never wait for each other's rows to end.
+void scan_rows(Splat splat, int row, int row_stride) {
     int column = 0;
     while (row < splat.rows.y) {
         ivec2 columns = columns_of(splat, row);
         column = max(column, columns.x);
-        if (column < columns.y) deposit(splat, ivec2(column, row));
-        bool is_last = column + 1 >= columns.y;
-        column = is_last ? 0 : column + 1;
-        row += is_last ? stride : 0;
+        if (column < columns.y) add_to_pixel(splat, ivec2(column, row));
+        bool ends_row = column + 1 >= columns.y;
+        column = ends_row ? 0 : column + 1;
+        row += ends_row ? row_stride : 0;
     }
 }
 
@@ -88,14 +102,19 @@ void main() {
     if (gl_LocalInvocationIndex == 0) large_count = 0;
     barrier();
     bool is_first_half = 2 * gl_WorkGroupID.x * gl_WorkGroupSize.x < style.slots.y - style.slots.x;
-    first_row = is_first_half ? 0 : int(frame.size.y);
+    row_offset = is_first_half ? 0 : int(frame.size.y);
+
+    // An invocation past the last slot cannot return, because it must reach the barrier and help with large splats.
     uint slot = style.slots.x + gl_GlobalInvocationID.x;
-    Splat splat = splat_of(sprites[min(slot, style.slots.y - 1)], slot < style.slots.y);
-    bool is_large = splat.rows.x < splat.rows.y && square(splat.radius) * (PI + 4.0 * splat.half_length) > MAX_ALONE;
-    if (is_large) large[atomicAdd(large_count, 1)] = splat;
-    scan(splat, is_large ? splat.rows.y : splat.rows.x, 1);
+    Splat splat = project(sprites[min(slot, style.slots.y - 1)], slot < style.slots.y);
+    float area = square(splat.radius) * (PI + 4.0 * splat.half_length);
+    bool is_large = splat.rows.x < splat.rows.y && area > MAX_PIXELS_PER_INVOCATION;
+    if (is_large) large_splats[atomicAdd(large_count, 1)] = splat;
+    scan_rows(splat, is_large ? splat.rows.y : splat.rows.x, 1);
+
     barrier();
     for (uint index = 0; index < large_count; index++) {
-        scan(large[index], large[index].rows.x + int(gl_LocalInvocationIndex), int(gl_WorkGroupSize.x));
+        int first_row = large_splats[index].rows.x + int(gl_LocalInvocationIndex);
+        scan_rows(large_splats[index], first_row, int(gl_WorkGroupSize.x));
     }
 }

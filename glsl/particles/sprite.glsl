@@ -1,7 +1,7 @@
-// All that drawing needs to know of a particle.
+// A sprite is all that drawing needs to know of a particle.
 struct Sprite {
     vec3 position;
-    float age;  // from 0 at birth to 1 at death; outside that, there is no particle
+    float age;  // from 0 at birth to 1 at death; outside that, the slot has no particle
     vec3 velocity;
     uint seed;
 };

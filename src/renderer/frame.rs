@@ -83,7 +83,7 @@ impl Renderer {
             if let Some(signal) = simulated {
                 particles.acquire(&mut commands, signal, &[&main], request.muted);
             }
-            particles.draw_refraction_source(&mut commands, &main, request.muted)?;
+            particles.draw_refraction_source(&mut commands, &main, request.muted);
         }
         passes.draw_back_to_front(&mut commands, &main, world, &plan.poses, &plan.main)?;
         if let Some(clouds) = passes.clouds().filter(|_| !plan.main.order.follows_clouds) {
@@ -93,7 +93,7 @@ impl Renderer {
             Backdrop::clear_color(&mut commands, &main);
         }
         if let Some(particles) = &mut passes.particles {
-            particles.draw(&mut commands, &main, request.muted)?;
+            particles.draw(&mut commands, &main, request.muted);
         }
         passes.post.resolve_taa(&mut commands, &main, request.sampling.accumulation())?;
         if request.sampling.is_shown() {
@@ -188,11 +188,11 @@ impl Passes {
             opaque.draw(commands, view, world, &plan.poses, view_plan.order.opaque())?;
         }
         if let Some(particles) = &mut self.particles {
-            particles.draw_refraction_source(commands, view, plan.request.muted)?;
+            particles.draw_refraction_source(commands, view, plan.request.muted);
         }
         self.draw_back_to_front(commands, view, world, &plan.poses, view_plan)?;
         if let Some(particles) = &mut self.particles {
-            particles.draw(commands, view, plan.request.muted)?;
+            particles.draw(commands, view, plan.request.muted);
         }
         Ok(())
     }

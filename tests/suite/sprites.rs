@@ -57,7 +57,7 @@ fn soft_sprites_at_half_size_match_those_at_full_size_and_keep_outlines_sharp() 
         r##"(count: 40, emitter: (offset: (0, 0, -3), radius: 0.5), sprite: Glow, blend: Alpha, size: 8, color: "#ff0000")"##,
     );
     let [mut half, mut full] = [Quality::Low, Quality::Ultra].map(|quality| open_at(quality, &source, (161, 91)));
-    assert!(ran(&mut half, 0.0, "particles.enlarge") && !ran(&mut full, 0.0, "particles.enlarge"));
+    assert!(ran(&mut half, 0.0, "particles.upsample") && !ran(&mut full, 0.0, "particles.upsample"));
     let (half, full) = (half.radiance(0.0, 1), full.radiance(0.0, 1));
     let worst = half.all.iter().zip(&full.all).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
     assert!(full.mean().x > 0.1 && half.distance(&full) < 2e-3 && worst < 0.1, "{worst}");

@@ -1,90 +1,144 @@
-//! Takes each stroke of a frame's plan by its route.
+//! Sends each batch of a view down its draw path.
 
 use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::bands::Band;
-use super::coarse::{Coarse, Haze};
-use super::painter::Painter;
-use super::plan::{Route, Stroke, coarse_from, may_splat};
+use super::batches::{DrawBatch, DrawContext, DrawPath, can_splat, min_half_resolution_width};
+use super::curves;
+use super::distortion::Distortion;
+use super::half_resolution::HalfResolution;
+use super::ranges::EmitterRange;
+use super::rasteriser::Rasteriser;
 use super::splat::Splatter;
-use crate::gpu::{Commands, DescriptorSet, Device};
-use crate::passes::{RefractionSource, RenderView, Targets};
-use crate::scene::Quality;
-use crate::scene::{Blend, Scene};
+use super::textures::Textures;
+use crate::gpu::{Commands, Device};
+use crate::passes::{RefractionSource, Targets};
+use crate::scene::{Blend, Quality, Scene};
 
-/// What every route needs.
-pub struct Brush<'a> {
-    pub shot: &'a RenderView<'a>,
-    /// For each band, its share of this frame's sprites.
-    pub sprites: &'a [DescriptorSet],
+/// The draw paths. Only those that the scene's layers can take are built.
+pub(super) struct Drawing {
+    textures: Textures,
+    rasteriser: Rasteriser,
+    splatter: Option<Splatter>,
+    half_resolution: Option<HalfResolution>,
+    distortion: Option<Distortion>,
 }
 
-/// Only the routes that the scene's layers can take are built.
-pub struct Drawing {
-    painter: Painter,
-    splatter: Option<Splatter>,
-    coarse: Option<Coarse>,
-    haze: Option<Haze>,
+/// Which of the optional paths some range can take, from some camera.
+struct NeededPaths {
+    splat: bool,
+    half_resolution: bool,
+    distortion: bool,
+}
+
+impl NeededPaths {
+    fn of(ranges: &[EmitterRange], quality: Quality) -> Self {
+        Self {
+            splat: ranges.iter().any(can_splat),
+            half_resolution: ranges.iter().any(|range| min_half_resolution_width(range, quality).is_some()),
+            distortion: ranges.iter().any(|range| range.layer.blend == Blend::Distort),
+        }
+    }
 }
 
 impl Drawing {
     pub fn new(
         commands: &mut Commands,
         scene: &Scene,
-        bands: &[Band],
+        ranges: &[EmitterRange],
         quality: Quality,
         targets: &Targets,
     ) -> Result<Self> {
-        let (device, painter) = (commands.gpu(), Painter::new(commands, scene, bands, targets)?);
-        let has_soft = bands.iter().any(|band| coarse_from(band, quality).is_some());
-        let has_haze = bands.iter().any(|band| band.layer.blend == Blend::Distort);
-        let splatter = bands.iter().any(may_splat).then(|| Splatter::new(commands, scene, &painter.textures, targets));
-        Ok(Self {
-            splatter: splatter.transpose()?,
-            coarse: has_soft.then(|| Coarse::new(&device, targets)).transpose()?,
-            haze: has_haze.then(|| Haze::new(&device, targets)).transpose()?,
-            painter,
-        })
+        let device = commands.gpu();
+        let needed = NeededPaths::of(ranges, quality);
+        let textures = Textures::new(commands, scene)?;
+        let drawing = Self {
+            rasteriser: Rasteriser::new(&device, scene, ranges, &textures, targets)?,
+            splatter: if needed.splat { Some(Splatter::new(&device, scene, &textures, targets)?) } else { None },
+            half_resolution: if needed.half_resolution { Some(HalfResolution::new(&device, targets)?) } else { None },
+            distortion: if needed.distortion { Some(Distortion::new(&device, targets)?) } else { None },
+            textures,
+        };
+        drawing.upload_curves(commands, scene)?;
+        Ok(drawing)
+    }
+
+    /// Whether the pipelines and images that were built are enough for an edited scene.
+    pub fn can_draw(&self, scene: &Scene, ranges: &[EmitterRange], quality: Quality) -> bool {
+        let needed = NeededPaths::of(ranges, quality);
+        let has_splatter = self.splatter.as_ref().is_some_and(|splatter| splatter.tests_depth == scene.has_surfaces());
+        self.rasteriser.curves.fits(scene)
+            && ranges.iter().all(|range| self.rasteriser.has_pipelines_for(range))
+            && (!needed.splat || has_splatter)
+            && (!needed.half_resolution || self.half_resolution.is_some())
+            && (!needed.distortion || self.distortion.is_some())
+    }
+
+    pub fn upload_curves(&self, commands: &mut Commands, scene: &Scene) -> Result<()> {
+        let texels = curves::bake(scene);
+        self.rasteriser.curves.upload(commands, &texels)?;
+        if let Some(splatter) = &self.splatter {
+            splatter.curves.upload(commands, &texels)?;
+        }
+        Ok(())
     }
 
     pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
-        self.painter.resize(device, targets)?;
-        self.splatter.iter_mut().try_for_each(|splatter| splatter.resize(device, &self.painter.textures, targets))?;
-        self.coarse = self.coarse.take().map(|_| Coarse::new(device, targets)).transpose()?;
-        self.haze = self.haze.take().map(|_| Haze::new(device, targets)).transpose()?;
+        self.rasteriser.resize(device, &self.textures, targets)?;
+        if let Some(splatter) = &mut self.splatter {
+            splatter.resize(device, &self.textures, targets)?;
+        }
+        if let Some(half_resolution) = &mut self.half_resolution {
+            *half_resolution = HalfResolution::new(device, targets)?;
+        }
+        if let Some(distortion) = &mut self.distortion {
+            *distortion = Distortion::new(device, targets)?;
+        }
         Ok(())
     }
 
-    pub fn glimpse(&self, commands: &mut Commands, brush: &Brush, images: &RefractionSource, strokes: &[Stroke]) {
-        self.look_round(commands, brush, strokes.first());
-        self.painter.glimpse(commands, brush, images, strokes);
-    }
-
-    /// Takes the light for the sprites that are rasterised, if there is a `first`.
-    fn look_round(&self, commands: &mut Commands, brush: &Brush, first: Option<&Stroke>) {
-        if let Some(Stroke { band, .. }) = first {
-            self.painter.textures.look_round(commands, brush.shot, band.flight.cast + band.flight.to_target);
+    pub fn draw_refraction_source(
+        &self,
+        commands: &mut Commands,
+        context: &DrawContext,
+        source: &RefractionSource,
+        batches: &[DrawBatch],
+    ) {
+        if let Some(first) = batches.first() {
+            self.capture_light_probe(commands, context, first);
         }
+        self.rasteriser.draw_refraction_source(commands, context, source, batches);
     }
 
-    pub fn draw(&mut self, commands: &mut Commands, brush: &Brush, strokes: &[Stroke]) -> Result<()> {
-        const BUILT: &str = "every route that a band can take was built";
-        let painter = &self.painter;
-        self.look_round(commands, brush, strokes.iter().find(|stroke| stroke.route != Route::Splat));
-        painter.draw_depth(commands, brush, strokes);
-        for run in strokes.chunk_by(|a, b| a.route == b.route) {
-            match run[0].route {
-                Route::Direct => painter.draw(commands, brush, run),
-                Route::Coarse => self.coarse.as_ref().expect(BUILT).draw(commands, painter, brush, run),
-                Route::Haze => self.haze.as_ref().expect(BUILT).draw(commands, painter, brush, run),
-                Route::Splat => {
-                    let splatter = self.splatter.as_mut().expect(BUILT);
-                    run.iter().try_for_each(|stroke| splatter.draw(commands, brush, stroke))?;
+    pub fn draw(&self, commands: &mut Commands, context: &DrawContext, batches: &[DrawBatch]) {
+        const WAS_BUILT: &str = "every path that a range can take was built";
+        // Splatted sprites are never lit, so they need no probe.
+        if let Some(first) = batches.iter().find(|batch| batch.path != DrawPath::Splat) {
+            self.capture_light_probe(commands, context, first);
+        }
+        self.rasteriser.draw_depth(commands, context, batches);
+        for run in batches.chunk_by(|first, second| first.path == second.path) {
+            match run[0].path {
+                DrawPath::Direct => self.rasteriser.draw(commands, context, run),
+                DrawPath::HalfResolution => {
+                    self.half_resolution.as_ref().expect(WAS_BUILT).draw(commands, &self.rasteriser, context, run);
+                }
+                DrawPath::Distortion => {
+                    self.distortion.as_ref().expect(WAS_BUILT).draw(commands, &self.rasteriser, context, run);
+                }
+                DrawPath::Splat => {
+                    for batch in run {
+                        self.splatter.as_ref().expect(WAS_BUILT).draw(commands, context, batch);
+                    }
                 }
             }
         }
-        Ok(())
+    }
+
+    /// One probe lights all the sprites. It stands at the target of `batch`'s spell.
+    fn capture_light_probe(&self, commands: &mut Commands, context: &DrawContext, batch: &DrawBatch) {
+        let flight = &batch.range.flight;
+        self.textures.capture_light_probe(commands, context.view, flight.cast + flight.to_target);
     }
 }

@@ -1,119 +1,148 @@
-//! The ping-pong state, which never leaves the compute queue.
+//! The fixed-step simulation. Its ping-pong state never leaves the compute queue.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 use anyhow::Result;
 use glam::UVec2;
 
-use super::bands::Band;
-use super::constants::features;
-use crate::gpu::blocks::{InterpolatePush, ParticleBand, SimulatePush};
+use super::constants::shader_features;
+use super::ranges::{EmitterRange, SlotLayout};
+use crate::gpu::blocks::{EmitterConstants, InterpolatePush, SimulatePush};
 use crate::gpu::{
-    Access, Buffer, BufferUsage, Commands, Constants, Descriptor, DescriptorSet, Frames, Memory, Pipeline, Stage,
-    Workload, shaders,
+    Access, Buffer, BufferUsage, Commands, Constants, Descriptor, DescriptorSet, Device, Memory, PerFrame, Pipeline,
+    Stage, Workload, per_frame, shaders,
 };
 use crate::scene::Time;
 
 /// A seek takes many steps in one dispatch, but not so many that a single workgroup would run for long.
-const MAX_STEPS_AT_ONCE: i64 = 64;
-/// An estimate of the work of moving one particle by one tick, curl noise included.
-const WORK_PER_TICK: u64 = 16;
+const MAX_STEPS_PER_DISPATCH: i64 = 64;
+/// An estimate of the work of moving one particle by one step, curl noise included.
+const WORK_PER_STEP: u64 = 16;
+/// The distance between two emitters' constants. A uniform block may have to start on 256 bytes.
+const EMITTER_STRIDE: usize = size_of::<EmitterConstants>().next_multiple_of(256);
 
-/// A uniform block may have to start on 256 bytes.
-const BAND_BYTES: usize = size_of::<ParticleBand>().next_multiple_of(256);
+pub(super) struct Simulation {
+    buffers: Buffers,
+    /// The constants of all the emitters, as each frame's uniform buffer must hold them.
+    emitter_bytes: Vec<u8>,
+    /// The key in `step_pipelines` of each emitter range.
+    features: Vec<Constants>,
+    /// No particle's state depends on more steps than these.
+    history_steps: i64,
+    step_pipelines: BTreeMap<Constants, Pipeline>,
+    interpolate_pipeline: Pipeline,
+}
 
-pub struct Simulation {
-    /// Each side holds position and age, then velocity and lifespan.
-    sides: [[Buffer; 2]; 2],
-    /// For each band, its features, and the sets that step into side 0 and into side 1.
-    sets: Vec<(Constants, [DescriptorSet; 2])>,
+/// All that depends on the layout of the slots.
+struct Buffers {
+    sides: [StateSide; 2],
+    /// Each emitter range has two sets 1. The first steps into side 0, and the second into side 1.
+    state_sets: Vec<[DescriptorSet; 2]>,
+    emitters: PerFrame<EmitterUniforms>,
     newest_side: usize,
-    /// The step that the newest side is at. The other is one step behind.
+    /// The step that the newest side is at, if it holds any. The other side is one step behind.
     step: Option<i64>,
-    /// No particle remembers more steps than these.
-    memory: i64,
-    simulate: BTreeMap<Constants, Pipeline>,
-    interpolate: Pipeline,
-    _constants: Buffer,
+}
+
+/// One side of the ping-pong state.
+struct StateSide {
+    position_age: Buffer,
+    velocity_life: Buffer,
+}
+
+/// One frame's copy of the emitters' constants. An edit must not write the copy that a frame in flight is reading.
+struct EmitterUniforms {
+    buffer: Buffer,
+    /// Each emitter range has a set 0 with its own block.
+    sets: Vec<DescriptorSet>,
+    is_stale: bool,
 }
 
 impl Simulation {
-    pub fn new(frames: &mut Frames, bands: &[Band], slots: usize) -> Result<Self> {
-        let device = frames.device.clone();
-        let buffer = |name: String| {
-            Buffer::new(&device, &name, slots * size_of::<[f32; 4]>(), BufferUsage::STORAGE_BUFFER, Memory::Device)
+    pub fn new(device: &Rc<Device>, ranges: &[EmitterRange], layout: &SlotLayout) -> Result<Self> {
+        let mut simulation = Self {
+            buffers: Buffers::new(device, layout)?,
+            emitter_bytes: Vec::new(),
+            features: Vec::new(),
+            history_steps: 0,
+            step_pipelines: BTreeMap::new(),
+            interpolate_pipeline: Pipeline::compute(device, &shaders::PARTICLES_INTERPOLATE_COMP)?,
         };
-        let side = |side| {
-            anyhow::Ok([
-                buffer(format!("particles.position-age[{side}]"))?,
-                buffer(format!("particles.velocity-life[{side}]"))?,
-            ])
-        };
-        let sides = [side(0)?, side(1)?];
-
-        let mut bytes = vec![0; bands.len() * BAND_BYTES];
-        for (block, band) in bytes.chunks_mut(BAND_BYTES).zip(bands) {
-            block[..size_of::<ParticleBand>()].copy_from_slice(bytemuck::bytes_of(&band.constants));
-        }
-        let constants = frames.uniform("particles.bands", &bytes)?;
-        let interpolate = Pipeline::compute(&device, &shaders::PARTICLES_INTERPOLATE_COMP)?;
-        // A set reaches only its own band's slots, so no layer can touch another's state.
-        let set = |index: usize, new: usize| {
-            let slice = |side: usize, part: usize| {
-                Descriptor::Buffer(sides[side][part].slice::<[f32; 4]>(bands[index].slots.clone()))
-            };
-            let descriptors = [
-                ("band", Descriptor::Buffer(constants.slice::<[u8; BAND_BYTES]>(index..index + 1))),
-                ("old_position_age", slice(1 - new, 0)),
-                ("old_velocity_life", slice(1 - new, 1)),
-                ("new_position_age", slice(new, 0)),
-                ("new_velocity_life", slice(new, 1)),
-            ];
-            interpolate.set(1, &descriptors)
-        };
-        let sets = |(index, band): (usize, &Band)| Ok((features(&band.constants), [set(index, 0)?, set(index, 1)?]));
-        let sets: Vec<_> = bands.iter().enumerate().map(sets).collect::<Result<_>>()?;
-        let variants: BTreeSet<_> = sets.iter().map(|(features, _)| features.clone()).collect();
-        let specialize = |features: Constants| {
-            let pipeline = Pipeline::specialized(&device, &shaders::PARTICLES_SIMULATE_COMP, &features)?;
-            Ok((features, pipeline))
-        };
-        let longest_span = bands.iter().map(|band| band.constants.span).fold(0.0, f32::max);
-        Ok(Self {
-            sets,
-            sides,
-            newest_side: 0,
-            step: None,
-            memory: Time::from_seconds(longest_span.into()).next_tick() + 3,
-            simulate: variants.into_iter().map(specialize).collect::<Result<_>>()?,
-            interpolate,
-            _constants: constants,
-        })
+        simulation.set_emitters(device, ranges)?;
+        Ok(simulation)
     }
 
-    /// Brings the two sides to the steps on either side of `time`. Every particle alive then was born
-    /// within `memory` steps, so a seek in either direction starts from there, whatever the buffers hold.
-    pub fn advance(&mut self, commands: &mut Commands, bands: &[Band], time: Time) {
+    /// Makes the buffers anew for another layout, and keeps the pipelines.
+    pub fn reallocate(&mut self, device: &Rc<Device>, layout: &SlotLayout) -> Result<()> {
+        self.buffers = Buffers::new(device, layout)?;
+        Ok(())
+    }
+
+    /// Takes the constants of `ranges`. If they have changed, the next frame replays the simulation from them.
+    /// It compiles a pipeline only for a mix of features that no emitter has had before.
+    pub fn set_emitters(&mut self, device: &Rc<Device>, ranges: &[EmitterRange]) -> Result<()> {
+        let mut bytes = vec![0; ranges.len() * EMITTER_STRIDE];
+        for (block, range) in bytes.chunks_mut(EMITTER_STRIDE).zip(ranges) {
+            block[..size_of::<EmitterConstants>()].copy_from_slice(bytemuck::bytes_of(&range.constants));
+        }
+        if bytes == self.emitter_bytes {
+            return Ok(());
+        }
+        self.emitter_bytes = bytes;
+        self.buffers.step = None;
+        for uniforms in &mut self.buffers.emitters {
+            uniforms.is_stale = true;
+        }
+
+        let max_duration = ranges.iter().map(|range| range.constants.max_duration).fold(0.0, f32::max);
+        self.history_steps = Time::from_seconds(max_duration.into()).next_tick() + 3;
+
+        self.features = ranges.iter().map(|range| shader_features(&range.constants)).collect();
+        for features in &self.features {
+            if !self.step_pipelines.contains_key(features) {
+                let pipeline = Pipeline::specialized(device, &shaders::PARTICLES_SIMULATE_COMP, features)?;
+                self.step_pipelines.insert(features.clone(), pipeline);
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings the two sides to the steps just before and just after `time`. Every particle alive then was born within
+    /// `history_steps`, so a seek or a replay starts that far back, whatever the buffers hold.
+    pub fn advance(&mut self, commands: &mut Commands, ranges: &[EmitterRange], time: Time) {
+        let uniforms = &mut self.buffers.emitters[commands.frames.slot()];
+        if uniforms.is_stale {
+            commands.frames.write(&mut uniforms.buffer, &self.emitter_bytes);
+            uniforms.is_stale = false;
+        }
+
         let target = time.next_tick();
-        let recent = target - self.memory..=target;
-        let mut step = self.step.filter(|step| recent.contains(step)).unwrap_or(*recent.start());
+        let replay_start = target - self.history_steps;
+        let mut step = match self.buffers.step {
+            Some(step) if (replay_start..=target).contains(&step) => step,
+            _ => replay_start,
+        };
         while step < target {
             // The last step goes alone, which leaves the one before it on the other side.
-            let next = (step + MAX_STEPS_AT_ONCE).min(target - 1).max(step + 1);
-            self.take_steps(commands, bands, step..next);
+            let next = if step + 1 == target { target } else { (step + MAX_STEPS_PER_DISPATCH).min(target - 1) };
+            self.take_steps(commands, ranges, step..next);
             step = next;
         }
-        self.step = Some(target);
+        self.buffers.step = Some(target);
     }
 
-    fn take_steps(&mut self, commands: &mut Commands, bands: &[Band], steps: Range<i64>) {
-        self.newest_side = 1 - self.newest_side;
-        let written = self.sides[self.newest_side].each_ref();
+    fn take_steps(&mut self, commands: &mut Commands, ranges: &[EmitterRange], steps: Range<i64>) {
+        self.buffers.newest_side = 1 - self.buffers.newest_side;
+        let Buffers { sides, state_sets, emitters, newest_side, .. } = &self.buffers;
+        let emitter_sets = &emitters[commands.frames.slot()].sets;
+        let written = [&sides[*newest_side].position_age, &sides[*newest_side].velocity_life];
+
         commands.barrier(
             "particles.reuse-state",
             "This step overwrites the older side, once the last step and the last interpolation have read it. \
-             A band that nothing read since it was written needs that write made visible too.",
+             A range that nothing read since it was written needs that write made visible too.",
             written.map(|buffer| {
                 buffer
                     .barrier()
@@ -121,16 +150,28 @@ impl Simulation {
                     .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
             }),
         );
-        let (first, last) = (steps.start as i32, steps.end as i32);
-        // With a margin, both sides are defined whenever a slot is drawn.
-        let (from, to) = (Time::from_ticks(steps.start - 2), Time::from_ticks(steps.end + 2));
+
+        // A margin of two steps leaves both sides defined whenever a slot is drawn.
+        let from = Time::from_ticks(steps.start - 2);
+        let to = Time::from_ticks(steps.end + 2);
+        let work_per_slot = WORK_PER_STEP * (steps.end - steps.start) as u64;
         commands.compute_pass("particles.simulate", |pass| {
-            for (index, slots) in live(bands, from, to) {
-                let ((features, sets), push) = (&self.sets[index], SimulatePush { slots, first, last });
-                let work = Workload::row(slots.y - slots.x, WORK_PER_TICK * (steps.end - steps.start) as u64);
-                pass.dispatch(&self.simulate[features], &[&sets[self.newest_side]], &push, work);
+            for (index, range) in ranges.iter().enumerate() {
+                let slots = range.live_slots(from, to);
+                if slots.is_empty() {
+                    continue;
+                }
+                let pipeline = &self.step_pipelines[&self.features[index]];
+                let sets = [&emitter_sets[index], &state_sets[index][*newest_side]];
+                let push = SimulatePush {
+                    slots: UVec2::new(slots.start, slots.end),
+                    old_step: steps.start as i32,
+                    new_step: steps.end as i32,
+                };
+                pass.dispatch(pipeline, &sets, &push, Workload::row(slots.len() as u32, work_per_slot));
             }
         });
+
         commands.barrier(
             "particles.simulate-to-read",
             "The interpolation and the next step read the state that this step stored.",
@@ -143,22 +184,82 @@ impl Simulation {
         );
     }
 
-    /// Writes the sprites that are live at `time`, through one of `outputs` for each band.
-    pub fn interpolate(&self, commands: &mut Commands, bands: &[Band], outputs: &[DescriptorSet], time: Time) {
-        let lead = (Time::from_ticks(time.next_tick()).seconds() - time.seconds()) as f32;
+    /// Writes the sprites that are live at `time`. `sprite_sets` has a set for each range.
+    pub fn interpolate(
+        &self,
+        commands: &mut Commands,
+        ranges: &[EmitterRange],
+        sprite_sets: &[DescriptorSet],
+        time: Time,
+    ) {
+        let seconds_to_new_step = (Time::from_ticks(time.next_tick()).seconds() - time.seconds()) as f32;
         commands.compute_pass("particles.interpolate", |pass| {
-            for (index, slots) in live(bands, time, time) {
-                let push =
-                    InterpolatePush { slots, seed: bands[index].seed(), strand: bands[index].layer.strand(), lead };
-                let sets = [&self.sets[index].1[self.newest_side], &outputs[index]];
-                pass.dispatch(&self.interpolate, &sets, &push, Workload::row(slots.y - slots.x, WORK_PER_TICK));
+            for (index, range) in ranges.iter().enumerate() {
+                let slots = range.live_slots(time, time);
+                if slots.is_empty() {
+                    continue;
+                }
+                let sets = [&self.buffers.state_sets[index][self.buffers.newest_side], &sprite_sets[index]];
+                let push = InterpolatePush {
+                    slots: UVec2::new(slots.start, slots.end),
+                    seed: range.seed(),
+                    strand_length: range.layer.strand(),
+                    seconds_to_new_step,
+                };
+                let work = Workload::row(slots.len() as u32, WORK_PER_STEP);
+                pass.dispatch(&self.interpolate_pipeline, &sets, &push, work);
             }
         });
     }
 }
 
-/// The index of each band that has live slots, and where they start and end.
-fn live(bands: &[Band], from: Time, to: Time) -> impl Iterator<Item = (usize, UVec2)> {
-    let ranges = bands.iter().map(move |band| band.live(from, to)).enumerate();
-    ranges.filter(|(_, slots)| !slots.is_empty()).map(|(index, slots)| (index, UVec2::new(slots.start, slots.end)))
+impl Buffers {
+    fn new(device: &Rc<Device>, layout: &SlotLayout) -> Result<Self> {
+        let sides = [StateSide::new(device, layout, 0)?, StateSide::new(device, layout, 1)?];
+        let mut state_sets = Vec::new();
+        for slots in &layout.reserved {
+            let into_first = state_set(device, &sides[1], &sides[0], slots)?;
+            let into_second = state_set(device, &sides[0], &sides[1], slots)?;
+            state_sets.push([into_first, into_second]);
+        }
+        let emitters = per_frame(|frame_slot| EmitterUniforms::new(device, layout.reserved.len(), frame_slot))?;
+        Ok(Self { sides, state_sets, emitters, newest_side: 0, step: None })
+    }
+}
+
+impl StateSide {
+    fn new(device: &Rc<Device>, layout: &SlotLayout, side: usize) -> Result<Self> {
+        let bytes = layout.total_slots() * size_of::<[f32; 4]>();
+        let buffer = |name: String| Buffer::new(device, &name, bytes, BufferUsage::STORAGE_BUFFER, Memory::Device);
+        Ok(Self {
+            position_age: buffer(format!("particles.position-age[{side}]"))?,
+            velocity_life: buffer(format!("particles.velocity-life[{side}]"))?,
+        })
+    }
+}
+
+/// Makes set 1 of `state.glsl`. It reaches only one range's slots, so no layer can touch another's state.
+fn state_set(device: &Rc<Device>, old: &StateSide, new: &StateSide, slots: &Range<usize>) -> Result<DescriptorSet> {
+    let slice_of = |buffer: &Buffer| Descriptor::Buffer(buffer.slice::<[f32; 4]>(slots.clone()));
+    let descriptors = [
+        ("old_position_age", slice_of(&old.position_age)),
+        ("old_velocity_life", slice_of(&old.velocity_life)),
+        ("new_position_age", slice_of(&new.position_age)),
+        ("new_velocity_life", slice_of(&new.velocity_life)),
+    ];
+    DescriptorSet::new(device, &shaders::PARTICLES_INTERPOLATE_COMP, 1, &descriptors)
+}
+
+impl EmitterUniforms {
+    fn new(device: &Rc<Device>, range_count: usize, frame_slot: usize) -> Result<Self> {
+        let name = format!("particles.emitters[{frame_slot}]");
+        let bytes = range_count * EMITTER_STRIDE;
+        let buffer = Buffer::new(device, &name, bytes, BufferUsage::UNIFORM_BUFFER, Memory::Upload)?;
+        let mut sets = Vec::new();
+        for index in 0..range_count {
+            let block = Descriptor::Buffer(buffer.slice::<[u8; EMITTER_STRIDE]>(index..index + 1));
+            sets.push(DescriptorSet::new(device, &shaders::PARTICLES_SIMULATE_COMP, 0, &[("emitter", block)])?);
+        }
+        Ok(Self { buffer, sets, is_stale: true })
+    }
 }

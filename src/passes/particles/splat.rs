@@ -1,121 +1,179 @@
-//! Many small additive sprites, counted into an integer image in compute.
+//! Compute splatting. Many small additive sprites are added to an integer image with atomics, in fixed point, and a
+//! second pass resolves those counts into the picture.
 
 use std::rc::Rc;
 
 use anyhow::Result;
 use glam::{UVec2, Vec3};
 
-use super::drawing::Brush;
-use super::look::style;
-use super::plan::Stroke;
-use super::textures::{self, Textures};
-use crate::gpu::bake;
-use crate::gpu::blocks::{SpritePush, TallyPush};
+use super::batches::{DrawBatch, DrawContext, MAX_SPLAT_PICTURE_WIDTH};
+use super::curves::CurveLut;
+use super::ranges::EmitterRange;
+use super::style::push_constants;
+use super::textures::Textures;
+use crate::gpu::blocks::{SplatResolvePush, SpritePush};
 use crate::gpu::{
-    Access, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout,
-    STORAGE_READ_WRITE, Sampler, Stage, Target, Variants, Workload, shaders,
+    Access, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Pipeline,
+    STORAGE_READ_WRITE, Sampler, Stage, Workload, shaders,
 };
 use crate::passes::Targets;
 use crate::scene::Scene;
 
-/// The counts are three times as wide and twice as high, and nearly every device stops at 16,384.
-pub const WIDEST_PICTURE: u32 = 4096;
+/// A float holds 24 bits, so one sprite's count leaves two of them for the dither.
+const MAX_COUNT_PER_SPRITE: u32 = 1 << 22;
+/// An estimate of the work of projecting one sprite.
+const WORK_PER_SPRITE: u64 = 16;
 
-pub struct Splatter {
-    splat: Variants,
-    tally: Variants,
-    /// The painter's are visible to the raster stages only.
-    curves: Image,
-    /// Something in the scene can hide a sprite.
-    has_depth: bool,
-    bound: Bound,
+pub(super) struct Splatter {
+    /// The rasteriser's table is visible only to the raster stages, so the compute stage has one of its own.
+    pub curves: CurveLut,
+    /// Whether the pipelines read the scene's depth, which they do only if something can hide a sprite.
+    pub tests_depth: bool,
+    /// Both kinds are built at once, because an edit of a colour can move a layer from one to the other.
+    one_channel: Pipelines,
+    three_channels: Pipelines,
+    counts: Counts,
 }
 
-struct Bound {
-    counts: Target,
-    splat_sets: [DescriptorSet; 2],
-    tally_set: DescriptorSet,
+struct Pipelines {
+    channels: u32,
+    splat: Pipeline,
+    resolve: Pipeline,
+}
+
+/// The integer image, and the sets that change with the size of the picture.
+struct Counts {
+    image: Image,
+    texture_set: DescriptorSet,
+    splat_set: DescriptorSet,
+    resolve_set: DescriptorSet,
+}
+
+/// How one range's light is turned into counts.
+struct FixedPoint {
+    max_count_per_sprite: f32,
+    radiance_per_count: f32,
+    /// The colour of a ramp that has only one, scaled to a peak of 1. Such a ramp needs only one channel.
+    single_hue: Option<Vec3>,
 }
 
 impl Splatter {
-    pub fn new(commands: &mut Commands, scene: &Scene, textures: &Textures, targets: &Targets) -> Result<Self> {
-        let device = commands.gpu();
-        let (curves, texels) = textures::curves(&device, "particles.splat-curves", scene)?;
-        bake::upload(commands, "particles.curves", &texels, curves.whole())?;
+    pub fn new(device: &Rc<Device>, scene: &Scene, textures: &Textures, targets: &Targets) -> Result<Self> {
+        let curves = CurveLut::new(device, "particles.splat-curves", scene, Stage::COMPUTE_SHADER)?;
         Ok(Self {
-            splat: Variants::new(&device, &shaders::PARTICLES_SPLAT_COMP),
-            tally: Variants::new(&device, &shaders::PARTICLES_TALLY_COMP),
-            bound: bind(&device, &curves, textures, targets)?,
-            has_depth: scene.has_surfaces(),
+            tests_depth: scene.has_surfaces(),
+            one_channel: Pipelines::new(device, scene, 1)?,
+            three_channels: Pipelines::new(device, scene, 3)?,
+            counts: Counts::new(device, &curves, textures, targets)?,
             curves,
         })
     }
 
     pub fn resize(&mut self, device: &Rc<Device>, textures: &Textures, targets: &Targets) -> Result<()> {
-        self.bound = bind(device, &self.curves, textures, targets)?;
+        self.counts = Counts::new(device, &self.curves, textures, targets)?;
         Ok(())
     }
 
-    pub fn draw(&mut self, commands: &mut Commands, Brush { shot, sprites }: &Brush, stroke: &Stroke) -> Result<()> {
-        let (Bound { counts, splat_sets, tally_set }, Targets { color, depth, .. }) = (&self.bound, shot.targets);
-        let layer = &stroke.band.layer;
-        // No pixel can overflow, even with every sprite on it at its brightest. A float holds 24 bits.
-        let per_sprite = (u32::MAX / stroke.band.slots.len() as u32 - 2).min(1 << 22) as f32;
-        let brightest = layer.color.0.iter().map(|key| key.1.linear().max_element()).fold(0.0, f32::max);
-        let unit = (brightest * (layer.intensity.peak() * layer.alpha.peak()) as f32 / per_sprite).max(1e-30);
-        let first = layer.color.0[0].1;
-        let (channels, hue) = if layer.color.0.iter().all(|key| key.1 == first) {
-            (1, first.linear() / brightest.max(1e-30))
-        } else {
-            (3, Vec3::ONE)
-        };
-
-        let channel_constant = Constants::default().with::<u32>("CHANNELS", channels);
+    pub fn draw(&self, commands: &mut Commands, context: &DrawContext, batch: &DrawBatch) {
+        let Targets { color, depth, .. } = context.view.targets;
+        let Counts { image: counts, texture_set, splat_set, resolve_set } = &self.counts;
+        let FixedPoint { max_count_per_sprite, radiance_per_count, single_hue } = FixedPoint::of(batch.range);
+        let pipelines = if single_hue.is_some() { &self.one_channel } else { &self.three_channels };
 
         commands.barrier(
             "particles.reuse-counts",
-            "The counts are cleared, once the last tally has read them.",
-            [counts.discard_for(Stage::CLEAR, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL)],
+            "The counts are cleared, once the last resolve has read them.",
+            [counts
+                .barrier()
+                .src(Stage::COMPUTE_SHADER, Access::NONE)
+                .dst(Stage::CLEAR, Access::TRANSFER_WRITE)
+                .layout(Layout::UNDEFINED, Layout::TRANSFER_DST_OPTIMAL)],
         );
         commands.clear_image("particles.clear", counts.whole());
+
         commands.barrier(
             "particles.before-splat",
             "An atomic addition both reads and writes the cleared counts. Sprites fade against the scene's depth.",
-            [counts.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL), depth.sampled_in_compute()],
+            [
+                counts
+                    .barrier()
+                    .src(Stage::CLEAR, Access::TRANSFER_WRITE)
+                    .dst(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE)
+                    .layout(Layout::TRANSFER_DST_OPTIMAL, Layout::GENERAL),
+                depth.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL),
+            ],
         );
-        let (pipeline, push) = (
-            self.splat.get(&channel_constant.clone().with("HAS_DEPTH", self.has_depth))?,
-            SpritePush { unit, ..style(stroke, shot, color.extent()) },
-        );
-        let sets = [shot.frame_set, &splat_sets[0], &sprites[stroke.index], &splat_sets[1]];
-        let work = Workload::row(stroke.slots.len() as u32, 16 + stroke.pixels_each * u64::from(channels));
-        commands.compute_pass("particles.splat", |pass| pass.dispatch(pipeline, &sets, &push, work));
+        let sets = [context.view.frame_set, texture_set, &context.sprite_sets[batch.range_index], splat_set];
+        let push = SpritePush { radiance_per_count, ..push_constants(batch, context.view, color.extent()) };
+        let atomics_per_sprite = batch.pixels_per_sprite * u64::from(pipelines.channels);
+        let work = Workload::row(batch.slots.len() as u32, WORK_PER_SPRITE + atomics_per_sprite);
+        commands.compute_pass("particles.splat", |pass| pass.dispatch(&pipelines.splat, &sets, &push, work));
+
         commands.barrier(
-            "particles.splat-to-tally",
-            "The tally samples the finished counts, and adds their light to the colour.",
-            [counts.sampled_in_compute(), color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL)],
+            "particles.splat-to-resolve",
+            "The resolve samples the finished counts, and adds their light to the colour.",
+            [
+                counts
+                    .barrier()
+                    .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+                    .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
+                    .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL),
+                color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),
+            ],
         );
-        let push = TallyPush { unit: unit * hue, per_sprite };
-        commands.dispatch("particles.tally", self.tally.get(&channel_constant)?, &[tally_set], &push, color.extent());
-        Ok(())
+        let hue = single_hue.unwrap_or(Vec3::ONE);
+        let push = SplatResolvePush { radiance_per_count: radiance_per_count * hue, max_count_per_sprite };
+        commands.dispatch("particles.splat-resolve", &pipelines.resolve, &[resolve_set], &push, color.extent());
     }
 }
 
-fn bind(device: &Rc<Device>, curves: &Image, textures: &Textures, targets: &Targets) -> Result<Bound> {
-    let size = UVec2::new(3 * targets.color.extent().x.min(WIDEST_PICTURE), 2 * targets.color.extent().y);
-    let usage = ImageUsage::STORAGE | ImageUsage::SAMPLED | ImageUsage::TRANSFER_DST;
-    let counts = Target::new(Image::new(device, "particles.counts", size, Format::R32_UINT, usage)?);
-    let added_to = [("counts", Descriptor::Storage(counts.whole()))];
-    let tallied = [
-        ("counts", Descriptor::Sampled(counts.whole(), Sampler::Nearest)),
-        ("color", Descriptor::Storage(targets.color.whole())),
-    ];
-    Ok(Bound {
-        splat_sets: [
-            textures.set(device, curves, targets)?,
-            DescriptorSet::new(device, &shaders::PARTICLES_SPLAT_COMP, 3, &added_to)?,
-        ],
-        tally_set: DescriptorSet::new(device, &shaders::PARTICLES_TALLY_COMP, 0, &tallied)?,
-        counts,
-    })
+impl Pipelines {
+    fn new(device: &Rc<Device>, scene: &Scene, channels: u32) -> Result<Self> {
+        let resolve_constants = Constants::default().with("CHANNELS", channels);
+        let splat_constants = resolve_constants.clone().with("HAS_DEPTH", scene.has_surfaces());
+        Ok(Self {
+            channels,
+            splat: Pipeline::specialized(device, &shaders::PARTICLES_SPLAT_COMP, &splat_constants)?,
+            resolve: Pipeline::specialized(device, &shaders::PARTICLES_SPLAT_RESOLVE_COMP, &resolve_constants)?,
+        })
+    }
+}
+
+impl Counts {
+    fn new(device: &Rc<Device>, curves: &CurveLut, textures: &Textures, targets: &Targets) -> Result<Self> {
+        // A pixel's three channels lie side by side, and `splat.comp` fills two copies of the picture's rows.
+        let picture_size = targets.color.extent();
+        let size = UVec2::new(3 * picture_size.x.min(MAX_SPLAT_PICTURE_WIDTH), 2 * picture_size.y);
+        let usage = ImageUsage::STORAGE | ImageUsage::SAMPLED | ImageUsage::TRANSFER_DST;
+        let image = Image::new(device, "particles.counts", size, Format::R32_UINT, usage)?;
+        let splat_descriptors = [("counts", Descriptor::Storage(image.whole()))];
+        let resolve_descriptors = [
+            ("counts", Descriptor::Sampled(image.whole(), Sampler::Nearest)),
+            ("color", Descriptor::Storage(targets.color.whole())),
+        ];
+        Ok(Self {
+            texture_set: textures.set(device, curves, targets)?,
+            splat_set: DescriptorSet::new(device, &shaders::PARTICLES_SPLAT_COMP, 3, &splat_descriptors)?,
+            resolve_set: DescriptorSet::new(device, &shaders::PARTICLES_SPLAT_RESOLVE_COMP, 0, &resolve_descriptors)?,
+            image,
+        })
+    }
+}
+
+impl FixedPoint {
+    fn of(range: &EmitterRange) -> Self {
+        let layer = &range.layer;
+        // No pixel can overflow, even with every sprite on it at its brightest and rounded up.
+        let max_count_per_sprite = (u32::MAX / range.slot_count - 2).min(MAX_COUNT_PER_SPRITE) as f32;
+        let colors: Vec<Vec3> = layer.color.0.iter().map(|(_age, color)| color.linear()).collect();
+        let peak_color = colors.iter().map(|color| color.max_element()).fold(0.0, f32::max);
+        let peak_radiance = peak_color * (layer.intensity.peak() * layer.alpha.peak()) as f32;
+        let has_one_color = colors.iter().all(|color| *color == colors[0]);
+        // The lower bounds keep a black layer from dividing by zero.
+        Self {
+            max_count_per_sprite,
+            radiance_per_count: (peak_radiance / max_count_per_sprite).max(1e-30),
+            single_hue: has_one_color.then(|| colors[0] / peak_color.max(1e-30)),
+        }
+    }
 }

@@ -1,0 +1,160 @@
+//! Emitter ranges, and where they lie in the particle buffers. Each particle has a fixed slot in its range, so there is
+//! no free list, and no atomic decides an order.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use glam::DVec3;
+
+use super::constants::EmitterSource;
+use crate::gpu::blocks::EmitterConstants;
+use crate::scene::{Anchor, Flight, Layer, Lobe, Scene, Time, limits};
+
+/// Descriptors must start on 256 bytes on some devices, which is this many `vec4`.
+const SLOT_ALIGNMENT: usize = 16;
+
+/// The particles of one lobe of one layer, in one round of a spell. They are one dispatch and one draw.
+pub(super) struct EmitterRange {
+    pub layer: Rc<Layer>,
+    /// The layer's index, counted through all the spells of the scene.
+    pub layer_index: usize,
+    pub spell_index: usize,
+    pub lobe: Lobe,
+    pub flight: Flight,
+    pub slot_count: u32,
+    pub constants: EmitterConstants,
+    /// The anchor of the eldest generation, which all the generations stay near.
+    pub anchor: Anchor,
+}
+
+impl EmitterRange {
+    /// Lists a scene's ranges by spell, then by layer, then by round, then by lobe.
+    pub fn all_of(scene: &Scene) -> Vec<Self> {
+        let mut ranges = Vec::new();
+        let mut layer_index = 0;
+        for (spell_index, spell) in scene.spells.iter().enumerate() {
+            for (layer, lineage) in spell.layers.iter().zip(spell.lineages()) {
+                let layer = Rc::new(layer.clone());
+                for (round, flight) in spell.flights().into_iter().enumerate() {
+                    for branch in lineage.branches() {
+                        let source = EmitterSource { spell, lineage: &lineage, branch: &branch, round, flight };
+                        ranges.push(Self {
+                            layer: layer.clone(),
+                            layer_index,
+                            spell_index,
+                            lobe: layer.emitter.lobes().swap_remove(branch[branch.len() - 1]),
+                            flight,
+                            slot_count: lineage.slots(&branch) as u32,
+                            constants: source.constants(scene.floor.height()),
+                            anchor: lineage.eldest().emitter.anchor,
+                        });
+                    }
+                }
+                layer_index += 1;
+            }
+        }
+        ranges
+    }
+
+    /// The slots, counted from the range's first, that can be in use at some time between `from` and `to`.
+    /// Births go in the order of the slots, so those slots are contiguous.
+    pub fn live_slots(&self, from: Time, to: Time) -> Range<u32> {
+        let constants = &self.constants;
+        let eldest = &constants.generations[0].births;
+        let is_looping = constants.is_looping != 0;
+        let window_start = f64::from(eldest.window.x);
+        let window_end = f64::from(eldest.window.y);
+        let window_length = window_end - window_start;
+
+        // The shaders' clock is less exact than this one.
+        let slack = 1e-6 * to.seconds().abs();
+        let earliest_birth = from.seconds() - f64::from(constants.max_duration) - slack;
+        let latest_birth = to.seconds() + slack;
+        if latest_birth < window_start || (!is_looping && earliest_birth > window_end) {
+            return 0..0;
+        }
+        let has_several_strands = eldest.strand_length > 1 && eldest.strand_length < eldest.per_parent;
+        let strands_grow_together = eldest.bursts == 0 && has_several_strands;
+        if is_looping || window_length == 0.0 || strands_grow_together {
+            return 0..self.slot_count;
+        }
+
+        // These are the shares of the eldest generation that were born before each of the two times.
+        let mut low = ((earliest_birth - window_start) / window_length).clamp(0.0, 1.0);
+        let mut high = ((latest_birth - window_start) / window_length).clamp(0.0, 1.0);
+        if eldest.bursts > 0 {
+            let bursts = f64::from(eldest.bursts);
+            low = (low * (bursts - 1.0)).floor() / bursts;
+            high = ((high * (bursts - 1.0)).floor() + 1.0) / bursts;
+        }
+        let count = f64::from(eldest.per_parent);
+        let mut slots = ((low * count) as u32).saturating_sub(1)..((high * count) as u32 + 2).min(eldest.per_parent);
+
+        // Children lie in the order of their parents.
+        for generation in &constants.generations[1..=constants.youngest as usize] {
+            let births = &generation.births;
+            let start = slots.start / births.parent_stride * births.per_parent;
+            let end = slots.end.div_ceil(births.parent_stride) * births.per_parent;
+            slots = start..end;
+        }
+        slots
+    }
+
+    /// The point in the world that the range's positions count from.
+    pub fn origin(&self, time: Time) -> DVec3 {
+        let anchor = if self.layer.emitter.attached { self.anchor } else { Anchor::Cast };
+        self.flight.position(anchor, time)
+    }
+
+    /// The seed of the generation that is drawn.
+    pub fn seed(&self) -> u32 {
+        self.constants.generations[self.constants.youngest as usize].seed
+    }
+}
+
+/// Where each emitter range lies. The state buffers and the sprite buffers all have this layout.
+pub(super) struct SlotLayout {
+    /// The slots that are set aside for each range. After an edit they may be more than it uses.
+    pub reserved: Vec<Range<usize>>,
+}
+
+impl SlotLayout {
+    pub fn exact(ranges: &[EmitterRange]) -> Self {
+        Self::end_to_end(ranges.iter().map(|range| range.slot_count as usize))
+    }
+
+    /// A layout for edited ranges. One that has outgrown its slots gets half as many again as it needs, so that
+    /// dragging a count or a rate upwards seldom allocates.
+    pub fn grown_for(&self, ranges: &[EmitterRange]) -> Self {
+        if ranges.len() != self.reserved.len() {
+            return Self::exact(ranges);
+        }
+        let mut capacities = Vec::new();
+        for (range, reserved) in ranges.iter().zip(&self.reserved) {
+            let needed = range.slot_count as usize;
+            capacities.push(if needed > reserved.len() { needed + needed / 2 } else { reserved.len() });
+        }
+        // The spare slots must not take the buffers past the size that the scene's limit allows.
+        let total: usize = capacities.iter().sum();
+        if total > limits::PARTICLES { Self::exact(ranges) } else { Self::end_to_end(capacities) }
+    }
+
+    fn end_to_end(capacities: impl IntoIterator<Item = usize>) -> Self {
+        let mut reserved = Vec::new();
+        let mut start = 0;
+        for capacity in capacities {
+            reserved.push(start..start + capacity);
+            start = (start + capacity).next_multiple_of(SLOT_ALIGNMENT);
+        }
+        Self { reserved }
+    }
+
+    pub fn has_room_for(&self, ranges: &[EmitterRange]) -> bool {
+        ranges.len() == self.reserved.len()
+            && ranges.iter().zip(&self.reserved).all(|(range, reserved)| range.slot_count as usize <= reserved.len())
+    }
+
+    pub fn total_slots(&self) -> usize {
+        self.reserved.last().map_or(0, |last| last.end)
+    }
+}
