@@ -86,6 +86,7 @@ fn run(offscreen: &mut Offscreen, start: Time) -> Result<()> {
 fn nudged(scene: &Scene) -> Scene {
     let mut scene = scene.clone();
     nudge_opaque_objects(&mut scene);
+    nudge_particles(&mut scene);
     scene
 }
 
@@ -103,6 +104,18 @@ fn nudge_opaque_objects(scene: &mut Scene) {
             Some(Instances::List(list)) => list.iter_mut().for_each(|instance| instance.accent = !instance.accent),
             Some(Instances::Scatter(scatter)) => scatter.seed ^= 1,
             None => {}
+        }
+    }
+}
+
+/// A changed layer uploads the curves again, and a changed seed replays the simulation from new constants.
+fn nudge_particles(scene: &mut Scene) {
+    for spell in &mut scene.spells {
+        spell.seed ^= 1;
+        for layer in &mut spell.layers {
+            for (_age, alpha) in &mut layer.alpha.0 {
+                *alpha *= 0.99;
+            }
         }
     }
 }

@@ -84,3 +84,59 @@ fn a_change_of_structure_rebuilds_and_gives_the_right_picture() {
         assert!(!check_edit(OPAQUE, &OPAQUE.replace(old, new)), "{new} needs a pipeline");
     }
 }
+
+/// The sparks are splatted, the smoke is rasterised, and the embers are the smoke's children.
+const SPELL: &str = r##"Scene(
+    camera: (position: (0, 2, 7), target: (0, 1, 0)), floor: Flagstones(height: 0),
+    spells: [(
+        stage: (cast: (-1, 1, 0), target: (1, 1, 0)),
+        layers: [
+            (name: "sparks", count: 3000, life: 2, color: "#ff8020", emitter: (speed: (0.5, 2)), forces: (drag: 1)),
+            (
+                name: "smoke", count: 20, birth: (0, 1), life: 0.6, sprite: Puff, size: 0.5, intensity: 2,
+                emitter: (anchor: Path, speed: 1), forces: (gravity: (0, -9, 0), floor: ()),
+            ),
+            (name: "embers", parent: (layer: "smoke"), count: 4, size: 0.2, emitter: (speed: 0.7)),
+        ],
+    )],
+)"##;
+
+#[test]
+fn particles_are_edited_by_replaying_from_new_constants() {
+    let edits = [
+        ["color: \"#ff8020\"", "color: [(0, \"#20ff80\"), (1, \"#8020ff\")]"],
+        ["intensity: 2", "intensity: [(0, 9), (1, 0)]"],
+        ["drag: 1", "drag: 3"],
+        ["life: 0.6", "life: 0.8"],
+        ["cast: (-1, 1, 0)", "cast: (0, 2, 1)"],
+        ["height: 0", "height: 0.5"],
+        ["count: 20", "count: 12"],
+    ];
+    for [old, new] in edits {
+        assert_live_edit(SPELL, &SPELL.replace(old, new));
+    }
+}
+
+#[test]
+fn particles_that_outgrow_their_slots_get_room_for_more() {
+    let with_count = |count: u32| SPELL.replace("count: 20", &format!("count: {count}"));
+    let mut live = open(SPELL, SIZE);
+    live.radiance(TIME, 1);
+    let at_first = Made::so_far(&live);
+    edit(&mut live, &with_count(40));
+    live.radiance(TIME, 1);
+    let grown = Made::so_far(&live);
+    assert!(grown.pipelines == at_first.pipelines && grown.allocations > at_first.allocations);
+
+    edit(&mut live, &with_count(50));
+    let edited = live.radiance(TIME, 1);
+    assert_eq!(Made::so_far(&live), grown);
+    assert!(edited.distance(&open(&with_count(50), SIZE).radiance(TIME, 1)) < 1e-6);
+}
+
+#[test]
+fn a_new_kind_of_sprite_or_force_builds_its_pipeline() {
+    for [old, new] in [["sprite: Puff", "sprite: Ring"], ["speed: 0.7", "speed: 0.7, turbulence: 2"]] {
+        assert!(!check_edit(SPELL, &SPELL.replace(old, new)), "{new} needs a pipeline");
+    }
+}
