@@ -3,20 +3,25 @@
 use winit::keyboard::{Key, NamedKey};
 
 use super::document::Change;
-use super::hand::Hand;
+use super::free_camera::FreeCamera;
 use super::mixer::Mixer;
-use super::rig::Rig;
+use super::picking::Picking;
 use crate::assets::LoadedScene;
 use crate::gpu::{BarrierMode, PresentMode, QueueMode};
-use crate::renderer::DiagnosticView;
-use crate::renderer::Renderer;
+use crate::renderer::{DiagnosticView, Renderer};
 use crate::scene::{Quality, catalogue, limits};
 
+/// Playback runs from 1/32 of real time to 8 times real time.
+const MIN_SPEED_STOPS: i32 = -5;
+const MAX_SPEED_STOPS: i32 = 3;
+/// The keys that step the clock move it by one frame at this rate.
+const STEPS_PER_SECOND: f64 = 60.0;
+
+/// How much bloom is shown, relative to the scene's own.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Glow {
     Noir,
     Low,
-    /// As the scene has it.
     #[default]
     Soft,
     Bright,
@@ -26,37 +31,76 @@ impl Glow {
     pub const ALL: [Self; 4] = [Self::Noir, Self::Low, Self::Soft, Self::Bright];
 
     pub fn name(self) -> &'static str {
-        ["noir", "low", "soft", "bright"][self as usize]
+        match self {
+            Self::Noir => "noir",
+            Self::Low => "low",
+            Self::Soft => "soft",
+            Self::Bright => "bright",
+        }
     }
 
-    pub fn bloom(self, scenes_own: f64) -> f64 {
-        [0.0, 0.4 * scenes_own, scenes_own, (2.0 * scenes_own + 0.06).min(1.0)][self as usize]
+    /// The bloom to draw with, in a scene that asks for `scene_bloom`.
+    pub fn bloom(self, scene_bloom: f64) -> f64 {
+        match self {
+            Self::Noir => 0.0,
+            Self::Low => 0.4 * scene_bloom,
+            Self::Soft => scene_bloom,
+            Self::Bright => (2.0 * scene_bloom + 0.06).min(1.0),
+        }
+    }
+
+    fn next(self) -> Self {
+        Self::ALL[(self as usize + 1) % Self::ALL.len()]
     }
 }
 
+/// A key that has just gone down.
+#[derive(Clone)]
+pub struct KeyPress<'a> {
+    pub key: Key<&'a str>,
+    /// Whether Ctrl is held, or Cmd on macOS.
+    pub has_command: bool,
+}
+
+impl KeyPress<'_> {
+    /// Whether the key acts even while a text box has the focus. Those that save and quit do.
+    pub fn works_while_typing(&self) -> bool {
+        let saves_or_quits = self.has_command && matches!(self.key, Key::Character("s" | "S" | "q" | "Q"));
+        saves_or_quits || self.key == Key::Named(NamedKey::F12)
+    }
+}
+
+/// All that the keys and the panels set, and that the session then follows.
 #[derive(Default)]
 pub struct Controls {
+    /// The time on the scene's clock.
     pub seconds: f64,
     pub paused: bool,
-    /// Playback runs at 2 to the power of this.
+    /// The speed of playback is doubled this many times.
     pub speed_stops: i32,
-    pub rig: Rig,
-    pub hand: Hand,
+
+    pub camera: FreeCamera,
+    pub picking: Picking,
+
+    /// The diagnostic view that is shown in place of the picture.
     pub view: Option<DiagnosticView>,
     pub glow: Glow,
     pub mixer: Mixer,
     pub quality: Quality,
-    /// Per cent of the window's sides, or `None` to have it chosen.
+    /// The render scale in per cent of the window's sides, or `None` for dynamic resolution.
     pub render_scale: Option<u32>,
     pub barriers: BarrierMode,
     pub queues: QueueMode,
     pub present_mode: PresentMode,
+
     pub panels_hidden: bool,
     pub frame_panel_open: bool,
     pub tracks_open: bool,
     pub browser_open: bool,
     pub inspector_open: bool,
     pub help_open: bool,
+
+    /// The change of scene that the next frame starts with.
     pub change: Option<Change>,
     pub wants_save: bool,
     pub wants_screenshot: bool,
@@ -64,68 +108,119 @@ pub struct Controls {
 }
 
 impl Controls {
-    pub fn works_while_typing(key: Key<&str>, has_control: bool) -> bool {
-        key == Key::Named(NamedKey::F12) || (has_control && matches!(key, Key::Character("s" | "S" | "q" | "Q")))
-    }
-
-    pub fn press(&mut self, key: Key<&str>, has_control: bool, open: &LoadedScene) {
-        match key {
-            Key::Character("s" | "S") if has_control => {
-                (self.wants_save, self.inspector_open, self.panels_hidden) = (true, true, false)
-            }
-            Key::Character("z" | "Z") if has_control => self.change = Some(Change::Undo),
-            Key::Character("q" | "Q") if has_control => self.wants_to_quit = true,
-            _ if has_control => {}
+    /// Acts on a key. `loaded` is the open scene.
+    pub fn press(&mut self, press: KeyPress, loaded: &LoadedScene) {
+        if press.has_command {
+            self.press_shortcut(press.key);
+            return;
+        }
+        match press.key {
             Key::Named(NamedKey::Escape) if self.help_open => self.help_open = false,
             Key::Named(NamedKey::Escape) => self.wants_to_quit = true,
-            Key::Named(NamedKey::Space) => (self.seconds, self.paused) = (0.0, false),
-            Key::Character("p" | "P") => self.paused ^= true,
-            Key::Character("[") => self.speed_stops = (self.speed_stops - 1).max(-5),
-            Key::Character("]") => self.speed_stops = (self.speed_stops + 1).min(3),
-            Key::Character("v" | "V") => {
-                let views = Renderer::views(&open.scene);
-                let next = views.iter().position(|view| Some(*view) == self.view).map_or(0, |index| index + 1);
-                self.view = views.get(next).copied();
-            }
-            Key::Character(",") => self.step(-1.0),
-            Key::Character(".") => self.step(1.0),
-            Key::Character("g" | "G") => self.glow = Glow::ALL[(self.glow as usize + 1) % Glow::ALL.len()],
-            Key::Character("l" | "L") => self.tracks_open ^= true,
-            Key::Character("n" | "N") => {
-                let (scenes, shown) =
-                    (catalogue(), if let Some(Change::Open(name)) = &self.change { name } else { &open.name });
-                let next = scenes.iter().position(|scene| scene.0 == shown).map_or(0, |index| index + 1);
-                self.change = Some(Change::Open(scenes[next % scenes.len()].0.into()));
-            }
-            Key::Character("r" | "R") => self.rig = Rig::default(),
-            Key::Character("c" | "C") => self.rig.is_flying ^= true,
-            Key::Character("b" | "B") => self.browser_open ^= true,
-            Key::Character("i" | "I") => self.inspector_open ^= true,
-            Key::Character("?") | Key::Named(NamedKey::F1) => self.help_open ^= true,
-            Key::Character("f" | "F") => self.frame_panel_open ^= true,
-            Key::Character("h" | "H") => self.panels_hidden ^= true,
-            Key::Character("s" | "S") => self.wants_screenshot |= !self.rig.is_flying,
+
+            Key::Named(NamedKey::Space) => self.play_from_the_start(),
+            Key::Character("p" | "P") => self.paused = !self.paused,
+            Key::Character("[") => self.speed_stops = (self.speed_stops - 1).max(MIN_SPEED_STOPS),
+            Key::Character("]") => self.speed_stops = (self.speed_stops + 1).min(MAX_SPEED_STOPS),
+            Key::Character(",") => self.step_clock(-1.0),
+            Key::Character(".") => self.step_clock(1.0),
+
+            Key::Character("r" | "R") => self.camera = FreeCamera::default(),
+            Key::Character("c" | "C") => self.camera.is_flying = !self.camera.is_flying,
+            Key::Character("v" | "V") => self.show_next_view(loaded),
+            Key::Character("g" | "G") => self.glow = self.glow.next(),
+
+            Key::Character("l" | "L") => self.tracks_open = !self.tracks_open,
+            Key::Character("b" | "B") => self.browser_open = !self.browser_open,
+            Key::Character("i" | "I") => self.inspector_open = !self.inspector_open,
+            Key::Character("f" | "F") => self.frame_panel_open = !self.frame_panel_open,
+            Key::Character("h" | "H") => self.panels_hidden = !self.panels_hidden,
+            Key::Character("?") | Key::Named(NamedKey::F1) => self.help_open = !self.help_open,
+
+            // In flight, this key moves the camera backwards.
+            Key::Character("s" | "S") if !self.camera.is_flying => self.wants_screenshot = true,
             Key::Named(NamedKey::F12) => self.wants_screenshot = true,
-            Key::Character(digit) => {
-                let numbered = |number: usize| Some(Change::Open(catalogue().get(number.checked_sub(1)?)?.0.into()));
-                self.change = digit.parse().ok().and_then(numbered).or(self.change.take());
+
+            Key::Character("n" | "N") => self.open_next_built_in(loaded),
+            Key::Character(text) => {
+                if let Ok(number @ 1..) = text.parse::<usize>() {
+                    self.open_built_in(number - 1);
+                }
             }
             _ => {}
         }
     }
 
-    fn step(&mut self, frames: f64) {
-        (self.seconds, self.paused) = (((self.seconds * 60.0).round() + frames).max(0.0) / 60.0, true);
+    /// Acts on a key that is pressed with Ctrl or Cmd.
+    fn press_shortcut(&mut self, key: Key<&str>) {
+        match key {
+            Key::Character("s" | "S") => {
+                // The inspector does the saving, and may have to ask a question first.
+                self.wants_save = true;
+                self.inspector_open = true;
+                self.panels_hidden = false;
+            }
+            Key::Character("z" | "Z") => self.change = Some(Change::Undo),
+            Key::Character("q" | "Q") => self.wants_to_quit = true,
+            _ => {}
+        }
     }
 
+    /// After the scene's last view comes the picture again.
+    fn show_next_view(&mut self, loaded: &LoadedScene) {
+        let views = Renderer::views(&loaded.scene);
+        let current = views.iter().position(|view| Some(*view) == self.view);
+        let next = current.map_or(0, |index| index + 1);
+        self.view = views.get(next).copied();
+    }
+
+    fn open_next_built_in(&mut self, loaded: &LoadedScene) {
+        // The key may be pressed several times within one frame, so a scene that is about to open counts as open.
+        let current_name = match &self.change {
+            Some(Change::Open(name)) => name,
+            _ => &loaded.name,
+        };
+        let names: Vec<&str> = catalogue().into_iter().map(|(name, _)| name).collect();
+        let current = names.iter().position(|name| name == current_name);
+        let next = current.map_or(0, |index| (index + 1) % names.len());
+        self.change = Some(Change::Open(names[next].into()));
+    }
+
+    fn open_built_in(&mut self, index: usize) {
+        if let Some((name, _)) = catalogue().get(index) {
+            self.change = Some(Change::Open(name.to_string()));
+        }
+    }
+
+    /// Forgets what makes sense only in the scene that was open before.
+    pub fn reset_for_new_scene(&mut self) {
+        self.seconds = 0.0;
+        self.camera = FreeCamera::default();
+        self.view = None;
+        self.mixer = Mixer::default();
+    }
+
+    fn play_from_the_start(&mut self) {
+        self.seconds = 0.0;
+        self.paused = false;
+    }
+
+    /// Pauses, and moves the clock by a whole number of frames from the nearest one.
+    fn step_clock(&mut self, frames: f64) {
+        let frame = (self.seconds * STEPS_PER_SECOND).round() + frames;
+        self.seconds = frame.max(0.0) / STEPS_PER_SECOND;
+        self.paused = true;
+    }
+
+    /// The seconds that pass on the scene's clock in one second of real time.
     pub fn speed(&self) -> f64 {
         f64::from(self.speed_stops).exp2()
     }
 
-    /// Lets `elapsed` real seconds pass, in a scene that starts again after `duration`.
-    pub fn advance(&mut self, elapsed: f64, duration: Option<f64>) {
+    /// Lets `elapsed_seconds` of real time pass, in a scene that starts again after `duration`.
+    pub fn advance_clock(&mut self, elapsed_seconds: f64, duration: Option<f64>) {
         if !self.paused {
-            self.seconds = (self.seconds + elapsed * self.speed()) % duration.unwrap_or(limits::SECONDS);
+            self.seconds = (self.seconds + elapsed_seconds * self.speed()) % duration.unwrap_or(limits::SECONDS);
         }
     }
 }

@@ -1,12 +1,38 @@
-//! Which layers are muted, and which are soloed.
+//! Which of the spells' layers are muted, and which are soloed, as on a sound mixer.
 
 use std::collections::BTreeSet;
 
 use crate::renderer::Muted;
 use crate::scene::{Scene, Span};
 
-/// A spell's index, a layer's name, and how many before it have that name. It outlasts most edits of the file.
-pub type LayerKey = (usize, String, usize);
+/// Identifies a layer by its name and not by its index, so that it outlasts most edits of the file.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LayerKey {
+    /// The index of the layer's spell.
+    spell: usize,
+    pub name: String,
+    /// How many earlier layers of the spell have the same name.
+    namesakes_before: usize,
+}
+
+/// A layer, as the timeline shows it.
+pub struct Track {
+    pub key: LayerKey,
+    /// The times between which the layer can be seen, in seconds.
+    pub active: Span,
+}
+
+/// A track for every layer of the scene, in the order of `Scene::layers`.
+pub fn tracks(scene: &Scene) -> Vec<Track> {
+    let mut tracks = Vec::new();
+    for (spell_index, spell) in scene.spells.iter().enumerate() {
+        for layer in 0..spell.layers.len() {
+            let key = LayerKey { spell: spell_index, name: spell.name(layer), namesakes_before: spell.twins(layer) };
+            tracks.push(Track { key, active: spell.active(layer) });
+        }
+    }
+    tracks
+}
 
 #[derive(Default)]
 pub struct Mixer {
@@ -14,23 +40,17 @@ pub struct Mixer {
     pub soloed: BTreeSet<LayerKey>,
 }
 
-/// Every layer of the scene, with the time in which it can be seen.
-pub fn tracks(scene: &Scene) -> impl Iterator<Item = (LayerKey, Span)> {
-    scene.spells.iter().enumerate().flat_map(|(number, spell)| {
-        (0..spell.layers.len()).map(move |index| ((number, spell.name(index), spell.twins(index)), spell.active(index)))
-    })
-}
-
 impl Mixer {
-    /// While any layer is soloed, only those are drawn.
+    /// The layers that are not drawn. While any layer is soloed, those are all the others.
     pub fn left_out(&self, scene: &Scene) -> Muted {
         if self.muted.is_empty() && self.soloed.is_empty() {
             return Muted::default();
         }
-        let keys: Vec<_> = tracks(scene).map(|(key, _)| key).collect();
-        let has_solo = keys.iter().any(|key| self.soloed.contains(key));
-        let is_out = |key| if has_solo { !self.soloed.contains(key) } else { self.muted.contains(key) };
-        (0..keys.len()).filter(|index| is_out(&keys[*index])).collect()
+        let tracks = tracks(scene);
+        // A soloed layer may have gone from the file, and then it silences nothing.
+        let has_solo = tracks.iter().any(|track| self.soloed.contains(&track.key));
+        let is_left_out = |key| if has_solo { !self.soloed.contains(key) } else { self.muted.contains(key) };
+        (0..tracks.len()).filter(|index| is_left_out(&tracks[*index].key)).collect()
     }
 }
 
@@ -44,11 +64,12 @@ mod tests {
             let layers: String = names.iter().map(|name| format!("(name: {name:?}),")).collect();
             Scene::parse(&format!("Scene(spells: [(layers: [{layers}])])"), "test").unwrap()
         };
+        let first_b = LayerKey { spell: 0, name: "b".into(), namesakes_before: 0 };
         let mut mixer = Mixer::default();
-        mixer.muted.insert((0, "b".into(), 0));
+        mixer.muted.insert(first_b.clone());
         assert_eq!(mixer.left_out(&scene(&["a", "b", "b"])), [1].into_iter().collect());
         assert_eq!(mixer.left_out(&scene(&["new", "a", "b"])), [2].into_iter().collect());
-        mixer.soloed.insert((0, "b".into(), 0));
+        mixer.soloed.insert(first_b);
         assert_eq!(mixer.left_out(&scene(&["a", "b", "c"])), [0, 2].into_iter().collect());
         assert_eq!(mixer.left_out(&scene(&["a", "c"])), Muted::default());
     }

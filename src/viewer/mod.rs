@@ -1,23 +1,28 @@
-//! The window: its event loop, input and panels.
+//! The window: its event loop, input and panels. `docs/viewer.md` is the user's guide.
+//!
+//! The event loop hands each event to the `session`, which draws the frames. Keys and panels never touch the renderer.
+//! They write what the user wants into the `controls`, and the session follows those at the start of each frame.
 
 mod browser;
 mod controls;
 mod document;
+mod dynamic_resolution;
 mod field_tree;
 mod frame_panel;
-mod governor;
-mod hand;
+mod free_camera;
+mod gui;
 mod help;
 mod inspector;
-mod interface;
 mod mixer;
+mod options;
 mod orbit;
+mod picking;
 mod record;
-mod rig;
+mod save_as;
 mod screenshot;
 mod session;
-mod smoothing;
 mod status_panel;
+mod taa_control;
 mod timeline;
 mod timings;
 mod value_editor;
@@ -25,6 +30,7 @@ mod watch;
 
 use anyhow::{Result, anyhow};
 use document::Document;
+pub use options::Options;
 pub use record::Record;
 use session::Session;
 use winit::application::ApplicationHandler;
@@ -32,22 +38,9 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
-use crate::assets::SceneSource;
-use crate::gpu::PresentMode;
-use crate::renderer::Setup;
-use crate::scene::Time;
-
-pub struct Options {
-    pub source: SceneSource,
-    pub setup: Setup,
-    pub start: Time,
-    pub present_mode: PresentMode,
-    /// Per cent of the window's sides, or `None` to have it chosen.
-    pub render_scale: Option<u32>,
-    pub most_frames: Option<u64>,
-}
-
-/// Runs until the window closes. By then the device is gone, so the layer has seen its teardown.
+/// Opens a window on a scene, and runs until the window closes.
+///
+/// The device is destroyed before this returns, so the validation layer has seen its teardown too.
 pub fn run(options: Options) -> Result<Record> {
     let document = Document::open(options.source.clone())?;
     document.loaded.print_warnings();
@@ -55,45 +48,54 @@ pub fn run(options: Options) -> Result<Record> {
     // The Quit item of winit's menu takes Cmd+Q and ends the process, before we could ask about unsaved edits.
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
-    let events = builder.build().map_err(|_| {
+    let event_loop = builder.build().map_err(|_| {
         anyhow!("no display was found to open a window on. `spellglass render` and `spellglass profile` need none")
     })?;
-    let mut app = App { options, unopened: Some(document), session: None, outcome: Ok(Record::default()) };
-    events.run_app(&mut app)?;
+    let mut app = App { options, first_document: Some(document), session: None, outcome: Ok(Record::default()) };
+    event_loop.run_app(&mut app)?;
     app.outcome
 }
 
+/// Receives winit's callbacks. A window can be made only inside one, so the session starts later than this does.
 struct App {
     options: Options,
-    /// The scene, until there is a window for it.
-    unopened: Option<Document>,
+    /// The scene waits here until there is a window for it.
+    first_document: Option<Document>,
     session: Option<Session>,
+    /// What `run` returns. A callback cannot return an error, so it is left here.
     outcome: Result<Record>,
 }
 
 impl App {
-    fn stop(&mut self, events: &ActiveEventLoop, reason: Result<()>) {
-        let session = self.session.take();
-        self.outcome = reason.and_then(|()| session.map_or(Ok(Record::default()), Session::close));
-        events.exit();
+    fn quit(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(session) = self.session.take() {
+            self.outcome = session.close();
+        }
+        event_loop.exit();
+    }
+
+    fn fail(&mut self, event_loop: &ActiveEventLoop, error: anyhow::Error) {
+        self.session = None;
+        self.outcome = Err(error);
+        event_loop.exit();
     }
 }
 
 impl ApplicationHandler for App {
-    fn resumed(&mut self, events: &ActiveEventLoop) {
-        if let Some(document) = self.unopened.take() {
-            match Session::open(events, &self.options, document) {
-                Ok(session) => self.session = Some(session),
-                Err(error) => self.stop(events, Err(error)),
-            }
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(document) = self.first_document.take() else { return };
+        match Session::open(event_loop, &self.options, document) {
+            Ok(session) => self.session = Some(session),
+            Err(error) => self.fail(event_loop, error),
         }
     }
 
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(session) = &mut self.session else { return };
-        let handled = session.handle(&event);
-        if handled.is_err() || session.is_over(self.options.most_frames) {
-            self.stop(events, handled);
+        match session.handle(&event) {
+            Err(error) => self.fail(event_loop, error),
+            Ok(()) if session.is_over(self.options.most_frames) => self.quit(event_loop),
+            Ok(()) => {}
         }
     }
 }

@@ -1,4 +1,5 @@
-//! The user's camera moves, laid over the scene's own camera so that an animated one keeps playing.
+//! An orbit camera. It holds only the user's moves, and lays them over another camera, so that an animated one keeps
+//! playing.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -6,48 +7,59 @@ use glam::{DMat3, DVec2, DVec3};
 
 use crate::scene::Pose;
 
-/// Just short of the poles, where the camera's up would flip.
-const STEEPEST: f64 = FRAC_PI_2 - 1e-3;
+/// The camera stops just short of the poles, where its up direction would flip.
+const MAX_ELEVATION: f64 = FRAC_PI_2 - 1e-3;
+const RADIANS_PER_WINDOW_HEIGHT: f64 = 4.0;
+const ZOOM_PER_WHEEL_POINT: f64 = 0.003;
+const MAX_ZOOM: f64 = 7.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Orbit {
+    /// The turn round the vertical through the target, in radians.
     yaw: f64,
+    /// The rise towards the pole above the target, in radians.
     pitch: f64,
-    /// The distance is multiplied by e to the power of this.
+    /// The distance to the target is multiplied by e to the power of this.
     zoom: f64,
+    /// The offset of the target, in world space.
     pan: DVec3,
 }
 
 impl Orbit {
-    pub fn apply(&self, pose: Pose) -> Pose {
-        let [right, _, forward] = [0, 1, 2].map(|axis| pose.axes().col(axis));
-        let turn = DMat3::from_rotation_y(self.yaw) * DMat3::from_axis_angle(right, -limit_pitch(self.pitch, forward));
-        let target = pose.target + self.pan;
-        Pose { position: target - turn * forward * pose.distance() * self.zoom.exp(), target, ..pose }
+    /// The camera `base`, after the user's moves.
+    pub fn apply(&self, base: Pose) -> Pose {
+        let right = base.axes().x_axis;
+        let forward = base.axes().z_axis;
+        // An animated camera may have risen since the pitch was last limited.
+        let pitch = limit_pitch(self.pitch, forward);
+        let turn = DMat3::from_rotation_y(self.yaw) * DMat3::from_axis_angle(right, -pitch);
+        let target = base.target + self.pan;
+        Pose { position: target - turn * forward * base.distance() * self.zoom.exp(), target, ..base }
     }
 
-    /// `drag` is in window heights, as in `pan`. `pose` is the scene's own.
-    pub fn turn(&mut self, drag: DVec2, pose: Pose) {
-        const RADIANS_PER_HEIGHT: f64 = 4.0;
-        self.yaw -= drag.x * RADIANS_PER_HEIGHT;
-        self.pitch = limit_pitch(self.pitch + drag.y * RADIANS_PER_HEIGHT, pose.axes().z_axis);
+    /// Turns round the target by a `drag` in window heights.
+    pub fn turn(&mut self, drag: DVec2, base: Pose) {
+        self.yaw -= drag.x * RADIANS_PER_WINDOW_HEIGHT;
+        self.pitch = limit_pitch(self.pitch + drag.y * RADIANS_PER_WINDOW_HEIGHT, base.axes().z_axis);
     }
 
-    /// Whatever is as far away as the target stays under the pointer.
-    pub fn pan(&mut self, drag: DVec2, pose: Pose) {
-        let seen = self.apply(pose);
-        let height = 2.0 * seen.distance() * (seen.fov_y.to_radians() / 2.0).tan();
-        self.pan += seen.axes() * DVec3::new(-drag.x, drag.y, 0.0) * height;
+    /// Moves the target by a `drag` in window heights. Whatever is as far away as the target stays under the pointer.
+    pub fn pan(&mut self, drag: DVec2, base: Pose) {
+        let pose = self.apply(base);
+        let view_height_at_target = 2.0 * pose.distance() * (pose.fov_y.to_radians() / 2.0).tan();
+        self.pan += pose.axes() * DVec3::new(-drag.x, drag.y, 0.0) * view_height_at_target;
     }
 
+    /// Moves towards the target, or away from it.
     pub fn zoom(&mut self, wheel_points: f64) {
-        self.zoom = (self.zoom - wheel_points * 0.003).clamp(-7.0, 7.0);
+        self.zoom = (self.zoom - wheel_points * ZOOM_PER_WHEEL_POINT).clamp(-MAX_ZOOM, MAX_ZOOM);
     }
 }
 
+/// Limits a pitch, so that it does not take a camera that looks along `forward` over a pole.
 fn limit_pitch(pitch: f64, forward: DVec3) -> f64 {
-    let elevation = (-forward.y).clamp(-1.0, 1.0).asin();
-    (elevation + pitch).clamp(-STEEPEST, STEEPEST) - elevation
+    let base_elevation = (-forward.y).clamp(-1.0, 1.0).asin();
+    (base_elevation + pitch).clamp(-MAX_ELEVATION, MAX_ELEVATION) - base_elevation
 }
 
 #[cfg(test)]

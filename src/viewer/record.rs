@@ -2,24 +2,32 @@
 
 use crate::analysis::audit::Audit;
 use crate::analysis::log::FrameLog;
+use crate::gpu::BarrierMode;
 
-/// Masks and covers are judged on whole logs, of which this many are kept.
-const OPENING_FRAMES: usize = 120;
+/// Some checks of barrier masks need whole frame logs. The logs of this many frames are kept for them.
+const MAX_OPENING_FRAMES: usize = 120;
 
+/// What the barrier audit saw while the window was open. It stays empty unless the run is validated.
 #[derive(Default)]
 pub struct Record {
-    /// Has followed every frame.
+    /// The audit, which has replayed every frame.
     pub audit: Audit,
-    /// The first frames, up to the first with full barriers.
+    /// The logs of the first frames. They end before the first frame with full barriers, whose masks are not precise.
     pub opening: Vec<FrameLog>,
+    /// The number of frames that were drawn.
     pub frames: usize,
     opening_is_over: bool,
 }
 
 impl Record {
-    pub(super) fn add(&mut self, logs: Vec<FrameLog>, has_precise_masks: bool) {
-        logs.iter().for_each(|log| self.audit.replay(log));
-        self.opening_is_over |= !has_precise_masks || self.frames >= OPENING_FRAMES;
+    /// Adds the logs of one frame, which was drawn with these `barriers`.
+    pub(super) fn add(&mut self, logs: Vec<FrameLog>, barriers: BarrierMode) {
+        for log in &logs {
+            self.audit.replay(log);
+        }
+        if barriers != BarrierMode::Precise || self.frames >= MAX_OPENING_FRAMES {
+            self.opening_is_over = true;
+        }
         if !self.opening_is_over {
             self.opening.extend(logs);
         }

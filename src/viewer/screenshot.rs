@@ -1,4 +1,4 @@
-//! Saving what the window shows, without its panels.
+//! Saves what the window shows, without its panels.
 
 use std::path::{Path, PathBuf};
 
@@ -7,13 +7,14 @@ use anyhow::Result;
 use crate::assets::output::{Extras, Picture};
 use crate::assets::write::write_new_file;
 
-/// Saves to the first free name of the form `SCENE-001.png`, in the working folder.
-pub fn save(picture: &Picture, scene: &str) -> Result<PathBuf> {
-    let stem = Path::new(scene).file_stem().unwrap_or_default().to_string_lossy();
+/// Saves a picture in the working folder, under the first free name of the form `SCENE-001.png`. Returns that name.
+pub fn save(picture: &Picture, scene_name: &str) -> Result<PathBuf> {
+    let stem = Path::new(scene_name).file_stem().unwrap_or_default().to_string_lossy();
     let bytes = picture.encode(&Extras::default())?;
-    let names = (1..=u32::MAX).map(|number| PathBuf::from(format!("{stem}-{number:03}.png")));
-    for path in names.filter(|path| !path.exists()) {
-        if write_new_file(&path, &bytes)? {
+    for number in 1..=u32::MAX {
+        let path = PathBuf::from(format!("{stem}-{number:03}.png"));
+        // Another program may take the name after this test, and then `write_new_file` leaves its file alone.
+        if !path.exists() && write_new_file(&path, &bytes)? {
             return Ok(path);
         }
     }

@@ -1,4 +1,4 @@
-//! The frame that the panels show. It changes a few times a second, so that its numbers can be read.
+//! The frame whose passes and times the panels show. It changes only a few times a second, so that it can be read.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -7,8 +7,9 @@ use crate::analysis::log::FrameLog;
 use crate::analysis::timing::FrameTimes;
 use crate::gpu::FRAMES_IN_FLIGHT;
 
-const REFRESH: Duration = Duration::from_millis(250);
+const REFRESH_PERIOD: Duration = Duration::from_millis(250);
 
+/// One frame's commands, with their times on the GPU.
 pub struct Snapshot {
     pub log: FrameLog,
     pub times: FrameTimes,
@@ -16,26 +17,38 @@ pub struct Snapshot {
     pub wall_ms: f64,
 }
 
+/// The start of the run of frames that `Snapshot::wall_ms` is the mean over.
+#[derive(Clone, Copy)]
+struct PeriodStart {
+    instant: Instant,
+    frame_number: u64,
+}
+
 #[derive(Default)]
 pub struct Timings {
     pub shown: Option<Snapshot>,
-    /// A frame's times come in a few frames after its log.
+    /// A frame's timestamps can be read only once the GPU has finished it, so its log waits here, the newest first.
     recent_logs: VecDeque<FrameLog>,
-    /// When the snapshot was taken, and of which frame.
-    taken: Option<(Instant, u64)>,
+    period_start: Option<PeriodStart>,
 }
 
 impl Timings {
-    pub fn add(&mut self, log: &FrameLog, finished: Vec<FrameTimes>) {
-        self.recent_logs.push_front(log.clone());
+    /// Takes the log of the frame that was just submitted, and the times of earlier frames that have now finished.
+    pub fn add(&mut self, submitted: &FrameLog, mut finished: Vec<FrameTimes>) {
+        self.recent_logs.push_front(submitted.clone());
         self.recent_logs.truncate(FRAMES_IN_FLIGHT + 1);
-        let (since, first) = *self.taken.get_or_insert((Instant::now(), log.number));
-        let Some(times) = finished.into_iter().next_back() else { return };
-        let Some(logged) = self.recent_logs.iter().find(|log| log.number == times.number) else { return };
-        if log.number > first && (self.shown.is_none() || since.elapsed() >= REFRESH) {
-            let wall_ms = since.elapsed().as_secs_f64() * 1e3 / (log.number - first) as f64;
-            self.shown = Some(Snapshot { log: logged.clone(), times, wall_ms });
-            self.taken = Some((Instant::now(), log.number));
+        let now = PeriodStart { instant: Instant::now(), frame_number: submitted.number };
+        let start = *self.period_start.get_or_insert(now);
+        let elapsed = now.instant - start.instant;
+        let is_due = self.shown.is_none() || elapsed >= REFRESH_PERIOD;
+        if !is_due || now.frame_number <= start.frame_number {
+            return;
         }
+
+        let Some(times) = finished.pop() else { return };
+        let Some(log) = self.recent_logs.iter().find(|log| log.number == times.number) else { return };
+        let wall_ms = elapsed.as_secs_f64() * 1e3 / (now.frame_number - start.frame_number) as f64;
+        self.shown = Some(Snapshot { log: log.clone(), times, wall_ms });
+        self.period_start = Some(now);
     }
 }

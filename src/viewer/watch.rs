@@ -4,26 +4,38 @@ use std::time::SystemTime;
 
 use crate::assets::SceneSource;
 
-/// It asks after the path in each frame, and holds no handle on the file, so an editor may save by renaming another
-/// over it.
+/// Polls a scene's file. It looks the path up each time and holds no handle on the file, so it also notices an editor
+/// that saves by renaming another file over this one.
 #[derive(Clone)]
 pub struct Watch {
     pub source: SceneSource,
-    seen: Option<(SystemTime, u64)>,
+    last_seen: Option<FileVersion>,
+}
+
+/// A file whose time and length are both the same is taken to be unchanged.
+#[derive(Clone, Copy, PartialEq)]
+struct FileVersion {
+    modified: SystemTime,
+    length: u64,
 }
 
 impl Watch {
-    /// Start it before the scene is read, so that no save can fall between the two.
+    /// Starts to watch. Call this before the scene is read, so that no save can fall between the two.
     pub fn new(source: SceneSource) -> Self {
-        let mut watch = Self { source, seen: None };
-        watch.has_changed();
-        watch
+        Self { last_seen: file_version(&source), source }
     }
 
-    /// A file that is missing, as it may be in the middle of a save, has not changed yet.
+    /// Whether the file has changed since the last call.
     pub fn has_changed(&mut self) -> bool {
-        let facts = self.source.file().and_then(|path| path.metadata().ok());
-        let stamp = facts.and_then(|facts| Some((facts.modified().ok()?, facts.len())));
-        stamp.is_some_and(|stamp| self.seen.replace(stamp) != Some(stamp))
+        // A file may be missing in the middle of a save. It has not changed until it is back.
+        let Some(version) = file_version(&self.source) else { return false };
+        let previous = self.last_seen.replace(version);
+        previous != Some(version)
     }
+}
+
+/// A built-in scene has no file, and so no version.
+fn file_version(source: &SceneSource) -> Option<FileVersion> {
+    let metadata = source.file()?.metadata().ok()?;
+    Some(FileVersion { modified: metadata.modified().ok()?, length: metadata.len() })
 }

@@ -10,86 +10,127 @@ use super::Session;
 use crate::renderer::Renderer;
 use crate::usage::remark;
 use crate::viewer::document::{Change, Document};
-use crate::viewer::governor::scaled;
-use crate::viewer::smoothing::Smoothing;
+use crate::viewer::dynamic_resolution::scaled;
+use crate::viewer::taa_control::TaaControl;
 
 /// A paused picture that has been left alone for this long is drawn at full size, however slow that is.
-const REST: Duration = Duration::from_millis(1500);
+const IDLE_TIME: Duration = Duration::from_millis(1500);
 
 impl Session {
-    /// Rebuilds whatever the window's size, the switches and the file no longer fit.
-    pub(super) fn follow_controls(&mut self, window: UVec2) -> Result<()> {
+    /// Brings the renderer up to date with the size of the swapchain's images, the controls and the scene's file.
+    pub(super) fn follow_controls(&mut self, full_size: UVec2) -> Result<()> {
         self.frames.barriers.mode = self.controls.barriers;
-        let is_at_rest = self.controls.paused && self.last_input.elapsed() > REST;
-        self.interface.percent =
-            self.controls.render_scale.unwrap_or(if is_at_rest { 100 } else { self.governor.percent() });
-        self.setup.size = scaled(window, if self.controls.wants_screenshot { 100 } else { self.interface.percent });
+        self.scale_percent = self.choose_scale();
+        self.setup.size =
+            if self.controls.wants_screenshot { full_size } else { scaled(full_size, self.scale_percent) };
+
         if let Some(change) = self.controls.change.take() {
-            self.make(change);
+            self.apply_change(change);
         } else if self.document.watch.has_changed() {
-            self.make(Change::Reload);
+            self.apply_change(Change::Reload);
         }
-        if (self.frames.queue_mode, self.setup.quality) != (self.controls.queues, self.controls.quality) {
-            self.show(self.document.clone())?;
+
+        let has_new_queues = self.frames.queue_mode != self.controls.queues;
+        let has_new_quality = self.setup.quality != self.controls.quality;
+        if has_new_queues || has_new_quality {
+            self.rebuild_renderer(self.document.clone())?;
         } else if self.renderer.size() != self.setup.size {
             self.renderer.resize(&mut self.frames, self.setup.size)?;
-            self.start_afresh()?;
+            self.restart_picture()?;
         }
         Ok(())
     }
 
-    /// If the change fails, the scene stays as it was. The clock and the camera stay unless it is another scene.
-    pub(super) fn make(&mut self, change: Change) {
-        let (name, is_reload) = (self.document.loaded.name.clone(), matches!(change, Change::Reload));
-        let is_of_file = is_reload || matches!(change, Change::Open(_));
-        let made = self.document.after(change).and_then(|document| self.edit(document));
-        let failure = made.err().map(|error| format!("{error:#}"));
-        if !is_of_file {
-            self.interface.inspector.refusal = failure;
-        } else if let Some(failure) = failure {
-            remark(format!("error: {failure}"));
-            self.interface.fault = Some(failure);
-        } else {
-            let loaded = &self.document.loaded;
-            let warnings = loaded.warnings.iter().cloned().chain(loaded.scene.warnings());
-            let lines = is_reload
-                .then(|| format!("reloaded {name}"))
-                .into_iter()
-                .chain(warnings.map(|it| format!("warning: {it}")));
-            (self.interface.notice, self.interface.fault) = (lines.collect::<Vec<_>>().join("\n"), None);
-        }
-        let (controls, loaded) = (&mut self.controls, &self.document.loaded);
-        controls.view.take_if(|view| !Renderer::views(&loaded.scene).contains(view));
-        if loaded.name != name {
-            (controls.seconds, controls.rig, controls.view, controls.mixer) = Default::default();
+    /// The render scale for this frame, in per cent of the window's sides.
+    fn choose_scale(&self) -> u32 {
+        let is_idle = self.controls.paused && self.last_input.elapsed() > IDLE_TIME;
+        match self.controls.render_scale {
+            Some(fixed) => fixed,
+            None if is_idle => 100,
+            None => self.dynamic_resolution.percent(),
         }
     }
 
-    /// An edit of the open scene keeps the renderer, and costs only what it changes.
-    fn edit(&mut self, document: Document) -> Result<()> {
-        if document.loaded.name != self.document.loaded.name {
-            return self.show(document);
+    /// Changes the scene, and tells the user how that went. If it fails, the scene stays as it was.
+    pub(super) fn apply_change(&mut self, change: Change) {
+        let previous_name = self.document.loaded.name.clone();
+        match change {
+            Change::Edit { .. } | Change::Undo => {
+                let outcome = self.change_document(change);
+                self.gui.inspector.refusal = outcome.err().map(|error| format!("{error:#}"));
+            }
+            Change::Open(_) => {
+                let outcome = self.change_document(change);
+                self.report_file(outcome, None);
+            }
+            Change::Reload => {
+                let outcome = self.change_document(change);
+                self.report_file(outcome, Some(format!("reloaded {previous_name}")));
+            }
         }
+
+        let loaded = &self.document.loaded;
+        if loaded.name != previous_name {
+            self.controls.reset_for_new_scene();
+        }
+        // An edit may have removed the effect whose diagnostic view was shown.
+        self.controls.view.take_if(|view| !Renderer::views(&loaded.scene).contains(view));
+    }
+
+    /// Shows why a file could not be read, or else `headline` and the scene's warnings.
+    fn report_file(&mut self, outcome: Result<()>, headline: Option<String>) {
+        if let Err(error) = outcome {
+            remark(format!("error: {error:#}"));
+            self.gui.file_error = Some(format!("{error:#}"));
+            return;
+        }
+        let loaded = &self.document.loaded;
+        let mut lines = Vec::from_iter(headline);
+        for warning in loaded.warnings.iter().chain(&loaded.scene.warnings()) {
+            lines.push(format!("warning: {warning}"));
+        }
+        self.gui.notice = lines.join("\n");
+        self.gui.file_error = None;
+    }
+
+    fn change_document(&mut self, change: Change) -> Result<()> {
+        let document = self.document.after(change)?;
+        let is_same_scene = document.loaded.name == self.document.loaded.name;
+        if is_same_scene { self.edit_renderer(document) } else { self.rebuild_renderer(document) }
+    }
+
+    /// Keeps the renderer for another version of the open scene, so that the edit costs only what it changes.
+    fn edit_renderer(&mut self, document: Document) -> Result<()> {
         if let Err(error) = self.renderer.edit(&mut self.frames, document.loaded.clone()) {
             // A renderer that has failed half way through an edit cannot be used.
-            self.show(self.document.clone())?;
+            self.rebuild_renderer(self.document.clone())?;
             return Err(error);
         }
-        self.has_warned &= Rc::ptr_eq(&document.loaded, &self.document.loaded);
-        self.document = document;
-        self.start_afresh()
+        self.set_document(document)
     }
 
-    fn show(&mut self, document: Document) -> Result<()> {
-        (self.frames.queue_mode, self.setup.quality) = (self.controls.queues, self.controls.quality);
+    /// Makes a new renderer for `document`, with the queues and the quality that are chosen now.
+    fn rebuild_renderer(&mut self, document: Document) -> Result<()> {
+        self.frames.queue_mode = self.controls.queues;
+        self.setup.quality = self.controls.quality;
         self.renderer = self.setup.renderer(&mut self.frames, document.loaded.clone())?;
-        self.has_warned &= Rc::ptr_eq(&document.loaded, &self.document.loaded);
-        self.document = document;
-        self.start_afresh()
+        self.set_document(document)
     }
 
-    fn start_afresh(&mut self) -> Result<()> {
-        (self.smoothing, self.frames_at_this_size) = (Smoothing::default(), 0);
+    /// Makes `document` the open one, once the renderer has taken its scene.
+    fn set_document(&mut self, document: Document) -> Result<()> {
+        let has_changed = !Rc::ptr_eq(&document.loaded, &self.document.loaded);
+        if has_changed {
+            self.has_warned_of_edits = false;
+        }
+        self.document = document;
+        self.restart_picture()
+    }
+
+    /// Drops the TAA history, and points the overlay at the renderer's picture, which may be a new image.
+    fn restart_picture(&mut self) -> Result<()> {
+        self.taa = TaaControl::default();
+        self.frames_since_change = 0;
         self.overlay.show(self.renderer.display())
     }
 }

@@ -1,233 +1,127 @@
-//! An open window, and the frame that it draws again and again.
+//! An open window, with the device and the renderer that draw in it.
+//!
+//! `events` handles the window's events, `frame` draws one frame, and `changes` keeps the renderer up to date.
 
 mod changes;
+mod events;
+mod frame;
 
 use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use glam::UVec2;
 use raw_window_handle::HasDisplayHandle;
 use winit::dpi::PhysicalSize;
-use winit::event::{ElementState, KeyEvent, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::controls::Controls;
-use super::document::{Change, Document};
-use super::governor::{Governor, scaled};
-use super::interface::Interface;
-use super::smoothing::Smoothing;
-use super::{Options, Record, screenshot};
-use crate::assets::output::PictureKind;
-use crate::gpu::{BarrierMode, Frames, Instance, Surface, Swapchain, Timing};
+use super::document::Document;
+use super::dynamic_resolution::DynamicResolution;
+use super::gui::Gui;
+use super::options::Options;
+use super::record::Record;
+use super::taa_control::TaaControl;
+use crate::gpu::{Frames, Instance, Surface, Swapchain, Timing};
 use crate::passes::overlay::Overlay;
-use crate::renderer::{Readback, Renderer, Request, Setup};
-use crate::scene::Time;
-
-/// A stall, such as a scene loading, moves the clock no further than this.
-const LONGEST_FRAME_SECONDS: f64 = 0.25;
-/// Where the scale has been lowered, a screenshot waits for this many frames at full size, with the clock held.
-const SETTLING_FRAMES: u32 = 8;
+use crate::renderer::{Readback, Renderer, Setup};
 
 pub struct Session {
+    /// The settings of the renderer. Its size is the window's, times the render scale.
     setup: Setup,
     document: Document,
     frames: Frames,
     swapchain: Swapchain,
     renderer: Renderer,
+    /// The pass that draws the renderer's picture and the panels into a swapchain image.
     overlay: Overlay,
-    interface: Interface,
+    gui: Gui,
     controls: Controls,
-    smoothing: Smoothing,
-    governor: Governor,
-    /// Since the renderer was made or resized.
-    frames_at_this_size: u32,
-    has_control_key: bool,
-    /// Of quitting with the edits as they now are.
-    has_warned: bool,
-    last_input: Instant,
-    record: Record,
-    screenshot: Option<Readback>,
+    taa: TaaControl,
+    dynamic_resolution: DynamicResolution,
+    /// The render scale that is in use, in per cent of the window's sides. A screenshot is at full size in spite of it.
+    scale_percent: u32,
+    /// The number of frames since the renderer was made, resized or edited.
+    frames_since_change: u32,
     frames_drawn: u64,
-    last_frame: Option<Instant>,
+    last_frame_start: Option<Instant>,
+    last_input: Instant,
+    /// Whether Ctrl is held, or Cmd on macOS.
+    has_command_key: bool,
+    /// Whether the user has been warned that quitting drops the unsaved edits. A further edit clears this.
+    has_warned_of_edits: bool,
+    /// A screenshot that the GPU is still copying.
+    pending_screenshot: Option<Readback>,
+    record: Record,
     window: Rc<Window>,
 }
 
 impl Session {
-    pub fn open(events: &ActiveEventLoop, options: &Options, document: Document) -> Result<Self> {
+    /// Opens a window, chooses a device that can present to it, and loads the scene onto that device.
+    pub fn open(event_loop: &ActiveEventLoop, options: &Options, document: Document) -> Result<Self> {
         let setup = options.setup.clone();
-        let instance = Instance::shared(setup.validation.as_ref(), Some(events.display_handle()?.as_raw()))?;
+        // The display decides which surface extension the instance needs.
+        let display = event_loop.display_handle()?.as_raw();
+        let instance = Instance::shared(setup.validation.as_ref(), Some(display))?;
         let attributes = Window::default_attributes()
             .with_title("spellglass")
             .with_inner_size(PhysicalSize::new(setup.size.x, setup.size.y));
-        let window = Rc::new(events.create_window(attributes).context("cannot open a window")?);
+        let window = Rc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         window.request_redraw();
 
         let surface = Surface::new(instance, window.clone())?;
         let mut frames = setup.open_for(&surface)?;
         Setup::check_submits(&frames)?;
+        // The panels show the log and the pass times of live frames.
         frames.keep_logs = true;
         frames.timing = Timing { timestamps: true, ..Timing::default() };
         let swapchain = Swapchain::new(&frames.device, surface)?;
         let renderer = setup.renderer(&mut frames, document.loaded.clone())?;
         let mut overlay = Overlay::new(&frames.device, swapchain.format)?;
         overlay.show(renderer.display())?;
-        let (seconds, present_mode) = (options.start.seconds(), options.present_mode);
+
+        let controls = Controls {
+            seconds: options.start.seconds(),
+            quality: setup.quality,
+            render_scale: options.render_scale,
+            barriers: setup.barriers,
+            queues: setup.queues,
+            present_mode: options.present_mode,
+            ..Controls::default()
+        };
         Ok(Self {
-            controls: Controls {
-                seconds,
-                quality: setup.quality,
-                render_scale: options.render_scale,
-                barriers: setup.barriers,
-                queues: setup.queues,
-                present_mode,
-                ..Controls::default()
-            },
-            interface: Interface::new(&window),
-            smoothing: Smoothing::default(),
-            governor: Governor::default(),
-            frames_at_this_size: 0,
-            has_control_key: false,
-            has_warned: false,
-            last_input: Instant::now(),
-            record: Record::default(),
-            screenshot: None,
-            frames_drawn: 0,
-            last_frame: None,
             setup,
             document,
             frames,
             swapchain,
             renderer,
             overlay,
+            gui: Gui::new(&window),
+            controls,
+            taa: TaaControl::default(),
+            dynamic_resolution: DynamicResolution::default(),
+            scale_percent: 100,
+            frames_since_change: 0,
+            frames_drawn: 0,
+            last_frame_start: None,
+            last_input: Instant::now(),
+            has_command_key: false,
+            has_warned_of_edits: false,
+            pending_screenshot: None,
+            record: Record::default(),
             window,
         })
     }
 
-    pub fn handle(&mut self, event: &WindowEvent) -> Result<()> {
-        let is_taken = self.interface.offer(&self.window, event);
-        match event {
-            WindowEvent::CloseRequested => self.controls.wants_to_quit = true,
-            WindowEvent::Destroyed => (self.controls.wants_to_quit, self.has_warned) = (true, true),
-            WindowEvent::KeyboardInput {
-                event: KeyEvent { logical_key, state: ElementState::Pressed, repeat: false, .. },
-                // A key that is down when the window gains focus is reported once more.
-                is_synthetic: false,
-                ..
-            } if !is_taken || Controls::works_while_typing(logical_key.as_ref(), self.has_control_key) => {
-                self.controls.press(logical_key.as_ref(), self.has_control_key, self.renderer.loaded());
-            }
-            WindowEvent::ModifiersChanged(keys) => {
-                self.has_control_key = keys.state().control_key() || keys.state().super_key()
-            }
-            // Several may be dropped at once, such as a mesh and its panorama.
-            WindowEvent::DroppedFile(path) => self.make(Change::Open(path.to_string_lossy().into())),
-            // A window with no area asks for no more frames, so drawing starts again here.
-            WindowEvent::Resized(_) | WindowEvent::Occluded(false) => self.window.request_redraw(),
-            WindowEvent::RedrawRequested => self.redraw()?,
-            _ => {}
-        }
-        use WindowEvent::{CursorMoved, KeyboardInput, MouseInput, MouseWheel, Resized};
-        if matches!(
-            event,
-            CursorMoved { .. } | KeyboardInput { .. } | MouseInput { .. } | MouseWheel { .. } | Resized(_)
-        ) {
-            self.last_input = Instant::now();
-        }
-        if self.controls.wants_to_quit && self.document.is_edited() && !std::mem::replace(&mut self.has_warned, true) {
-            (self.controls.wants_to_quit, self.controls.panels_hidden) = (false, false);
-            self.interface
-                .notify("There are edits that no file has. Ctrl+S saves them; quit again to drop them.".into());
-        }
-        Ok(())
+    /// Whether the user has quit, or `max_frames` have been drawn.
+    pub fn is_over(&self, max_frames: Option<u64>) -> bool {
+        self.controls.wants_to_quit || max_frames.is_some_and(|max| self.frames_drawn >= max)
     }
 
-    pub fn is_over(&self, most_frames: Option<u64>) -> bool {
-        self.controls.wants_to_quit || most_frames.is_some_and(|most| self.frames_drawn >= most)
-    }
-
+    /// Waits for the frames in flight, and then destroys the device and the window.
     pub fn close(mut self) -> Result<Record> {
-        self.save_screenshot()?;
+        self.save_pending_screenshot()?;
         self.frames.finish()?;
         Ok(self.record)
-    }
-
-    fn redraw(&mut self) -> Result<()> {
-        let window_size = UVec2::from(<[u32; 2]>::from(self.window.inner_size()));
-        let Some(size) = self.swapchain.fit(&mut self.frames, window_size, self.controls.present_mode)? else {
-            return Ok(());
-        };
-        self.window.request_redraw();
-        self.follow_controls(size)?;
-
-        let (now, loaded) = (Instant::now(), self.renderer.loaded().clone());
-        let taken = self.last_frame.replace(now).map_or(0.0, |last| (now - last).as_secs_f64());
-        let elapsed = taken.min(LONGEST_FRAME_SECONDS);
-        if !self.controls.wants_screenshot {
-            self.controls.advance(elapsed, loaded.scene.duration);
-        }
-        if self.frames_at_this_size > 0 && self.renderer.size() == scaled(size, self.governor.percent()) {
-            self.governor.observe(taken);
-        }
-        let device = (&self.frames.device.adapter, &self.swapchain.supported_modes[..]);
-        let mut panels = self.interface.run(&self.window, &mut self.controls, &mut self.document, device, elapsed);
-        let time = Time::from_seconds(self.controls.seconds);
-        let pose = self.controls.rig.pose(loaded.pose(time, size));
-        self.controls.hand.act(&mut self.renderer, &pose);
-        let mut request = Request {
-            pose: Some(pose),
-            view: self.controls.view,
-            muted: self.controls.mixer.left_out(&loaded.scene),
-            bloom: Some(self.controls.glow.bloom(loaded.scene.picture.bloom)),
-            is_hurried: self.renderer.size() != size,
-            ..Request::at(time)
-        };
-        request.sampling = self.smoothing.next(&request, elapsed);
-
-        // A screenshot is collected when its slot comes round again, which costs no stall.
-        if self.screenshot.as_ref().is_some_and(|readback| readback.slot() != self.frames.slot()) {
-            self.save_screenshot()?;
-        }
-        let is_settled = self.renderer.size() == size
-            && (self.interface.percent == 100 || self.frames_at_this_size >= SETTLING_FRAMES);
-        let drawn = self.frames.frame(|frames| {
-            self.renderer.draw(frames, &request)?;
-            self.swapchain.present(frames, |commands, image| {
-                self.overlay.paint(commands, self.renderer.display(), &mut panels, image)
-            })?;
-            if is_settled && self.screenshot.is_none() && std::mem::take(&mut self.controls.wants_screenshot) {
-                self.screenshot = Some(Readback::start(frames, &self.renderer, PictureKind::Display, None)?);
-            }
-            Ok(())
-        });
-        self.interface.keep_unpainted(panels);
-        drawn.and_then(|()| self.take_stock())
-    }
-
-    fn save_screenshot(&mut self) -> Result<()> {
-        if let Some(readback) = self.screenshot.take() {
-            let saved = screenshot::save(&readback.collect(&mut self.frames)?, &self.renderer.loaded().name);
-            self.interface
-                .notify(saved.map_or_else(|error| format!("{error:#}"), |path| format!("saved {}", path.display())));
-        }
-        Ok(())
-    }
-
-    /// Hands the frame's log and times to the panels, the title and the audit.
-    fn take_stock(&mut self) -> Result<()> {
-        let finished = self.frames.take_times();
-        self.interface.timings.add(self.frames.log(), finished);
-        self.interface.entitle(&self.window, &self.document, &self.controls);
-        let logs = self.frames.take_logs();
-        if self.frames_drawn == 0 {
-            self.setup.check_dropped(&logs)?;
-        }
-        if self.setup.validation.is_some() {
-            self.record.add(logs, self.controls.barriers == BarrierMode::Precise);
-        }
-        self.frames_drawn += 1;
-        self.frames_at_this_size = self.frames_at_this_size.saturating_add(1);
-        Ok(())
     }
 }

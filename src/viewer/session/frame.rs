@@ -1,0 +1,143 @@
+//! One frame of the viewer: follow the controls, run the panels, draw the scene, and present it.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use glam::UVec2;
+
+use super::Session;
+use crate::assets::output::PictureKind;
+use crate::passes::overlay::Panels;
+use crate::renderer::{Readback, Request};
+use crate::scene::Time;
+use crate::viewer::dynamic_resolution::scaled;
+use crate::viewer::gui::{FrameInfo, window_size};
+use crate::viewer::screenshot;
+
+/// A stall, such as while a scene loads, moves the clock no further than this.
+const MAX_CLOCK_STEP_SECONDS: f64 = 0.25;
+/// If the render scale was lowered, a screenshot waits for this many frames at full size, so that TAA has converged.
+const FRAMES_BEFORE_SCREENSHOT: u32 = 8;
+
+impl Session {
+    pub(super) fn draw_frame(&mut self) -> Result<()> {
+        let present_mode = self.controls.present_mode;
+        let Some(full_size) = self.swapchain.fit(&mut self.frames, window_size(&self.window), present_mode)? else {
+            // The window has no area. The event that gives it one asks for the next frame.
+            return Ok(());
+        };
+        self.window.request_redraw();
+        self.follow_controls(full_size)?;
+        let elapsed_seconds = self.advance_time(full_size);
+
+        let info = FrameInfo {
+            adapter: &self.frames.device.adapter,
+            present_modes: &self.swapchain.supported_modes,
+            scale_percent: self.scale_percent,
+            elapsed_seconds,
+        };
+        let mut panels = self.gui.run(&self.window, &mut self.controls, &mut self.document, &info);
+        let request = self.prepare_request(full_size, elapsed_seconds);
+        let submitted = self.submit(&request, &mut panels, full_size);
+        self.gui.keep_pending_textures(panels);
+        submitted?;
+
+        self.gui.update_title(&self.window, &self.document, &self.controls);
+        self.collect_logs()?;
+        self.frames_drawn += 1;
+        self.frames_since_change = self.frames_since_change.saturating_add(1);
+        Ok(())
+    }
+
+    /// Times the last frame, for the scene's clock and for dynamic resolution. Returns the real seconds that count.
+    fn advance_time(&mut self, full_size: UVec2) -> f64 {
+        let now = Instant::now();
+        let frame_seconds = self.last_frame_start.map_or(0.0, |start| (now - start).as_secs_f64());
+        self.last_frame_start = Some(now);
+
+        // A frame tells how fast a scale is only if it was drawn at that scale, and nothing was rebuilt since.
+        let is_at_dynamic_scale = self.renderer.size() == scaled(full_size, self.dynamic_resolution.percent());
+        if is_at_dynamic_scale && self.frames_since_change > 0 {
+            self.dynamic_resolution.observe(frame_seconds);
+        }
+
+        let elapsed_seconds = frame_seconds.min(MAX_CLOCK_STEP_SECONDS);
+        // The clock stands still while a screenshot is awaited, so that it shows the moment of the key press.
+        if !self.controls.wants_screenshot {
+            self.controls.advance_clock(elapsed_seconds, self.renderer.loaded().scene.duration);
+        }
+        elapsed_seconds
+    }
+
+    /// Works out what the renderer is to draw, and hands it the pointer's ray from the same camera.
+    fn prepare_request(&mut self, full_size: UVec2, elapsed_seconds: f64) -> Request {
+        let loaded = self.renderer.loaded().clone();
+        let time = Time::from_seconds(self.controls.seconds);
+        let pose = self.controls.camera.pose(loaded.pose(time, full_size));
+        self.controls.picking.apply(&mut self.renderer, &pose);
+
+        let mut request = Request {
+            pose: Some(pose),
+            view: self.controls.view,
+            muted: self.controls.mixer.left_out(&loaded.scene),
+            bloom: Some(self.controls.glow.bloom(loaded.scene.picture.bloom)),
+            is_hurried: self.renderer.size() != full_size,
+            ..Request::at(time)
+        };
+        request.sampling = self.taa.next(&request, elapsed_seconds);
+        request
+    }
+
+    /// Records and submits the scene, the overlay and the present, and the copy for a screenshot if one is due.
+    fn submit(&mut self, request: &Request, panels: &mut Panels, full_size: UVec2) -> Result<()> {
+        // A screenshot is collected when its frame slot comes round again. The host waits for that slot anyway.
+        if self.pending_screenshot.as_ref().is_some_and(|readback| readback.slot() != self.frames.slot()) {
+            self.save_pending_screenshot()?;
+        }
+        let starts_screenshot = self.is_screenshot_due(full_size);
+        self.frames.frame(|frames| {
+            self.renderer.draw(frames, request)?;
+            self.swapchain.present(frames, |commands, image| {
+                self.overlay.paint(commands, self.renderer.display(), panels, image)
+            })?;
+            if starts_screenshot {
+                self.controls.wants_screenshot = false;
+                self.pending_screenshot = Some(Readback::start(frames, &self.renderer, PictureKind::Display, None)?);
+            }
+            Ok(())
+        })
+    }
+
+    fn is_screenshot_due(&self, full_size: UVec2) -> bool {
+        let is_wanted = self.controls.wants_screenshot && self.pending_screenshot.is_none();
+        let has_converged = self.scale_percent == 100 || self.frames_since_change >= FRAMES_BEFORE_SCREENSHOT;
+        is_wanted && self.renderer.size() == full_size && has_converged
+    }
+
+    /// A file that cannot be written is reported, and does not end the session.
+    pub(super) fn save_pending_screenshot(&mut self) -> Result<()> {
+        let Some(readback) = self.pending_screenshot.take() else { return Ok(()) };
+        let picture = readback.collect(&mut self.frames)?;
+        let notice = match screenshot::save(&picture, &self.renderer.loaded().name) {
+            Ok(path) => format!("saved {}", path.display()),
+            Err(error) => format!("{error:#}"),
+        };
+        self.gui.notify(notice);
+        Ok(())
+    }
+
+    /// Hands the frame's log and times to the panels and to the audit.
+    fn collect_logs(&mut self) -> Result<()> {
+        let finished = self.frames.take_times();
+        self.gui.timings.add(self.frames.log(), finished);
+        let logs = self.frames.take_logs();
+        if self.frames_drawn == 0 {
+            // Only now is it known whether the barriers that `--drop-barrier` names exist.
+            self.setup.check_dropped(&logs)?;
+        }
+        if self.setup.validation.is_some() {
+            self.record.add(logs, self.controls.barriers);
+        }
+        Ok(())
+    }
+}
