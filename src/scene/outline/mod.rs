@@ -208,7 +208,9 @@ mod tests {
 
     #[test]
     fn fields_have_the_types_of_the_scene_whatever_their_text_looks_like() {
-        let outline = outline(r#"about: "a: [\n(", duration: 2, objects: [(instances: List([(accent: true)]))]"#);
+        let outline = outline(
+            r#"about: "a: [\n(", duration: 2, objects: [(material: Lit(), instances: List([(accent: true)]))]"#,
+        );
         let fields = outline.all_fields();
         let value = |path: &str| fields.iter().find(|field| field.path == path).unwrap().value;
         assert_eq!(*value("about"), Value::Text("a: [\n(".into()));
