@@ -67,7 +67,7 @@ pub struct Clouds {
     /// The number of steps towards the sun from each lit sample. Left out, the quality sets it.
     #[serde(deserialize_with = "limits::sun_steps")]
     pub sun_steps: Option<u32>,
-    /// The length of a step near the camera, in metres. Left out, the quality sets it.
+    /// The base length of a step along a view ray, in metres. Steps grow with distance. Left out, the quality sets it.
     #[serde(deserialize_with = "limits::cloud_step")]
     pub step: Option<f64>,
     /// The longest step through clear weather, in metres. At 0, clear weather is marched like the rest.

@@ -126,7 +126,7 @@ controls! {
         seed: u32 = 0,
         /// The number of blocks along each level side.
         size: u32 = 96 => "limits::voxels",
-        /// The greatest height of the landscape, in blocks.
+        /// The height of the hills, in blocks.
         height: u32 = 36 => "limits::voxels",
     }
 }

@@ -197,7 +197,7 @@ controls! {
     Debris {
         /// The colour of a piece.
         color: Color = Color(0x4f5a66),
-        /// The accent colour, for the instances that ask for it.
+        /// The colour of the instances that have an `accent`, and of the glowing edge where a piece dissolves.
         accent: Color = Color(0xf07020),
         /// The pieces' roughness, from polished at 0 to matt at 1.
         roughness: f64 = 0.45 => "limits::share",
