@@ -1,6 +1,6 @@
 // Soap bubbles, from the farthest: for each, its rear membrane and then its front one, over what is behind them.
 #version 460
-#include "body/body.glsl"
+#include "transmissive/object.glsl"
 #include "lib/simplex.glsl"
 #include "lib/wave_optics.glsl"
 

@@ -1,8 +1,8 @@
 // A card of embossed foil. The place on the card chooses only the grooves. The colour is the wavelength that they send from
 // the lamp to the eye (Stam 1999, "Diffraction Shaders").
 #version 460
-#include "body/body.glsl"
-#include "body/layers.glsl"
+#include "transmissive/object.glsl"
+#include "transmissive/depth_layers.glsl"
 #include "lib/wave_optics.glsl"
 #include "foil/pattern.glsl"
 

@@ -3,7 +3,7 @@
 // The wavelengths meet the same surfaces, which are found once for their mean direction. Each keeps its
 // own direction and Fresnel terms, so where each leaves for is exact, and only the place where a beam
 // changes facet is shared.
-#include "body/sight.glsl"
+#include "transmissive/screen_trace.glsl"
 #include "lib/fresnel.glsl"
 
 layout(constant_id = 4) const int BANDS = 1;

@@ -1,7 +1,7 @@
 // The body as the camera sees it: at each pixel, one slab of glass or two with air between them.
 // Positions and directions are in the camera's axes.
-#include "body/body.glsl"
-#include "body/layers.glsl"
+#include "transmissive/object.glsl"
+#include "transmissive/depth_layers.glsl"
 #include "glass/push.glsl"
 
 layout(constant_id = 3) const bool CONVEX = false;

@@ -2,7 +2,7 @@
 // Fresnel's law at every surface.
 #version 460
 #define FRAME_IS_HOT
-#include "body/sight.glsl"
+#include "transmissive/screen_trace.glsl"
 #include "glass/pencil.glsl"
 #include "lib/hash.glsl"
 
@@ -36,7 +36,7 @@ void choose_spectrum(uint first) {
     spectrum.iors = vec2(band_at(first).ior, band_at(first + spectrum.count - 1).ior);
     spectrum.weights = mat2x3(0.0);
     [[unroll]] for (uint index = 0; index < BANDS_PER_PENCIL; index++) {
-        Band band = band_at(first + index);
+        SpectralBand band = band_at(first + index);
         float place = (spectrum.iors.x - band.ior) / max(spectrum.iors.x - spectrum.iors.y, 1e-9);
         spectrum.bands[index] = index < spectrum.count ? vec4(band.weight, place) : vec4(0.0);
         spectrum.weights += outerProduct(spectrum.bands[index].rgb, vec2(1.0 - spectrum.bands[index].w, spectrum.bands[index].w));

@@ -2,7 +2,7 @@
 // green and blue (Arvo 1986, "Backward Ray Tracing"). Sums of integers are the same in any order.
 #version 460
 #include "lib/frame.glsl"
-#include "jelly/shell.glsl"
+#include "jelly/surface.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 

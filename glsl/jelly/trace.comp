@@ -1,7 +1,7 @@
 // A jelly, and the floor round it, which takes its shadow and its caustics.
 #version 460
-#include "body/sight.glsl"
-#include "jelly/shell.glsl"
+#include "transmissive/screen_trace.glsl"
+#include "jelly/surface.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 

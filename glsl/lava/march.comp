@@ -1,8 +1,8 @@
 // Lava, marched as a height field under its mesh. The land says where it is molten, the skin that the flow carries says where
 // that has crusted, and the heat that is left gives the light, the glow on the banks and in the fumes, and the embers.
 #version 460
-#include "body/body.glsl"
-#include "body/layers.glsl"
+#include "transmissive/object.glsl"
+#include "transmissive/depth_layers.glsl"
 #include "lib/simplex.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;

@@ -1,8 +1,8 @@
 // Water round the level of its mesh. The same five waves give its height, its normal, what it reflects and refracts, the
 // light on its bed and the foam on its crests.
 #version 460
-#include "body/layers.glsl"
-#include "body/sight.glsl"
+#include "transmissive/depth_layers.glsl"
+#include "transmissive/screen_trace.glsl"
 #include "lib/fresnel.glsl"
 #include "water/waves.glsl"
 

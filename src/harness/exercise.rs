@@ -11,7 +11,7 @@ use crate::assets::LoadedScene;
 use crate::assets::output::PictureKind;
 use crate::gpu::LayerMessage;
 use crate::renderer::{Accumulation, Renderer, Request, Sampling, Setup};
-use crate::scene::{Instance, Instances, Scene, Time};
+use crate::scene::{Instance, Instances, Material, Scene, Time};
 
 pub struct Exercise {
     pub logs: Vec<FrameLog>,
@@ -87,6 +87,7 @@ fn nudged(scene: &Scene) -> Scene {
     let mut scene = scene.clone();
     nudge_opaque_objects(&mut scene);
     nudge_particles(&mut scene);
+    nudge_lava(&mut scene);
     scene
 }
 
@@ -116,6 +117,15 @@ fn nudge_particles(scene: &mut Scene) {
             for (_age, alpha) in &mut layer.alpha.0 {
                 *alpha *= 0.99;
             }
+        }
+    }
+}
+
+/// Another seed bakes the fields of lava again.
+fn nudge_lava(scene: &mut Scene) {
+    for object in &mut scene.objects {
+        if let Material::Lava(lava) = &mut object.material {
+            lava.seed ^= 1;
         }
     }
 }

@@ -1,8 +1,7 @@
 //! One folder an effect, with its resources, pipelines, barriers and views. `glsl/` mirrors it.
-//! Effects know nothing of each other: all that they share is in `body` and in this folder's own files.
+//! Effects know nothing of each other: all that they share is in `transmissive` and in this folder's own files.
 
 pub mod backdrop;
-pub mod body;
 pub mod bubbles;
 pub mod clouds;
 pub mod environment;
@@ -16,6 +15,7 @@ pub mod overlay;
 pub mod particles;
 pub mod post;
 pub mod sky;
+pub mod transmissive;
 pub mod water;
 
 mod render_view;
@@ -24,7 +24,7 @@ mod views;
 pub(crate) use render_view::{RefractionSource, RenderView, Targets, scene_constants};
 pub use views::{DiagnosticView, Palette};
 
-use crate::world::{Camera, PerView, per_view};
+use crate::world::Camera;
 
 /// The sun's irradiance above the air. It exposes a day well with no change of exposure.
 const SUN_IRRADIANCE: f32 = 7.0;

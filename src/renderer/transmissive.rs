@@ -1,137 +1,189 @@
 //! The objects that show what is behind them. Each is drawn by itself, by the effect for its material.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use anyhow::Result;
 
 use crate::assets::LoadedScene;
 use crate::gpu::{Commands, Device, Frames};
-use crate::passes::body::{Canvas, Layers};
-use crate::passes::bubbles::{self, BubbleTracer};
-use crate::passes::foil::{self, FoilShading};
-use crate::passes::gem::{self, GemTracer};
-use crate::passes::glass::{self, GlassTracer};
-use crate::passes::jelly::{self, JellyTracer};
-use crate::passes::lava::{self, FUME_HEIGHT, LavaMarcher};
-use crate::passes::water::{self, WaterShading};
-use crate::passes::{DiagnosticView, RenderView, Targets};
+use crate::passes::transmissive::{LoadContext, TransmissiveEffect, TransmissivePass};
+use crate::passes::{DiagnosticView, RenderView, Targets, bubbles, foil, gem, glass, jelly, lava, water};
 use crate::physics::replay::Ray;
 use crate::scene::{Material, Quality, Scene, Time};
 use crate::world::{DrawOrder, ObjectPose, Placement, World};
 
+/// The transmissive effects. A new one is registered by a variant here, and the compiler asks for the three arms.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum EffectKind {
+    Gem,
+    Glass,
+    Lava,
+    Water,
+    Foil,
+    Bubbles,
+    Jelly,
+}
+
+impl EffectKind {
+    /// Returns `None` for an opaque material.
+    fn of(material: &Material) -> Option<Self> {
+        match material {
+            Material::Gem(_) => Some(Self::Gem),
+            Material::Glass(_) => Some(Self::Glass),
+            Material::Lava(_) => Some(Self::Lava),
+            Material::Water(_) => Some(Self::Water),
+            Material::Foil(_) => Some(Self::Foil),
+            Material::Bubbles(_) => Some(Self::Bubbles),
+            Material::Jelly(_) => Some(Self::Jelly),
+            Material::Lit(_)
+            | Material::Walnut(_)
+            | Material::Ebony(_)
+            | Material::AntiqueGold(_)
+            | Material::Plaster(_)
+            | Material::MatBoard(_)
+            | Material::Painting(_)
+            | Material::Stone(_)
+            | Material::Soil(_)
+            | Material::Terrain(_)
+            | Material::Debris(_)
+            | Material::Blocks(_)
+            | Material::Planet(_)
+            | Material::GasGiant(_)
+            | Material::Pbr(_)
+            | Material::Own => None,
+        }
+    }
+
+    fn used_by(scene: &Scene) -> BTreeSet<Self> {
+        scene.objects.iter().filter_map(|object| Self::of(&object.material)).collect()
+    }
+
+    fn build(self, commands: &mut Commands, context: &LoadContext) -> Result<Box<dyn TransmissiveEffect>> {
+        let device = commands.gpu();
+        Ok(match self {
+            Self::Gem => Box::new(gem::GemEffect::new(commands.frames, context)?),
+            Self::Glass => Box::new(glass::GlassEffect::new(&device, context.quality)),
+            Self::Lava => Box::new(lava::LavaEffect::new(commands, context)?),
+            Self::Water => Box::new(water::WaterEffect::new(&device)),
+            Self::Foil => Box::new(foil::FoilEffect::new(commands, context)?),
+            Self::Bubbles => Box::new(bubbles::BubbleEffect::new(&device, &context.world.loaded)?),
+            Self::Jelly => Box::new(jelly::JellyEffect::new(&device, &context.world.loaded)?),
+        })
+    }
+
+    fn views(self) -> &'static [DiagnosticView] {
+        match self {
+            Self::Gem => gem::VIEWS,
+            Self::Glass => glass::VIEWS,
+            Self::Lava => lava::VIEWS,
+            Self::Water => water::VIEWS,
+            Self::Foil => foil::VIEWS,
+            Self::Bubbles => bubbles::VIEWS,
+            Self::Jelly => jelly::VIEWS,
+        }
+    }
+}
+
 pub(super) struct Transmissive {
-    canvas: Canvas,
-    /// `None` if every such object is ray traced.
-    layers: Option<Layers>,
-    gems: GemTracer,
-    glass: GlassTracer,
-    lava: LavaMarcher,
-    water: WaterShading,
-    foil: FoilShading,
-    bubbles: BubbleTracer,
-    jelly: JellyTracer,
+    pass: TransmissivePass,
+    /// Only the effects that the scene uses are here.
+    effects: BTreeMap<EffectKind, Box<dyn TransmissiveEffect>>,
+    quality: Quality,
 }
 
 impl Transmissive {
-    /// `None` for a scene whose objects are all opaque.
+    /// Returns `None` for a scene whose objects are all opaque.
     pub fn new(commands: &mut Commands, world: &World, quality: Quality, targets: &Targets) -> Result<Option<Self>> {
-        let device = commands.gpu();
-        let loaded = &*world.loaded;
-        let scene = &loaded.scene;
-        if !scene.uses(|material| !material.is_opaque()) {
+        let kinds = EffectKind::used_by(&world.loaded.scene);
+        if kinds.is_empty() {
             return Ok(None);
         }
-        let layers = match scene.uses(Layers::are_used_by) {
-            true => Some(Layers::new(&device, loaded, targets.color.extent())?),
-            false => None,
-        };
-        Ok(Some(Self {
-            canvas: Canvas::new(&device, loaded, targets)?,
-            gems: GemTracer::new(commands.frames, world, quality)?,
-            glass: GlassTracer::new(&device, quality),
-            lava: LavaMarcher::new(commands, scene, quality, layers.as_ref())?,
-            water: WaterShading::new(&device),
-            foil: FoilShading::new(commands, loaded, layers.as_ref())?,
-            bubbles: BubbleTracer::new(&device, loaded)?,
-            jelly: JellyTracer::new(&device, loaded)?,
-            layers,
-        }))
+        let pass = TransmissivePass::new(&commands.gpu(), &world.loaded, targets)?;
+        let mut effects = BTreeMap::new();
+        for kind in kinds {
+            effects.insert(kind, kind.build(commands, &pass.load_context(world, quality))?);
+        }
+        Ok(Some(Self { pass, effects, quality }))
     }
 
     pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
-        if let Some(layers) = &mut self.layers {
-            layers.resize(device, targets.color.extent())?;
-            self.lava.resize(device, layers)?;
-            self.foil.resize(device, layers)?;
+        if let Some(depth_layers) = self.pass.resize(device, targets)? {
+            for effect in self.effects.values_mut() {
+                effect.bind_depth_layers(device, depth_layers)?;
+            }
         }
-        self.canvas.resize(device, targets)
+        Ok(())
     }
 
-    /// Takes the edit that made `world` out of `earlier`. Returns false if the effects must be built anew.
-    pub fn update(&mut self, _commands: &mut Commands, earlier: &LoadedScene, world: &World) -> Result<bool> {
-        let scene = &world.loaded.scene;
-        let mut pairs = earlier.scene.objects.iter().zip(&scene.objects);
-        let objects_are_kept =
-            pairs.all(|(old, new)| old == new || old.material.is_opaque() && new.material.is_opaque());
-        Ok(objects_are_kept && earlier.scene.floor == scene.floor && earlier.scene.camera == scene.camera)
+    /// Takes the edit that made `world` out of `earlier`, and kept the world's structure.
+    /// Returns false if all of this must be built anew.
+    pub fn update(&mut self, commands: &mut Commands, earlier: &LoadedScene, world: &World) -> Result<bool> {
+        if !has_same_structure(earlier, &world.loaded) {
+            return Ok(false);
+        }
+        for (kind, effect) in &mut self.effects {
+            if !effect.update(commands, earlier, &world.loaded)? {
+                *effect = kind.build(commands, &self.pass.load_context(world, self.quality))?;
+            }
+        }
+        Ok(true)
     }
 
     /// The diagnostic views of the effects that `scene` uses.
     pub fn views(scene: &Scene) -> Vec<DiagnosticView> {
-        let effects = [
-            (scene.uses(|material| matches!(material, Material::Gem(_))), gem::VIEWS),
-            (scene.uses(|material| matches!(material, Material::Glass(_))), glass::VIEWS),
-            (scene.uses(|material| matches!(material, Material::Lava(_))), lava::VIEWS),
-            (scene.uses(|material| matches!(material, Material::Water(_))), water::VIEWS),
-            (scene.uses(|material| matches!(material, Material::Foil(_))), foil::VIEWS),
-            (scene.uses(|material| matches!(material, Material::Bubbles(_))), bubbles::VIEWS),
-            (scene.uses(|material| matches!(material, Material::Jelly(_))), jelly::VIEWS),
-        ];
-        effects.into_iter().filter(|(is_used, _)| *is_used).flat_map(|(_, views)| views).copied().collect()
+        EffectKind::used_by(scene).into_iter().flat_map(EffectKind::views).copied().collect()
     }
 
     /// Brings what is simulated on the host to `time`.
     pub fn seek(&mut self, scene: &Scene, time: Time) {
-        self.bubbles.seek(time);
-        self.jelly.seek(scene, time);
+        for effect in self.effects.values_mut() {
+            effect.seek(scene, time);
+        }
     }
 
+    /// Offers a press of the pointer to each effect, until one takes it. Returns whether one did.
     pub fn press(&mut self, ray: Ray) -> bool {
-        self.bubbles.prick(ray) || self.jelly.grab(ray)
+        self.effects.values_mut().any(|effect| effect.press(ray))
     }
 
     pub fn drag(&mut self, ray: Option<Ray>) {
-        self.jelly.drag(ray);
+        for effect in self.effects.values_mut() {
+            effect.drag(ray);
+        }
     }
 
     /// The metres by which an object may reach past its mesh.
     pub fn padding(&self, loaded: &LoadedScene, object: usize, pose: &ObjectPose) -> f64 {
-        if let Material::Lava(lava) = &loaded.scene.objects[object].material {
-            return FUME_HEIGHT * lava.size;
-        }
-        let roaming = self.bubbles.bounds(object).or(self.jelly.bounds(object));
-        roaming.map_or(0.0, |sphere| sphere.centre.distance(pose.from_centre.translation) + sphere.radius)
+        let kind = EffectKind::of(&loaded.scene.objects[object].material);
+        kind.map_or(0.0, |kind| self.effects[&kind].bounds_padding(&loaded.scene, object, pose))
     }
 
     /// Tells the shaders where the objects of a view are. Call it before that view's first `draw`.
     pub fn arrange(&mut self, frames: &mut Frames, view: &RenderView, scene: &Scene, order: &DrawOrder) {
-        self.canvas.arrange(frames, view, scene, order);
+        self.pass.begin_view(frames, view, scene, order);
     }
 
-    pub fn draw(&mut self, commands: &mut Commands, shot: &RenderView, world: &World, at: &Placement) -> Result<()> {
-        let canvas = &mut self.canvas;
-        let layers = || self.layers.as_ref().expect("a scene that rasterises has layers");
-        match at.material {
-            Material::Gem(gem) => self.gems.draw(commands, shot, canvas, at, gem)?,
-            Material::Glass(glass) => self.glass.draw(commands, shot, (canvas, layers(), world), at, glass)?,
-            Material::Lava(lava) => self.lava.draw(commands, shot, (canvas, layers(), world), at, lava)?,
-            Material::Water(water) => self.water.draw(commands, shot, (canvas, layers(), world), at, water)?,
-            Material::Foil(foil) => self.foil.draw(commands, shot, (canvas, layers(), world), at, foil)?,
-            Material::Bubbles(bubbles) => self.bubbles.draw(commands, shot, canvas, at, bubbles)?,
-            Material::Jelly(jelly) => self.jelly.draw(commands, shot, canvas, at, jelly)?,
-            _ => unreachable!("the rest are opaque"),
-        }
-        canvas.finish(commands, shot, at);
-        Ok(())
+    pub fn draw(
+        &mut self,
+        commands: &mut Commands,
+        view: &RenderView,
+        world: &World,
+        placement: &Placement,
+    ) -> Result<()> {
+        let kind = EffectKind::of(placement.material).expect("the object is transmissive");
+        let effect = self.effects.get_mut(&kind).expect("each kind in the scene has its effect");
+        self.pass.draw(commands, view, world, placement, effect.as_mut())
     }
+}
+
+/// Whether each object keeps its effect, its mesh and its number of instances. The world does not check all of that,
+/// since a transmissive object that casts no shadow has no rows in its tables.
+fn has_same_structure(earlier: &LoadedScene, edited: &LoadedScene) -> bool {
+    let kind = |loaded: &LoadedScene, index: usize| EffectKind::of(&loaded.scene.objects[index].material);
+    (0..edited.scene.objects.len()).all(|index| {
+        kind(earlier, index) == kind(edited, index)
+            && Rc::ptr_eq(&earlier.meshes[index], &edited.meshes[index])
+            && earlier.instances[index].len() == edited.instances[index].len()
+    })
 }

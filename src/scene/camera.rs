@@ -107,7 +107,7 @@ impl Camera {
 }
 
 /// What the camera frames if the scene does not place it.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Subject {
     /// A bounding sphere of all that is framed.
     pub sphere: Sphere,

@@ -141,8 +141,10 @@ fn explain_tells_of_both_queues_and_the_transfer_between_them() {
 
 #[test]
 fn a_gpu_runs_a_frame_with_a_dropped_barrier_only_on_request() {
-    let (program, flags) =
-        (Program::on_two_families("discrete"), "diamond --size 32x18 --quality low --drop-barrier body.before-shading");
+    let (program, flags) = (
+        Program::on_two_families("discrete"),
+        "diamond --size 32x18 --quality low --drop-barrier transmissive.before-shading",
+    );
     let verdict = program.run(&format!("validate {flags} --json")).json();
     assert!(verdict["withheld"] == true && verdict["audit"][0]["later"] == "gem.trace");
     program.refuse(&format!("render {flags} -o out.png"), 2, "--submit-dropped");
@@ -154,9 +156,9 @@ fn an_unknown_barrier_lists_the_nearest() {
     for command in ["validate", "explain", "profile", "render -o out.png"] {
         let program = Program::new();
         program.refuse(
-            &format!("{command} diamond --size 16x9 --quality low --drop-barrier body.before-shadign"),
+            &format!("{command} diamond --size 16x9 --quality low --drop-barrier transmissive.before-shadign"),
             2,
-            "nearest are body.before-shading",
+            "nearest are transmissive.before-shading",
         );
         assert_eq!(program.files(), [""; 0]);
     }

@@ -140,3 +140,53 @@ fn a_new_kind_of_sprite_or_force_builds_its_pipeline() {
         assert!(!check_edit(SPELL, &SPELL.replace(old, new)), "{new} needs a pipeline");
     }
 }
+
+/// Checks edits of one object, which stands on a floor with an opaque cube behind it. Each pair replaces some text.
+fn assert_transmissive_edits(object: &str, edits: &[[&str; 2]]) {
+    let scene = format!(
+        r##"Scene(
+            camera: (position: (0, 0.3, 0.6), target: (0, 0, 0)), sun: (), shadows: None,
+            floor: Flagstones(height: -0.1),
+            objects: [
+                ({object}, position: (0, 0, 0)),
+                (mesh: Cube, material: Lit(color: "#2040c0"), position: (0, 0, -0.4), scale: 0.1),
+            ],
+        )"##
+    );
+    let moved = ["position: (0, 0, 0)", "position: (0.05, 0.02, 0)"];
+    for [old, new] in edits.iter().chain([&moved]) {
+        assert_live_edit(&scene, &scene.replace(old, new));
+    }
+}
+
+#[test]
+fn transmissive_gems_and_glass_are_edited_live() {
+    let camera = ["(0, 0.3, 0.6)", "(0.2, 0.3, 0.6)"];
+    let cube = ["#2040c0", "#c04020"];
+    assert_transmissive_edits("scale: 0.1, material: Gem(ior: 2.4)", &[["2.4", "1.6"], camera, cube]);
+    assert_transmissive_edits(r##"mesh: Sphere, scale: 0.1, material: Glass(tint: "#ffffff")"##, &[["#ffff", "#0101"]]);
+}
+
+#[test]
+fn transmissive_lava_water_and_foil_are_edited_live() {
+    let lava = "mesh: Plane(), material: Lava(size: 0.1, depth: 0.05, molten: 0.5, emission: 6)";
+    assert_transmissive_edits(lava, &[["molten: 0.5", "molten: 0.9"], ["emission: 6", "emission: 2"]]);
+    assert_transmissive_edits("mesh: Plane(), material: Water(wavelength: 0.5)", &[["length: 0.5", "length: 0.3"]]);
+    assert_transmissive_edits("mesh: Card(), scale: 0.05, material: Foil(glow: 1)", &[["glow: 1", "glow: 2"]]);
+}
+
+#[test]
+fn transmissive_bubbles_and_jelly_restart_their_simulations_without_a_rebuild() {
+    let bubbles = "mesh: Cube, scale: 0.2, material: Bubbles(warmth: 8)";
+    assert_transmissive_edits(bubbles, &[["warmth: 8", "warmth: 2"], ["(0, 0.3, 0.6)", "(0.2, 0.3, 0.6)"]]);
+    let jelly = "mesh: Cube, scale: 0.05, material: Jelly(ior: 1.36, density: 1050)";
+    assert_transmissive_edits(jelly, &[["1.36", "1.5"], ["1050", "1500"]]);
+}
+
+#[test]
+fn transmissive_objects_may_change_their_kind_or_their_mesh() {
+    let scene = "Scene(objects: [(mesh: Cube, scale: 0.05, material: Jelly())])";
+    for [old, new] in [["Jelly()", "Bubbles()"], ["Cube", "Flower()"]] {
+        assert!(!check_edit(scene, &scene.replace(old, new)), "{new} needs buffers of its own");
+    }
+}

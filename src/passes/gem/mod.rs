@@ -1,96 +1,105 @@
 //! Gems: closed, faceted stones, ray traced through a BVH in compute.
 
-mod hierarchy;
+mod geometry;
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use hierarchy::Hierarchy;
+use geometry::GemGeometry;
 
-use super::body::{Canvas, Placement, Spectrum};
-use super::{DiagnosticView, Palette, RenderView};
+use super::transmissive::{DrawContext, LoadContext, Spectrum, TransmissiveEffect};
+use super::{DiagnosticView, Palette};
 use crate::gpu::blocks::GemPush;
-use crate::gpu::{Commands, Frames, Layout, STORAGE_READ_WRITE, Stage, Variants, shaders};
-use crate::scene::{Gem, Material, Quality};
-use crate::world::World;
+use crate::gpu::{Access, Commands, Frames, Layout, STORAGE_READ_WRITE, Stage, Variants, shaders};
+use crate::scene::{Material, Quality};
 
-pub const NODES_VIEW: DiagnosticView = DiagnosticView {
+pub(crate) const NODES_VIEW: DiagnosticView = DiagnosticView {
     name: "nodes",
     about: "BVH nodes visited in red, triangles tested in green and rays traced in blue, for one group of wavelengths",
     palette: Palette::Heat(600.0),
 };
 
-pub const VIEWS: &[DiagnosticView] = &[
+pub(crate) const VIEWS: &[DiagnosticView] = &[
     DiagnosticView { name: "normal", about: "The world normal of the first facet", palette: Palette::Directions },
     DiagnosticView { name: "bounces", about: "Facets met inside the stone", palette: Palette::Heat(16.0) },
     NODES_VIEW,
 ];
 
-pub struct GemTracer {
-    /// By the index of each object that is a gem.
-    hierarchies: BTreeMap<usize, Hierarchy>,
+pub(crate) struct GemEffect {
     pipelines: Variants,
+    /// The key is the object's index.
+    geometries: BTreeMap<usize, GemGeometry>,
     quality: Quality,
 }
 
-impl GemTracer {
-    pub fn new(frames: &mut Frames, world: &World, quality: Quality) -> Result<Self> {
-        let mut hierarchies = BTreeMap::new();
-        for (index, object) in world.loaded.scene.objects.iter().enumerate() {
+impl GemEffect {
+    pub fn new(frames: &mut Frames, context: &LoadContext) -> Result<Self> {
+        let mut geometries = BTreeMap::new();
+        for (index, object) in context.world.loaded.scene.objects.iter().enumerate() {
             if let Material::Gem(_) = object.material {
-                hierarchies.insert(index, Hierarchy::new(frames, world.bvh(index))?);
+                geometries.insert(index, GemGeometry::new(frames, context.world.bvh(index))?);
             }
         }
-        Ok(Self { hierarchies, pipelines: Variants::new(&frames.device, &shaders::GEM_TRACE_COMP), quality })
+        let pipelines = Variants::new(&frames.device, &shaders::GEM_TRACE_COMP);
+        Ok(Self { pipelines, geometries, quality: context.quality })
     }
+}
 
-    pub fn draw(
-        &mut self,
-        commands: &mut Commands,
-        shot: &RenderView,
-        canvas: &mut Canvas,
-        at: &Placement,
-        gem: &Gem,
-    ) -> Result<()> {
+impl TransmissiveEffect for GemEffect {
+    /// Takes one dispatch for each group of wavelengths that share a path. Their light adds up in the target.
+    fn draw(&mut self, commands: &mut Commands, context: &mut DrawContext) -> Result<()> {
+        let DrawContext { view, placement, .. } = *context;
+        let Material::Gem(gem) = placement.material else { unreachable!("the object is a gem") };
+        let surface = &placement.mesh.surface;
+        let geometry = &self.geometries[&placement.object];
         let spectrum = Spectrum::new(gem.medium(), gem.wavelengths.unwrap_or(self.quality.pick([3, 4, 8, 16])));
-        let per_path = gem.wavelengths_per_path.unwrap_or(self.quality.pick([4, 4, 4, 2]));
-        let hierarchy = &self.hierarchies[&at.object];
-        canvas.begin(commands, shot, at, Some(spectrum), STORAGE_READ_WRITE);
+        let bands_per_path = gem.wavelengths_per_path.unwrap_or(self.quality.pick([4, 4, 4, 2]));
+        let bounces = gem.bounces.unwrap_or_else(|| default_bounces(self.quality, surface.faces.len()));
+        // A diagnostic view shows the first group alone.
+        let traced_bands = if view.diagnostic.is_some() { 1 } else { spectrum.wavelengths };
 
-        let traced = if shot.diagnostic.is_some() { 1 } else { spectrum.wavelengths };
-        for first_band in (0..traced).step_by(per_path as usize) {
+        context.begin_shading(commands, Some(spectrum), STORAGE_READ_WRITE);
+        for first_band in (0..traced_bands).step_by(bands_per_path as usize) {
             if first_band > 0 {
                 commands.barrier(
                     "gem.between-wavelengths",
-                    "This group of wavelengths adds its light to what the last group stored.",
-                    [canvas.image.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL)],
+                    "This group of wavelengths loads what the last group stored, and adds its own light to that.",
+                    [context
+                        .target
+                        .image()
+                        .barrier()
+                        .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+                        .dst(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE)
+                        .layout(Layout::GENERAL, Layout::GENERAL)],
                 );
             }
             let push = GemPush {
-                to_world: at.transform.matrix3.as_mat3(),
-                centre: at.transform.translation.as_vec3(),
+                to_world: placement.transform.matrix3.as_mat3(),
+                centre: placement.transform.translation.as_vec3(),
                 first_band,
-                bounces: gem.bounces.unwrap_or_else(|| default_bounces(self.quality, at.mesh.surface.faces.len())),
-                view: DiagnosticView::code(shot.diagnostic, VIEWS),
+                bounces,
+                view: DiagnosticView::code(view.diagnostic, VIEWS),
             };
-            let constants = canvas
+            let constants = context
                 .constants
                 .clone()
-                .with("CONVEX", at.mesh.surface.convex)
-                .with("BANDS", per_path.min(spectrum.wavelengths - first_band))
-                .with("FACETS", hierarchy.facets);
+                .with("CONVEX", surface.convex)
+                .with("BANDS", bands_per_path.min(spectrum.wavelengths - first_band))
+                .with("FACETS", geometry.facet_count);
             let pipeline = self.pipelines.get(&constants)?;
-            let work = super::body::workload(at, u64::from(push.bounces) * super::body::steps_per_ray(at));
-            commands.dispatch("gem.trace", pipeline, &canvas.sets(shot, at, &hierarchy.set), &push, work);
+            let workload = context.workload(u64::from(bounces) * context.bvh_steps_per_ray());
+            commands.dispatch("gem.trace", pipeline, &context.sets(&geometry.set), &push, workload);
         }
         Ok(())
     }
 }
 
-/// The smaller the facets, the sooner the pattern of bounces is finer than a pixel. From there on, following it
-/// gives only noise round the average that the residual takes.
-fn default_bounces(quality: Quality, triangles: usize) -> u32 {
-    const CUT_STONE: f64 = 2000.0;
-    let bounces = quality.pick([6.0, 12.0, 40.0, 64.0]) * (CUT_STONE / triangles as f64).cbrt().min(1.0);
-    bounces.max(4.0) as u32
+/// A finer mesh gets fewer bounces. The smaller its facets, the sooner the pattern of bounces is finer than a pixel,
+/// and from there on following it gives only noise round the average that the shader uses for the rest of the light.
+fn default_bounces(quality: Quality, triangle_count: usize) -> u32 {
+    const MAX_TRIANGLES_OF_A_CUT: f64 = 2000.0;
+    const MIN_BOUNCES: f64 = 4.0;
+    let share = (MAX_TRIANGLES_OF_A_CUT / triangle_count as f64).cbrt().min(1.0);
+    let bounces = quality.pick([6.0, 12.0, 40.0, 64.0]) * share;
+    bounces.max(MIN_BOUNCES) as u32
 }

@@ -1,23 +1,23 @@
-//! Glass: bodies of any shape, traced in image space through their rasterised layers.
+//! Glass: objects of any shape, traced in screen space through their depth layers.
 
 use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::body::{Canvas, Layers, Placement, Spectrum};
-use super::{DiagnosticView, Palette, RenderView};
+use super::transmissive::{DrawContext, Spectrum, TransmissiveEffect};
+use super::{DiagnosticView, Palette};
 use crate::gpu::blocks::GlassPush;
 use crate::gpu::{Access, Commands, Device, Variants, shaders};
 use crate::physics::optics::D_LINE_NM;
-use crate::scene::{Glass, Quality};
+use crate::scene::{Material, Quality};
 
-pub const SEGMENTS_VIEW: DiagnosticView = DiagnosticView {
+pub(crate) const SEGMENTS_VIEW: DiagnosticView = DiagnosticView {
     name: "segments",
     about: "Stretches of path followed inside the glass",
     palette: Palette::Heat(10.0),
 };
 
-pub const VIEWS: &[DiagnosticView] = &[
+pub(crate) const VIEWS: &[DiagnosticView] = &[
     DiagnosticView {
         name: "thickness",
         about: "Glass along the line of sight: as a share of the body's diameter in red, and in metres in green",
@@ -38,44 +38,42 @@ pub const VIEWS: &[DiagnosticView] = &[
 ];
 
 /// The thickness that an open sheet is given, as a share of its radius.
-const SHEET: f64 = 0.03;
+const SHEET_THICKNESS: f64 = 0.03;
 
 /// An estimate of the steps that the search for the end of one segment takes.
 const STEPS_PER_SEGMENT: u32 = 64;
 
-pub struct GlassTracer {
+pub(crate) struct GlassEffect {
     pipelines: Variants,
     quality: Quality,
 }
 
-impl GlassTracer {
+impl GlassEffect {
     pub fn new(device: &Rc<Device>, quality: Quality) -> Self {
         Self { pipelines: Variants::new(device, &shaders::GLASS_TRACE_COMP), quality }
     }
+}
 
-    pub fn draw(
-        &mut self,
-        commands: &mut Commands,
-        shot: &RenderView,
-        (canvas, layers, world): (&mut Canvas, &Layers, &crate::world::World),
-        at: &Placement,
-        glass: &Glass,
-    ) -> Result<()> {
-        let surface = &at.mesh.surface;
+impl TransmissiveEffect for GlassEffect {
+    fn draw(&mut self, commands: &mut Commands, context: &mut DrawContext) -> Result<()> {
+        let DrawContext { view, placement, .. } = *context;
+        let Material::Glass(glass) = placement.material else { unreachable!("the object is glass") };
+        let surface = &placement.mesh.surface;
         let spectrum = Spectrum::new(glass.medium(), glass.wavelengths.unwrap_or(self.quality.pick([3, 6, 8, 16])));
         let push = GlassPush {
-            half_extent: at.mesh.mesh.half_extent().as_vec3(),
-            least_wall: if surface.open_edges > 0 { (SHEET * at.size()) as f32 } else { 0.0 },
+            half_extent: placement.mesh.mesh.half_extent().as_vec3(),
+            least_wall: if surface.open_edges > 0 { (SHEET_THICKNESS * placement.size()) as f32 } else { 0.0 },
             frost: glass.roughness.powi(2) as f32,
             ior: spectrum.medium.law.index(D_LINE_NM) as f32,
             segments: glass.segments.unwrap_or(self.quality.pick([3, 5, 8, 16])),
-            view: DiagnosticView::code(shot.diagnostic, VIEWS),
+            view: DiagnosticView::code(view.diagnostic, VIEWS),
         };
-        let pipeline = self.pipelines.get(&canvas.constants.clone().with("CONVEX", surface.convex))?;
-        let layers = layers.draw(commands, shot, world, at);
-        canvas.begin(commands, shot, at, Some(spectrum), Access::SHADER_STORAGE_WRITE);
-        let work = super::body::workload(at, u64::from(push.segments * (STEPS_PER_SEGMENT + spectrum.wavelengths)));
-        commands.dispatch("glass.trace", pipeline, &canvas.sets(shot, at, layers), &push, work);
+        let pipeline = self.pipelines.get(&context.constants.clone().with("CONVEX", surface.convex))?;
+        let workload = context.workload(u64::from(push.segments * (STEPS_PER_SEGMENT + spectrum.wavelengths)));
+
+        let layers = context.draw_depth_layers(commands);
+        context.begin_shading(commands, Some(spectrum), Access::SHADER_STORAGE_WRITE);
+        commands.dispatch("glass.trace", pipeline, &context.sets(layers), &push, workload);
         Ok(())
     }
 }

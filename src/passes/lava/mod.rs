@@ -1,26 +1,22 @@
-//! Lava: a height field that is marched under its mesh.
+//! Lava: a height field that is ray marched under its mesh.
+
+mod fields;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::Result;
-use glam::{DVec3, UVec2};
+use fields::{FieldPipelines, Fields};
 
-use super::body::{Canvas, Layers, Placement};
-use super::{DiagnosticView, Palette, RenderView};
-use crate::gpu::bake::bake;
-use crate::gpu::blocks::LavaPush;
-use crate::gpu::{
-    Access, Buffer, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Sampler,
-    Variants, shaders,
-};
-use crate::scene::{Lava, Material, Quality, Scene};
-use crate::world::uniform_block;
+use super::transmissive::{DepthLayers, DrawContext, LoadContext, TransmissiveEffect, half_size};
+use super::{DiagnosticView, Palette};
+use crate::assets::LoadedScene;
+use crate::gpu::blocks::{LavaControls, LavaPush};
+use crate::gpu::{Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Variants, shaders};
+use crate::scene::{Lava, Material, Scene};
+use crate::world::{ObjectPose, PerView, per_view, uniform_block};
 
-/// An estimate of the work for one pixel, which marches the crust and the fumes.
-const STEPS_PER_PIXEL: u64 = 256;
-
-pub const VIEWS: &[DiagnosticView] = &[
+pub(crate) const VIEWS: &[DiagnosticView] = &[
     DiagnosticView { name: "lava-height", about: "From the melt to the top of the banks", palette: Palette::Heat(1.0) },
     DiagnosticView { name: "lava-normal", about: "Of the height field and its grain", palette: Palette::Directions },
     DiagnosticView { name: "crust", about: "Red is melt, green is crust and blue is rock", palette: Palette::Colors },
@@ -30,98 +26,109 @@ pub const VIEWS: &[DiagnosticView] = &[
     DiagnosticView { name: "embers", about: "The embers alone", palette: Palette::Colors },
 ];
 
-/// How far the fumes reach over the mesh, for lava of size 1. `march.comp` has the same.
-pub const FUME_HEIGHT: f64 = 2.5;
+/// An estimate of the work for one pixel, which marches the crust and the fumes.
+const STEPS_PER_PIXEL: u64 = 256;
 
-/// One object's controls and its two images.
-struct Flow {
-    controls: Buffer,
-    maps: [Image; 2],
-}
+/// How far the fumes reach over the mesh, for lava of size 1. `glsl/lava/fumes.glsl` has the same.
+const FUME_HEIGHT: f64 = 2.5;
 
-pub struct LavaMarcher {
+pub(crate) struct LavaEffect {
     pipelines: Variants,
-    /// By the object's index, each with its set 3.
-    flows: BTreeMap<usize, (Flow, DescriptorSet)>,
+    field_pipelines: FieldPipelines,
+    /// The key is the object's index.
+    objects: BTreeMap<usize, LavaObject>,
 }
 
-impl LavaMarcher {
-    pub fn new(commands: &mut Commands, scene: &Scene, quality: Quality, layers: Option<&Layers>) -> Result<Self> {
-        let (device, mut flows) = (commands.gpu(), BTreeMap::new());
-        let mut fields = Variants::new(&device, &shaders::LAVA_FIELD_COMP);
-        for (index, object) in scene.objects.iter().enumerate() {
-            let (Material::Lava(lava), Some(layers)) = (&object.material, layers) else { continue };
-            let mut map = |name, side, is_skin: bool| {
-                let usage = ImageUsage::SAMPLED | ImageUsage::STORAGE;
-                let image = Image::with_mips(&device, name, UVec2::splat(side), 8, Format::R16G16B16A16_SFLOAT, usage)?;
-                let (pipeline, push) = (
-                    fields.get(&Constants::default().with("IS_SKIN", is_skin))?,
-                    uniform_block!(LavaFieldPush from lava { seed, molten }),
-                );
-                for level in (0..image.mips()).map(|level| image.mip(level)) {
-                    let set = pipeline.set(1, &[("baked", Descriptor::Storage(level))])?;
-                    bake(commands, "lava.field", pipeline, &[&set], &push, level, level.extent);
-                }
-                anyhow::Ok(image)
-            };
-            let side = quality.pick([512, 1024, 1024, 2048]);
-            let maps = [map("lava.land", side, false)?, map("lava.skin", side / 2, true)?];
-            let controls = uniform_block!(LavaControls from lava {
-                size, depth, crust, flow, temperature, emission, rock, roughness, grain, glow, embers, fog
-            });
-            let flow = Flow { controls: commands.frames.uniform("lava.controls", &[controls])?, maps };
-            let set = flow.bind(&device, layers)?;
-            flows.insert(index, (flow, set));
+struct LavaObject {
+    fields: Fields,
+    /// Each draw writes its view's copy, so an edit never touches one that a frame in flight reads.
+    controls: PerView<Buffer>,
+    /// Set 3 of `glsl/lava/march.comp`.
+    sets: PerView<DescriptorSet>,
+}
+
+impl LavaEffect {
+    pub fn new(commands: &mut Commands, context: &LoadContext) -> Result<Self> {
+        let device = commands.gpu();
+        let field_pipelines = FieldPipelines::new(&device)?;
+        let mut objects = BTreeMap::new();
+        for (index, object) in context.world.loaded.scene.objects.iter().enumerate() {
+            let Material::Lava(lava) = &object.material else { continue };
+            let mut fields = Fields::new(&device, &field_pipelines, context.quality)?;
+            fields.bake_if_stale(commands, &field_pipelines, lava);
+            let controls =
+                per_view(|slot| Buffer::uniform::<LavaControls>(&device, &format!("lava.controls[{slot}]")))?;
+            let sets = make_sets(&device, context.depth_layers(), &fields, &controls)?;
+            objects.insert(index, LavaObject { fields, controls, sets });
         }
-        Ok(Self { pipelines: Variants::new(&device, &shaders::LAVA_MARCH_COMP), flows })
+        Ok(Self { pipelines: Variants::new(&device, &shaders::LAVA_MARCH_COMP), field_pipelines, objects })
     }
+}
 
-    pub fn resize(&mut self, device: &Rc<Device>, layers: &Layers) -> Result<()> {
-        self.flows.values_mut().try_for_each(|(flow, set)| flow.bind(device, layers).map(|new| *set = new))
-    }
+impl TransmissiveEffect for LavaEffect {
+    fn draw(&mut self, commands: &mut Commands, context: &mut DrawContext) -> Result<()> {
+        let DrawContext { view, placement, .. } = *context;
+        let lava = as_lava(placement.material);
+        let object = self.objects.get_mut(&placement.object).expect("each lava object has an entry");
+        let controls = uniform_block!(LavaControls from lava {
+            size, depth, crust, flow, temperature, emission, rock, roughness, grain, glow, embers, fog
+        });
+        commands.frames.write(&mut object.controls[view.slot], &[controls]);
 
-    pub fn draw(
-        &mut self,
-        commands: &mut Commands,
-        shot: &RenderView,
-        (canvas, layers, world): (&mut Canvas, &Layers, &crate::world::World),
-        at: &Placement,
-        lava: &Lava,
-    ) -> Result<()> {
-        let edges = at.half_edges();
-        let (rotation, half_size) = (at.axes(), DVec3::from_array([0, 1, 2].map(|axis| edges.col(axis).length())));
+        let rotation = placement.axes();
+        let half_size = half_size(placement);
         let push = LavaPush {
             rotation: rotation.as_mat3(),
-            eye: (rotation.transpose() * -at.transform.translation / lava.size).as_vec3(),
+            eye: (rotation.transpose() * -placement.transform.translation / lava.size).as_vec3(),
             half_size: (half_size / lava.size).as_vec3(),
-            time: shot.time.seconds() as f32,
-            view: DiagnosticView::code(shot.diagnostic, VIEWS),
+            time: view.time.seconds() as f32,
+            view: DiagnosticView::code(view.diagnostic, VIEWS),
         };
-        let pipeline = self
-            .pipelines
-            .get(&canvas.constants.clone().with("IS_LEVEL", half_size.y <= 1e-6 * half_size.max_element()))?;
-        layers.draw(commands, shot, world, at);
-        canvas.begin(commands, shot, at, None, Access::SHADER_STORAGE_WRITE);
-        commands.dispatch(
-            "lava.march",
-            pipeline,
-            &canvas.sets(shot, at, &self.flows[&at.object].1),
-            &push,
-            super::body::workload(at, STEPS_PER_PIXEL),
-        );
+        let is_level = half_size.y <= 1e-6 * half_size.max_element();
+        let pipeline = self.pipelines.get(&context.constants.clone().with("IS_LEVEL", is_level))?;
+        let workload = context.workload(STEPS_PER_PIXEL);
+
+        context.draw_depth_layers(commands);
+        context.begin_shading(commands, None, Access::SHADER_STORAGE_WRITE);
+        commands.dispatch("lava.march", pipeline, &context.sets(&object.sets[view.slot]), &push, workload);
         Ok(())
+    }
+
+    fn update(&mut self, commands: &mut Commands, _earlier: &LoadedScene, edited: &LoadedScene) -> Result<bool> {
+        for (&index, object) in &mut self.objects {
+            let lava = as_lava(&edited.scene.objects[index].material);
+            object.fields.bake_if_stale(commands, &self.field_pipelines, lava);
+        }
+        Ok(true)
+    }
+
+    fn bind_depth_layers(&mut self, device: &Rc<Device>, layers: &DepthLayers) -> Result<()> {
+        for object in self.objects.values_mut() {
+            object.sets = make_sets(device, layers, &object.fields, &object.controls)?;
+        }
+        Ok(())
+    }
+
+    fn bounds_padding(&self, scene: &Scene, object: usize, _pose: &ObjectPose) -> f64 {
+        FUME_HEIGHT * as_lava(&scene.objects[object].material).size
     }
 }
 
-impl Flow {
-    fn bind(&self, device: &Rc<Device>, layers: &Layers) -> Result<DescriptorSet> {
-        let [land, skin] = self.maps.each_ref().map(|map| Descriptor::Sampled(map.whole(), Sampler::Mipped));
-        let own = [("lava", Descriptor::Buffer(self.controls.whole())), ("land_map", land), ("skin_map", skin)];
-        DescriptorSet::new(
-            device,
-            &shaders::LAVA_MARCH_COMP,
-            3,
-            &layers.descriptors().into_iter().chain(own).collect::<Vec<_>>(),
-        )
-    }
+fn as_lava(material: &Material) -> &Lava {
+    let Material::Lava(lava) = material else { unreachable!("the object is lava") };
+    lava
+}
+
+fn make_sets(
+    device: &Rc<Device>,
+    layers: &DepthLayers,
+    fields: &Fields,
+    controls: &PerView<Buffer>,
+) -> Result<PerView<DescriptorSet>> {
+    per_view(|slot| {
+        let mut descriptors = layers.descriptors();
+        descriptors.push(("lava", Descriptor::Buffer(controls[slot].whole())));
+        descriptors.extend(fields.descriptors());
+        DescriptorSet::new(device, &shaders::LAVA_MARCH_COMP, 3, &descriptors)
+    })
 }

@@ -17,7 +17,7 @@ const STEPS_BETWEEN_EXIT_CHECKS: u64 = 16;
 const SERIAL_BITS: u32 = 20;
 
 /// What bubbles are blown, and into what air. Each pair is the two ends of a range.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Blower {
     pub seed: u32,
     pub count: u32,

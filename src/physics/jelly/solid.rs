@@ -11,7 +11,7 @@ use super::Cage;
 pub const INCOMPRESSIBILITY: f64 = 160.0;
 
 /// What a body is made of, and what it falls on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Gel {
     /// If this is `None`, a modulus is chosen that suits the body's height.
     pub shear_modulus: Option<f64>,

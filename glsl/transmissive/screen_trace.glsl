@@ -5,7 +5,7 @@
 #ifndef SIGHT_GLSL
 #define SIGHT_GLSL
 
-#include "body/body.glsl"
+#include "transmissive/object.glsl"
 
 // Whether the scene has other objects, and spells, for a ray to find.
 layout(constant_id = 25) const bool HAS_NEIGHBOURS = false;
@@ -32,13 +32,13 @@ float depth_over(vec3 position) { return texelFetch(depth, pixel_of(position), 0
 vec3 surface_over(vec3 position) { return camera_point(pixel_of(position), view_depth_at(depth_over(position))); }
 
 // Where a ray enters and leaves a box.
-vec2 span_in(Box box, vec3 origin, vec3 direction) {
+vec2 span_in(ObjectBox box, vec3 origin, vec3 direction) {
     vec3 from = box.to_unit * (origin - box.centre), rate = reciprocal(box.to_unit * direction);
     return vec2(max(max3(-from * rate - abs(rate)), 0.0), min3(-from * rate + abs(rate)));
 }
 
 // How far along the ray it passes behind the object in `box`.
-float search(Box box, vec3 origin, vec3 direction, vec2 span) {
+float search(ObjectBox box, vec3 origin, vec3 direction, vec2 span) {
     const int STEPS = 10, BISECTIONS = 4;
     float stride = (span.y - span.x) / STEPS, reach = box.thickness + stride * abs(dot(direction, frame.axes[2]));
     float clear = span.x, hit = T_MAX;

@@ -2,7 +2,7 @@
 #version 460
 #include "lib/frame.glsl"
 #include "lib/octahedral.glsl"
-#include "body/layer_push.glsl"
+#include "transmissive/layer_push.glsl"
 
 layout(location = 0) in vec3 position;
 layout(location = 1) in uint normal;

@@ -6,12 +6,12 @@
 #include "lib/floor.glsl"
 #include "lib/invocation.glsl"
 
-struct Band {
+struct SpectralBand {
     vec3 weight;  // its share of white
     float ior;
 };
 
-struct Body {
+struct TransmissiveObject {
     mat3 to_mesh;      // into the mesh's unit ball, for a direction whose length is `size`
     vec3 eye;          // in that ball
     float size;        // the ball's mean radius, in metres
@@ -22,11 +22,11 @@ struct Body {
     uint has_sky_behind; // the clouds have been drawn
     vec3 extinction;   // per metre
     uint band_count;
-    Band bands[32];    // from violet to red
+    SpectralBand bands[32];    // from violet to red
 };
 
 // Round an object.
-struct Box {
+struct ObjectBox {
     mat3 to_unit;  // from its centre, so that it spans -1 to 1
     vec3 centre;
     float thickness;  // how far the object is taken to reach behind what the camera sees of it
@@ -37,11 +37,11 @@ layout(set = 1, binding = 1) uniform sampler2D depth;
 // `particles/refraction_source.frag`.
 layout(set = 1, binding = 3) uniform sampler2D spell_light;
 layout(set = 1, binding = 4) uniform sampler2D spell_depths;
-HOT_UNIFORM(2, 0, Body, body);
+HOT_UNIFORM(2, 0, TransmissiveObject, body);
 // In the order of drawing.
-layout(set = 2, binding = 1) uniform BoxesBlock { Box boxes[256]; };
+layout(set = 2, binding = 1) uniform BoxesBlock { ObjectBox boxes[256]; };
 
-Band band_at(uint index) { return UNCOPIED(body).bands[index]; }
+SpectralBand band_at(uint index) { return UNCOPIED(body).bands[index]; }
 
 // What a shader stores where the object does not show.
 const vec4 NO_HIT = vec4(0.0);

@@ -8,7 +8,7 @@ layout(local_size_x = 8, local_size_y = 8) in;
 layout(set = 1, binding = 0) uniform usampler2D sums;
 layout(set = 1, binding = 1, rgba16f) uniform writeonly image2D baked;
 
-layout(push_constant, scalar) uniform FieldPush { float full_sun; } field;
+layout(push_constant, scalar) uniform CausticBlurPush { float full_sun; } field;
 
 void main() {
     ivec2 texel = ivec2(gl_GlobalInvocationID.xy);

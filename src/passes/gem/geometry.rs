@@ -7,18 +7,21 @@ use crate::gpu::blocks::Facets;
 use crate::gpu::{Descriptor, DescriptorSet, Frames, shaders};
 use crate::world::ArenaBvh;
 
-pub struct Hierarchy {
+/// The count of planes is rounded up to a multiple of this, so that cuts with about as many share a pipeline.
+const FACET_COUNT_STEP: u32 = 16;
+
+pub(super) struct GemGeometry {
     /// Set 3 of `glsl/lib/bvh.glsl` and `glsl/gem/facets.glsl`.
     pub set: DescriptorSet,
     /// `FACETS` in `glsl/gem/facets.glsl`.
-    pub facets: u32,
+    pub facet_count: u32,
 }
 
-impl Hierarchy {
+impl GemGeometry {
     pub fn new(frames: &mut Frames, bvh: &ArenaBvh) -> Result<Self> {
         let mut facets = Facets::zeroed();
-        for (slot, plane) in facets.planes.iter_mut().zip(&bvh.facets) {
-            *slot = plane.to_array();
+        for (entry, plane) in facets.planes.iter_mut().zip(&bvh.facets) {
+            *entry = plane.to_array();
         }
         let planes = frames.uniform("gem.facets", &[facets])?;
         let descriptors = [
@@ -27,7 +30,6 @@ impl Hierarchy {
             ("facets", Descriptor::Buffer(planes.whole())),
         ];
         let set = DescriptorSet::new(&frames.device, &shaders::GEM_TRACE_COMP, 3, &descriptors)?;
-        // Cuts with about as many facets share a pipeline.
-        Ok(Self { set, facets: (bvh.facets.len() as u32).next_multiple_of(16) })
+        Ok(Self { set, facet_count: (bvh.facets.len() as u32).next_multiple_of(FACET_COUNT_STEP) })
     }
 }

@@ -1,7 +1,7 @@
 // Stores a surface's distance ahead and its normal. The pipeline's write mask picks the layer.
 #version 460
-#include "body/layers.glsl"
-#include "body/layer_push.glsl"
+#include "transmissive/depth_layers.glsl"
+#include "transmissive/layer_push.glsl"
 
 layout(location = 0) in vec3 offset;
 layout(location = 1) in vec3 shading_normal;

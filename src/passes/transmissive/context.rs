@@ -1,0 +1,72 @@
+//! What a transmissive effect is given when it is built, and when it draws an object.
+
+use super::depth_layers::DepthLayers;
+use super::target::TransmissionTarget;
+use super::uniforms::{MAX_BOXES, ObjectUniforms, Spectrum};
+use crate::gpu::{Access, Commands, Constants, DescriptorSet, Workload};
+use crate::passes::RenderView;
+use crate::scene::Quality;
+use crate::world::{Placement, World};
+
+/// An estimate of the steps that one screen-space trace takes.
+const SCREEN_TRACE_STEPS: u64 = 128;
+
+/// What an effect is built from.
+pub(crate) struct LoadContext<'a> {
+    pub world: &'a World,
+    pub quality: Quality,
+    pub(super) depth_layers: Option<&'a DepthLayers>,
+}
+
+impl LoadContext<'_> {
+    /// The depth layers, which only the effect of a rasterised material may ask for.
+    pub fn depth_layers(&self) -> &DepthLayers {
+        self.depth_layers.expect("a scene with a rasterised transmissive object has depth layers")
+    }
+}
+
+/// One object in one view, and the shared resources with which it is shaded.
+pub(crate) struct DrawContext<'a> {
+    pub view: &'a RenderView<'a>,
+    pub placement: &'a Placement<'a>,
+    /// The specialization constants of the shared includes. An effect adds its own to these.
+    pub constants: &'a Constants,
+    pub target: &'a TransmissionTarget,
+    pub(super) world: &'a World,
+    pub(super) uniforms: &'a mut ObjectUniforms,
+    pub(super) depth_layers: Option<&'a DepthLayers>,
+}
+
+impl<'a> DrawContext<'a> {
+    /// Rasterises the object into the depth layers. Returns set 3 for a shader that binds nothing else there.
+    pub fn draw_depth_layers(&self, commands: &mut Commands) -> &'a DescriptorSet {
+        let layers = self.depth_layers.expect("a scene with a rasterised transmissive object has depth layers");
+        layers.draw(commands, self.view, self.world, self.placement);
+        layers.set()
+    }
+
+    /// Writes the object's uniforms, and records the barrier before its shading.
+    /// `target_access` is what the effect's first dispatch does to the transmission target.
+    pub fn begin_shading(&mut self, commands: &mut Commands, spectrum: Option<Spectrum>, target_access: Access) {
+        self.uniforms.write_object(commands.frames, self.view, self.placement, spectrum);
+        self.target.begin_shading(commands, self.view, target_access);
+    }
+
+    /// The sets that a shading dispatch binds: those of the frame, the pass, the object and the effect.
+    pub fn sets<'s>(&'s self, effect_set: &'s DescriptorSet) -> [&'s DescriptorSet; 4] {
+        let object_set = self.uniforms.set(self.view, self.placement);
+        [self.view.lit_frame_set, self.target.shading_set(), object_set, effect_set]
+    }
+
+    /// A dispatch over the object's pixels, whose shader takes `effect_steps` and also traces the screen.
+    pub fn workload(&self, effect_steps: u64) -> Workload {
+        let box_tests = self.placement.rank.min(MAX_BOXES) as u64;
+        Workload { invocations: self.placement.extent(), steps_each: effect_steps + SCREEN_TRACE_STEPS + box_tests }
+    }
+
+    /// An estimate of the steps that one ray takes through the BVH of the object's mesh.
+    pub fn bvh_steps_per_ray(&self) -> u64 {
+        let triangle_count = self.placement.mesh.surface.faces.len();
+        3 * u64::from(triangle_count.max(2).ilog2())
+    }
+}

@@ -1,0 +1,125 @@
+//! The transmission target: the image that one object is shaded into, before it is composited into the scene.
+//!
+//! A refracted ray may sample the scene at any pixel. So the shading cannot store to the scene itself, where one
+//! invocation would overwrite what another has yet to read.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use crate::gpu::blocks::CompositePush;
+use crate::gpu::{
+    Access, Commands, Descriptor, DescriptorSet, Device, Image, ImageUsage, Layout, Pipeline, Sampler, Stage, shaders,
+};
+use crate::passes::{DiagnosticView, RenderView, Targets, scene_constants};
+use crate::scene::Scene;
+use crate::world::Placement;
+
+pub(crate) struct TransmissionTarget {
+    composite: Pipeline,
+    sized: SizedResources,
+}
+
+/// What a resize replaces.
+struct SizedResources {
+    /// It holds radiance, and in alpha the depth where the object shows.
+    image: Image,
+    /// Set 1 of `glsl/transmissive/object.glsl`.
+    shading_set: DescriptorSet,
+    composite_set: DescriptorSet,
+}
+
+impl TransmissionTarget {
+    pub(super) fn new(device: &Rc<Device>, scene: &Scene, targets: &Targets) -> Result<Self> {
+        let composite = Pipeline::specialized(device, &shaders::TRANSMISSIVE_COMPOSITE_COMP, &scene_constants(scene))?;
+        Ok(Self { composite, sized: SizedResources::new(device, targets)? })
+    }
+
+    pub(super) fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
+        self.sized = SizedResources::new(device, targets)?;
+        Ok(())
+    }
+
+    /// The image, for an effect that needs barriers between its dispatches. It is then in the layout `GENERAL`.
+    pub fn image(&self) -> &Image {
+        &self.sized.image
+    }
+
+    pub(super) fn shading_set(&self) -> &DescriptorSet {
+        &self.sized.shading_set
+    }
+
+    /// Readies the scene to be sampled, and the target for a compute shader that makes `access` to it.
+    pub(super) fn begin_shading(&self, commands: &mut Commands, view: &RenderView, access: Access) {
+        let Targets { color, depth, .. } = view.targets;
+        commands.barrier(
+            "transmissive.before-shading",
+            "The shading samples the colour and depth that were drawn so far, and overwrites the transmission target, \
+             which the last object's composite must have finished sampling.",
+            [
+                color.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL),
+                depth.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL),
+                self.image()
+                    .barrier()
+                    .src(Stage::COMPUTE_SHADER, Access::NONE)
+                    .dst(Stage::COMPUTE_SHADER, access)
+                    .layout(Layout::UNDEFINED, Layout::GENERAL),
+            ],
+        );
+    }
+
+    /// Copies the shaded object into the scene's colour and depth.
+    pub(super) fn composite(&self, commands: &mut Commands, view: &RenderView, placement: &Placement) {
+        let Targets { color, depth, .. } = view.targets;
+        commands.barrier(
+            "transmissive.shading-to-composite",
+            "The composite samples what the shading stored, and stores to the colour and depth that the shading must \
+             have finished sampling.",
+            [
+                self.image()
+                    .barrier()
+                    .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+                    .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
+                    .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL),
+                color.next_use(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL),
+                depth.next_use(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL),
+            ],
+        );
+        let push = CompositePush {
+            corner: placement.pixels.start.as_ivec2(),
+            end: placement.pixels.end.as_ivec2(),
+            view: DiagnosticView::code(view.diagnostic, &[]),
+        };
+        let sets = [view.lit_frame_set, &self.sized.composite_set];
+        commands.dispatch("transmissive.composite", &self.composite, &sets, &push, placement.extent());
+    }
+}
+
+impl SizedResources {
+    fn new(device: &Rc<Device>, targets: &Targets) -> Result<Self> {
+        let Targets { color, depth, refraction_source } = targets;
+        let usage = ImageUsage::STORAGE | ImageUsage::SAMPLED;
+        let image = Image::new(device, "transmissive.target", color.extent(), Targets::COLOR_FORMAT, usage)?;
+
+        // Without particles these two are never read, but each must still name an image in the right layout.
+        let particle_light = refraction_source.as_ref().map_or(color, |source| &source.light);
+        let particle_moments = refraction_source.as_ref().map_or(color, |source| &source.depth_moments);
+        let shading = [
+            ("color", Descriptor::Sampled(color.whole(), Sampler::Linear)),
+            ("depth", Descriptor::Sampled(depth.whole(), Sampler::Nearest)),
+            ("canvas", Descriptor::Storage(image.whole())),
+            ("spell_light", Descriptor::Sampled(particle_light.whole(), Sampler::Linear)),
+            ("spell_depths", Descriptor::Sampled(particle_moments.whole(), Sampler::Linear)),
+        ];
+        // Every shading shader declares the same set 1, so any of them can give its layout.
+        let shading_set = DescriptorSet::new(device, &shaders::GLASS_TRACE_COMP, 1, &shading)?;
+
+        let composite = [
+            ("canvas", Descriptor::Sampled(image.whole(), Sampler::Nearest)),
+            ("color", Descriptor::Storage(color.whole())),
+            ("depth", Descriptor::Storage(depth.whole())),
+        ];
+        let composite_set = DescriptorSet::new(device, &shaders::TRANSMISSIVE_COMPOSITE_COMP, 1, &composite)?;
+        Ok(Self { image, shading_set, composite_set })
+    }
+}
