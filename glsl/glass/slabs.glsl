@@ -1,122 +1,136 @@
-// The body as the camera sees it: at each pixel, one slab of glass or two with air between them.
-// Positions and directions are in the camera's axes.
-#include "transmissive/object.glsl"
-#include "transmissive/depth_layers.glsl"
+// Intersects rays with an object as its depth layers describe it: at each pixel, one slab of glass, or two with air
+// between them. Positions and directions are in view space.
 #include "glass/push.glsl"
+#include "transmissive/layer_images.glsl"
 
 layout(constant_id = 3) const bool CONVEX = false;
 
-layout(set = 3, binding = 0) uniform sampler2D distances;
-layout(set = 3, binding = 1) uniform usampler2D normals;
-
-// Set when a search has had to guess: off the screen, or at a surface that the camera does not see.
+// A search sets this when it has had to guess: off the screen, or at a surface that the camera does not see.
 bool has_guessed = false;
 
-// Past the edge of the screen, the body is taken to go on as it was.
-ivec2 texel_of(vec3 point) { return ivec2(clamp(screen_position(point), vec2(body.corner), vec2(body.end - 1))); }
+// Past the edge of the screen, the object is taken to go on as it was.
+ivec2 layer_texel_at(vec3 point) {
+    return ivec2(clamp(screen_position(point), vec2(object.pixel_start), vec2(object.pixel_end - 1)));
+}
 
-// The four distances in rising order. Without a gap the middle two are the farthest, and without glass all are 0.
+// The four view depths in rising order. Without a gap the middle two equal the farthest, and without glass all are 0.
 vec4 slabs_at(ivec2 texel) {
-    vec4 ahead = texelFetch(distances, texel, 0);
-    bool has_gap = !CONVEX && ahead.x < ahead.y && ahead.y < ahead.z && ahead.z < ahead.w;
-    ahead.w = ahead.w > 0.0 ? max(ahead.w, ahead.x + glass.least_wall) : 0.0;
-    return has_gap ? ahead : ahead.xwww;
+    vec4 depths = texelFetch(layer_depths, texel, 0);
+    bool has_gap = !CONVEX && depths.x < depths.y && depths.y < depths.z && depths.z < depths.w;
+    depths.w = depths.w > 0.0 ? max(depths.w, depths.x + glass.min_thickness) : 0.0;
+    return has_gap ? depths : depths.xwww;
 }
 
-// How far a ray goes until it has left the box round the mesh.
-float reach_of(vec3 origin, vec3 direction) {
-    vec3 from = body.eye + body.to_mesh * (frame.axes * origin) / body.size;
-    vec3 rate = reciprocal(body.to_mesh * (frame.axes * direction));
-    return max(body.size * min3(-from * rate + abs(rate) * (glass.half_extent + 0.01)), 0.0) + glass.least_wall;
+// The distance at which a ray has left the box round the mesh.
+float distance_out_of_box(vec3 origin, vec3 direction) {
+    vec3 mesh_origin = object.eye + object.to_mesh * (frame.axes * origin) / object.size;
+    vec3 inverse_direction = reciprocal(object.to_mesh * (frame.axes * direction));
+    float exit = min3(-mesh_origin * inverse_direction + abs(inverse_direction) * (glass.half_extent + 0.01));
+    return max(object.size * exit, 0.0) + glass.min_thickness;
 }
 
-// Distances along a ray, on either side of the first place where it changes medium. T_MAX if it does not.
-vec2 bracket(vec3 origin, vec3 direction, bool inside, float tolerance) {
+// Returns two distances along a ray, on either side of the first place where it changes medium. The second is T_MAX if
+// there is no such place. The search strides until it has passed one, and then bisects.
+vec2 bracket_crossing(vec3 origin, vec3 direction, bool is_inside, float tolerance) {
     // Strides start short, for thin walls and grazing chords, and grow.
-    const float FIRST_STRIDE = 1.0 / 8.0, GROWTH = 1.3;
+    const float FIRST_STRIDE_SHARE = 1.0 / 8.0;
+    const float STRIDE_GROWTH = 1.3;
     const int MAX_READS = 24;
-    float reach = reach_of(origin, direction) + tolerance;
-    float stride = max(FIRST_STRIDE * reach, 2.0 * tolerance);
-    float before = 0.0, after = CONVEX ? reach : T_MAX;
-    // The number of surfaces between `before` and the camera, which is odd in glass; -1 where there is no body.
-    float known = -1.0;
+    float max_distance = distance_out_of_box(origin, direction) + tolerance;
+    float stride = max(FIRST_STRIDE_SHARE * max_distance, 2.0 * tolerance);
+    float before = 0.0;
+    float after = CONVEX ? max_distance : T_MAX;
+    // This counts the surfaces between `before` and the camera. It is odd in glass, and -1 beside the object.
+    float count_before = -1.0;
     bool has_crossed = CONVEX;
-    for (int left = MAX_READS; left > 0 && after - before > tolerance && before < reach; left--) {
+    for (int left = MAX_READS; left > 0 && after - before > tolerance && before < max_distance; left--) {
         float distance = after < T_MAX ? 0.5 * (before + after) : before + stride;
         vec3 point = origin + distance * direction;
-        vec4 slabs = slabs_at(texel_of(point));
-        float found = slabs.w > 0.0 ? dot(step(slabs, point.zzzz), vec4(1.0)) : -1.0;
-        bool crosses = (found == 1.0 || found == 3.0) != inside;
-        // In air, a change of two means a thin wall, or only that the ray has passed behind a rim. Closing in tells which.
-        bool is_past = crosses || (!CONVEX && !inside && min(known, found) >= 0.0 && found != known);
+        vec4 slabs = slabs_at(layer_texel_at(point));
+        float count = slabs.w > 0.0 ? dot(step(slabs, point.zzzz), vec4(1.0)) : -1.0;
+        bool changes_medium = (count == 1.0 || count == 3.0) != is_inside;
+        // In air, a change of two means a thin wall, or only that the ray has passed behind a silhouette. The
+        // bisection tells which.
+        bool is_past =
+            changes_medium || (!CONVEX && !is_inside && min(count_before, count) >= 0.0 && count != count_before);
         after = is_past ? distance : after;
         before = is_past ? before : distance;
-        known = is_past ? known : found;
-        has_crossed = is_past ? crosses : has_crossed;
-        stride *= after < T_MAX ? 1.0 : GROWTH;
-        bool was_a_rim = !has_crossed && after - before <= tolerance;
-        before = was_a_rim ? after : before;
-        after = was_a_rim ? T_MAX : after;
-        known = was_a_rim ? -1.0 : known;
+        count_before = is_past ? count_before : count;
+        has_crossed = is_past ? changes_medium : has_crossed;
+        stride *= after < T_MAX ? 1.0 : STRIDE_GROWTH;
+
+        // If the bisection has closed in on a silhouette, the strides go on from there.
+        bool was_silhouette = !has_crossed && after - before <= tolerance;
+        before = was_silhouette ? after : before;
+        after = was_silhouette ? T_MAX : after;
+        count_before = was_silhouette ? -1.0 : count_before;
     }
-    return vec2(before, inside ? min(after, reach) : has_crossed ? after : T_MAX);
+    float entry = has_crossed ? after : T_MAX;
+    return vec2(before, is_inside ? min(after, max_distance) : entry);
 }
 
-// A place on one of the layers.
-struct Site {
+// One texel of one of the layers.
+struct LayerTexel {
     ivec2 texel;
     int layer;
 };
 
 vec2 tilt_at(ivec2 texel, int layer) {
-    return unpack_tilt(texelFetch(normals, clamp(texel, body.corner, body.end - 1), 0)[layer]);
+    return unpack_tilt(texelFetch(layer_normals, clamp(texel, object.pixel_start, object.pixel_end - 1), 0)[layer]);
 }
 
 // Even layers are entries, whose normals point out as they are stored.
-vec3 outwards(vec2 tilt, int layer) { return (layer % 2 == 0 ? 1.0 : -1.0) * normal_of(tilt); }
+vec3 outward_normal(vec2 tilt, int layer) { return (layer % 2 == 0 ? 1.0 : -1.0) * normal_from_tilt(tilt); }
 
-// How the tilt changes from one texel to the next. Taking the smoother side keeps creases and rims out of it
+// How the tilt changes from one texel to the next. Taking the smoother side keeps creases and silhouettes out of it
 // (Harten et al. 1987, "Uniformly High Order Accurate Essentially Non-oscillatory Schemes").
-vec2 tilt_rate(Site site, vec2 tilt, ivec2 along) {
-    const float STEEPEST = 0.3;
-    vec2 forward = tilt_at(site.texel + along, site.layer) - tilt, backward = tilt - tilt_at(site.texel - along, site.layer);
-    vec2 rate = dot(forward, forward) < dot(backward, backward) ? forward : backward;
-    return dot(rate, rate) < square(STEEPEST) ? rate : vec2(0.0);
+vec2 tilt_slope(LayerTexel surface, vec2 tilt, ivec2 axis) {
+    const float MAX_SLOPE = 0.3;
+    vec2 forward = tilt_at(surface.texel + axis, surface.layer) - tilt;
+    vec2 backward = tilt - tilt_at(surface.texel - axis, surface.layer);
+    vec2 slope = dot(forward, forward) < dot(backward, backward) ? forward : backward;
+    return dot(slope, slope) < square(MAX_SLOPE) ? slope : vec2(0.0);
 }
 
-// Where a ray crosses the tangent plane of a site the way that it must, or T_MAX.
-float plane_crossing(Site site, float ahead, uvec4 stored, vec3 origin, vec3 direction, bool inside) {
-    vec3 normal = outwards(unpack_tilt(stored[site.layer]), site.layer);
-    float rate = dot(direction, normal);
-    return ahead > 0.0 && (inside ? rate : -rate) > 0.0 ? dot(view_point(site.texel, ahead) - origin, normal) / rate : T_MAX;
+// The distance at which a ray crosses a texel's tangent plane, outwards if it is inside and inwards if not, or T_MAX.
+// `slabs` and `packed_normals` are what the layers hold at that texel.
+float intersect_tangent_plane(
+    LayerTexel surface, vec4 slabs, uvec4 packed_normals, vec3 origin, vec3 direction, bool is_inside
+) {
+    float view_depth = slabs[surface.layer];
+    vec3 normal = outward_normal(unpack_tilt(packed_normals[surface.layer]), surface.layer);
+    float along_normal = dot(direction, normal);
+    bool crosses = view_depth > 0.0 && (is_inside ? along_normal : -along_normal) > 0.0;
+    return crosses ? dot(view_point(surface.texel, view_depth) - origin, normal) / along_normal : T_MAX;
 }
 
-// How far a ray goes to the next surface, or T_MAX. `site` is where it starts, and becomes where it ends.
-float find_surface(vec3 origin, vec3 direction, bool inside, inout Site site) {
-    float tolerance = max(1.5 * frame.pixel_angle * origin.z, body.size / 1024.0);
-    vec2 around = bracket(origin, direction, inside, tolerance);
-    if (around.y == T_MAX) return T_MAX;
+// The distance along a ray to the next surface, or T_MAX. `surface` is where the ray starts, and becomes where it ends.
+float find_surface(vec3 origin, vec3 direction, bool is_inside, inout LayerTexel surface) {
+    float tolerance = max(1.5 * frame.pixel_angle * origin.z, object.size / 1024.0);
+    vec2 bracket = bracket_crossing(origin, direction, is_inside, tolerance);
+    if (bracket.y == T_MAX) return T_MAX;
 
-    // The end that lies in the glass has the right slab, whatever is in front of the other or behind it.
+    // The end of the bracket that lies in the glass has the right slab, whatever is in front of the other or behind it.
     // In a corner neither end does, and the ray's next texel is the best guess.
-    vec3 end = origin + (inside && around.x > 0.0 ? around.x : around.y) * direction;
-    if (slabs_at(texel_of(end)).w > 0.0) site.texel = texel_of(end);
-    vec4 slabs = slabs_at(site.texel);
-    bool has_gap = slabs.y < slabs.w, is_second = has_gap && end.z > 0.5 * (slabs.y + slabs.z);
-    Site front = Site(site.texel, is_second ? FARTHEST_ENTRY : NEAREST);
-    Site back = Site(site.texel, has_gap && !is_second ? NEAREST_EXIT : FARTHEST);
+    vec3 end = origin + (is_inside && bracket.x > 0.0 ? bracket.x : bracket.y) * direction;
+    if (slabs_at(layer_texel_at(end)).w > 0.0) surface.texel = layer_texel_at(end);
+    vec4 slabs = slabs_at(surface.texel);
+    bool has_gap = slabs.y < slabs.w;
+    bool is_second_slab = has_gap && end.z > 0.5 * (slabs.y + slabs.z);
+    LayerTexel front = LayerTexel(surface.texel, is_second_slab ? FARTHEST_ENTRY : NEAREST);
+    LayerTexel back = LayerTexel(surface.texel, has_gap && !is_second_slab ? NEAREST_EXIT : FARTHEST);
 
     // Tangent planes tell which side of the slab is crossed, and where, more finely than the texels can.
-    uvec4 stored = texelFetch(normals, site.texel, 0);
-    float to_front = plane_crossing(front, slabs[front.layer], stored, origin, direction, inside);
-    float to_back = plane_crossing(back, slabs[back.layer], stored, origin, direction, inside);
-    float middle = 0.5 * (around.x + around.y);
+    uvec4 packed_normals = texelFetch(layer_normals, surface.texel, 0);
+    float to_front = intersect_tangent_plane(front, slabs, packed_normals, origin, direction, is_inside);
+    float to_back = intersect_tangent_plane(back, slabs, packed_normals, origin, direction, is_inside);
+    float middle = 0.5 * (bracket.x + bracket.y);
     bool is_front = abs(to_front - middle) < abs(to_back - middle);
     float distance = is_front ? to_front : to_back;
-    site.layer = is_front ? front.layer : back.layer;
+    surface.layer = is_front ? front.layer : back.layer;
 
     vec2 pixel = screen_position(end);
-    has_guessed = has_guessed || (inside && distance == T_MAX) || pixel != clamp(pixel, vec2(0.0), frame.size);
-    if (distance == T_MAX) return inside ? around.y : T_MAX;
-    return clamp(distance, max(around.x - 4.0 * tolerance, 0.0), around.y + 4.0 * tolerance);
+    has_guessed = has_guessed || (is_inside && distance == T_MAX) || pixel != clamp(pixel, vec2(0.0), frame.size);
+    if (distance == T_MAX) return is_inside ? bracket.y : T_MAX;
+    return clamp(distance, max(bracket.x - 4.0 * tolerance, 0.0), bracket.y + 4.0 * tolerance);
 }

@@ -1,155 +1,175 @@
-// Follows a pencil of rays from each pixel through a body that is known only by its layers, splitting it by
-// Fresnel's law at every surface.
+// Follows a ray differential from each pixel through an object that is known only by its depth layers, and splits it by
+// the Fresnel equations at every surface.
 #version 460
 #define FRAME_IS_HOT
 #include "transmissive/screen_trace.glsl"
-#include "glass/pencil.glsl"
+#include "glass/ray_differential.glsl"
 #include "lib/hash.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-layout(set = 1, binding = 2, rgba32f) uniform writeonly image2D canvas;
+layout(set = 1, binding = 2, rgba32f) uniform writeonly image2D target;
 
-const uint VIEW_THICKNESS = 1, VIEW_BACK_NORMAL = 2, VIEW_FRESNEL = 3, VIEW_SEGMENTS = 4, VIEW_FALLBACK = 5;
+const uint VIEW_THICKNESS = 1;
+const uint VIEW_BACK_NORMAL = 2;
+const uint VIEW_FRESNEL = 3;
+const uint VIEW_SEGMENTS = 4;
+const uint VIEW_FALLBACK = 5;
 
-const uint BANDS_PER_PENCIL = 8;
-// A weaker pencil is left to the residual.
-const float MIN_STRENGTH = 0.004;
-// A weaker one is not worth a search for more of the body, or for things set in it.
-const float MIN_SEARCHED = 0.03;
+const uint BANDS_PER_RAY = 8;
+// A ray with less throughput than this is followed no further.
+const float MIN_THROUGHPUT = 0.004;
+// A ray with less than this is not worth a search for more of the object, or for things that are set in it.
+const float MIN_SEARCH_THROUGHPUT = 0.03;
 
-// The wavelengths that a pencil stands for.
-struct Spectrum {
+// The wavelengths that one ray differential stands for.
+struct RayBands {
     uint count;
-    vec2 iors;       // at its two ends
-    mat2x3 weights;  // the colour that follows the power at each end
-    vec4 bands[BANDS_PER_PENCIL];  // each one's weight, and its place from 0 at the violet end to 1 at the red
+    vec2 iors;                  // the refractive indices at the violet end and at the red end
+    mat2x3 weights;             // the colour that follows the power at each end
+    vec4 bands[BANDS_PER_RAY];  // each one's weight, and its place from 0 at the violet end to 1 at the red
 };
 
-Spectrum spectrum;
+RayBands spectrum;
 vec3 radiance = vec3(0.0);
-vec3 grain;  // where in the frost's cone this sample looks
-uint segments = 0;
+// This says where in the roughness cone this sample looks.
+vec3 scatter_offset;
+uint segment_count = 0;
+// This is the strongest ray that has arrived at a surface, and has not been followed further.
+RayDifferential pending;
+// This sums the throughput of the rays that a stronger one has displaced from there.
+vec3 dropped_throughput;
 
-void choose_spectrum(uint first) {
-    spectrum.count = min(BANDS_PER_PENCIL, body.band_count - first);
+void load_bands(uint first) {
+    spectrum.count = min(BANDS_PER_RAY, object.band_count - first);
     spectrum.iors = vec2(band_at(first).ior, band_at(first + spectrum.count - 1).ior);
     spectrum.weights = mat2x3(0.0);
-    [[unroll]] for (uint index = 0; index < BANDS_PER_PENCIL; index++) {
+    [[unroll]] for (uint index = 0; index < BANDS_PER_RAY; index++) {
         SpectralBand band = band_at(first + index);
         float place = (spectrum.iors.x - band.ior) / max(spectrum.iors.x - spectrum.iors.y, 1e-9);
-        spectrum.bands[index] = index < spectrum.count ? vec4(band.weight, place) : vec4(0.0);
-        spectrum.weights += outerProduct(spectrum.bands[index].rgb, vec2(1.0 - spectrum.bands[index].w, spectrum.bands[index].w));
+        vec4 entry = index < spectrum.count ? vec4(band.weight, place) : vec4(0.0);
+        spectrum.bands[index] = entry;
+        spectrum.weights += outerProduct(entry.rgb, vec2(1.0 - entry.w, entry.w));
     }
 }
 
-vec3 throughput(Pencil pencil) { return spectrum.weights * pencil.power * pencil.transmittance; }
+vec3 throughput(RayDifferential ray) { return spectrum.weights * ray.power * ray.transmittance; }
+vec3 world_origin(RayDifferential ray) { return frame.axes * ray.point; }
+vec3 world_direction(RayDifferential ray) { return frame.axes * mean_direction(ray); }
 
-// Adds what the surroundings send down a pencil that has left for good.
-void gather(Pencil pencil) {
-    vec3 origin = frame.axes * pencil.point, direction = frame.axes * heading(pencil);
-    vec3 violet = frame.axes * pencil.directions[VIOLET], fan = frame.axes * pencil.directions[RED] - violet;
-    // The screen has no mip levels, so there frost is scattered from sample to sample.
-    vec3 scattered = normalize(direction + glass.frost * grain);
-    Sight sight = look(origin, scattered);
-    if (sight.certainty > 0.0) violet += scattered - direction;
+// Adds the radiance that the surroundings send down a ray that has left the object for good.
+void shade_escaped_ray(RayDifferential ray) {
+    vec3 origin = world_origin(ray);
+    vec3 direction = world_direction(ray);
+    vec3 violet = frame.axes * ray.directions[VIOLET];
+    vec3 violet_to_red = frame.axes * ray.directions[RED] - violet;
+    // The screen has no mip levels, so there roughness scatters the ray from sample to sample.
+    vec3 scattered = normalize(direction + glass.roughness_cone * scatter_offset);
+    ScreenHit hit = trace_screen(origin, scattered);
+    if (hit.confidence > 0.0) violet += scattered - direction;
 
-    // Wavelengths that fan out by less than the pixel takes in share one look, and a weak pencil allows them more.
-    // Each look is blurred to meet the next, so that a small lamp gives a rainbow and not a row of dots.
-    const float WEAK = 0.1;
-    float spread = spread_of(pencil) + glass.frost, spacing = length(fan) / float(spectrum.count);
-    float allowed = 1.4 * spread * WEAK / clamp(strength(pencil), 1e-9, WEAK);
-    uint run = 1u << uint(min(log2(max(allowed / (spacing + 1e-9), 1.0)), 3.0));
-    float level = level_for(max(spread, 0.7 * spacing * float(run)));
-    for (uint first = 0; first < spectrum.count; first += run) {
-        uint end = min(first + run, spectrum.count);
-        vec4 sum = vec4(0.0);  // of the light, and of the places
-        [[unroll]] for (uint index = 0; index < BANDS_PER_PENCIL; index++) {
+    // Wavelengths that fan out by less than the pixel takes in share one lookup, and in a weak ray more of them do.
+    // Each lookup is blurred to meet the next, so that a small lamp gives a rainbow and not a row of dots.
+    const float WEAK_THROUGHPUT = 0.1;
+    float cone = cone_angle(ray) + glass.roughness_cone;
+    float band_spacing = length(violet_to_red) / float(spectrum.count);
+    float max_fan = 1.4 * cone * WEAK_THROUGHPUT / clamp(max_throughput(ray), 1e-9, WEAK_THROUGHPUT);
+    uint bands_per_lookup = 1u << uint(min(log2(max(max_fan / (band_spacing + 1e-9), 1.0)), 3.0));
+    float level = level_for(max(cone, 0.7 * band_spacing * float(bands_per_lookup)));
+    for (uint first = 0; first < spectrum.count; first += bands_per_lookup) {
+        uint end = min(first + bands_per_lookup, spectrum.count);
+        // The sum has the weights in RGB, and the places in the spectrum in alpha.
+        vec4 sum = vec4(0.0);
+        [[unroll]] for (uint index = 0; index < BANDS_PER_RAY; index++) {
             vec4 band = spectrum.bands[index];
-            sum += float(index >= first && index < end) * vec4(band.rgb * mix(pencil.power.x, pencil.power.y, band.w), band.w);
+            float power = mix(ray.power.x, ray.power.y, band.w);
+            sum += float(index >= first && index < end) * vec4(band.rgb * power, band.w);
         }
-        radiance += sum.rgb * pencil.transmittance * see(sight, origin, violet + sum.w / float(end - first) * fan, level);
+        vec3 lookup_direction = violet + sum.w / float(end - first) * violet_to_red;
+        radiance += sum.rgb * ray.transmittance * shade_hit(hit, origin, lookup_direction, level);
     }
 }
 
-// Takes a pencil to the next surface, unless an object that is set in the glass, or stands in its hollow, ends it first.
-void travel(inout Pencil pencil, float distance) {
-    if (HAS_NEIGHBOURS && strength(pencil) > MIN_SEARCHED) {
-        // The last stretch is left out, or what the body stands on would seem to be inside it.
-        vec3 origin = frame.axes * pencil.point, direction = frame.axes * heading(pencil);
-        Sight sight = look_for_objects(origin, direction, distance - body.size / 32.0);
-        if (sight.certainty > 0.0) {
-            vec3 seen = drawn_at(origin + sight.distance * direction) * exp(-body.extinction * (pencil.inside ? sight.distance : 0.0));
-            radiance += sight.certainty * throughput(pencil) * seen;
-            pencil.power *= 1.0 - sight.certainty;
+// Takes a ray to the next surface. On the way it may meet particles, or an object that is set in the glass or stands
+// in its hollow.
+void travel(inout RayDifferential ray, float distance) {
+    if (HAS_NEIGHBOURS && max_throughput(ray) > MIN_SEARCH_THROUGHPUT) {
+        vec3 origin = world_origin(ray);
+        vec3 direction = world_direction(ray);
+        // The last stretch is left out, or what the glass stands on would seem to be inside it.
+        ScreenHit hit = trace_objects(origin, direction, distance - object.size / 32.0);
+        if (hit.confidence > 0.0) {
+            vec3 unabsorbed = exp(-object.extinction * (ray.is_inside ? hit.distance : 0.0));
+            vec3 incoming = scene_color_at(origin + hit.distance * direction) * unabsorbed;
+            radiance += hit.confidence * throughput(ray) * incoming;
+            ray.power *= 1.0 - hit.confidence;
         }
     }
-    if (HAS_SPELLS) {
-        vec4 within = spells_along(frame.axes * pencil.point, frame.axes * heading(pencil), distance);
-        radiance += throughput(pencil) * within.rgb;
-        pencil.power *= 1.0 - within.a;
+    if (HAS_PARTICLES) {
+        vec4 particles = particles_along(world_origin(ray), world_direction(ray), distance);
+        radiance += throughput(ray) * particles.rgb;
+        ray.power *= 1.0 - particles.a;
     }
-    advance(pencil, distance);
+    advance(ray, distance);
 }
 
-void cross_glass(inout Pencil pencil) {
-    float distance = find_surface(pencil.point, heading(pencil), true, pencil.site);
-    travel(pencil, distance);
-    segments++;
+void trace_interior(inout RayDifferential ray) {
+    const bool is_inside = true;
+    float distance = find_surface(ray.point, mean_direction(ray), is_inside, ray.surface);
+    travel(ray, distance);
+    segment_count++;
 }
 
-// The strongest pencil that has arrived at a surface and has not been followed further.
-Pencil waiting;
-// The throughput of those that it has displaced.
-vec3 abandoned;
-
-// Gathers a pencil in the air, unless it meets the body again.
-void cross_air(Pencil pencil) {
-    if (!CONVEX && strength(pencil) > max(MIN_SEARCHED, strength(waiting))) {
-        float distance = find_surface(pencil.point, heading(pencil), false, pencil.site);
+// Shades a ray that is in the air, unless it meets the object again and becomes the pending ray.
+void trace_exterior(RayDifferential ray) {
+    const bool is_inside = false;
+    if (!CONVEX && max_throughput(ray) > max(MIN_SEARCH_THROUGHPUT, max_throughput(pending))) {
+        float distance = find_surface(ray.point, mean_direction(ray), is_inside, ray.surface);
         if (distance < T_MAX) {
-            abandoned += throughput(waiting);
-            waiting = pencil;
-            travel(waiting, distance);
-            pencil.power = vec2(0.0);
+            dropped_throughput += throughput(pending);
+            pending = ray;
+            travel(pending, distance);
+            ray.power = vec2(0.0);
         }
     }
-    if (strength(pencil) > 0.0) gather(pencil);
+    if (max_throughput(ray) > 0.0) shade_escaped_ray(ray);
 }
 
-void follow(Pencil pencil) {
-    waiting = pencil;
-    waiting.power = vec2(0.0);
-    abandoned = vec3(0.0);
-    // Each round splits at a surface, and crosses the glass once more if the budget allows.
-    for (uint left = LOOP_BOUND(glass.segments) + 1; left > 0 && strength(pencil) > MIN_STRENGTH; left--) {
-        Pencil refracted = split(pencil, spectrum.iors), outside = refracted;
-        if (refracted.inside) {
-            outside = pencil;
-            pencil = refracted;
+// Follows a ray from its first surface. Each round splits it there, and crosses the glass if the budget allows.
+void trace_path(RayDifferential ray) {
+    pending = ray;
+    pending.power = vec2(0.0);
+    dropped_throughput = vec3(0.0);
+    for (uint left = LOOP_BOUND(glass.segments) + 1; left > 0 && max_throughput(ray) > MIN_THROUGHPUT; left--) {
+        RayDifferential refracted = split(ray, spectrum.iors);
+        RayDifferential exterior = refracted;
+        if (refracted.is_inside) {
+            exterior = ray;
+            ray = refracted;
         }
-        cross_air(outside);
-        if (left > 1 && strength(pencil) > MIN_STRENGTH) cross_glass(pencil);
-        if (!CONVEX && strength(waiting) > strength(pencil)) {
-            Pencil weaker = pencil;
-            pencil = waiting;
-            waiting = weaker;
+        trace_exterior(exterior);
+        if (left > 1 && max_throughput(ray) > MIN_THROUGHPUT) trace_interior(ray);
+        if (!CONVEX && max_throughput(pending) > max_throughput(ray)) {
+            RayDifferential weaker = ray;
+            ray = pending;
+            pending = weaker;
         }
     }
-    vec3 unfollowed = throughput(pencil) + throughput(waiting) + abandoned;
-    radiance += unfollowed * residual(frame.axes * pencil.point, frame.axes * heading(pencil));
+    vec3 unfinished = throughput(ray) + throughput(pending) + dropped_throughput;
+    radiance += unfinished * shade_unfinished_path(world_origin(ray), world_direction(ray));
 }
 
-vec3 view(ivec2 pixel, vec4 slabs) {
-    float thickness = slabs.y - slabs.x + slabs.w - slabs.z;
+vec3 diagnostic_value(ivec2 pixel, vec4 slabs) {
+    vec3 to_unit_depth = view_point(pixel, 1.0);
+    float thickness = (slabs.y - slabs.x + slabs.w - slabs.z) * length(to_unit_depth);
+    vec3 normal = normal_from_tilt(tilt_at(pixel, NEAREST));
+    vec4 cos_in = vec4(clamp(-dot(normalize(to_unit_depth), normal), MIN_COSINE, 1.0));
     vec4 eta = vec4(1.0 / glass.ior);
-    vec4 cos_in = vec4(clamp(-dot(normalize(view_point(pixel, 1.0)), normal_of(tilt_at(pixel, NEAREST))), MIN_COSINE, 1.0));
-    thickness *= length(view_point(pixel, 1.0));
     switch (glass.view) {
-        case VIEW_THICKNESS: return vec3(thickness / (2.0 * body.size), thickness, 0.0);
-        case VIEW_BACK_NORMAL: return frame.axes * outwards(tilt_at(pixel, FARTHEST), FARTHEST);
+        case VIEW_THICKNESS: return vec3(thickness / (2.0 * object.size), thickness, 0.0);
+        case VIEW_BACK_NORMAL: return frame.axes * outward_normal(tilt_at(pixel, FARTHEST), FARTHEST);
         case VIEW_FRESNEL: return fresnel(cos_in, refracted_cosine(cos_in, eta), eta).xxx;
-        case VIEW_SEGMENTS: return vec3(segments);
+        case VIEW_SEGMENTS: return vec3(segment_count);
         case VIEW_FALLBACK: return has_guessed ? vec3(1.0, 0.0, 0.0) : vec3(0.0, 0.0, 0.1);
     }
     return vec3(0.0);
@@ -158,25 +178,28 @@ vec3 view(ivec2 pixel, vec4 slabs) {
 vec4 shade(ivec2 pixel) {
     vec4 slabs = slabs_at(pixel);
     bool starts_inside = slabs.x == 0.0;
-    vec3 surface = view_point(pixel, starts_inside ? slabs.y : slabs.x);
-    if (slabs.w == 0.0 || !is_seen(pixel, frame.axes * surface)) return NO_HIT;
+    vec3 first_surface = view_point(pixel, starts_inside ? slabs.y : slabs.x);
+    vec3 position = frame.axes * first_surface;
+    if (slabs.w == 0.0 || !is_visible(pixel, position)) return NO_HIT;
 
-    if (HAS_SKY) sun_in_view = sunlight(frame.axes * surface);
-    grain = random(uvec3(pixel, floatBitsToUint(frame.jitter.x + 2.0 * frame.jitter.y))) - 0.5;
-    uint band_count = glass.view == VIEW_PICTURE ? body.band_count : 1;
-    for (uint first = 0; first < band_count; first += BANDS_PER_PENCIL) {
-        choose_spectrum(first);
-        Pencil pencil = pencil_from_eye(pixel);
-        pencil.inside = starts_inside;
-        pencil.site.layer = !starts_inside ? NEAREST : slabs.y < slabs.w ? NEAREST_EXIT : FARTHEST;
-        advance(pencil, length(surface));
-        follow(pencil);
+    if (HAS_SKY) sun_in_view = sunlight(position);
+    scatter_offset = random(uvec3(pixel, floatBitsToUint(frame.jitter.x + 2.0 * frame.jitter.y))) - 0.5;
+    int first_exit = slabs.y < slabs.w ? NEAREST_EXIT : FARTHEST;
+    uint band_count = glass.view == VIEW_PICTURE ? object.band_count : 1;
+    for (uint first = 0; first < band_count; first += BANDS_PER_RAY) {
+        load_bands(first);
+        RayDifferential ray = ray_from_eye(pixel);
+        ray.is_inside = starts_inside;
+        ray.surface.layer = starts_inside ? first_exit : NEAREST;
+        advance(ray, length(first_surface));
+        trace_path(ray);
     }
     // A pure colour lies outside sRGB. Only the sum over all bands may be clipped, or white would not stay white.
-    return vec4(glass.view == VIEW_PICTURE ? max(radiance, 0.0) : view(pixel, slabs), depth_of(frame.axes * surface));
+    vec3 shown = glass.view == VIEW_PICTURE ? max(radiance, 0.0) : diagnostic_value(pixel, slabs);
+    return vec4(shown, depth_of(position));
 }
 
 void main() {
-    ivec2 pixel = body_pixel();
-    if (all(lessThan(pixel, body.end))) imageStore(canvas, pixel, shade(pixel));
+    ivec2 pixel = invocation_pixel();
+    if (is_in_rectangle(pixel)) imageStore(target, pixel, shade(pixel));
 }

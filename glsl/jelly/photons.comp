@@ -1,41 +1,60 @@
-// Sends sunlight at each part of the floor. What meets the jelly is taken from there, and laid down where it comes out, in red,
-// green and blue (Arvo 1986, "Backward Ray Tracing"). Sums of integers are the same in any order.
+// Sends a photon of sunlight at each part of the floor. One that meets the jelly is taken from there, and is splatted
+// where it lands, in red, green and blue (Arvo 1986, "Backward Ray Tracing").
 #version 460
 #include "lib/frame.glsl"
 #include "jelly/surface.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-// Four squares in a row: the three colours, and what is blocked.
+// This has four squares in a row: the three colours, and the light that is blocked. Integers are used because their
+// sums are the same in any order.
 layout(set = 1, binding = 0, r32ui) uniform uimage2D sums;
+const int BLOCKED_CHANNEL = 3;
 
-void lay(vec2 place, int channel, float power) {
-    vec2 texel = FIELD * place - 0.5, within = fract(texel);
-    if (any(lessThan(texel, vec2(0.0))) || !all(lessThan(texel, vec2(FIELD - 1)))) return;
+// `src/passes/jelly/caustics.rs` has the same three numbers.
+const int MAP_SIDE = 128;
+const int PHOTONS_PER_TEXEL_SIDE = 2;
+const float PHOTON_POWER = 4096.0;
+
+// Adds `power` to the four texels round `uv`, with bilinear weights.
+void splat(vec2 uv, int channel, float power) {
+    vec2 texel = MAP_SIDE * uv - 0.5;
+    vec2 fraction = fract(texel);
+    if (any(lessThan(texel, vec2(0.0))) || !all(lessThan(texel, vec2(MAP_SIDE - 1)))) return;
     [[unroll]] for (int i = 0; i < 4; i++) {
-        ivec2 side = ivec2(i & 1, i >> 1);
-        vec2 weights = mix(1.0 - within, within, vec2(side));
-        imageAtomicAdd(sums, ivec2(texel) + side + ivec2(channel * FIELD, 0), uint(QUANTA * power * weights.x * weights.y));
+        ivec2 corner = ivec2(i & 1, i >> 1);
+        vec2 weights = mix(1.0 - fraction, fraction, vec2(corner));
+        uint amount = uint(PHOTON_POWER * power * weights.x * weights.y);
+        imageAtomicAdd(sums, ivec2(texel) + corner + ivec2(channel * MAP_SIDE, 0), amount);
     }
 }
 
 void main() {
-    vec2 place = (vec2(gl_GlobalInvocationID.xy) + 0.5) / (FIELD * PHOTONS), aim = jelly.field_centre + jelly.field_reach * (2.0 * place - 1.0);
-    vec3 ray = -frame.sun.axes[2], start = vec3(aim.x, jelly.floor_y, aim.y);
-    start -= (dot(start, ray) + 1.1) * ray;
-    Hit hit = trace(start, ray, ENTERING);
+    const int MAX_SEGMENTS = 3;
+    vec2 uv = (vec2(gl_GlobalInvocationID.xy) + 0.5) / (MAP_SIDE * PHOTONS_PER_TEXEL_SIDE);
+    vec2 aim = jelly.map_centre + jelly.map_half_side * (2.0 * uv - 1.0);
+    vec3 ray = -frame.sun.axes[2];
+    // The photon starts on the line to its aim, just short of the unit ball.
+    vec3 origin = vec3(aim.x, jelly.floor_y, aim.y);
+    origin -= (dot(origin, ray) + 1.1) * ray;
+    Hit hit = trace(origin, ray, ENTERING);
     if (hit.distance == T_MAX) return;
-    lay(place, 3, 1.0);
+    splat(uv, BLOCKED_CHANNEL, 1.0);
 
-    vec3 entry = start + hit.distance * ray, inward;
-    float entered = 1.0 - split(ray, shell_at(hit, entry).xyz, 1.0 / jelly.iors.g, inward);
-    const bool has_floor = true;  // The field shows only where a floor is drawn.
-    Passage passage = pass_through(entry, inward, 3, has_floor);
-    vec3 power = entered * float(passage.is_out) * exp(-(jelly.extinction + jelly.scattering) * passage.distance);
+    vec3 entry = origin + hit.distance * ray;
+    vec3 inward;
+    float entered = 1.0 - split(ray, interpolate_surface(hit, entry).xyz, 1.0 / jelly.iors.g, inward);
+    // The map shows only where a floor is drawn.
+    const bool has_floor = true;
+    InteriorPath path = trace_interior(entry, inward, MAX_SEGMENTS, has_floor);
+    vec3 power = entered * float(path.has_exit) * exp(-(jelly.extinction + jelly.scattering) * path.distance);
+
+    // The colours share the path inside, and part only where they leave.
     [[unroll]] for (int channel = 0; channel < 3; channel++) {
         vec3 outward;
-        float reflectance = split(passage.direction, -passage.normal, jelly.iors[channel], outward);
-        vec3 landing = passage.point + (passage.is_wetting ? 0.0 : (jelly.floor_y - passage.point.y) / min(outward.y, -1e-6)) * outward;
-        lay(field_place(landing), channel, power[channel] * (passage.is_wetting ? 1.0 : 1.0 - reflectance));
+        float reflectance = split(path.direction, -path.normal, jelly.iors[channel], outward);
+        float to_floor = path.ends_on_floor ? 0.0 : (jelly.floor_y - path.point.y) / min(outward.y, -1e-6);
+        float transmitted = path.ends_on_floor ? 1.0 : 1.0 - reflectance;
+        splat(caustic_map_uv(path.point + to_floor * outward), channel, power[channel] * transmitted);
     }
 }

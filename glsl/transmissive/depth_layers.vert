@@ -1,4 +1,4 @@
-// Places an object's triangles for one of its layers.
+// Places an object's triangles for one of its depth layers.
 #version 460
 #include "lib/frame.glsl"
 #include "lib/octahedral.glsl"
@@ -7,11 +7,12 @@
 layout(location = 0) in vec3 position;
 layout(location = 1) in uint normal;
 
-layout(location = 0) out vec3 offset;
+// Both are in view space. An offset keeps its precision however far away the object is.
+layout(location = 0) out vec3 offset_from_centre;
 layout(location = 1) out vec3 shading_normal;
 
 void main() {
-    offset = layer.to_view * position;
-    shading_normal = safe_normalize(layer.normal_to_view * unpack_direction(normal));
-    gl_Position = clip_position(frame.axes * (layer.centre + offset));
+    offset_from_centre = push.to_view * position;
+    shading_normal = safe_normalize(push.normal_to_view * unpack_direction(normal));
+    gl_Position = clip_position(frame.axes * (push.centre + offset_from_centre));
 }

@@ -1,58 +1,67 @@
-// Sets 1 and 2 of every shader that shades an object: what has been drawn so far, and the object itself.
-// The shader adds the canvas as binding 2 of set 1, and stores radiance and depth to each pixel of `body`'s rectangle.
-#ifndef BODY_GLSL
-#define BODY_GLSL
+// Sets 1 and 2 of every shader that shades a transmissive object: the scene drawn so far, and the object itself.
+//
+// The shader declares the transmission target as binding 2 of set 1. To each pixel of the object's rectangle it stores
+// radiance, with a depth in alpha.
+#ifndef TRANSMISSIVE_OBJECT_GLSL
+#define TRANSMISSIVE_OBJECT_GLSL
 
 #include "lib/floor.glsl"
 #include "lib/invocation.glsl"
 
+// One wavelength of the spectrum that is followed through a clear medium.
 struct SpectralBand {
     vec3 weight;  // its share of white
     float ior;
 };
 
 struct TransmissiveObject {
-    mat3 to_mesh;      // into the mesh's unit ball, for a direction whose length is `size`
-    vec3 eye;          // in that ball
-    float size;        // the ball's mean radius, in metres
-    ivec2 corner;      // of the pixels that it can cover
-    ivec2 end;
-    uint rank;         // how many objects were drawn before it
-    float spell_ahead; // about how far from the camera the spells near it are
-    uint has_sky_behind; // the clouds have been drawn
-    vec3 extinction;   // per metre
+    mat3 to_mesh;               // takes a direction of length `size` into the mesh's unit ball
+    vec3 eye;                   // the eye's position in that ball
+    float size;                 // the ball's mean radius, in metres
+    ivec2 pixel_start;          // the first pixel of the rectangle that the object can cover
+    ivec2 pixel_end;            // the pixel just past that rectangle
+    uint box_count;             // how many of `boxes` belong to objects that were drawn before it
+    float particle_view_depth;  // about how far ahead of the camera the particles near it are
+    uint follows_clouds;        // whether the clouds have been drawn
+    vec3 extinction;            // the Beer-Lambert coefficient, per metre
     uint band_count;
-    SpectralBand bands[32];    // from violet to red
+    SpectralBand bands[32];     // ordered from violet to red
 };
 
-// Round an object.
+// The oriented bounding box of an object.
 struct ObjectBox {
-    mat3 to_unit;  // from its centre, so that it spans -1 to 1
+    mat3 to_unit;  // takes an offset from the centre to where the box spans -1 to 1
     vec3 centre;
     float thickness;  // how far the object is taken to reach behind what the camera sees of it
 };
 
 layout(set = 1, binding = 0) uniform sampler2D color;
 layout(set = 1, binding = 1) uniform sampler2D depth;
-// `particles/refraction_source.frag`.
-layout(set = 1, binding = 3) uniform sampler2D spell_light;
-layout(set = 1, binding = 4) uniform sampler2D spell_depths;
-HOT_UNIFORM(2, 0, TransmissiveObject, body);
-// In the order of drawing.
+// These two are the refraction source, which `particles/refraction_source.frag` writes.
+layout(set = 1, binding = 3) uniform sampler2D particle_light;
+layout(set = 1, binding = 4) uniform sampler2D particle_moments;
+
+HOT_UNIFORM(2, 0, TransmissiveObject, object);
+// The boxes are in the order of drawing.
 layout(set = 2, binding = 1) uniform BoxesBlock { ObjectBox boxes[256]; };
 
-SpectralBand band_at(uint index) { return UNCOPIED(body).bands[index]; }
-
-// What a shader stores where the object does not show.
+// A shader stores this where the object does not show.
 const vec4 NO_HIT = vec4(0.0);
-// In place of a depth, where it only changes the colour of what is behind.
+// A shader stores this in place of a depth where the object only changes the colour of what is behind it.
 const float ONLY_COLOR = -1.0;
 
-ivec2 body_pixel() { return body.corner + blocked_invocation(); }
+const vec3 WORLD_UP = vec3(0.0, 1.0, 0.0);
 
-// The allowance is for a face that lies in the floor.
-bool is_seen(ivec2 pixel, vec3 position) {
-    return depth_of(position) >= texelFetch(depth, pixel, 0).r && position.y + 1e-3 * body.size >= frame.lowest_seen;
+SpectralBand band_at(uint index) { return UNCOPIED(object).bands[index]; }
+
+// The pixel that this invocation shades. The last workgroups reach past the object's rectangle.
+ivec2 invocation_pixel() { return object.pixel_start + blocked_invocation(); }
+
+bool is_in_rectangle(ivec2 pixel) { return all(lessThan(pixel, object.pixel_end)); }
+
+// The depth test, and the clip plane of a mirror floor. The allowance keeps a face that lies in the floor.
+bool is_visible(ivec2 pixel, vec3 position) {
+    return depth_of(position) >= texelFetch(depth, pixel, 0).r && position.y + 1e-3 * object.size >= frame.lowest_seen;
 }
 
 #endif

@@ -1,124 +1,154 @@
-// What a ray that leaves a body finds among the things drawn before it.
+// Screen-space ray tracing: what a ray that leaves an object finds among the things that were drawn before it.
 //
 // The depth target is searched only inside the objects' boxes, and a surface counts only if it lies in the same box,
-// so nothing in the foreground can be taken for a hit. What the camera cannot see falls back to the environment.
-#ifndef SIGHT_GLSL
-#define SIGHT_GLSL
+// so nothing in the foreground can be taken for a hit. What the camera cannot see falls back to the environment map.
+#ifndef SCREEN_TRACE_GLSL
+#define SCREEN_TRACE_GLSL
 
 #include "transmissive/object.glsl"
 
-// Whether the scene has other objects, and spells, for a ray to find.
+// These say whether the scene has other objects, and particles, for a ray to find.
 layout(constant_id = 25) const bool HAS_NEIGHBOURS = false;
-layout(constant_id = 26) const bool HAS_SPELLS = false;
+layout(constant_id = 26) const bool HAS_PARTICLES = false;
 
-struct Sight {
+struct ScreenHit {
     float distance;
-    float certainty;  // 0 for a miss; it fades towards the edge of the screen
-    vec4 spells;      // before it, premultiplied
+    float confidence;  // 0 for a miss, and fading to 0 towards the edge of the screen
+    vec4 particles;    // the premultiplied light of the particles in front of the hit
 };
 
-const Sight NO_SIGHT = Sight(T_MAX, 0.0, vec4(0.0));
+const ScreenHit SCREEN_MISS = ScreenHit(T_MAX, 0.0, vec4(0.0));
 
-float on_screen(vec3 position) {
-    const float FADE = 0.03;
-    vec2 uv = screen_position(position * frame.axes) / frame.size, margin = min(uv, 1.0 - uv);
-    return dot(position, frame.axes[2]) > 0.0 ? saturate(min(margin.x, margin.y) / FADE) : 0.0;
+vec2 screen_uv(vec3 position) { return screen_position(position * frame.axes) / frame.size; }
+
+// This is 1 for a point that is well within the screen, and fades to 0 at its edge.
+float screen_fade(vec3 position) {
+    const float FADE_WIDTH = 0.03;
+    vec2 uv = screen_uv(position);
+    vec2 margin = min(uv, 1.0 - uv);
+    return dot(position, frame.axes[2]) > 0.0 ? saturate(min(margin.x, margin.y) / FADE_WIDTH) : 0.0;
 }
 
-ivec2 pixel_of(vec3 position) { return ivec2(clamp(screen_position(position * frame.axes), vec2(0.0), frame.size - 1.0)); }
-float depth_over(vec3 position) { return texelFetch(depth, pixel_of(position), 0).r; }
-
-// The surface that is drawn at the pixel of `position`.
-vec3 surface_over(vec3 position) { return camera_point(pixel_of(position), view_depth_at(depth_over(position))); }
-
-// Where a ray enters and leaves a box.
-vec2 span_in(ObjectBox box, vec3 origin, vec3 direction) {
-    vec3 from = box.to_unit * (origin - box.centre), rate = reciprocal(box.to_unit * direction);
-    return vec2(max(max3(-from * rate - abs(rate)), 0.0), min3(-from * rate + abs(rate)));
+ivec2 screen_pixel(vec3 position) {
+    return ivec2(clamp(screen_position(position * frame.axes), vec2(0.0), frame.size - 1.0));
 }
 
-// How far along the ray it passes behind the object in `box`.
-float search(ObjectBox box, vec3 origin, vec3 direction, vec2 span) {
-    const int STEPS = 10, BISECTIONS = 4;
-    float stride = (span.y - span.x) / STEPS, reach = box.thickness + stride * abs(dot(direction, frame.axes[2]));
-    float clear = span.x, hit = T_MAX;
-    for (int left = STEPS; left > 0; left--) {
-        float distance = hit < T_MAX ? 0.5 * (clear + hit) : clear + stride;
-        vec3 position = origin + distance * direction, surface = surface_over(position);
+// These three give the depth, the position and the radiance of what is drawn where `position` projects to.
+float scene_depth_at(vec3 position) { return texelFetch(depth, screen_pixel(position), 0).r; }
+
+vec3 scene_point_at(vec3 position) {
+    return camera_point(screen_pixel(position), view_depth_at(scene_depth_at(position)));
+}
+
+vec3 scene_color_at(vec3 position) { return textureLod(color, screen_uv(position), 0.0).rgb; }
+
+// The distances at which a ray enters and leaves a box, by the slab test.
+vec2 intersect_box(ObjectBox box, vec3 origin, vec3 direction) {
+    vec3 local_origin = box.to_unit * (origin - box.centre);
+    vec3 inverse_direction = reciprocal(box.to_unit * direction);
+    vec3 to_middles = -local_origin * inverse_direction;
+    float entry = max3(to_middles - abs(inverse_direction));
+    float exit = min3(to_middles + abs(inverse_direction));
+    return vec2(max(entry, 0.0), exit);
+}
+
+// Marches a ray over `span`, and returns the distance at which it passes behind the object in `box`, or T_MAX.
+// After the first hit, the loop goes on for a few steps of bisection.
+float march_depth(ObjectBox box, vec3 origin, vec3 direction, vec2 span) {
+    const int STEPS = 10;
+    const int BISECTIONS = 4;
+    float stride = (span.y - span.x) / STEPS;
+    float thickness = box.thickness + stride * abs(dot(direction, frame.axes[2]));
+    float last_miss = span.x;
+    float first_hit = T_MAX;
+    for (int steps_left = STEPS; steps_left > 0; steps_left--) {
+        float distance = first_hit < T_MAX ? 0.5 * (last_miss + first_hit) : last_miss + stride;
+        vec3 position = origin + distance * direction;
+        vec3 surface = scene_point_at(position);
         float behind = dot(position - surface, frame.axes[2]);
-        bool is_hit = behind > 0.0 && behind < reach && max3(abs(box.to_unit * (surface - box.centre))) < 1.0;
-        if (is_hit && hit == T_MAX) left = BISECTIONS + 1;
-        hit = is_hit ? distance : hit;
-        clear = is_hit ? clear : distance;
+        bool is_hit = behind > 0.0 && behind < thickness && max3(abs(box.to_unit * (surface - box.centre))) < 1.0;
+        if (is_hit && first_hit == T_MAX) steps_left = BISECTIONS + 1;
+        first_hit = is_hit ? distance : first_hit;
+        last_miss = is_hit ? last_miss : distance;
     }
+    return first_hit;
+}
+
+// Finds the nearest object within `max_distance`.
+ScreenHit trace_objects(vec3 origin, vec3 direction, float max_distance) {
+    if (!HAS_NEIGHBOURS) return SCREEN_MISS;
+    float nearest = T_MAX;
+    for (uint index = 0; index < LOOP_BOUND(object.box_count); index++) {
+        vec2 span = min(intersect_box(boxes[index], origin, direction), min(nearest, max_distance));
+        if (span.x < span.y) nearest = min(nearest, march_depth(boxes[index], origin, direction, span));
+    }
+    return nearest < T_MAX ? ScreenHit(nearest, screen_fade(origin + nearest * direction), vec4(0.0)) : SCREEN_MISS;
+}
+
+// The distance at which a ray reaches the view depth of the particles.
+float distance_to_particles(vec3 origin, vec3 direction) {
+    float depth_to_go = object.particle_view_depth - dot(origin, frame.axes[2]);
+    return clamp(depth_to_go * reciprocal(direction * frame.axes).z, 0.0, 1e12);
+}
+
+// The premultiplied light of the particles on a ray. They are looked up where the ray reaches their view depth. The
+// mean and the deviation of their depths there say how much of them lies between its start and `max_distance`
+// (Donnelly and Lauritzen 2006, "Variance Shadow Maps", keep the same two moments).
+vec4 particles_along(vec3 origin, vec3 direction, float max_distance) {
+    if (!HAS_PARTICLES) return vec4(0.0);
+    vec3 position = origin + min(distance_to_particles(origin, direction), max_distance) * direction;
+    vec2 uv = screen_uv(position);
+    vec3 sums = textureLod(particle_moments, uv, 0.0).xyz;
+    vec2 moments = sums.yz / max(sums.x, 1e-20);
+    float mean = moments.x;
+    float deviation = sqrt(max(moments.y - square(mean), 0.0)) + 0.01 * mean + frame.near;
+
+    vec2 end_depths = dot(origin, frame.axes[2]) + vec2(0.0, min(max_distance, 1e12) * dot(direction, frame.axes[2]));
+    vec2 share_in_front = smoothstep(-2.0, 2.0, (end_depths - mean) / deviation);
+    return abs(share_in_front.y - share_in_front.x) * screen_fade(position) * textureLod(particle_light, uv, 0.0);
+}
+
+// Blends premultiplied particles over the radiance behind them.
+vec3 blend_particles(vec4 particles, vec3 radiance) {
+    return HAS_PARTICLES ? particles.rgb + (1.0 - particles.a) * radiance : radiance;
+}
+
+// Traces a ray against the objects, a paved floor and the particles.
+ScreenHit trace_screen(vec3 origin, vec3 direction) {
+    float to_floor = distance_to_floor(origin, direction);
+    ScreenHit hit = trace_objects(origin, direction, to_floor);
+    if (FLOOR == PAVED && hit.confidence == 0.0 && to_floor < T_MAX) {
+        vec3 position = origin + to_floor * direction;
+        bool camera_sees_floor = abs(scene_point_at(position).y - frame.floor_y) < 1e-3 * abs(frame.floor_y);
+        if (camera_sees_floor) hit = ScreenHit(to_floor, screen_fade(position), vec4(0.0));
+    }
+    hit.particles = particles_along(origin, direction, min(hit.distance, to_floor));
     return hit;
 }
 
-// The nearest object within `limit`.
-Sight look_for_objects(vec3 origin, vec3 direction, float limit) {
-    if (!HAS_NEIGHBOURS) return NO_SIGHT;
-    float nearest = T_MAX;
-    for (uint index = 0; index < LOOP_BOUND(body.rank); index++) {
-        vec2 span = min(span_in(boxes[index], origin, direction), min(nearest, limit));
-        if (span.x < span.y) nearest = min(nearest, search(boxes[index], origin, direction, span));
-    }
-    return nearest < T_MAX ? Sight(nearest, on_screen(origin + nearest * direction), vec4(0.0)) : NO_SIGHT;
-}
-
-float distance_to_spells(vec3 origin, vec3 direction) {
-    return clamp((body.spell_ahead - dot(origin, frame.axes[2])) * reciprocal(direction * frame.axes).z, 0.0, 1e12);
-}
-
-// The spells are looked up where a ray reaches their distance. The mean and the spread of their depths there say how
-// much of them lies on the ray, and not behind its start or past its `limit`
-// (Donnelly and Lauritzen 2006, "Variance Shadow Maps", keep the same two moments).
-vec4 spells_along(vec3 origin, vec3 direction, float limit) {
-    if (!HAS_SPELLS) return vec4(0.0);
-    vec3 position = origin + min(distance_to_spells(origin, direction), limit) * direction;
-    vec2 uv = screen_position(position * frame.axes) / frame.size;
-    vec3 sums = textureLod(spell_depths, uv, 0.0).xyz;
-    vec2 moments = sums.yz / max(sums.x, 1e-20), ends = dot(origin, frame.axes[2]) + vec2(0.0, min(limit, 1e12) * dot(direction, frame.axes[2]));
-    float spread = sqrt(max(moments.y - square(moments.x), 0.0)) + 0.01 * moments.x + frame.near;
-    vec2 passed = smoothstep(-2.0, 2.0, (ends - moments.x) / spread);
-    return abs(passed.y - passed.x) * on_screen(position) * textureLod(spell_light, uv, 0.0);
-}
-
-vec3 under_spells(vec4 spells, vec3 radiance) { return HAS_SPELLS ? spells.rgb + (1.0 - spells.a) * radiance : radiance; }
-
-Sight look(vec3 origin, vec3 direction) {
-    float to_floor = distance_to_floor(origin, direction);
-    Sight sight = look_for_objects(origin, direction, to_floor);
-    if (FLOOR == PAVED && sight.certainty == 0.0 && to_floor < T_MAX) {
-        vec3 position = origin + to_floor * direction;
-        bool is_bare = abs(surface_over(position).y - frame.floor_y) < 1e-3 * abs(frame.floor_y);
-        if (is_bare) sight = Sight(to_floor, on_screen(position), vec4(0.0));
-    }
-    sight.spells = spells_along(origin, direction, min(sight.distance, to_floor));
-    return sight;
-}
-
-vec3 drawn_at(vec3 position) { return textureLod(color, screen_position(position * frame.axes) / frame.size, 0.0).rgb; }
-
-// Light whose budget of bounces has run out will leave sooner or later, nobody knows where to, so it takes a wide
-// average of the surroundings. Without it the deepest parts of a body would go dark.
-vec3 residual(vec3 origin, vec3 direction) {
-    const float SPREAD = 1.0;
-    return shade_miss(origin, direction, level_for(SPREAD));
-}
-
-// The radiance along a ray close to the one that `sight` was found for.
-vec3 see(Sight sight, vec3 origin, vec3 direction, float level) {
+// The radiance along a ray that is close to the one that found `hit`. `level` is a mip level of the environment map.
+vec3 shade_hit(ScreenHit hit, vec3 origin, vec3 direction, float level) {
     vec3 radiance = shade_miss(origin, direction, level);
     if (HAS_SKY) {
-        // The panorama's clouds are soft, so a narrow cone takes them from the picture. The sun is left to `shade_miss`.
-        vec3 far = 1e6 * direction;
-        float is_open = float(body.has_sky_behind) * float(depth_over(far) == 0.0), aside = 1.0 - dot(normalize(direction), frame.sky.sun);
-        radiance = mix(radiance, drawn_at(far), is_open * on_screen(far) * saturate(1.0 - level) * saturate(2e3 * aside - 1.0));
+        // The environment map's clouds are soft, so a narrow cone takes them from the picture. The sun's disc is left
+        // to `shade_miss`.
+        vec3 far_point = 1e6 * direction;
+        float shows_sky = float(object.follows_clouds) * float(scene_depth_at(far_point) == 0.0);
+        float off_sun = 1.0 - dot(normalize(direction), frame.sky.sun);
+        float weight = shows_sky * screen_fade(far_point) * saturate(1.0 - level) * saturate(2e3 * off_sun - 1.0);
+        radiance = mix(radiance, scene_color_at(far_point), weight);
     }
-    if ((HAS_NEIGHBOURS || FLOOR == PAVED) && sight.certainty > 0.0) {
-        radiance = mix(radiance, drawn_at(origin + sight.distance * direction), sight.certainty);
+    if ((HAS_NEIGHBOURS || FLOOR == PAVED) && hit.confidence > 0.0) {
+        radiance = mix(radiance, scene_color_at(origin + hit.distance * direction), hit.confidence);
     }
-    return under_spells(sight.spells, radiance);
+    return blend_particles(hit.particles, radiance);
+}
+
+// The radiance for a path whose budget of bounces has run out. It would leave sooner or later in some unknown
+// direction, so it takes a wide average of the surroundings. Without this the deepest parts of an object would go dark.
+vec3 shade_unfinished_path(vec3 origin, vec3 direction) {
+    const float CONE_RADIANS = 1.0;
+    return shade_miss(origin, direction, level_for(CONE_RADIANS));
 }
 
 #endif

@@ -47,7 +47,7 @@ fn bin_bubble(uniform: &mut BubbleSwarm, index: usize, bounds: Sphere, camera: &
     let last_cell = GRID_CELLS * (pixels.end - 1) / camera.size;
     for axis in 0..2 {
         for cell in first_cell[axis]..=last_cell[axis] {
-            uniform.reach[cell as usize][axis] |= 1 << index;
+            uniform.cell_masks[cell as usize][axis] |= 1 << index;
         }
     }
 }

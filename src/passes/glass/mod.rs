@@ -62,8 +62,8 @@ impl TransmissiveEffect for GlassEffect {
         let spectrum = Spectrum::new(glass.medium(), glass.wavelengths.unwrap_or(self.quality.pick([3, 6, 8, 16])));
         let push = GlassPush {
             half_extent: placement.mesh.mesh.half_extent().as_vec3(),
-            least_wall: if surface.open_edges > 0 { (SHEET_THICKNESS * placement.size()) as f32 } else { 0.0 },
-            frost: glass.roughness.powi(2) as f32,
+            min_thickness: if surface.open_edges > 0 { (SHEET_THICKNESS * placement.size()) as f32 } else { 0.0 },
+            roughness_cone: glass.roughness.powi(2) as f32,
             ior: spectrum.medium.law.index(D_LINE_NM) as f32,
             segments: glass.segments.unwrap_or(self.quality.pick([3, 5, 8, 16])),
             view: DiagnosticView::code(view.diagnostic, VIEWS),

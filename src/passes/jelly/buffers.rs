@@ -39,7 +39,7 @@ impl SurfaceBuffers {
             ("corners", Descriptor::Texels(&corner_view)),
         ];
         let photon_set = DescriptorSet::new(device, &shaders::JELLY_PHOTONS_COMP, 3, &descriptors)?;
-        descriptors.push(("field", Descriptor::Sampled(caustic_map.whole(), Sampler::Linear)));
+        descriptors.push(("caustic_map", Descriptor::Sampled(caustic_map.whole(), Sampler::Linear)));
         let trace_set = DescriptorSet::new(device, &shaders::JELLY_TRACE_COMP, 3, &descriptors)?;
         Ok(Self { nodes, triangles, corners, photon_set, trace_set })
     }

@@ -133,8 +133,8 @@ fn push_constants(jelly: &Jelly, simulation: &JellySimulation, view: &RenderView
         scattering: extinction(Vec3::splat(1.0 - jelly.cloudiness as f32), tint_depth).x,
         iors: iors.into(),
         floor_y: ((simulation.floor_height() - centre.y) / radius) as f32,
-        field_centre: ((map_area.centre - centre) / radius).xz().as_vec2(),
-        field_reach: (map_area.radius / radius) as f32,
+        map_centre: ((map_area.centre - centre) / radius).xz().as_vec2(),
+        map_half_side: (map_area.radius / radius) as f32,
         view: DiagnosticView::code(view.diagnostic, VIEWS),
     }
 }

@@ -25,8 +25,8 @@ impl FieldPipelines {
     pub fn new(device: &Rc<Device>) -> Result<Self> {
         let shader = &shaders::LAVA_FIELD_COMP;
         Ok(Self {
-            land: Pipeline::specialized(device, shader, &Constants::default().with("IS_SKIN", false))?,
-            crust: Pipeline::specialized(device, shader, &Constants::default().with("IS_SKIN", true))?,
+            land: Pipeline::specialized(device, shader, &Constants::default().with("IS_CRUST", false))?,
+            crust: Pipeline::specialized(device, shader, &Constants::default().with("IS_CRUST", true))?,
         })
     }
 }
@@ -71,7 +71,7 @@ impl Fields {
     pub fn descriptors(&self) -> [(&'static str, Descriptor<'_>); 2] {
         [
             ("land_map", Descriptor::Sampled(self.land.image.whole(), Sampler::Mipped)),
-            ("skin_map", Descriptor::Sampled(self.crust.image.whole(), Sampler::Mipped)),
+            ("crust_map", Descriptor::Sampled(self.crust.image.whole(), Sampler::Mipped)),
         ]
     }
 }

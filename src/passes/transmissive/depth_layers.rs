@@ -202,8 +202,8 @@ impl LayerImages {
 
     fn descriptors(&self) -> Vec<(&'static str, Descriptor<'_>)> {
         vec![
-            ("distances", Descriptor::Sampled(self.view_depths.whole(), Sampler::Nearest)),
-            ("normals", Descriptor::Sampled(self.normals.whole(), Sampler::Nearest)),
+            ("layer_depths", Descriptor::Sampled(self.view_depths.whole(), Sampler::Nearest)),
+            ("layer_normals", Descriptor::Sampled(self.normals.whole(), Sampler::Nearest)),
         ]
     }
 

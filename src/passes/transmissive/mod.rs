@@ -41,7 +41,7 @@ impl TransmissivePass {
         let instance_count: usize = loaded.instances.iter().map(|instances| instances.len()).sum();
         let constants = scene_constants(&loaded.scene)
             .offering("HAS_NEIGHBOURS", instance_count > 1)
-            .offering("HAS_SPELLS", targets.refraction_source.is_some());
+            .offering("HAS_PARTICLES", targets.refraction_source.is_some());
         Ok(Self {
             constants,
             target: TransmissionTarget::new(device, &loaded.scene, targets)?,

@@ -86,8 +86,8 @@ impl TransmissionTarget {
             ],
         );
         let push = CompositePush {
-            corner: placement.pixels.start.as_ivec2(),
-            end: placement.pixels.end.as_ivec2(),
+            pixel_start: placement.pixels.start.as_ivec2(),
+            pixel_end: placement.pixels.end.as_ivec2(),
             view: DiagnosticView::code(view.diagnostic, &[]),
         };
         let sets = [view.lit_frame_set, &self.sized.composite_set];
@@ -107,15 +107,15 @@ impl SizedResources {
         let shading = [
             ("color", Descriptor::Sampled(color.whole(), Sampler::Linear)),
             ("depth", Descriptor::Sampled(depth.whole(), Sampler::Nearest)),
-            ("canvas", Descriptor::Storage(image.whole())),
-            ("spell_light", Descriptor::Sampled(particle_light.whole(), Sampler::Linear)),
-            ("spell_depths", Descriptor::Sampled(particle_moments.whole(), Sampler::Linear)),
+            ("target", Descriptor::Storage(image.whole())),
+            ("particle_light", Descriptor::Sampled(particle_light.whole(), Sampler::Linear)),
+            ("particle_moments", Descriptor::Sampled(particle_moments.whole(), Sampler::Linear)),
         ];
         // Every shading shader declares the same set 1, so any of them can give its layout.
         let shading_set = DescriptorSet::new(device, &shaders::GLASS_TRACE_COMP, 1, &shading)?;
 
         let composite = [
-            ("canvas", Descriptor::Sampled(image.whole(), Sampler::Nearest)),
+            ("target", Descriptor::Sampled(image.whole(), Sampler::Nearest)),
             ("color", Descriptor::Storage(color.whole())),
             ("depth", Descriptor::Storage(depth.whole())),
         ];

@@ -103,11 +103,11 @@ impl ObjectUniforms {
             to_mesh: (placement.transform.matrix3.inverse() * placement.size()).as_mat3(),
             eye: placement.eye().as_vec3(),
             size: placement.size() as f32,
-            corner: placement.pixels.start.as_ivec2(),
-            end: placement.pixels.end.as_ivec2(),
-            rank: state.boxed_ranks.partition_point(|rank| *rank < placement.rank) as u32,
-            spell_ahead: state.particle_view_depth(view, placement) as f32,
-            has_sky_behind: state.follows_clouds.into(),
+            pixel_start: placement.pixels.start.as_ivec2(),
+            pixel_end: placement.pixels.end.as_ivec2(),
+            box_count: state.boxed_ranks.partition_point(|rank| *rank < placement.rank) as u32,
+            particle_view_depth: state.particle_view_depth(view, placement) as f32,
+            follows_clouds: state.follows_clouds.into(),
             ..TransmissiveObject::zeroed()
         };
         if let Some(Spectrum { medium, wavelengths }) = spectrum {
@@ -129,7 +129,7 @@ impl ObjectUniforms {
 impl InstanceUniform {
     fn new(device: &Rc<Device>, slot: usize, boxes: &Buffer) -> Result<Self> {
         let buffer = Buffer::uniform::<TransmissiveObject>(device, &format!("transmissive.object[{slot}]"))?;
-        let blocks = [("body", Descriptor::Buffer(buffer.whole())), ("boxes", Descriptor::Buffer(boxes.whole()))];
+        let blocks = [("object", Descriptor::Buffer(buffer.whole())), ("boxes", Descriptor::Buffer(boxes.whole()))];
         // Every shading shader declares the same set 2, so any of them can give its layout.
         let set = DescriptorSet::new(device, &shaders::GLASS_TRACE_COMP, 2, &blocks)?;
         Ok(Self { buffer, set })

@@ -94,7 +94,7 @@ fn gerstner_wave(water: &Water, index: usize, eye: DVec2, seconds: f64) -> Wave 
     // The last term keeps the crests from all meeting at the origin at time 0.
     let phase = wavenumber * direction.dot(eye) - angular_frequency * seconds + 2.4 * index as f64;
     Wave {
-        number: (wavenumber * direction).as_vec2(),
+        wave_vector: (wavenumber * direction).as_vec2(),
         amplitude: (water.steepness * component.steepness_share / wavenumber) as f32,
         phase: phase.rem_euclid(TAU) as f32,
     }
