@@ -8,7 +8,7 @@ use glam::UVec2;
 use crate::gpu::bake::bake;
 use crate::gpu::blocks::{CausticBlurPush, JellyPush};
 use crate::gpu::{
-    Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Pipeline,
+    Access, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Pipeline,
     STORAGE_READ_WRITE, Sampler, Stage, shaders,
 };
 use crate::passes::RenderView;
@@ -37,7 +37,9 @@ impl Caustics {
         let sums_size = UVec2::new(4 * MAP_SIDE, MAP_SIDE);
         let sums = Image::new(device, "jelly.sums", sums_size, Format::R32_UINT, usage | ImageUsage::TRANSFER_DST)?;
 
-        let photon_pipeline = Pipeline::compute(device, &shaders::JELLY_PHOTONS_COMP)?;
+        // A body that wobbles cannot be relied on to stay convex.
+        let constants = Constants::default().with("CONVEX", false);
+        let photon_pipeline = Pipeline::specialized(device, &shaders::JELLY_PHOTONS_COMP, &constants)?;
         let photon_set = photon_pipeline.set(1, &[("sums", Descriptor::Storage(sums.whole()))])?;
         let blur_pipeline = Pipeline::compute(device, &shaders::JELLY_BLUR_COMP)?;
         let blur_images = [

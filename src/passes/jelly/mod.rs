@@ -75,7 +75,7 @@ impl TransmissiveEffect for JellyEffect {
         buffers.write(commands.frames, &object.simulation.surface);
 
         let push = push_constants(jelly, &object.simulation, view);
-        let pipeline = self.pipelines.get(context.constants)?;
+        let pipeline = self.pipelines.get(&context.constants.clone().with("CONVEX", false))?;
         let workload = context.workload(RAYS_PER_PIXEL * context.bvh_steps_per_ray());
         let sunlit_surface = object.simulation.to_sun.is_some().then_some(&buffers.photon_set);
 
