@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 /// One of the members of `VkPhysicalDeviceLimits`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Limit {
-    /// Its name in the specification.
+    /// The limit's name in the specification.
     name: &'static str,
-    /// Its name in ash.
+    /// The name of the same field in ash.
     field: &'static str,
     /// The most that a shader of this project may ask for.
     allowed: u32,
@@ -38,23 +38,25 @@ pub const STORAGE_BUFFERS: Limit =
 
 /// How much of each limit some shaders use.
 #[derive(Default)]
-pub struct Needs(BTreeMap<Limit, u32>);
+pub struct Needs {
+    amounts: BTreeMap<Limit, u32>,
+}
 
 impl Needs {
     /// Counts `amount` more towards a limit.
     pub fn add(&mut self, limit: Limit, amount: u32) {
-        *self.0.entry(limit).or_default() += amount;
+        *self.amounts.entry(limit).or_default() += amount;
     }
 
     /// Notes that a limit must be at least `amount`.
     pub fn raise(&mut self, limit: Limit, amount: u32) {
-        let needed = self.0.entry(limit).or_default();
+        let needed = self.amounts.entry(limit).or_default();
         *needed = amount.max(*needed);
     }
 
     /// Takes in the needs of one shader, and stops the build if they are too great.
     pub fn include(&mut self, shader: &str, needs: &Self) {
-        for (&limit, &needed) in &needs.0 {
+        for (&limit, &needed) in &needs.amounts {
             let Limit { name, allowed, .. } = limit;
             assert!(needed <= allowed, "glsl/{shader} needs {name} to be {needed}, and may ask for only {allowed}");
             self.raise(limit, needed);
@@ -64,7 +66,7 @@ impl Needs {
     /// A Rust array of `NeededLimit`, for `src/gpu/requirements.rs`.
     pub fn to_rust(&self) -> String {
         let mut rows = String::new();
-        for (Limit { name, field, .. }, needed) in &self.0 {
+        for (Limit { name, field, .. }, needed) in &self.amounts {
             rows += &format!("NeededLimit {{ name: {name:?}, needed: {needed}, offered: |limits| limits.{field} }},\n");
         }
         format!("&[{rows}]")
