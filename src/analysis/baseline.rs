@@ -4,12 +4,14 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::profile::{FORMAT_VERSION, Profile, Subject};
+use super::renamed_passes::current_name;
 use super::stats::Stats;
 
 /// A pass must grow by this share of the whole frame to count, so that tiny passes raise no alarm.
 const MIN_SHARE_OF_FRAME: f64 = 0.01;
 
-/// Reads the output of `spellglass profile --json`, from this release or an earlier one.
+/// Reads the output of `spellglass profile --json`, from this release or an earlier one. Passes that were renamed
+/// since then get their present names.
 pub(crate) fn parse(text: &str) -> Result<Profile> {
     #[derive(Deserialize)]
     struct Header {
@@ -18,7 +20,11 @@ pub(crate) fn parse(text: &str) -> Result<Profile> {
     const NOT_A_PROFILE: &str = "it is not the output of `spellglass profile --json`";
     let Header { version } = serde_json::from_str(text).context(NOT_A_PROFILE)?;
     ensure!(version <= FORMAT_VERSION, "it has format version {version}, which needs a newer spellglass");
-    serde_json::from_str(text).context(NOT_A_PROFILE)
+    let mut profile: Profile = serde_json::from_str(text).context(NOT_A_PROFILE)?;
+    for pass in &mut profile.passes {
+        pass.name = current_name(&pass.name);
+    }
+    Ok(profile)
 }
 
 /// How a baseline's run differs from the present one. Each entry is a clause, such as "its scene is a, not b".
@@ -104,6 +110,7 @@ impl Comparison {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::analysis::profile::GpuTime;
 
     /// A baseline as format version 1 wrote it. It must open in every release.
     const VERSION_1: &str = include_str!("../../tests/data/baseline-v1.json");
@@ -120,6 +127,18 @@ mod tests {
         assert!(!regressed(1.05, 0.0));
         assert!(!regressed(0.5, 0.0));
         assert!(!regressed(1.5, 10.0 * before.wall_ms.median));
+    }
+
+    #[test]
+    fn a_pass_that_was_renamed_is_compared_under_its_new_name() {
+        let before = parse(include_str!("../../tests/data/baseline-v1-gallery.json")).unwrap();
+        let mut slower = before.passes[0].clone();
+        slower.name = "opaque.lighting".into();
+        slower.ms = GpuTime::Measured(Stats::of([1e6]).unwrap());
+        let after = Profile { passes: vec![slower], ..before.clone() };
+        let changes = Comparison::new(&before, &after, 10.0).changes;
+        assert_eq!(changes[0].name, "opaque.lighting");
+        assert!(changes[0].regressed);
     }
 
     #[test]

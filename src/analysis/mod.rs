@@ -1,21 +1,22 @@
 //! The frame log and everything that reads it. Nothing here needs a device.
 //!
 //! The recorder writes the [`log`], and the [`audit`] checks it by the rules in [`masks`]. The timestamps of a frame
-//! become its [`timing`], and those of many frames become a [`profile`].
+//! become its [`timing`], and those of many frames become a profile.
 
 pub mod audit;
 pub mod log;
 pub mod masks;
-pub mod profile;
-pub mod stats;
 pub mod timing;
 
 pub(crate) mod baseline;
 pub(crate) mod dot;
 pub(crate) mod explain;
 pub(crate) mod precision;
+pub(crate) mod profile;
 pub(crate) mod proof;
+pub(crate) mod stats;
 pub(crate) mod trace;
 
 #[cfg(test)]
 mod fixtures;
+mod renamed_passes;
