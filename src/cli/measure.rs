@@ -135,8 +135,7 @@ impl Measure {
                 }
             }
             if samples.is_empty() {
-                setup.check_dropped(&offscreen.frames.take_logs())?;
-                offscreen.frames.keep_logs = false;
+                setup.check_first_frames(&mut offscreen.frames)?;
             }
             samples.push(Sample { time: time.seconds(), clipped });
             bar.inc(1);

@@ -60,9 +60,7 @@ impl<'a, Requests: Iterator<Item = Request>> StillSequence<'a, Requests> {
         Setup::check_submits(&offscreen.frames)?;
         let mut sequence = Self { offscreen, requests, samples, kind, bar, in_flight: None };
         sequence.submit_next()?;
-        let frames = &mut sequence.offscreen.frames;
-        setup.check_dropped(&frames.take_logs())?;
-        frames.keep_logs = false;
+        setup.check_first_frames(&mut sequence.offscreen.frames)?;
         Ok(sequence)
     }
 

@@ -13,73 +13,131 @@ use crate::gpu::LayerMessage;
 use crate::renderer::{Accumulation, Renderer, Request, Sampling, Setup};
 use crate::scene::{Instance, Instances, Material, Scene, Time};
 
-pub struct Exercise {
+/// What one run recorded.
+pub(crate) struct Exercise {
+    /// The log of every frame, in order.
     pub logs: Vec<FrameLog>,
     /// What the validation layer said, up to the destruction of the device.
     pub messages: Vec<LayerMessage>,
-    /// The frames were recorded and not run.
+    /// Whether the frames were recorded, but not submitted.
     pub withheld: bool,
+    /// Whether compute work had a queue of its own.
     pub used_compute_queue: bool,
 }
 
-/// Runs under the validation layer, whether or not `setup` asks for it.
-pub fn exercise(setup: &Setup, loaded: &Rc<LoadedScene>, start: Time) -> Result<Exercise> {
+/// Takes a scene through every kind of frame, under the validation layer, whether or not `setup` asks for that.
+pub(crate) fn exercise(setup: &Setup, loaded: &Rc<LoadedScene>, start: Time) -> Result<Exercise> {
     let validation = setup.validation.clone().unwrap_or_default();
     let mut frames = Setup { validation: Some(validation.clone()), ..setup.clone() }.open()?;
     frames.keep_logs = true;
-    let (withheld, used_compute_queue) = (frames.barriers.withhold, frames.has_compute_queue());
+    let withheld = frames.barriers.withhold;
+    let used_compute_queue = frames.has_compute_queue();
     let mut offscreen = Offscreen::with_frames(frames, setup, loaded.clone())?;
-    run(&mut offscreen, start)?;
+    Script { offscreen: &mut offscreen, start }.run()?;
     offscreen.frames.finish()?;
     let logs = offscreen.frames.take_logs();
+    // The layer reports leaked objects when the device is destroyed.
     drop(offscreen);
     Ok(Exercise { logs, messages: validation.messages.take(), withheld, used_compute_queue })
 }
 
-fn run(offscreen: &mut Offscreen, start: Time) -> Result<()> {
-    let tick = |ticks| Request::at(start + Time::from_ticks(ticks));
+/// The frames of a run. Their times are given in ticks from `start`.
+struct Script<'a> {
+    offscreen: &'a mut Offscreen,
+    start: Time,
+}
 
-    // Steady frames with two in flight: first unread, as `profile` draws them, then as `render` does.
-    (0..3).try_for_each(|ticks| offscreen.draw(&tick(ticks)))?;
-    let mut pending = offscreen.start(tick(3), 1, PictureKind::Display, || {})?;
-    for ticks in 4..6 {
-        let next = offscreen.start(tick(ticks), 1, PictureKind::Display, || {})?;
-        offscreen.collect(std::mem::replace(&mut pending, next))?;
-    }
-    offscreen.collect(pending)?;
-
-    // A seek far ahead, the viewer's anti-aliasing, and a summed still with two frames of warm-up.
-    for index in 0..3 {
-        let sampling = Sampling::Running { index, accumulation: Accumulation::Moving(0.2) };
-        offscreen.draw(&Request { sampling, ..tick(70 + i64::from(index)) })?;
-    }
-    offscreen.still(tick(75), 2, PictureKind::Linear)?;
-
-    if offscreen.renderer.loaded().scene.layers().next().is_some() {
-        offscreen.draw(&Request { is_cutout: true, ..tick(75) })?;
+impl Script<'_> {
+    fn run(&mut self) -> Result<()> {
+        self.steady_frames()?;
+        self.seek_and_accumulate()?;
+        self.transparent_frame()?;
+        self.frame_of_several_submissions()?;
+        self.live_edit()?;
+        self.resize()?;
+        self.seek_back_and_show_every_view()
     }
 
-    // A frame whose longest pass is too much work for one submission.
-    offscreen.draw(&tick(75))?;
-    let longest = offscreen.frames.log().passes().map(|pass| pass.steps).max().unwrap_or(0);
-    let usual_budget = std::mem::replace(&mut offscreen.frames.submission_budget, longest / 2);
-    offscreen.draw(&tick(76))?;
-    offscreen.frames.submission_budget = usual_budget;
-
-    // A live edit between frames in flight.
-    offscreen.draw(&tick(76))?;
-    let loaded = offscreen.renderer.loaded();
-    let edited = loaded.edited(nudged(&loaded.written))?;
-    offscreen.renderer.edit(&mut offscreen.frames, edited.into())?;
-
-    // A resize with frames in flight, a seek back, every view, and the counters.
-    offscreen.draw(&tick(76))?;
-    offscreen.renderer.resize(&mut offscreen.frames, offscreen.renderer.size() * 3 / 4 + UVec2::ONE)?;
-    for view in Renderer::views(&offscreen.renderer.loaded().scene) {
-        offscreen.draw(&Request { view: Some(view), ..tick(6) })?;
+    /// Two frames are in flight: first unread, as `profile` draws them, and then read back, as `render` does.
+    fn steady_frames(&mut self) -> Result<()> {
+        for ticks in 0..3 {
+            self.draw(ticks)?;
+        }
+        let mut pending = self.offscreen.start(self.request(3), 1, PictureKind::Display, || {})?;
+        for ticks in 4..6 {
+            let next = self.offscreen.start(self.request(ticks), 1, PictureKind::Display, || {})?;
+            self.offscreen.collect(pending)?;
+            pending = next;
+        }
+        self.offscreen.collect(pending)?;
+        Ok(())
     }
-    offscreen.counters(tick(7).time)?;
-    Ok(())
+
+    /// Seeks far ahead, runs the viewer's TAA, and sums a still that has two frames of warm-up.
+    fn seek_and_accumulate(&mut self) -> Result<()> {
+        for index in 0..3 {
+            let sampling = Sampling::Running { index, accumulation: Accumulation::Moving(0.2) };
+            self.offscreen.draw(&Request { sampling, ..self.request(70 + i64::from(index)) })?;
+        }
+        self.offscreen.still(self.request(75), 2, PictureKind::Linear)?;
+        Ok(())
+    }
+
+    /// Draws the spells alone, as `render --transparent` does.
+    fn transparent_frame(&mut self) -> Result<()> {
+        let has_particles = self.offscreen.renderer.loaded().scene.layers().next().is_some();
+        if has_particles {
+            self.offscreen.draw(&Request { is_cutout: true, ..self.request(75) })?;
+        }
+        Ok(())
+    }
+
+    /// Lowers the budget until the longest pass is too much work for one submission.
+    fn frame_of_several_submissions(&mut self) -> Result<()> {
+        self.draw(75)?;
+        let longest_pass = self.offscreen.frames.log().passes().map(|pass| pass.steps).max().unwrap_or(0);
+        let usual_budget = self.offscreen.frames.submission_budget;
+        self.offscreen.frames.submission_budget = longest_pass / 2;
+        self.draw(76)?;
+        self.offscreen.frames.submission_budget = usual_budget;
+        Ok(())
+    }
+
+    /// Edits the scene while frames are in flight.
+    fn live_edit(&mut self) -> Result<()> {
+        self.draw(76)?;
+        let Offscreen { frames, renderer, .. } = &mut *self.offscreen;
+        let loaded = renderer.loaded();
+        let edited = loaded.edited(nudged(&loaded.written))?;
+        renderer.edit(frames, edited.into())?;
+        Ok(())
+    }
+
+    /// Resizes the picture while frames are in flight.
+    fn resize(&mut self) -> Result<()> {
+        self.draw(76)?;
+        let Offscreen { frames, renderer, .. } = &mut *self.offscreen;
+        let smaller = renderer.size() * 3 / 4 + UVec2::ONE;
+        renderer.resize(frames, smaller)?;
+        Ok(())
+    }
+
+    /// The counters come last, since they also read the particles back.
+    fn seek_back_and_show_every_view(&mut self) -> Result<()> {
+        for view in Renderer::views(&self.offscreen.renderer.loaded().scene) {
+            self.offscreen.draw(&Request { view: Some(view), ..self.request(6) })?;
+        }
+        self.offscreen.counters(self.request(7).time)?;
+        Ok(())
+    }
+
+    fn draw(&mut self, ticks: i64) -> Result<()> {
+        self.offscreen.draw(&self.request(ticks))
+    }
+
+    fn request(&self, ticks: i64) -> Request {
+        Request::at(self.start + Time::from_ticks(ticks))
+    }
 }
 
 /// The scene as a user's sliders might leave it. The changes reach each barrier that only an edit records.
@@ -102,7 +160,11 @@ fn nudge_opaque_objects(scene: &mut Scene) {
             object.instances = Some(Instances::List(vec![Instance::default()]));
         }
         match &mut object.instances {
-            Some(Instances::List(list)) => list.iter_mut().for_each(|instance| instance.accent = !instance.accent),
+            Some(Instances::List(list)) => {
+                for instance in list {
+                    instance.accent = !instance.accent;
+                }
+            }
             Some(Instances::Scatter(scatter)) => scatter.seed ^= 1,
             None => {}
         }

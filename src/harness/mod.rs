@@ -1,9 +1,10 @@
 //! Runs the renderer without a window: for pictures, for timing, and under the validation layer.
 
+mod counters;
 mod exercise;
 mod offscreen;
 mod profiler;
 
-pub use exercise::{Exercise, exercise};
+pub(crate) use exercise::exercise;
 pub use offscreen::Offscreen;
-pub use profiler::{Profiler, Versus};
+pub(crate) use profiler::{Profiler, Versus};

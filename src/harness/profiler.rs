@@ -15,22 +15,30 @@ use crate::gpu::Timing;
 use crate::renderer::{Request, Setup};
 use crate::scene::Time;
 
-pub struct Profiler {
+/// Two configurations take turns after this many frames.
+const FRAMES_PER_TURN: u32 = 4;
+
+/// A scene on a device, with the measurements of the frames that it has timed so far.
+pub(crate) struct Profiler {
     pub offscreen: Offscreen,
-    /// The timed frames so far.
+    /// The host's and the GPU's times of each timed frame.
     pub times: Vec<FrameTimes>,
     pub subject: Subject,
     timing: Timing,
+    /// The scene's time in the next frame.
     time: Time,
+    /// The time from frame to frame: one sample for each timed frame, or for each turn.
     wall_ms: Vec<f64>,
+    /// How many allocations of device memory the timed frames made.
     steady_allocations: u64,
 }
 
-/// Two configurations, timed in turns.
+/// A second configuration, which was timed in turns with the first.
 #[derive(Clone, Debug, Serialize)]
-pub struct Versus {
-    /// The second's frame time over the first's, round by round.
+pub(crate) struct Versus {
+    /// The second's frame time over the first's, with one sample for each round.
     pub ratio: Stats,
+    /// The profile of the second configuration.
     pub profile: Profile,
 }
 
@@ -68,17 +76,17 @@ impl Profiler {
             steady_allocations: 0,
         };
         profiler.offscreen.frames.timing = timing;
-        (0..warm_up).try_for_each(|_| profiler.draw())?;
-        let frames = &mut profiler.offscreen.frames;
-        setup.check_dropped(&frames.take_logs())?;
-        frames.keep_logs = false;
+        for _ in 0..warm_up {
+            profiler.draw()?;
+        }
+        setup.check_first_frames(&mut profiler.offscreen.frames)?;
         Ok(profiler)
     }
 
     /// Times `count` frames, with two in flight throughout. The host waits for the frame before last,
     /// so the time between its frames is the time that a frame takes.
     pub fn run(&mut self, count: u32, mut on_frame: impl FnMut()) -> Result<()> {
-        self.timed(|profiler| {
+        self.collect_times(|profiler| {
             for _ in 0..count {
                 let start = Instant::now();
                 profiler.draw()?;
@@ -91,55 +99,70 @@ impl Profiler {
 
     /// Times two profilers in short turns of about `count` frames in all, so that both meet the same noise.
     pub fn run_against(&mut self, mut other: Self, count: u32, mut on_frame: impl FnMut()) -> Result<Versus> {
-        const FRAMES_A_TURN: u32 = 4;
         self.offscreen.frames.finish()?;
         other.offscreen.frames.finish()?;
-        for round in 0..count.div_ceil(FRAMES_A_TURN) {
-            let mut pair = [&mut *self, &mut other];
-            pair.rotate_left(round as usize % 2);
-            for profiler in pair {
-                let start = Instant::now();
-                profiler.timed(|profiler| (0..FRAMES_A_TURN).try_for_each(|_| profiler.draw()))?;
-                profiler.wall_ms.push(start.elapsed().as_secs_f64() * 1e3 / f64::from(FRAMES_A_TURN));
+        for round in 0..count.div_ceil(FRAMES_PER_TURN) {
+            // The order alternates, so that neither always runs on the other's caches.
+            if round % 2 == 0 {
+                self.take_turn()?;
+                other.take_turn()?;
+            } else {
+                other.take_turn()?;
+                self.take_turn()?;
             }
-            (0..FRAMES_A_TURN).for_each(|_| on_frame());
+            for _ in 0..FRAMES_PER_TURN {
+                on_frame();
+            }
         }
         let ratios = self.wall_ms.iter().zip(&other.wall_ms).map(|(first, second)| second / first);
-        Ok(Versus { ratio: Stats::of(ratios).expect("there is at least one round"), profile: other.report()? })
+        let ratio = Stats::of(ratios).expect("there is at least one round");
+        Ok(Versus { ratio, profile: other.report()? })
+    }
+
+    /// Times a few frames up to the end of the last, and keeps their mean as one sample.
+    fn take_turn(&mut self) -> Result<()> {
+        let start = Instant::now();
+        self.collect_times(|profiler| {
+            for _ in 0..FRAMES_PER_TURN {
+                profiler.draw()?;
+            }
+            Ok(())
+        })?;
+        self.wall_ms.push(start.elapsed().as_secs_f64() * 1e3 / f64::from(FRAMES_PER_TURN));
+        Ok(())
     }
 
     /// Draws a few more frames to count work, and sums up.
     pub fn report(&mut self) -> Result<Profile> {
         let device = self.offscreen.frames.device.clone();
-        let (memory, request) = (device.memory_by_resource(), Request::at(self.time));
+        // The memory is listed first, since counting allocates buffers that a timed frame does not have.
+        let memory = device.memory_by_resource();
+        let counted = self.count_invocations()?;
+        let counters = self.offscreen.counters(self.time)?;
+        let method = self.timing.method(&device.adapter);
+        let profile = Profile::new(self.subject.clone(), method, &self.wall_ms, &self.times, &counted);
+        Ok(Profile { counters, memory, steady_allocations: self.steady_allocations, ..profile })
+    }
+
+    /// Draws one frame with pipeline statistics on, and turns all measuring off afterwards.
+    fn count_invocations(&mut self) -> Result<FrameTimes> {
         self.offscreen.frames.timing = Timing { statistics: true, ..Timing::default() };
-        self.offscreen.draw(&request)?;
+        self.offscreen.draw(&Request::at(self.time))?;
         self.offscreen.frames.finish()?;
-        let counted = self.offscreen.frames.take_times().pop().unwrap_or_default();
         self.offscreen.frames.timing = Timing::default();
-        let profile = Profile::new(
-            self.subject.clone(),
-            self.timing.method(&device.adapter),
-            &self.wall_ms,
-            &self.times,
-            &counted,
-        );
-        Ok(Profile {
-            counters: self.offscreen.counters(self.time)?,
-            memory,
-            steady_allocations: self.steady_allocations,
-            ..profile
-        })
+        Ok(self.offscreen.frames.take_times().pop().unwrap_or_default())
     }
 
     /// Keeps the times of the frames that `draw` submits, once they have finished.
-    fn timed(&mut self, draw: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    fn collect_times(&mut self, draw: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let device = self.offscreen.frames.device.clone();
-        let (before, allocations) = (self.offscreen.frames.log().number, device.allocations_made());
+        let last_untimed_frame = self.offscreen.frames.log().number;
+        let allocations_before = device.allocations_made();
         draw(self)?;
         self.offscreen.frames.finish()?;
-        self.times.extend(self.offscreen.frames.take_times().into_iter().filter(|times| times.number > before));
-        self.steady_allocations += device.allocations_made() - allocations;
+        let finished = self.offscreen.frames.take_times();
+        self.times.extend(finished.into_iter().filter(|times| times.number > last_untimed_frame));
+        self.steady_allocations += device.allocations_made() - allocations_before;
         Ok(())
     }
 

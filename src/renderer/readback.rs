@@ -7,26 +7,31 @@ use super::Renderer;
 use crate::assets::output::{Picture, PictureKind};
 use crate::gpu::{Access, Buffer, BufferUsage, Frames, Layout, Memory, Queue, Stage};
 
-/// A copy on its way. It can be used again for the next picture once it has been collected.
+/// A copy of a picture to host memory, which may still be running. Once it is collected, its buffer can be reused.
 pub struct Readback {
     buffer: Buffer,
     kind: PictureKind,
     size: UVec2,
+    /// The frame in flight that makes the copy.
     slot: usize,
 }
 
 impl Readback {
     /// Copies what `renderer` has just drawn in this frame, into `spare`'s buffer if that fits.
     pub fn start(frames: &mut Frames, renderer: &Renderer, kind: PictureKind, spare: Option<Self>) -> Result<Self> {
-        let (source, texel_bytes) = match kind {
-            PictureKind::Display => (renderer.display(), size_of::<[u8; 4]>()),
-            PictureKind::Linear => (renderer.radiance(), size_of::<[f32; 4]>()),
+        let source = match kind {
+            PictureKind::Display => renderer.display(),
+            PictureKind::Linear => renderer.radiance(),
         };
-        let (size, slot) = (source.extent(), frames.slot());
+        let texel_bytes = match kind {
+            PictureKind::Display => size_of::<[u8; 4]>(),
+            PictureKind::Linear => size_of::<[f32; 4]>(),
+        };
+        let size = source.extent();
         let bytes = size.element_product() as usize * texel_bytes;
-        let buffer = match spare.filter(|spare| spare.buffer.bytes() == bytes) {
-            Some(spare) => spare.buffer,
-            None => Buffer::new(&frames.device, "readback", bytes, BufferUsage::TRANSFER_DST, Memory::Readback)?,
+        let buffer = match spare {
+            Some(spare) if spare.buffer.bytes() == bytes => spare.buffer,
+            _ => Buffer::new(&frames.device, "readback", bytes, BufferUsage::TRANSFER_DST, Memory::Readback)?,
         };
 
         let mut commands = frames.commands("readback", Queue::Graphics)?;
@@ -42,15 +47,15 @@ impl Readback {
             [buffer.barrier().src(Stage::COPY, Access::TRANSFER_WRITE).dst(Stage::HOST, Access::HOST_READ)],
         );
         commands.submit()?;
-        Ok(Self { buffer, kind, size, slot })
+        Ok(Self { buffer, kind, size, slot: frames.slot() })
     }
 
     /// The slot of the frame that makes the copy.
-    pub fn slot(&self) -> usize {
+    pub(crate) fn slot(&self) -> usize {
         self.slot
     }
 
-    /// Waits for the copy. Call it outside [`Frames::frame`].
+    /// Waits for the copy, and returns the picture. Call it outside [`Frames::frame`].
     pub fn collect(&self, frames: &mut Frames) -> Result<Picture> {
         frames.wait_for_slot(self.slot)?;
         Ok(match self.kind {

@@ -5,38 +5,54 @@ use glam::Vec2;
 use crate::passes::post::Accumulation;
 use crate::scene::Time;
 
+/// Which sample of each pixel a frame draws.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Sampling {
-    /// One sample, in the middle.
+    /// The only sample, at the pixel's centre.
     #[default]
     Centre,
-    /// One of `count` that are summed into a still.
-    Summed { index: u32, count: u32 },
-    /// One of the endless run that the viewer accumulates.
-    Running { index: u32, accumulation: Accumulation },
+    /// One of a known number of samples that are averaged into a still.
+    Summed {
+        /// Which sample this is, from 0.
+        index: u32,
+        /// How many samples the still has.
+        count: u32,
+    },
+    /// One of the endless run of samples that the viewer's temporal anti-aliasing (TAA) accumulates.
+    Running {
+        /// The sample's place in the run, which wraps round.
+        index: u32,
+        /// How the sample is blended with the history.
+        accumulation: Accumulation,
+    },
 }
 
 impl Sampling {
-    /// The samples of a still; none if one is enough, since that needs no sum.
+    /// The samples of a still. There are none if `count` is 1, since one sample needs no sum.
     pub fn summed(count: u32) -> impl Iterator<Item = Self> {
-        (0..count).filter(move |_| count > 1).map(move |index| Self::Summed { index, count })
+        let indices = if count > 1 { 0..count } else { 0..0 };
+        indices.map(move |index| Self::Summed { index, count })
     }
 
-    /// From the pixel's centre. A known count takes a centred Hammersley set, and an endless run the Halton sequence.
+    /// The sample's offset from the pixel's centre, in pixels.
     pub(super) fn jitter(self) -> Vec2 {
         match self {
             Self::Centre => Vec2::ZERO,
+            // A known count takes the Hammersley set, with each point moved to the middle of its stratum.
             Self::Summed { index, count } => {
-                let across = (index as f32 + 0.5) / count as f32;
-                Vec2::new(across, radical_inverse(index, 2) + 0.5 / count.next_power_of_two() as f32) - 0.5
+                let x = (index as f32 + 0.5) / count as f32;
+                let y = radical_inverse(index, 2) + 0.5 / count.next_power_of_two() as f32;
+                Vec2::new(x, y) - 0.5
             }
+            // An endless run takes the Halton sequence, without its first point, which lies in a corner.
             Self::Running { index, .. } => {
                 Vec2::new(radical_inverse(index + 1, 2), radical_inverse(index + 1, 3)) - 0.5
             }
         }
     }
 
-    /// In motion too few samples survive to blend a spectrum, and sliding it would only flicker.
+    /// How far the bands of the spectrum slide, from -0.5 to 0.5 of a band. In motion they stay put, since too
+    /// few samples survive in the history to blend a spectrum, and sliding it would only flicker.
     pub(super) fn spectral_shift(self) -> f64 {
         match self {
             Self::Centre | Self::Running { accumulation: Accumulation::Moving(_), .. } => 0.0,
@@ -46,7 +62,8 @@ impl Sampling {
         }
     }
 
-    /// The viewer's frames are not a tick apart, so it counts them itself.
+    /// A number that changes with every frame and sample, for effects that vary a pattern over time. It comes from the
+    /// time, except in the viewer, whose frames are not a tick apart.
     pub(super) fn phase(self, time: Time) -> u32 {
         match self {
             Self::Centre => time.next_tick() as u32,
@@ -64,6 +81,7 @@ impl Sampling {
         }
     }
 
+    /// How the sample is blended with the earlier ones, if there are any.
     pub(super) fn accumulation(self) -> Option<Accumulation> {
         match self {
             Self::Centre => None,
@@ -72,13 +90,20 @@ impl Sampling {
         }
     }
 
-    /// Only the last sample of a still needs bloom and a tone map.
+    /// Whether the frame needs bloom and a tone map. Of the samples of a still, only the last does.
     pub(super) fn is_shown(self) -> bool {
-        !matches!(self, Self::Summed { index, count } if index + 1 < count)
+        match self {
+            Self::Summed { index, count } => index + 1 >= count,
+            Self::Centre | Self::Running { .. } => true,
+        }
     }
 }
 
-/// The digits of `index`, mirrored about the point.
+/// The digits of `index` in `base`, mirrored about the radix point: 6, which is 110 in binary, gives 0.011.
 fn radical_inverse(index: u32, base: u32) -> f32 {
-    if index == 0 { 0.0 } else { ((index % base) as f32 + radical_inverse(index / base, base)) / base as f32 }
+    if index == 0 {
+        return 0.0;
+    }
+    let last_digit = index % base;
+    (last_digit as f32 + radical_inverse(index / base, base)) / base as f32
 }

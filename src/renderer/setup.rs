@@ -13,21 +13,29 @@ use crate::gpu::{BarrierMode, BarrierPolicy, Device, Frames, Instance, QueueMode
 use crate::scene::Quality;
 use crate::usage::UsageError;
 
+/// The device to open, and how to draw on it.
 #[derive(Clone, Debug)]
 pub struct Setup {
+    /// The size of the picture, in pixels.
     pub size: UVec2,
+    /// The budgets for whatever the scene leaves open.
     pub quality: Quality,
-    /// An index, or part of a name.
+    /// The index of a device, or part of its name. With `None`, the best device is taken.
     pub device: Option<String>,
+    /// Which queues to use.
     pub queues: QueueMode,
+    /// Which masks the barriers get.
     pub barriers: BarrierMode,
+    /// The names of barriers to leave out, which is undefined behaviour.
     pub dropped: Vec<String>,
-    /// Submit frames with dropped barriers even to a hardware GPU.
+    /// Whether frames with dropped barriers are submitted even to a hardware GPU.
     pub submit_dropped: bool,
+    /// The settings of the validation layer. With `None`, the layer is not loaded.
     pub validation: Option<Validation>,
 }
 
 impl Setup {
+    /// The defaults, for a picture of this size.
     pub fn new(size: UVec2) -> Self {
         Self {
             size,
@@ -62,19 +70,30 @@ impl Setup {
         Ok(frames)
     }
 
+    /// Loads a scene onto the device of `frames`, at this size and quality.
     pub fn renderer(&self, frames: &mut Frames, loaded: Rc<LoadedScene>) -> Result<Renderer> {
         Renderer::new(frames, loaded, self.size, self.quality)
     }
 
     /// Refuses a name in `dropped` that none of these frames recorded.
-    pub fn check_dropped(&self, logs: &[FrameLog]) -> Result<(), UsageError> {
-        let names = barrier_names(logs);
-        let unknown = self.dropped.iter().find(|dropped| !names.contains(&dropped.as_str()));
-        unknown.map_or(Ok(()), |name| Err(UsageError::unknown("barrier in these frames named", name, names)))
+    pub(crate) fn check_dropped(&self, logs: &[FrameLog]) -> Result<(), UsageError> {
+        let recorded = barrier_names(logs);
+        for name in &self.dropped {
+            if !recorded.contains(&name.as_str()) {
+                return Err(UsageError::unknown("barrier in these frames named", name, recorded));
+            }
+        }
+        Ok(())
     }
 
-    /// For commands whose result is the work of the GPU.
-    pub fn check_submits(frames: &Frames) -> Result<(), UsageError> {
+    /// Checks the names in `dropped` against the frames so far, and stops keeping the logs, which were for that.
+    pub(crate) fn check_first_frames(&self, frames: &mut Frames) -> Result<(), UsageError> {
+        frames.keep_logs = false;
+        self.check_dropped(&frames.take_logs())
+    }
+
+    /// Refuses frames that would be withheld. It is for the commands whose result is the work of the GPU.
+    pub(crate) fn check_submits(frames: &Frames) -> Result<(), UsageError> {
         let message = "a dropped barrier is undefined behaviour, and may hang this GPU. \
             `spellglass validate` audits such frames without running them; add --submit-dropped to run them anyway";
         if frames.barriers.withhold { Err(UsageError(message.into())) } else { Ok(()) }

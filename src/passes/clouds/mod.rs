@@ -18,7 +18,7 @@ use history::History;
 use model::Model;
 use screen::Screen;
 use shadows::Shadows;
-pub use views::{SAMPLES_VIEW, VIEWS};
+pub use views::VIEWS;
 
 use super::{DiagnosticView, RenderView, Targets};
 use crate::gpu::bake::bake;
