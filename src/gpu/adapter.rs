@@ -1,37 +1,94 @@
 //! What each physical device offers, and which one to use.
 
 use std::ffi::{CStr, CString};
+use std::fmt;
 
 use anyhow::{Context, Result, bail, ensure};
 use ash::vk;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::advice::no_driver;
 use super::features::Features;
 use super::requirements::{missing_formats, missing_limits};
 use super::{Instance, Surface};
 
+/// One of a physical device's queue families.
 #[derive(Clone, Debug, Serialize)]
 pub struct QueueFamily {
+    /// The number by which Vulkan names the family.
     pub index: u32,
+    /// How many queues the family has.
     pub queues: u32,
+    /// Whether its queues can draw.
     pub graphics: bool,
+    /// Whether its queues can dispatch compute shaders.
     pub compute: bool,
-    /// Zero where the family has no timestamps.
+    /// How many bits of a timestamp are valid. It is zero where the family has no timestamps.
     pub timestamp_bits: u32,
     /// Whether it can present to the window. Without a window, every family counts as able to.
     #[serde(skip)]
     presents: bool,
 }
 
+/// A `VkPhysicalDeviceType`. The variants are in order of preference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum AdapterKind {
+    /// A GPU with memory of its own.
+    Discrete,
+    /// A GPU that shares the host's memory.
+    Integrated,
+    /// A GPU that a virtual machine provides.
+    Virtual,
+    /// A device that is none of the other kinds.
+    Other,
+    /// A software rasteriser, such as lavapipe.
+    Cpu,
+}
+
+impl AdapterKind {
+    fn from_raw(raw: vk::PhysicalDeviceType) -> Self {
+        match raw {
+            vk::PhysicalDeviceType::DISCRETE_GPU => Self::Discrete,
+            vk::PhysicalDeviceType::INTEGRATED_GPU => Self::Integrated,
+            vk::PhysicalDeviceType::VIRTUAL_GPU => Self::Virtual,
+            vk::PhysicalDeviceType::CPU => Self::Cpu,
+            _ => Self::Other,
+        }
+    }
+}
+
+impl fmt::Display for AdapterKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Discrete => "discrete",
+            Self::Integrated => "integrated",
+            Self::Virtual => "virtual",
+            Self::Other => "other",
+            Self::Cpu => "cpu",
+        })
+    }
+}
+
+impl Serialize for AdapterKind {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// A physical device, and what it offers.
 #[derive(Clone, Debug, Serialize)]
 pub struct Adapter {
+    /// The device's place in the instance's list, which `--device` takes.
     pub index: usize,
+    /// The name that the driver gives the device.
     pub name: String,
-    /// `discrete`, `integrated`, `virtual`, `other` or `cpu`.
-    pub kind: &'static str,
+    /// What sort of device it is.
+    pub kind: AdapterKind,
+    /// The name and version of the driver.
     pub driver: String,
+    /// The version of Vulkan that the device supports, such as `1.3.230`.
     pub vulkan: String,
+    /// The queue families, in the order of their indices.
     pub families: Vec<QueueFamily>,
     /// What the renderer needs and this device lacks.
     pub missing: Vec<String>,
@@ -45,19 +102,10 @@ pub struct Adapter {
     extensions: Vec<CString>,
 }
 
-/// In order of preference.
-const KINDS: [(vk::PhysicalDeviceType, &str); 5] = [
-    (vk::PhysicalDeviceType::DISCRETE_GPU, "discrete"),
-    (vk::PhysicalDeviceType::INTEGRATED_GPU, "integrated"),
-    (vk::PhysicalDeviceType::VIRTUAL_GPU, "virtual"),
-    (vk::PhysicalDeviceType::OTHER, "other"),
-    (vk::PhysicalDeviceType::CPU, "cpu"),
-];
-
 impl Adapter {
     /// Describes every device. With a `surface`, being able to present to it is among the requirements.
     pub fn all(instance: &Instance, surface: Option<&Surface>) -> Result<Vec<Self>> {
-        // SAFETY: a query on a live instance.
+        // SAFETY: the instance is alive.
         let devices = unsafe { instance.raw.enumerate_physical_devices() }.with_context(no_driver)?;
         ensure!(!devices.is_empty(), no_driver());
         devices.into_iter().enumerate().map(|(index, raw)| Self::describe(instance, surface, index, raw)).collect()
@@ -65,15 +113,10 @@ impl Adapter {
 
     /// The best device among those that `wanted` names, by its index or by part of its name.
     pub fn choose(adapters: Vec<Self>, wanted: Option<&str>) -> Result<Self> {
-        let is_wanted = |adapter: &&Self| {
-            wanted.is_none_or(|wanted| match wanted.parse::<usize>() {
-                Ok(index) if index < adapters.len() => index == adapter.index,
-                _ => wanted.len() > 1 && adapter.name.to_lowercase().contains(&wanted.to_lowercase()),
-            })
-        };
-        let rank =
-            |adapter: &&Self| (!adapter.missing.is_empty(), KINDS.iter().position(|kind| kind.1 == adapter.kind));
-        let Some(best) = adapters.iter().filter(is_wanted).min_by_key(rank) else {
+        let is_wanted = |adapter: &&Self| wanted.is_none_or(|wanted| adapter.is_named_by(wanted, adapters.len()));
+        // A device that lacks something is picked only if no other is wanted, so that the error can name what it lacks.
+        let best = adapters.iter().filter(is_wanted).min_by_key(|adapter| (!adapter.missing.is_empty(), adapter.kind));
+        let Some(best) = best else {
             let known: Vec<_> =
                 adapters.iter().map(|adapter| format!("{} ({})", adapter.index, adapter.name)).collect();
             bail!("no device matches `{}`; the devices are {}", wanted.unwrap_or_default(), known.join(", "));
@@ -87,18 +130,28 @@ impl Adapter {
         Ok(best.clone())
     }
 
+    /// A number is an index if there is such a device. Otherwise it is part of a name, as in "4090".
+    fn is_named_by(&self, text: &str, adapter_count: usize) -> bool {
+        match text.parse::<usize>() {
+            Ok(index) if index < adapter_count => index == self.index,
+            _ => text.len() > 1 && self.name.to_lowercase().contains(&text.to_lowercase()),
+        }
+    }
+
+    /// Whether the device is a software rasteriser.
     pub fn is_cpu(&self) -> bool {
-        self.kind == "cpu"
+        self.kind == AdapterKind::Cpu
     }
 
     pub(super) fn is_discrete(&self) -> bool {
-        self.kind == "discrete"
+        self.kind == AdapterKind::Discrete
     }
 
     pub(super) fn has_statistics(&self) -> bool {
         self.features.v10.pipeline_statistics_query == vk::TRUE
     }
 
+    /// The first family that can draw, compute and present.
     pub fn graphics_family(&self) -> Option<&QueueFamily> {
         self.families.iter().find(|family| family.graphics && family.compute && family.presents)
     }
@@ -108,16 +161,14 @@ impl Adapter {
         self.families.iter().find(|family| family.compute && !family.graphics)
     }
 
-    pub(super) fn offers(&self, extension: &CStr) -> bool {
-        self.extensions.iter().any(|offer| **offer == *extension)
+    pub(super) fn has_extension(&self, extension: &CStr) -> bool {
+        self.extensions.iter().any(|offered| offered.as_c_str() == extension)
     }
 
     fn describe(instance: &Instance, surface: Option<&Surface>, index: usize, raw: vk::PhysicalDevice) -> Result<Self> {
-        // SAFETY: a query on a device of this instance, as are the next two.
+        // SAFETY: the physical device belongs to this instance.
         let properties = unsafe { instance.raw.get_physical_device_properties(raw) };
-        // SAFETY: as above.
-        let families = unsafe { instance.raw.get_physical_device_queue_family_properties(raw) };
-        // SAFETY: as above.
+        // SAFETY: the physical device belongs to this instance.
         let extensions = unsafe { instance.raw.enumerate_device_extension_properties(raw) }?;
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut features = Features::default();
@@ -128,27 +179,22 @@ impl Adapter {
             features = Features::offered_by(&instance.raw, raw);
         }
         let text = |name: Result<&CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
-        let family = |(index, family): (u32, vk::QueueFamilyProperties)| QueueFamily {
-            index,
-            queues: family.queue_count,
-            graphics: family.queue_flags.contains(vk::QueueFlags::GRAPHICS),
-            compute: family.queue_flags.contains(vk::QueueFlags::COMPUTE),
-            timestamp_bits: family.timestamp_valid_bits,
-            presents: surface.is_none_or(|surface| surface.is_supported_by(raw, index)),
-        };
-        let version = [vk::api_version_major, vk::api_version_minor, vk::api_version_patch];
+        let major = vk::api_version_major(properties.api_version);
+        let minor = vk::api_version_minor(properties.api_version);
+        let patch = vk::api_version_patch(properties.api_version);
+        let extension_names = extensions.iter().filter_map(|extension| extension.extension_name_as_c_str().ok());
         let mut adapter = Self {
             index,
             name: text(properties.device_name_as_c_str()),
-            kind: KINDS.iter().find(|kind| kind.0 == properties.device_type).map_or("other", |kind| kind.1),
+            kind: AdapterKind::from_raw(properties.device_type),
             driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())),
-            vulkan: version.map(|part| part(properties.api_version).to_string()).join("."),
-            families: (0..).zip(families).map(family).collect(),
+            vulkan: format!("{major}.{minor}.{patch}"),
+            families: queue_families(instance, surface, raw),
             missing: Vec::new(),
             raw,
             properties,
             features,
-            extensions: extensions.iter().filter_map(|at| Some(at.extension_name_as_c_str().ok()?.into())).collect(),
+            extensions: extension_names.map(CString::from).collect(),
         };
         adapter.missing = adapter.find_missing(instance, surface);
         Ok(adapter)
@@ -161,13 +207,31 @@ impl Adapter {
         let mut missing: Vec<String> = self.features.missing().into_iter().map(String::from).collect();
         missing.extend(missing_limits(&self.properties.limits));
         missing.extend(missing_formats(&instance.raw, self.raw));
+        let can_present = self.graphics_family().is_some() && self.has_extension(ash::khr::swapchain::NAME);
         if !self.families.iter().any(|family| family.graphics && family.compute) {
             missing.push("a queue for graphics and compute".into());
-        } else if surface.is_some() && (self.graphics_family().is_none() || !self.offers(ash::khr::swapchain::NAME)) {
+        } else if surface.is_some() && !can_present {
             missing.push("a queue that presents to this window".into());
         }
         missing
     }
+}
+
+fn queue_families(instance: &Instance, surface: Option<&Surface>, device: vk::PhysicalDevice) -> Vec<QueueFamily> {
+    // SAFETY: the physical device belongs to this instance.
+    let properties = unsafe { instance.raw.get_physical_device_queue_family_properties(device) };
+    let mut families = Vec::new();
+    for (index, family) in (0..).zip(properties) {
+        families.push(QueueFamily {
+            index,
+            queues: family.queue_count,
+            graphics: family.queue_flags.contains(vk::QueueFlags::GRAPHICS),
+            compute: family.queue_flags.contains(vk::QueueFlags::COMPUTE),
+            timestamp_bits: family.timestamp_valid_bits,
+            presents: surface.is_none_or(|surface| surface.is_supported_by(device, index)),
+        });
+    }
+    families
 }
 
 #[cfg(test)]
@@ -177,12 +241,15 @@ mod tests {
     #[test]
     fn a_usable_discrete_gpu_is_preferred_and_any_device_can_be_named() {
         let real = Adapter::all(&Instance::shared(None, None).unwrap(), None).unwrap().remove(0);
-        let devices = [("llvmpipe", "cpu"), ("Old 780", "discrete"), ("Iris", "integrated"), ("Fast 4090", "discrete")];
-        let adapter = |(index, (name, kind)): (usize, (&str, _))| {
-            let missing = if index == 1 { vec!["Vulkan 1.3".into()] } else { vec![] };
-            Adapter { index, name: name.into(), kind, missing, ..real.clone() }
-        };
-        let choose = |wanted| Adapter::choose(devices.into_iter().enumerate().map(adapter).collect(), wanted);
+        let usable =
+            |index, name: &str, kind| Adapter { index, name: name.into(), kind, missing: Vec::new(), ..real.clone() };
+        let adapters = [
+            usable(0, "llvmpipe", AdapterKind::Cpu),
+            Adapter { missing: vec!["Vulkan 1.3".into()], ..usable(1, "Old 780", AdapterKind::Discrete) },
+            usable(2, "Iris", AdapterKind::Integrated),
+            usable(3, "Fast 4090", AdapterKind::Discrete),
+        ];
+        let choose = |wanted| Adapter::choose(adapters.to_vec(), wanted);
         for (wanted, index) in [(None, 3), (Some("0"), 0), (Some("iris"), 2), (Some("4090"), 3)] {
             assert_eq!(choose(wanted).unwrap().index, index);
         }

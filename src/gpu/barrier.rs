@@ -1,7 +1,5 @@
 //! How a barrier is written, and how it reaches the command buffer.
 
-use std::cell::Cell;
-use std::ops::Deref;
 use std::panic::Location;
 use std::rc::Rc;
 
@@ -9,11 +7,10 @@ use ash::vk;
 
 use super::buffer::BufferStorage;
 use super::image::ImageStorage;
-use super::{Access, Commands, Image, Layout, Queue, Stage};
+use super::{Access, Commands, Layout, Queue, Stage};
 use crate::analysis::log::{Barrier, Command, OwnershipTransfer, Region, Scope, Usage};
-use crate::analysis::masks::WRITES;
 
-/// One resource's share of a barrier. Masks that are not given are `NONE`.
+/// The two scopes of a barrier for one buffer or image, as a pass writes them. Masks that are not given are `NONE`.
 pub struct ScopeBuilder {
     subject: Subject,
     scope: Scope,
@@ -32,71 +29,36 @@ impl ScopeBuilder {
         Self { subject, scope }
     }
 
+    /// Sets the stages that the barrier waits for, and the writes in them that it makes available.
     pub fn src(mut self, stage: Stage, access: Access) -> Self {
-        (self.scope.src.stage, self.scope.src.access) = (stage, access);
+        self.scope.src.stage = stage;
+        self.scope.src.access = access;
         self
     }
 
+    /// Sets the stages that the barrier blocks, and the accesses in them to which it makes those writes visible.
     pub fn dst(mut self, stage: Stage, access: Access) -> Self {
-        (self.scope.dst.stage, self.scope.dst.access) = (stage, access);
+        self.scope.dst.stage = stage;
+        self.scope.dst.access = access;
         self
     }
 
+    /// Sets an image's layout before and after the barrier. If the two differ, the barrier performs a transition.
     pub fn layout(mut self, old: Layout, new: Layout) -> Self {
-        (self.scope.src.layout, self.scope.dst.layout) = (old, new);
+        self.scope.src.layout = old;
+        self.scope.dst.layout = new;
         self
     }
 
-    /// Makes this the release or the acquire of an ownership transfer, by the queue that it is recorded on.
+    /// Makes this half of a queue family ownership transfer: the release if it is recorded on `from`, and the acquire
+    /// if it is recorded on `to`.
     pub fn transfer(mut self, from: Queue, to: Queue) -> Self {
         self.scope.transfer = Some(OwnershipTransfer { from, to });
         self
     }
 }
 
-/// An image that optional passes share. The source scope of a barrier on it depends on what ran before,
-/// so each user states only its own scope, and the target hands that on to the next.
-pub struct Target {
-    image: Image,
-    last: Cell<Usage>,
-}
-
-impl Target {
-    pub fn new(image: Image) -> Self {
-        Self { image, last: Cell::default() }
-    }
-
-    /// From the last use to this one, keeping the contents.
-    pub fn next_use(&self, stage: Stage, access: Access, layout: Layout) -> ScopeBuilder {
-        let last = self.last.replace(Usage { stage, access, layout });
-        // Only writes need making available. After a read, waiting for its stage is enough.
-        self.image.barrier().src(last.stage, last.access & WRITES).dst(stage, access).layout(last.layout, layout)
-    }
-
-    /// The commonest next use.
-    pub fn sampled_in_compute(&self) -> ScopeBuilder {
-        self.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL)
-    }
-
-    /// From the last use to one that overwrites the contents.
-    pub fn discard_for(&self, stage: Stage, access: Access, layout: Layout) -> ScopeBuilder {
-        self.next_use(stage, access, layout).layout(Layout::UNDEFINED, layout)
-    }
-
-    /// The commonest use that overwrites.
-    pub fn overwritten_in_compute(&self) -> ScopeBuilder {
-        self.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL)
-    }
-}
-
-impl Deref for Target {
-    type Target = Image;
-
-    fn deref(&self) -> &Image {
-        &self.image
-    }
-}
-
+/// Which masks the barriers get. The pixels are the same either way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum BarrierMode {
     /// The masks as they are written
@@ -109,10 +71,11 @@ pub enum BarrierMode {
 /// Experiments on the hand-written barriers.
 #[derive(Clone, Debug, Default)]
 pub struct BarrierPolicy {
+    /// Whether the masks are kept or widened.
     pub mode: BarrierMode,
-    /// Names of barriers to leave out, which is undefined behaviour.
+    /// The names of barriers to leave out, which is undefined behaviour.
     pub dropped: Vec<String>,
-    /// Record command buffers, but submit none of them.
+    /// Whether command buffers are recorded and logged, but left out of their submissions.
     pub withhold: bool,
 }
 
@@ -122,58 +85,74 @@ impl Commands<'_> {
     pub fn barrier(&mut self, name: &'static str, why: &'static str, scopes: impl IntoIterator<Item = ScopeBuilder>) {
         let policy = &self.frames.barriers;
         let dropped = policy.dropped.iter().any(|dropped| dropped == name);
-        let (subjects, mut scopes): (Vec<_>, Vec<_>) =
-            scopes.into_iter().map(|built| (built.subject, built.scope)).unzip();
+        let mut builders = Vec::from_iter(scopes);
         if policy.mode == BarrierMode::Full {
-            scopes.iter_mut().flat_map(|scope| [&mut scope.src, &mut scope.dst]).for_each(widen);
+            for builder in &mut builders {
+                widen(&mut builder.scope.src);
+                widen(&mut builder.scope.dst);
+            }
         }
         if !dropped {
-            self.issue_barrier(&subjects, &scopes);
+            self.record_barrier(&builders);
         }
-        self.current.batch.commands.push(Command::Barrier(Barrier {
-            name,
-            why,
-            source: Location::caller(),
-            scopes,
-            dropped,
-        }));
+        let scopes = builders.into_iter().map(|builder| builder.scope).collect();
+        let barrier = Barrier { name, why, source: Location::caller(), scopes, dropped };
+        self.current.batch.commands.push(Command::Barrier(barrier));
     }
 
-    fn issue_barrier(&self, subjects: &[Subject], scopes: &[Scope]) {
-        let (mut buffers, mut images) = (Vec::new(), Vec::new());
-        for (subject, Scope { region, src, dst, transfer }) in subjects.iter().zip(scopes) {
-            let family = |queue| self.frames.device.queues[queue as usize].family.index;
-            let [from, to] =
-                transfer.map_or([vk::QUEUE_FAMILY_IGNORED; 2], |transfer| [transfer.from, transfer.to].map(family));
-            macro_rules! with_scopes {
-                ($barrier:ty) => {
-                    <$barrier>::default()
+    fn record_barrier(&self, builders: &[ScopeBuilder]) {
+        let mut buffer_barriers = Vec::new();
+        let mut image_barriers = Vec::new();
+        for ScopeBuilder { subject, scope } in builders {
+            let Scope { region, src, dst, transfer } = scope;
+            let src_family = self.family_or_ignored(transfer.map(|transfer| transfer.from));
+            let dst_family = self.family_or_ignored(transfer.map(|transfer| transfer.to));
+            match subject {
+                Subject::Buffer(buffer) => buffer_barriers.push(
+                    vk::BufferMemoryBarrier2::default()
                         .src_stage_mask(src.stage)
                         .src_access_mask(src.access)
                         .dst_stage_mask(dst.stage)
                         .dst_access_mask(dst.access)
-                        .src_queue_family_index(from)
-                        .dst_queue_family_index(to)
-                };
-            }
-            match subject {
-                Subject::Image(image) => {
-                    let barrier = with_scopes!(vk::ImageMemoryBarrier2).old_layout(src.layout).new_layout(dst.layout);
-                    images.push(barrier.image(image.raw).subresource_range(image.subresources(region)));
-                }
-                Subject::Buffer(buffer) => {
-                    let barrier = with_scopes!(vk::BufferMemoryBarrier2).buffer(*buffer.raw);
-                    buffers.push(barrier.offset(region.range.start).size(region.range.end - region.range.start));
-                }
+                        .src_queue_family_index(src_family)
+                        .dst_queue_family_index(dst_family)
+                        .buffer(*buffer.raw)
+                        .offset(region.range.start)
+                        .size(region.range.end - region.range.start),
+                ),
+                Subject::Image(image) => image_barriers.push(
+                    vk::ImageMemoryBarrier2::default()
+                        .src_stage_mask(src.stage)
+                        .src_access_mask(src.access)
+                        .dst_stage_mask(dst.stage)
+                        .dst_access_mask(dst.access)
+                        .old_layout(src.layout)
+                        .new_layout(dst.layout)
+                        .src_queue_family_index(src_family)
+                        .dst_queue_family_index(dst_family)
+                        .image(image.raw)
+                        .subresource_range(image.subresources(region)),
+                ),
             }
         }
-        let dependency = vk::DependencyInfo::default().buffer_memory_barriers(&buffers).image_memory_barriers(&images);
-        // SAFETY: the buffer is recording, outside a render pass, and the resources outlive the frame.
+        let dependency = vk::DependencyInfo::default()
+            .buffer_memory_barriers(&buffer_barriers)
+            .image_memory_barriers(&image_barriers);
+        // SAFETY: the command buffer is recording, outside a render pass, and the resources outlive the frame.
         unsafe { self.device().cmd_pipeline_barrier2(self.raw(), &dependency) };
+    }
+
+    /// A barrier that transfers no ownership names no queue family.
+    fn family_or_ignored(&self, queue: Option<Queue>) -> u32 {
+        match queue {
+            Some(queue) => self.frames.device.queues[queue as usize].family.index,
+            None => vk::QUEUE_FAMILY_IGNORED,
+        }
     }
 }
 
-/// The host is no part of `ALL_COMMANDS`, so it stays where it was named.
+/// Widens one side of a barrier to every stage and access. `ALL_COMMANDS` does not include the host, so that stage
+/// stays where it was named.
 fn widen(usage: &mut Usage) {
     usage.stage = Stage::ALL_COMMANDS | (usage.stage & Stage::HOST);
     usage.access = Access::MEMORY_READ | Access::MEMORY_WRITE;

@@ -9,7 +9,7 @@ use ash::vk;
 use gpu_allocator::MemoryLocation;
 
 use super::barrier::Subject;
-use super::handle::{Owned, OwnedMemory};
+use super::handle::{Owned, OwnedMemory, Tiling};
 use super::requirements::texel_bytes;
 use super::{BufferUsage, Device, Format, ScopeBuilder};
 use crate::analysis::log::{Region, ResourceKind};
@@ -84,7 +84,7 @@ impl Buffer {
         if memory == Memory::Staging {
             requirements.memory_type_bits = staging_types(&device.memory_types, requirements.memory_type_bits);
         }
-        let memory = OwnedMemory::new(device, name, requirements, location, true)?;
+        let memory = OwnedMemory::new(device, name, requirements, location, Tiling::Linear)?;
         // SAFETY: the buffer is new and unbound, and the allocation meets its requirements.
         unsafe { device.raw.bind_buffer_memory(*raw, memory.allocation.memory(), memory.allocation.offset()) }?;
         let storage = Rc::new(BufferStorage { raw, usage, memory: RefCell::new(memory) });

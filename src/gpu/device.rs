@@ -18,6 +18,10 @@ use super::features::Features;
 use super::image::Sampler;
 use super::{Instance, Surface, pipeline_cache};
 
+/// The sizes of the blocks of device memory and of host-visible memory that the allocator divides up.
+const DEVICE_BLOCK_BYTES: u64 = 64 << 20;
+const HOST_BLOCK_BYTES: u64 = 32 << 20;
+
 /// Destroys one object, once the GPU is done with it.
 pub(super) type Destructor = Box<dyn FnOnce(&Device)>;
 
@@ -26,10 +30,13 @@ pub(super) struct DeviceQueue {
     pub family: QueueFamily,
 }
 
+/// A `VkDevice`. Every object that is made on it holds an `Rc` of it, so it is destroyed last.
 pub struct Device {
+    /// The physical device.
     pub adapter: Adapter,
     pub(super) raw: ash::Device,
     pub(super) debug: ext::debug_utils::Device,
+    /// The functions of `VK_EXT_calibrated_timestamps`, if they can read the device's clock.
     pub(super) calibration: Option<ext::calibrated_timestamps::Device>,
     /// The graphics queue, and then the compute queue if the device has a family for it.
     pub(super) queues: Vec<DeviceQueue>,
@@ -39,8 +46,10 @@ pub struct Device {
     pub(super) pipelines_made: Cell<u64>,
     pub(super) descriptor_pools: Pools,
     pub(super) pipeline_cache: vk::PipelineCache,
+    /// One sampler of each kind, in the order of `Sampler::ALL`.
     pub(super) samplers: Vec<vk::Sampler>,
-    /// Objects dropped since the last frame ended. The next frame to end takes them, and outlives them.
+    /// The objects that were dropped since the last frame ended. The next frame to end takes them, and destroys them
+    /// once its fences have signalled.
     pub(super) retired: RefCell<Vec<Destructor>>,
     pub(super) instance: Arc<Instance>,
 }
@@ -59,30 +68,28 @@ impl Device {
     fn open(instance: Arc<Instance>, surface: Option<&Surface>, wanted: Option<&str>) -> Result<Rc<Self>> {
         let adapter = Adapter::choose(Adapter::all(&instance, surface)?, wanted)?;
         let optional_extensions = [ext::calibrated_timestamps::NAME, khr::portability_subset::NAME];
-        let mut extensions: Vec<_> = optional_extensions.into_iter().filter(|name| adapter.offers(name)).collect();
-        extensions.extend(surface.map(|_| khr::swapchain::NAME));
+        let mut extensions: Vec<_> =
+            optional_extensions.into_iter().filter(|name| adapter.has_extension(name)).collect();
+        if surface.is_some() {
+            extensions.push(khr::swapchain::NAME);
+        }
         let families: Vec<_> = [adapter.graphics_family(), adapter.compute_family()].into_iter().flatten().collect();
-        let raw = create(&instance, &adapter, &families, &extensions)
+        let raw = create_logical_device(&instance, &adapter, &families, &extensions)
             .with_context(|| format!("cannot open {}", adapter.name))?;
-        let allocator = Allocator::new(&AllocatorCreateDesc {
-            instance: instance.raw.clone(),
-            device: raw.clone(),
-            physical_device: adapter.raw,
-            debug_settings: Default::default(),
-            buffer_device_address: false,
-            allocation_sizes: AllocationSizes::new(64 << 20, 32 << 20),
-        })?;
-        let queue = |family: &QueueFamily| {
+        let allocator = create_allocator(&instance, &adapter, &raw)?;
+        let mut queues = Vec::new();
+        for family in families {
             // SAFETY: the device was created with one queue of each of these families.
-            DeviceQueue { raw: unsafe { raw.get_device_queue(family.index, 0) }, family: family.clone() }
-        };
-        // SAFETY: a query on a device of this instance.
+            let queue = unsafe { raw.get_device_queue(family.index, 0) };
+            queues.push(DeviceQueue { raw: queue, family: family.clone() });
+        }
+        // SAFETY: the physical device belongs to this instance.
         let memory = unsafe { instance.raw.get_physical_device_memory_properties(adapter.raw) };
         let device = Self {
             debug: ext::debug_utils::Device::new(&instance.raw, &raw),
             calibration: can_read_device_clock(&instance, &adapter)
                 .then(|| ext::calibrated_timestamps::Device::new(&instance.raw, &raw)),
-            queues: families.into_iter().map(queue).collect(),
+            queues,
             allocator: ManuallyDrop::new(RefCell::new(allocator)),
             memory_types: memory.memory_types_as_slice().to_vec(),
             allocations_made: Cell::new(0),
@@ -96,16 +103,18 @@ impl Device {
             instance,
         };
         device.name(device.pipeline_cache, "pipeline cache");
-        Sampler::ALL.iter().zip(&device.samplers).for_each(|(kind, raw)| device.name(*raw, &format!("{kind:?}")));
+        for (kind, &sampler) in Sampler::ALL.iter().zip(&device.samplers) {
+            device.name(sampler, &format!("{kind:?}"));
+        }
         Ok(Rc::new(device))
     }
 
-    /// Of its queues, for what they share.
+    /// The family of each queue, which a resource with concurrent sharing must list.
     pub(super) fn family_indices(&self) -> Vec<u32> {
         self.queues.iter().map(|queue| queue.family.index).collect()
     }
 
-    /// Bytes of memory in use, by resource name.
+    /// The bytes of memory in use, by the resource's name.
     pub fn memory_by_resource(&self) -> BTreeMap<String, u64> {
         let mut bytes = BTreeMap::new();
         for allocation in self.allocator.borrow().generate_report().allocations {
@@ -114,15 +123,17 @@ impl Device {
         bytes
     }
 
+    /// How many allocations of memory have been made so far, freed ones included.
     pub fn allocations_made(&self) -> u64 {
         self.allocations_made.get()
     }
 
-    /// How many pipelines have been compiled on it so far.
+    /// How many pipelines have been compiled so far.
     pub fn pipelines_made(&self) -> u64 {
         self.pipelines_made.get()
     }
 
+    /// Whether timestamps can be put on the host's clock.
     pub fn has_calibrated_timestamps(&self) -> bool {
         self.calibration.is_some()
     }
@@ -142,24 +153,27 @@ impl Device {
             // SAFETY: only this thread uses the queue. If the wait fails the device is lost, and has no work either.
             let _ = unsafe { self.raw.queue_wait_idle(queue.raw) };
         }
-        self.retired.take().into_iter().for_each(|destroy| destroy(self));
+        for destroy in self.retired.take() {
+            destroy(self);
+        }
     }
 
+    /// Puts off the destruction of an object until no frame in flight can be using it.
     pub(super) fn retire(&self, destructor: impl FnOnce(&Self) + 'static) {
         self.retired.borrow_mut().push(Box::new(destructor));
     }
 }
 
-fn create(
+fn create_logical_device(
     instance: &Instance,
     adapter: &Adapter,
     families: &[&QueueFamily],
     extensions: &[&CStr],
 ) -> Result<ash::Device> {
-    let queue = |family: &&QueueFamily| {
-        vk::DeviceQueueCreateInfo::default().queue_family_index(family.index).queue_priorities(&[1.0])
-    };
-    let queues: Vec<_> = families.iter().map(queue).collect();
+    let mut queues = Vec::new();
+    for family in families {
+        queues.push(vk::DeviceQueueCreateInfo::default().queue_family_index(family.index).queue_priorities(&[1.0]));
+    }
     let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
     let mut features = Features::required();
     features.v10.pipeline_statistics_query = adapter.features.v10.pipeline_statistics_query;
@@ -177,13 +191,25 @@ fn create(
     Ok(unsafe { instance.raw.create_device(adapter.raw, &info, None) }?)
 }
 
+fn create_allocator(instance: &Instance, adapter: &Adapter, device: &ash::Device) -> Result<Allocator> {
+    let allocator = Allocator::new(&AllocatorCreateDesc {
+        instance: instance.raw.clone(),
+        device: device.clone(),
+        physical_device: adapter.raw,
+        debug_settings: Default::default(),
+        buffer_device_address: false,
+        allocation_sizes: AllocationSizes::new(DEVICE_BLOCK_BYTES, HOST_BLOCK_BYTES),
+    })?;
+    Ok(allocator)
+}
+
 /// The extension does not promise that the device's own clock is among its time domains.
 fn can_read_device_clock(instance: &Instance, adapter: &Adapter) -> bool {
-    if !adapter.offers(ext::calibrated_timestamps::NAME) {
+    if !adapter.has_extension(ext::calibrated_timestamps::NAME) {
         return false;
     }
     let calibration = ext::calibrated_timestamps::Instance::new(&instance.entry, &instance.raw);
-    // SAFETY: a query on a device of this instance that has the extension.
+    // SAFETY: the physical device belongs to this instance, and has the extension.
     let domains = unsafe { calibration.get_physical_device_calibrateable_time_domains(adapter.raw) };
     domains.is_ok_and(|domains| domains.contains(&vk::TimeDomainKHR::DEVICE))
 }
@@ -196,7 +222,9 @@ impl Drop for Device {
         unsafe {
             pipeline_cache::save(self);
             self.raw.destroy_pipeline_cache(self.pipeline_cache, None);
-            self.samplers.iter().for_each(|sampler| self.raw.destroy_sampler(*sampler, None));
+            for &sampler in &self.samplers {
+                self.raw.destroy_sampler(sampler, None);
+            }
             self.descriptor_pools.destroy(&self.raw);
             ManuallyDrop::drop(&mut self.allocator);
             self.raw.destroy_device(None);

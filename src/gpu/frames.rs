@@ -1,6 +1,5 @@
 //! Frames in flight: command buffers, submission, fences, and the host's side of the frame log.
 
-use std::ops::Range;
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -18,18 +17,21 @@ use super::{BarrierPolicy, Buffer, BufferUsage, Commands, Device, Memory, Queue,
 use crate::analysis::log::{Command, Event, FrameLog, Semaphore};
 use crate::analysis::timing::{FrameTimes, SubmitTime};
 
+/// How many frames the host may have started that the GPU has not finished.
 pub const FRAMES_IN_FLIGHT: usize = 2;
 
 /// The size of the staging buffer that each frame in flight keeps.
 const KEPT_STAGING_BYTES: usize = 1 << 20;
 
-/// One for each frame in flight, indexed by [`Frames::slot`].
+/// One value for each frame in flight, indexed by [`Frames::slot`].
 pub type PerFrame<T> = [T; FRAMES_IN_FLIGHT];
 
+/// Makes a value for each frame in flight. `make` is given the slot.
 pub fn per_frame<T>(mut make: impl FnMut(usize) -> Result<T>) -> Result<PerFrame<T>> {
     Ok([make(0)?, make(1)?])
 }
 
+/// Which queues a frame uses. The pixels are the same either way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum QueueMode {
     /// Compute work goes to a queue of its own, where the device has one
@@ -39,7 +41,23 @@ pub enum QueueMode {
     Single,
 }
 
-/// A command buffer that the host has not yet waited for.
+/// A queue's timeline semaphore, which counts its submissions.
+struct Timeline {
+    semaphore: Owned<vk::Semaphore>,
+    /// The value that the latest submission signals.
+    last_value: u64,
+}
+
+impl Timeline {
+    fn new(device: &Rc<Device>, queue: Queue) -> Result<Self> {
+        let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let info = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
+        let semaphore = Owned::new(device, &format!("{} timeline", queue.name()), &info)?;
+        Ok(Self { semaphore, last_value: 0 })
+    }
+}
+
+/// A submission that the host has not yet waited for.
 struct Pending {
     command_buffer: CommandBuffer,
     signal: Signal,
@@ -48,68 +66,77 @@ struct Pending {
 /// What one frame holds while it is in flight.
 struct Slot {
     pending: Vec<Pending>,
-    /// The source of its small uploads, and how much of that it has used.
+    /// The source of the frame's small uploads.
     staging: Buffer,
+    /// How much of `staging` the frame has used.
     staged_bytes: usize,
     queries: Queries,
+    /// The objects to destroy once the frame has finished.
     retired: Vec<Destructor>,
-    /// The host's times, until the GPU's can be added.
+    /// The host's times, which wait here until the GPU's can be added.
     times: Option<FrameTimes>,
 }
 
+impl Slot {
+    fn new(device: &Rc<Device>, index: usize) -> Result<Self> {
+        let name = format!("staging[{index}]");
+        Ok(Self {
+            pending: Vec::new(),
+            staging: Buffer::new(device, &name, KEPT_STAGING_BYTES, BufferUsage::TRANSFER_SRC, Memory::Staging)?,
+            staged_bytes: 0,
+            queries: Queries::new(device)?,
+            retired: Vec::new(),
+            times: None,
+        })
+    }
+}
+
+/// Paces the frames in flight on one device, submits their batches, and keeps their logs.
 pub struct Frames {
+    /// The device that runs the frames.
     pub device: Rc<Device>,
+    /// The experiments to make on the barriers of later batches.
     pub barriers: BarrierPolicy,
-    /// Effects settle their queue when they load, so they must be loaded again after this changes.
+    /// Which queues to use. Effects settle their queue when they load, so they must be loaded again after a change.
     pub queue_mode: QueueMode,
+    /// What to measure, from the next frame on.
     pub timing: Timing,
-    /// Keep every frame's log for `take_logs`, and not only the last.
+    /// Whether every frame's log is kept for [`Self::take_logs`], and not only the last.
     pub keep_logs: bool,
     /// The estimated steps of work that one submission may hold. `budget.rs` explains them.
     pub submission_budget: u64,
     slots: PerFrame<Slot>,
-    /// Command buffers that the GPU is done with.
-    spare: Vec<CommandBuffer>,
-    timelines: Vec<(Owned<vk::Semaphore>, u64)>,
-    /// The last is the current frame's.
+    /// The command buffers that the GPU is done with.
+    spare_command_buffers: Vec<CommandBuffer>,
+    /// One timeline for each queue.
+    timelines: Vec<Timeline>,
+    /// The logs that have not been taken. The last is the current frame's.
     logs: Vec<FrameLog>,
+    /// The number of the current frame.
     number: u64,
-    finished: Vec<FrameTimes>,
+    /// The times of finished frames that have not been taken.
+    finished_times: Vec<FrameTimes>,
+    /// The moment that the host's times count from.
     epoch: Instant,
+    /// The last pass that was submitted, which the error for a lost device names.
     last_pass: &'static str,
 }
 
 impl Frames {
-    /// A device has one `Frames`, whose fences guard all that the device retires.
+    /// Starts with no frame in flight. A device has one `Frames`, whose fences guard all that the device retires.
     pub fn new(device: Rc<Device>) -> Result<Self> {
-        let timeline = |queue: Queue| {
-            let mut kind = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
-            let info = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
-            Ok((Owned::new(&device, &format!("{} timeline", queue.name()), &info)?, 0))
-        };
-        let slot = |index| {
-            let name = format!("staging[{index}]");
-            Ok(Slot {
-                pending: Vec::new(),
-                staging: Buffer::new(&device, &name, KEPT_STAGING_BYTES, BufferUsage::TRANSFER_SRC, Memory::Staging)?,
-                staged_bytes: 0,
-                queries: Queries::new(&device)?,
-                retired: Vec::new(),
-                times: None,
-            })
-        };
         Ok(Self {
             barriers: BarrierPolicy::default(),
             queue_mode: QueueMode::default(),
             timing: Timing::default(),
             keep_logs: false,
             submission_budget: default_budget(&device.adapter),
-            slots: per_frame(slot)?,
-            spare: Vec::new(),
-            timelines: Queue::ALL.into_iter().map(timeline).collect::<Result<_>>()?,
+            slots: per_frame(|index| Slot::new(&device, index))?,
+            spare_command_buffers: Vec::new(),
+            timelines: Queue::ALL.into_iter().map(|queue| Timeline::new(&device, queue)).collect::<Result<_>>()?,
             logs: vec![FrameLog::default()],
             number: 0,
-            finished: Vec::new(),
+            finished_times: Vec::new(),
             epoch: Instant::now(),
             last_pass: "none",
             device,
@@ -123,26 +150,35 @@ impl Frames {
             self.logs.clear();
         }
         self.logs.push(FrameLog { number: self.number, events: Vec::new() });
-        let (slot, waiting) = (self.slot(), self.now_ms());
-        self.wait_for_slot(slot)?;
-        let recording = self.now_ms();
-        self.slots[slot].staged_bytes = 0;
-        self.slots[slot].queries.reset(self.timing);
-        let (number, wait_ms) = (self.number, waiting..recording);
-        self.slots[slot].times = Some(FrameTimes { number, wait_ms, ..FrameTimes::default() });
+
+        let index = self.slot();
+        let wait_start_ms = self.now_ms();
+        self.wait_for_slot(index)?;
+        let record_start_ms = self.now_ms();
+        let slot = &mut self.slots[index];
+        slot.staged_bytes = 0;
+        slot.queries.reset(self.timing);
+        let wait_ms = wait_start_ms..record_start_ms;
+        slot.times = Some(FrameTimes { number: self.number, wait_ms, ..FrameTimes::default() });
 
         let outcome = record(self);
 
-        self.slots[slot].retired.append(&mut self.device.retired.borrow_mut());
-        let host_ms = recording..self.now_ms();
-        self.slots[slot].times.iter_mut().for_each(|times| times.host_ms = host_ms.clone());
+        // A frame that failed may still have submitted batches, so it too takes over what was retired.
+        let record_end_ms = self.now_ms();
+        let slot = &mut self.slots[index];
+        slot.retired.append(&mut self.device.retired.borrow_mut());
+        if let Some(times) = &mut slot.times {
+            times.host_ms = record_start_ms..record_end_ms;
+        }
         outcome
     }
 
+    /// Which of the frames in flight the current one is. It indexes a [`PerFrame`].
     pub fn slot(&self) -> usize {
         self.number as usize % FRAMES_IN_FLIGHT
     }
 
+    /// Whether work for the compute queue really gets a queue of its own.
     pub fn has_compute_queue(&self) -> bool {
         self.queue_mode == QueueMode::Auto && self.device.queues.len() > 1
     }
@@ -155,8 +191,8 @@ impl Frames {
     }
 
     pub(super) fn begin_submission(&mut self, name: &'static str, queue: Queue) -> Result<Submission> {
-        let command_buffer = match self.spare.iter().position(|spare| spare.queue == queue) {
-            Some(index) => self.spare.swap_remove(index),
+        let command_buffer = match self.spare_command_buffers.iter().position(|spare| spare.queue == queue) {
+            Some(index) => self.spare_command_buffers.swap_remove(index),
             None => CommandBuffer::new(&self.device, queue)?,
         };
         let submission = Submission::begin(name, command_buffer)?;
@@ -176,7 +212,7 @@ impl Frames {
         let mut memory = slice.storage.memory.borrow_mut();
         let mapping = memory.allocation.mapped_slice_mut().expect("the host can write only to upload buffers");
         mapping[slice.region.range.start as usize..][..bytes.len()].copy_from_slice(bytes);
-        self.note(Event::HostWrite(slice.region.clone()));
+        self.log_event(Event::HostWrite(slice.region.clone()));
     }
 
     /// Puts `data` where a copy of this frame can read it. Small uploads share a buffer that each frame in flight
@@ -196,12 +232,12 @@ impl Frames {
         Ok(slice)
     }
 
-    /// A uniform buffer that holds `data` for good.
+    /// Makes a uniform buffer that holds `data` and is never written again.
     pub fn uniform(&mut self, name: &str, data: &[impl NoUninit]) -> Result<Buffer> {
         self.constant(name, data, BufferUsage::UNIFORM_BUFFER)
     }
 
-    /// The same, for any use.
+    /// Makes a buffer for any usage that holds `data` and is never written again.
     pub fn constant(&mut self, name: &str, data: &[impl NoUninit], usage: BufferUsage) -> Result<Buffer> {
         let mut buffer = Buffer::new(&self.device, name, size_of_val(data), usage, Memory::Upload)?;
         self.write(&mut buffer, data);
@@ -211,7 +247,7 @@ impl Frames {
     /// Reads a readback buffer, after a wait for the frame that filled it.
     pub fn read<T: Pod>(&mut self, buffer: &Buffer) -> Vec<T> {
         let Slice { storage, region } = buffer.whole();
-        self.note(Event::HostRead(region));
+        self.log_event(Event::HostRead(region));
         let memory = storage.memory.borrow();
         let mapping = memory.allocation.mapped_slice().expect("the host can read only readback buffers");
         bytemuck::pod_collect_to_vec(&mapping[..buffer.bytes()])
@@ -227,11 +263,11 @@ impl Frames {
             let fences = [*command_buffer.fence];
             let device = &self.device.raw;
             // SAFETY: the fence was submitted, and is reset only once it has signalled.
-            self.check(unsafe {
-                device.wait_for_fences(&fences, true, u64::MAX).and_then(|()| device.reset_fences(&fences))
-            })?;
-            self.note(Event::HostWait(signal));
-            self.spare.push(command_buffer);
+            let waited =
+                unsafe { device.wait_for_fences(&fences, true, u64::MAX).and_then(|()| device.reset_fences(&fences)) };
+            self.explain_failure(waited)?;
+            self.log_event(Event::HostWait(signal));
+            self.spare_command_buffers.push(command_buffer);
         }
         Ok(())
     }
@@ -240,18 +276,25 @@ impl Frames {
     pub fn wait_for_slot(&mut self, slot: usize) -> Result<()> {
         self.wait_for_fences(slot)?;
         let Slot { queries, retired, times, .. } = &mut self.slots[slot];
-        retired.drain(..).for_each(|destroy| destroy(&self.device));
-        if let Some(mut times) = times.take().filter(|_| queries.is_on()) {
+        for destroy in retired.drain(..) {
+            destroy(&self.device);
+        }
+        if let Some(mut times) = times.take()
+            && queries.is_on()
+        {
             let read = queries.read(&mut times, self.epoch);
-            self.check(read)?;
-            self.finished.push(times);
+            self.explain_failure(read)?;
+            self.finished_times.push(times);
         }
         Ok(())
     }
 
     /// Waits for every frame in flight, oldest first.
     pub fn finish(&mut self) -> Result<()> {
-        (1..=FRAMES_IN_FLIGHT).try_for_each(|ahead| self.wait_for_slot((self.slot() + ahead) % FRAMES_IN_FLIGHT))
+        for ahead in 1..=FRAMES_IN_FLIGHT {
+            self.wait_for_slot((self.slot() + ahead) % FRAMES_IN_FLIGHT)?;
+        }
+        Ok(())
     }
 
     /// The log of the frame that ran last.
@@ -259,53 +302,56 @@ impl Frames {
         self.logs.last().expect("there is always a current log")
     }
 
-    /// The logs that have built up. What happens before the next frame goes into a new log of the same number.
+    /// Takes the logs that have built up. What happens before the next frame goes into a new log of the same number.
     pub fn take_logs(&mut self) -> Vec<FrameLog> {
         std::mem::replace(&mut self.logs, vec![FrameLog { number: self.number, events: Vec::new() }])
     }
 
-    /// The times of the frames that have finished since the last call, if `timing` was on for them.
+    /// Takes the times of the frames that have finished since the last call, if `timing` was on for them.
     pub fn take_times(&mut self) -> Vec<FrameTimes> {
-        std::mem::take(&mut self.finished)
+        std::mem::take(&mut self.finished_times)
     }
 
     /// Ends a command buffer and submits it. Returns the value that its queue's timeline reaches when it is done.
     pub(super) fn submit(&mut self, mut submission: Submission) -> Result<Signal> {
         let queue = submission.batch.queue;
-        let signal = Signal { semaphore: Semaphore::Timeline(queue), value: self.timelines[queue as usize].1 + 1 };
+        let value = self.timelines[queue as usize].last_value + 1;
+        let signal = Signal { semaphore: Semaphore::Timeline(queue), value };
         submission.add_signal(self.timeline(queue), signal, Stage::ALL_COMMANDS);
         let Submission { command_buffer, batch, waits, signals, .. } = submission;
         // SAFETY: the buffer is recording, with no render pass or label open.
         unsafe { self.device.raw.end_command_buffer(command_buffer.raw) }?;
 
         let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(command_buffer.raw)];
+        // A withheld batch is still submitted without its commands, so that its semaphores and fence are signalled.
         let info = vk::SubmitInfo2::default()
             .wait_semaphore_infos(&waits)
             .command_buffer_infos(if self.barriers.withhold { &[] } else { &buffers })
             .signal_semaphore_infos(&signals);
         let raw_queue = self.device.queues[queue as usize].raw;
-        let start = self.now_ms();
+        let start_ms = self.now_ms();
         // SAFETY: the fence is unsignalled, and each signal that the batch waits for has been submitted.
-        self.check(unsafe { self.device.raw.queue_submit2(raw_queue, &[info], *command_buffer.fence) })?;
-        let span: Range<f64> = start..self.now_ms();
+        let submitted = unsafe { self.device.raw.queue_submit2(raw_queue, &[info], *command_buffer.fence) };
+        self.explain_failure(submitted)?;
+        let span_ms = start_ms..self.now_ms();
 
         let slot = &mut self.slots[self.slot()];
         slot.pending.push(Pending { command_buffer, signal });
         if let Some(times) = &mut slot.times {
-            times.submits.push(SubmitTime { batch: batch.name, span_ms: span });
+            times.submits.push(SubmitTime { batch: batch.name, span_ms });
         }
-        self.timelines[queue as usize].1 = signal.value;
+        self.timelines[queue as usize].last_value = value;
         for command in &batch.commands {
             if let Command::Pass(pass) = command {
                 self.last_pass = pass.name;
             }
         }
-        self.note(Event::Submit(batch));
+        self.log_event(Event::Submit(batch));
         Ok(signal)
     }
 
-    /// Any call that waits on the GPU may be the one to find the device lost.
-    pub(super) fn check<T>(&self, result: VkResult<T>) -> Result<T> {
+    /// Adds advice to the error for a lost device. Any call that waits on the GPU may be the one to report it.
+    pub(super) fn explain_failure<T>(&self, result: VkResult<T>) -> Result<T> {
         result.map_err(|error| match error {
             vk::Result::ERROR_DEVICE_LOST => anyhow!(
                 "{} was lost; the last pass submitted was {}. A frame that runs for seconds trips the driver's \
@@ -317,12 +363,12 @@ impl Frames {
         })
     }
 
-    pub(super) fn note(&mut self, event: Event) {
+    pub(super) fn log_event(&mut self, event: Event) {
         self.logs.last_mut().expect("there is always a current log").events.push(event);
     }
 
     pub(super) fn timeline(&self, queue: Queue) -> vk::Semaphore {
-        *self.timelines[queue as usize].0
+        *self.timelines[queue as usize].semaphore
     }
 
     pub(super) fn queries(&mut self) -> &mut Queries {
@@ -336,7 +382,7 @@ impl Frames {
 
 impl Drop for Frames {
     fn drop(&mut self) {
-        // The device destroys these when it goes, after a wait of its own.
+        // The device destroys these when it is dropped, after a wait of its own. They stay ahead of what was retired later.
         let retired = self.slots.iter_mut().flat_map(|slot| slot.retired.drain(..));
         self.device.retired.borrow_mut().splice(0..0, retired);
     }

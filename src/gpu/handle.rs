@@ -12,7 +12,9 @@ use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
 use super::Device;
 
+/// A kind of Vulkan object that a device creates from one structure.
 pub(super) trait Object: vk::Handle + Copy + 'static {
+    /// The `Vk*CreateInfo` structure.
     type Info<'a>;
 
     /// # Safety
@@ -24,18 +26,19 @@ pub(super) trait Object: vk::Handle + Copy + 'static {
     unsafe fn destroy(self, device: &ash::Device);
 }
 
+/// Implements `Object` for each row, which names a handle, its create info, and the two functions of ash.
 macro_rules! objects {
     ($($object:ident: $info:ident, $create:ident, $destroy:ident;)*) => {$(
         impl Object for vk::$object {
             type Info<'a> = vk::$info<'a>;
 
             unsafe fn create(device: &ash::Device, info: &Self::Info<'_>) -> VkResult<Self> {
-                // SAFETY: passed on to the caller.
+                // SAFETY: the caller promises that `info` is valid.
                 unsafe { device.$create(info, None) }
             }
 
             unsafe fn destroy(self, device: &ash::Device) {
-                // SAFETY: passed on to the caller.
+                // SAFETY: the caller promises that the GPU is done with the object.
                 unsafe { device.$destroy(self, None) }
             }
         }
@@ -56,6 +59,7 @@ objects! {
     ShaderModule: ShaderModuleCreateInfo, create_shader_module, destroy_shader_module;
 }
 
+/// The one owner of a Vulkan object. It dereferences to the raw handle.
 pub(super) struct Owned<T: Object> {
     raw: T,
     pub device: Rc<Device>,
@@ -64,7 +68,7 @@ pub(super) struct Owned<T: Object> {
 impl<T: Object> Owned<T> {
     /// Creates a named object. Callers in this folder build `info` from live objects of the same device.
     pub fn new(device: &Rc<Device>, name: &str, info: &T::Info<'_>) -> Result<Self> {
-        // SAFETY: as documented above; the tests check it under the validation layer.
+        // SAFETY: the callers build a valid `info`, which the tests check under the validation layer.
         let raw = unsafe { T::create(&device.raw, info) }.with_context(|| format!("cannot create {name}"))?;
         device.name(raw, name);
         Ok(Self { raw, device: device.clone() })
@@ -87,6 +91,16 @@ impl<T: Object> Drop for Owned<T> {
     }
 }
 
+/// How a resource lies in its memory. Linear and optimal resources must be kept `bufferImageGranularity` bytes apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tiling {
+    /// A buffer's bytes lie in order.
+    Linear,
+    /// An image's texels lie as the driver sees fit.
+    Optimal,
+}
+
+/// The one owner of a buffer's or an image's part of a block of memory.
 pub(super) struct OwnedMemory {
     pub allocation: Allocation,
     device: Rc<Device>,
@@ -98,10 +112,15 @@ impl OwnedMemory {
         name: &str,
         requirements: vk::MemoryRequirements,
         location: MemoryLocation,
-        linear: bool,
+        tiling: Tiling,
     ) -> Result<Self> {
-        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
-        let wanted = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
+        let wanted = AllocationCreateDesc {
+            name,
+            requirements,
+            location,
+            linear: tiling == Tiling::Linear,
+            allocation_scheme: AllocationScheme::GpuAllocatorManaged,
+        };
         let allocation = device.allocator.borrow_mut().allocate(&wanted).with_context(|| {
             format!("cannot allocate {} MB for {name}; try a smaller size or scene", requirements.size >> 20)
         })?;

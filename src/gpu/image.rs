@@ -8,7 +8,7 @@ use glam::{UVec2, UVec3};
 use gpu_allocator::MemoryLocation;
 
 use super::barrier::Subject;
-use super::handle::{Owned, OwnedMemory};
+use super::handle::{Owned, OwnedMemory, Tiling};
 use super::{Device, Format, ImageUsage, ScopeBuilder, requirements};
 use crate::analysis::log::{Region, ResourceKind};
 
@@ -133,7 +133,7 @@ impl Image {
         let raw = Owned::<vk::Image>::new(device, name, &info)?;
         // SAFETY: a query on a live image.
         let requirements = unsafe { device.raw.get_image_memory_requirements(*raw) };
-        let memory = OwnedMemory::new(device, name, requirements, MemoryLocation::GpuOnly, false)?;
+        let memory = OwnedMemory::new(device, name, requirements, MemoryLocation::GpuOnly, Tiling::Optimal)?;
         // SAFETY: the image is new and unbound, and the allocation meets its requirements.
         unsafe { device.raw.bind_image_memory(*raw, memory.allocation.memory(), memory.allocation.offset()) }?;
         let aspect = if format == DEPTH_FORMAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };

@@ -32,15 +32,16 @@ mod shader;
 mod submission;
 mod surface;
 mod swapchain;
+mod target;
 mod transfer;
 mod validation;
 
-pub use adapter::{Adapter, QueueFamily};
+pub use adapter::{Adapter, AdapterKind, QueueFamily};
 pub use ash::vk::{
     BufferUsageFlags as BufferUsage, CompareOp as Compare, CullModeFlags as Cull, Format, FrontFace,
     ImageUsageFlags as ImageUsage,
 };
-pub use barrier::{BarrierMode, BarrierPolicy, ScopeBuilder, Target};
+pub use barrier::{BarrierMode, BarrierPolicy, ScopeBuilder};
 pub use budget::Workload;
 pub use buffer::{Buffer, Memory, Slice, TexelView};
 pub use commands::Commands;
@@ -59,6 +60,7 @@ pub use render_pass::{Attachments, DepthAttachment, Load, RenderPass, Sprites, S
 pub use shader::{Shader, blocks, shaders};
 pub use surface::Surface;
 pub use swapchain::{PresentMode, Swapchain};
+pub use target::Target;
 pub use validation::Validation;
 
 pub use crate::analysis::log::{Queue, Signal};
