@@ -178,9 +178,6 @@ pub struct ResourceAccess {
     pub usage: Usage,
 }
 
-/// The recorder's name for a [`ResourceAccess`].
-pub type Touch = ResourceAccess;
-
 /// A named piece of work: a render pass, or one or more dispatches or copies.
 #[derive(Clone, Debug)]
 pub struct Pass {

@@ -6,12 +6,12 @@ use bytemuck::NoUninit;
 use super::barrier::Subject;
 use super::pipeline::push_stages;
 use super::{DescriptorSet, Pipeline};
-use crate::analysis::log::{Touch, Usage};
+use crate::analysis::log::{ResourceAccess, Usage};
 
 /// A resource that a command uses: its entry in the frame log, and its handle.
 #[derive(Clone)]
 pub(super) struct Operand {
-    pub touch: Touch,
+    pub access: ResourceAccess,
     pub subject: Subject,
 }
 
@@ -49,8 +49,8 @@ impl BoundPipeline {
                 let set = set.unwrap_or_else(|| panic!("{} needs set {}", shader.name, binding.set));
                 let written = set.descriptor_at(binding);
                 let usage = Usage { stage: shader.stage, access: binding.access, layout: written.layout };
-                let touch = Touch { role: binding.name, region: written.region.clone(), usage };
-                operands.push(Operand { touch, subject: written.subject.clone() });
+                let access = ResourceAccess { role: binding.name, region: written.region.clone(), usage };
+                operands.push(Operand { access, subject: written.subject.clone() });
             }
         }
         Self {
@@ -63,8 +63,8 @@ impl BoundPipeline {
         }
     }
 
-    pub fn touches(&self) -> impl Iterator<Item = Touch> {
-        self.operands.iter().map(|operand| operand.touch.clone())
+    pub fn accesses(&self) -> impl Iterator<Item = ResourceAccess> {
+        self.operands.iter().map(|operand| operand.access.clone())
     }
 
     /// # Safety

@@ -11,7 +11,7 @@ use glam::UVec2;
 
 use super::submission::Submission;
 use super::{Device, Frames, Queue, Signal, Stage};
-use crate::analysis::log::{Command, Pass, Semaphore, Touch};
+use crate::analysis::log::{Command, Pass, ResourceAccess, Semaphore};
 
 /// A batch of commands for one queue, being recorded. It is one submission, unless it holds more work than the budget.
 #[must_use = "commands do nothing until they are submitted"]
@@ -79,7 +79,7 @@ impl<'a> Commands<'a> {
         name: &'static str,
         extent: Option<UVec2>,
         steps: u64,
-        record: impl FnOnce(&Self) -> Vec<Vec<Touch>>,
+        record: impl FnOnce(&Self) -> Vec<Vec<ResourceAccess>>,
     ) {
         self.make_room(steps);
         let raw = self.raw();

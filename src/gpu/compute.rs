@@ -8,7 +8,7 @@ use glam::UVec2;
 use super::binding::BoundPipeline;
 use super::budget::cut_grid;
 use super::{Access, BufferUsage, Commands, DescriptorSet, Layout, Pipeline, ScopeBuilder, Slice, Stage, Workload};
-use crate::analysis::log::{Touch, Usage};
+use crate::analysis::log::{ResourceAccess, Usage};
 use crate::analysis::masks::WRITES;
 
 /// The dispatches of one pass, which must not depend on each other.
@@ -86,14 +86,14 @@ impl Commands<'_> {
             Usage { stage: Stage::DRAW_INDIRECT, access: Access::INDIRECT_COMMAND_READ, layout: Layout::UNDEFINED };
         let buffer = groups.raw_for(BufferUsage::INDIRECT_BUFFER);
         assert!(groups.bytes() >= size_of::<[u32; 3]>(), "{name} needs three counts of workgroups");
-        let counts = Touch { role: "workgroups", region: groups.region.clone(), usage };
+        let counts = ResourceAccess { role: "workgroups", region: groups.region.clone(), usage };
         self.pass(name, None, steps, |commands| {
             // SAFETY: the buffer is recording, and whatever writes the counts keeps each within 65,535.
             unsafe {
                 bound.bind(commands.device(), commands.raw());
                 commands.device().cmd_dispatch_indirect(commands.raw(), buffer, groups.region.range.start);
             }
-            vec![bound.touches().chain([counts]).collect()]
+            vec![bound.accesses().chain([counts]).collect()]
         });
     }
 
@@ -135,7 +135,7 @@ impl Commands<'_> {
                         base => device.cmd_dispatch_base(raw, base.x, base.y, 0, count.x, count.y, 1),
                     }
                 }
-                calls.push(dispatch.bound.touches().collect());
+                calls.push(dispatch.bound.accesses().collect());
             }
             calls
         });
@@ -144,14 +144,14 @@ impl Commands<'_> {
 
 /// Stands between two parts of a dispatch that was cut.
 fn order_parts(commands: &mut Commands, dispatch: &Dispatch) {
-    let written = dispatch.bound.operands.iter().filter(|operand| operand.touch.usage.writes());
+    let written = dispatch.bound.operands.iter().filter(|operand| operand.access.usage.writes());
     commands.barrier(
         "submission.between-dispatch-parts",
         "A long dispatch goes on in a new submission. Its parts store to different texels or bytes, for which Vulkan \
          needs no barrier, but the layer and the audit track whole mip levels and bound ranges.",
         written.map(|operand| {
-            let usage = operand.touch.usage;
-            ScopeBuilder::new(operand.subject.clone(), &operand.touch.region)
+            let usage = operand.access.usage;
+            ScopeBuilder::new(operand.subject.clone(), &operand.access.region)
                 .src(Stage::COMPUTE_SHADER, usage.access & WRITES)
                 .dst(Stage::COMPUTE_SHADER, usage.access)
                 .layout(usage.layout, usage.layout)

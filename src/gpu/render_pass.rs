@@ -15,7 +15,7 @@ use super::{
     Access, Buffer, BufferUsage, Commands, Cull, DescriptorSet, FRAGMENT_TESTS, Format, FrontFace, ImageUsage,
     ImageView, Layout, Pipeline, Stage,
 };
-use crate::analysis::log::{Touch, Usage};
+use crate::analysis::log::{ResourceAccess, Usage};
 
 /// What a triangle is taken to cost before its fragments, in the steps of `budget.rs`.
 const STEPS_PER_TRIANGLE: u64 = 32;
@@ -86,7 +86,7 @@ pub struct Sprites {
 /// The commands of a render pass, being listed.
 pub struct RenderPass {
     commands: Vec<DrawCommand>,
-    touches: Vec<Touch>,
+    accesses: Vec<ResourceAccess>,
     budget: u64,
     /// The formats of the colour attachments, and of the depth attachment, which a pipeline must have been made for.
     formats: Vec<Format>,
@@ -126,20 +126,20 @@ impl RenderPass {
     pub fn bind(&mut self, pipeline: &Pipeline, sets: &[&DescriptorSet], push: &impl NoUninit) {
         assert_eq!(pipeline.attachment_formats, self.formats, "the attachments of {}", pipeline.shader().name);
         let bound = BoundPipeline::new(pipeline, sets, push);
-        self.touches.extend(bound.touches());
+        self.accesses.extend(bound.accesses());
         self.set(State::Pipeline(bound));
         self.has_pipeline = true;
     }
 
     /// Binds vertices, and 32-bit indices into them.
     pub fn bind_mesh(&mut self, vertices: &Buffer, indices: &Buffer) {
-        let read = |role, buffer: &Buffer, stage, access| Touch {
+        let read = |role, buffer: &Buffer, stage, access| ResourceAccess {
             role,
             region: buffer.whole().region,
             usage: Usage { stage, access, layout: Layout::UNDEFINED },
         };
-        self.touches.push(read("vertices", vertices, Stage::VERTEX_ATTRIBUTE_INPUT, Access::VERTEX_ATTRIBUTE_READ));
-        self.touches.push(read("indices", indices, Stage::INDEX_INPUT, Access::INDEX_READ));
+        self.accesses.push(read("vertices", vertices, Stage::VERTEX_ATTRIBUTE_INPUT, Access::VERTEX_ATTRIBUTE_READ));
+        self.accesses.push(read("indices", indices, Stage::INDEX_INPUT, Access::INDEX_READ));
         self.bound_indices = Some(indices.bytes() / size_of::<u32>());
         self.set(State::Mesh {
             vertices: vertices.whole().raw_for(BufferUsage::VERTEX_BUFFER),
@@ -229,7 +229,7 @@ impl Commands<'_> {
         }
         let mut pass = RenderPass {
             commands: Vec::new(),
-            touches: Vec::new(),
+            accesses: Vec::new(),
             budget: self.frames.submission_budget,
             formats: views.iter().map(|view| view.storage.shape.format).collect(),
             area: into.area.clone(),
@@ -251,9 +251,9 @@ impl Commands<'_> {
     fn record_instance(&mut self, name: &'static str, into: &Attachments, pass: &RenderPass, part: Range<usize>) {
         let is_first = part.start == 0;
         let is_last = part.end == pass.commands.len();
-        let mut touches = Vec::new();
+        let mut accesses = Vec::new();
         let mut attach = |view: &ImageView, load_op, usage: Usage| {
-            touches.push(Touch { role: "attachment", region: view.region.clone(), usage });
+            accesses.push(ResourceAccess { role: "attachment", region: view.region.clone(), usage });
             vk::RenderingAttachmentInfo::default().image_view(**view.raw).image_layout(usage.layout).load_op(load_op)
         };
 
@@ -279,7 +279,7 @@ impl Commands<'_> {
         let area = rectangle(&into.area);
         let info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(&colors);
         let info = depth.as_ref().map_or(info, |depth| info.depth_attachment(depth));
-        touches.extend(pass.touches.iter().cloned());
+        accesses.extend(pass.accesses.iter().cloned());
 
         // A new command buffer has no state, so it is given again what the earlier parts set.
         let earlier_state = pass.commands[..part.start].iter().filter(|it| matches!(it, DrawCommand::SetState(_)));
@@ -294,7 +294,7 @@ impl Commands<'_> {
                 }
                 commands.device().cmd_end_rendering(commands.raw());
             }
-            vec![touches]
+            vec![accesses]
         });
     }
 }

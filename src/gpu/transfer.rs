@@ -6,7 +6,7 @@ use bytemuck::NoUninit;
 
 use super::requirements::texel_bytes;
 use super::{Access, Buffer, BufferUsage, Commands, ImageUsage, ImageView, Layout, Slice, Stage};
-use crate::analysis::log::{Region, Touch, Usage};
+use crate::analysis::log::{Region, ResourceAccess, Usage};
 
 /// A copy counts as one step of work for each texel, or for this many bytes.
 const BYTES_PER_STEP: u64 = 16;
@@ -103,7 +103,7 @@ impl Commands<'_> {
             let device = commands.device();
             // SAFETY: the command buffer is recording, and the levels are the view's own.
             unsafe { device.cmd_clear_color_image(commands.raw(), target.storage.raw, usage.layout, &zero, &levels) };
-            vec![vec![Touch { role: "destination", region: target.region.clone(), usage }]]
+            vec![vec![ResourceAccess { role: "destination", region: target.region.clone(), usage }]]
         });
     }
 }
@@ -124,12 +124,12 @@ fn whole_level(view: &ImageView) -> vk::BufferImageCopy {
     vk::BufferImageCopy::default().image_subresource(level).image_extent(extent)
 }
 
-fn read(region: &Region, layout: Layout) -> Touch {
+fn read(region: &Region, layout: Layout) -> ResourceAccess {
     let usage = Usage { stage: Stage::COPY, access: Access::TRANSFER_READ, layout };
-    Touch { role: "source", region: region.clone(), usage }
+    ResourceAccess { role: "source", region: region.clone(), usage }
 }
 
-fn written(region: &Region, layout: Layout) -> Touch {
+fn written(region: &Region, layout: Layout) -> ResourceAccess {
     let usage = Usage { stage: Stage::COPY, access: Access::TRANSFER_WRITE, layout };
-    Touch { role: "destination", region: region.clone(), usage }
+    ResourceAccess { role: "destination", region: region.clone(), usage }
 }
