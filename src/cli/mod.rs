@@ -1,12 +1,14 @@
 //! The command line: arguments in, reports out.
 
 mod args;
+mod check;
+mod devices;
 mod explain;
-mod inspect;
 #[cfg(unix)]
 mod interrupt;
 mod list;
 mod measure;
+mod new;
 mod profile;
 mod prove;
 mod render;
@@ -84,17 +86,17 @@ enum Command {
     /// Load a scene, mesh or panorama without a GPU, and say what it holds
     #[command(after_help = "Example:
   spellglass check vase.glb --json")]
-    Check(inspect::Check),
+    Check(check::Check),
     /// List the built-in scenes and their views
     #[command(after_help = "Example:
   spellglass list clouds")]
     List(list::List),
     /// List the Vulkan devices and their queues
-    Devices(inspect::Devices),
+    Devices(devices::Devices),
     /// Write a built-in scene's source to a new file
     #[command(after_help = "Example:
   spellglass new fireball my-spell.ron")]
-    New(inspect::New),
+    New(new::New),
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = "Example:
   spellglass completions bash > ~/.local/share/bash-completion/completions/spellglass")]
