@@ -16,6 +16,7 @@ use crate::analysis::log::{Command, Pass, ResourceAccess, Semaphore};
 /// A batch of commands for one queue, being recorded. It is one submission, unless it holds more work than the budget.
 #[must_use = "commands do nothing until they are submitted"]
 pub struct Commands<'a> {
+    /// The frames in flight, through which a pass can write its buffers while it records.
     pub frames: &'a mut Frames,
     /// The submissions that have used up their budget.
     full: Vec<Submission>,
@@ -35,6 +36,7 @@ impl<'a> Commands<'a> {
         self.current.batch.queue
     }
 
+    /// The device, for making resources while recording.
     pub fn gpu(&self) -> Rc<Device> {
         self.frames.device.clone()
     }
