@@ -153,5 +153,6 @@ fn fluted_lathe(lathe: &Lathe) -> Result<Mesh> {
         1.0 - lathe.flute_depth * (phase / 2.0).sin().powi(2)
     };
     let segments = (16 * lathe.flutes).max(96);
-    shapes::lathe(&lathe.profile, segments, radius_factor)
+    let profile: Vec<_> = lathe.profile.iter().copied().map(DVec2::from).collect();
+    shapes::lathe(&profile, segments, radius_factor)
 }

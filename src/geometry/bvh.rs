@@ -5,7 +5,7 @@
 //! the tree with no stack (Smits 1998, "Efficiency Issues for Ray Tracing").
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, Vec3, Vec3A};
+use glam::{DVec3, Vec3, Vec3A, Vec4};
 
 const BINS: usize = 16;
 const MAX_LEAF_TRIANGLES: usize = 4;
@@ -18,9 +18,11 @@ const PADDING: f32 = 1e-5;
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Node {
+    /// The lowest corner of its box.
     pub low: Vec3,
     /// A leaf's first triangle, or the node after an inner node's subtree.
     pub link: f32,
+    /// The highest corner of its box.
     pub high: Vec3,
     /// The number of a leaf's triangles, or zero for an inner node.
     pub triangles: f32,
@@ -29,8 +31,11 @@ pub struct Node {
 /// A triangle as four planes, each a unit normal and an offset: its own, and one through each edge, facing in.
 pub type Planes = [[f32; 4]; 4];
 
+/// A tree of boxes over a mesh's triangles, laid out as the shaders read it.
 pub struct Bvh {
+    /// The nodes in depth-first order, with the root first.
     pub nodes: Vec<Node>,
+    /// The triangles in the order of the leaves.
     pub triangles: Vec<Planes>,
     /// For each entry of `triangles`, its index among the triangles that the tree was built from.
     pub order: Vec<u32>,
@@ -109,10 +114,10 @@ struct Split {
 
 impl Bvh {
     /// The distinct planes that its triangles lie in, or none if they are more than a cut stone has.
-    pub fn facet_planes(&self) -> Vec<glam::Vec4> {
+    pub fn facet_planes(&self) -> Vec<Vec4> {
         const MAX_FACETS: usize = 128;
-        let mut planes: Vec<glam::Vec4> = Vec::new();
-        for plane in self.triangles.iter().map(|triangle| glam::Vec4::from(triangle[0])) {
+        let mut planes: Vec<Vec4> = Vec::new();
+        for plane in self.triangles.iter().map(|triangle| Vec4::from(triangle[0])) {
             if !planes.iter().any(|known| known.abs_diff_eq(plane, 1e-5)) {
                 if planes.len() == MAX_FACETS {
                     return Vec::new();
@@ -123,6 +128,7 @@ impl Bvh {
         planes
     }
 
+    /// Builds the tree. Every triangle must have an area.
     pub fn new(triangles: &[[Vec3; 3]]) -> Self {
         let mut primitives = Vec::with_capacity(triangles.len());
         for (index, triangle) in (0..).zip(triangles) {

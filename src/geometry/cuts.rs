@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::Mesh;
+use super::mesh::Mesh;
 
 /// The stone lies where `normal · point <= distance`.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +27,7 @@ impl Facet {
         Self { normal, distance: normal.dot(DVec3::new(radius, height, 0.0)) }
     }
 
-    /// `count` copies, spaced evenly round the vertical.
+    /// Returns `count` copies, spaced evenly round the vertical.
     fn repeated(self, count: u32) -> impl Iterator<Item = Self> {
         let turn = move |index| DMat3::from_rotation_y(TAU * f64::from(index) / f64::from(count));
         (0..count).map(move |index| Self { normal: turn(index) * self.normal, ..self })
@@ -46,6 +46,7 @@ pub fn brilliant(table: f64, crown_degrees: f64, pavilion_degrees: f64) -> Mesh 
     const STAR_LENGTH: f64 = 0.5;
     const LOWER_HALF_LENGTH: f64 = 0.77;
     const GIRDLE_FACETS: u32 = 32;
+    // This is the azimuth half way between two of the eight main facets.
     let between = PI / 8.0;
     let point = |radius: f64, azimuth: f64, height| DVec3::new(radius * azimuth.cos(), height, radius * azimuth.sin());
     let on_crown = |radius: f64, azimuth: f64| {
@@ -75,9 +76,16 @@ pub fn brilliant(table: f64, crown_degrees: f64, pavilion_degrees: f64) -> Mesh 
 /// A step cut: a rectangle with its corners off, with three steps above the girdle and three below.
 pub fn emerald() -> Mesh {
     const HALF_GIRDLE: f64 = 0.02;
-    /// Each step's slope in degrees, and how far it runs inwards. The last of the pavilion runs to the keel.
-    const CROWN: [(f64, f64); 3] = [(45.0, 0.09), (35.0, 0.07), (24.0, 0.06)];
-    const PAVILION: [(f64, f64); 3] = [(56.0, 0.16), (47.0, 0.17), (39.0, 0.0)];
+    /// One row of facets, with its slope and how far it runs inwards.
+    struct Step {
+        degrees: f64,
+        run: f64,
+    }
+    const CROWN: [Step; 3] =
+        [Step { degrees: 45.0, run: 0.09 }, Step { degrees: 35.0, run: 0.07 }, Step { degrees: 24.0, run: 0.06 }];
+    /// The last step runs on to the keel.
+    const PAVILION: [Step; 3] =
+        [Step { degrees: 56.0, run: 0.16 }, Step { degrees: 47.0, run: 0.17 }, Step { degrees: 39.0, run: 0.0 }];
     let mut facets = Vec::new();
     let mut table_height = 0.0;
     for (side, reach) in (0..8).zip([0.88, 0.88, 0.62, 0.88].into_iter().cycle()) {
@@ -87,7 +95,7 @@ pub fn emerald() -> Mesh {
         for (steps, sign) in [(PAVILION, -1.0), (CROWN, 1.0)] {
             let mut radius = reach;
             let mut height = HALF_GIRDLE;
-            for (degrees, run) in steps {
+            for Step { degrees, run } in steps {
                 grind_at(Facet::sloped(radius, sign * height, degrees));
                 radius -= run;
                 height += run * degrees.to_radians().tan();
@@ -103,10 +111,11 @@ pub fn emerald() -> Mesh {
 pub fn princess() -> Mesh {
     const HALF_SIDE: f64 = FRAC_1_SQRT_2;
     const HALF_GIRDLE: f64 = 0.02;
-    /// The ridge down the middle of a side, as radius and depth, ending in the culet.
-    const RIDGE: [(f64, f64); 4] = [(0.44, 0.46), (0.29, 0.66), (0.15, 0.82), (0.0, 0.95)];
+    /// The ridge down the middle of the side at +X, which ends in the culet.
+    const RIDGE: [DVec2; 4] =
+        [DVec2::new(0.44, -0.46), DVec2::new(0.29, -0.66), DVec2::new(0.15, -0.82), DVec2::new(0.0, -0.95)];
     let corner = |height| DVec3::new(HALF_SIDE, height, HALF_SIDE);
-    let ridge = RIDGE.map(|(radius, depth)| DVec3::new(radius, -depth, 0.0));
+    let ridge = RIDGE.map(|point| point.extend(0.0));
     let below = corner(-HALF_GIRDLE);
     let chevrons = ridge.windows(2).flat_map(|ends| Facet::through([below, ends[0], ends[1]]).with_mirror_image());
     let side = Facet::through([below, below.with_z(-HALF_SIDE), ridge[0]]);
@@ -124,21 +133,45 @@ pub fn princess() -> Mesh {
 
 /// A five-pointed star, which is concave and so cannot be ground from planes.
 pub fn star() -> Mesh {
-    /// The outline's scale and height at each break of the facets, from the table down to the culet.
-    const RINGS: [(f64, f64); 6] = [(0.5, 0.24), (0.78, 0.15), (1.0, 0.02), (1.0, -0.02), (0.55, -0.36), (0.0, -0.6)];
-    let point = |index: usize, (scale, height): (f64, f64)| {
-        let outline = DVec2::from_angle(TAU * index as f64 / 10.0) * [1.0, 0.58][index % 2] * scale;
-        DVec3::new(outline.y, height, -outline.x)
+    const OUTLINE_POINTS: usize = 10;
+    /// A copy of the outline, at a break between two rows of facets.
+    struct Ring {
+        scale: f64,
+        height: f64,
+    }
+    /// They run from the table down to the culet.
+    const RINGS: [Ring; 6] = [
+        Ring { scale: 0.5, height: 0.24 },
+        Ring { scale: 0.78, height: 0.15 },
+        Ring { scale: 1.0, height: 0.02 },
+        Ring { scale: 1.0, height: -0.02 },
+        Ring { scale: 0.55, height: -0.36 },
+        Ring { scale: 0.0, height: -0.6 },
+    ];
+    let point = |index: usize, ring: &Ring| {
+        let radius = if index.is_multiple_of(2) { 1.0 } else { 0.58 };
+        let outline = DVec2::from_angle(TAU * index as f64 / OUTLINE_POINTS as f64) * radius * ring.scale;
+        DVec3::new(outline.y, ring.height, -outline.x)
     };
-    let band = |rings: &'static [(f64, f64)]| {
-        (0..10)
-            .map(|at| vec![point(at, rings[0]), point(at + 1, rings[0]), point(at + 1, rings[1]), point(at, rings[1])])
-    };
-    let table = (0..10).map(|at| vec![DVec3::Y * RINGS[0].1, point(at + 1, RINGS[0]), point(at, RINGS[0])]);
-    Mesh::from_facets(RINGS.windows(2).flat_map(band).chain(table))
+    let mut facets = Vec::new();
+    for [upper, lower] in RINGS.array_windows() {
+        for index in 0..OUTLINE_POINTS {
+            facets.push(vec![
+                point(index, upper),
+                point(index + 1, upper),
+                point(index + 1, lower),
+                point(index, lower),
+            ]);
+        }
+    }
+    let table = &RINGS[0];
+    for index in 0..OUTLINE_POINTS {
+        facets.push(vec![DVec3::Y * table.height, point(index + 1, table), point(index, table)]);
+    }
+    Mesh::from_facets(facets)
 }
 
-/// What is left inside all the facets. Each face is its own plane, clipped by the others.
+/// Returns the convex solid that is inside all the facets. Each face is its own plane, clipped by the others.
 pub(super) fn grind(facets: &[Facet]) -> Mesh {
     Mesh::from_facets(facets.iter().map(|facet| {
         let across = facet.normal.any_orthonormal_vector() * 10.0;
@@ -148,7 +181,8 @@ pub(super) fn grind(facets: &[Facet]) -> Mesh {
     }))
 }
 
-/// Sutherland and Hodgman 1974, "Reentrant Polygon Clipping". Corners on the plane are kept once.
+/// Clips a polygon to the inside of a facet (Sutherland and Hodgman 1974, "Reentrant Polygon Clipping").
+/// Corners on the plane are kept once.
 fn clip(polygon: Vec<DVec3>, facet: &Facet) -> Vec<DVec3> {
     const ON_PLANE: f64 = 1e-9;
     let height = |point: DVec3| facet.normal.dot(point) - facet.distance;

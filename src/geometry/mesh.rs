@@ -3,23 +3,25 @@
 use anyhow::{Result, ensure};
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 
-use super::Sphere;
+use super::sphere::Sphere;
 
-/// What a generator knows of a vertex, for the material to use. A mesh without it has all zeros.
+/// The vertex attributes that a generated shape bakes for its material. A mesh without them has all zeros.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Paint {
-    /// How deep in a corner or a hollow it lies.
+    /// Ambient occlusion: how deep in a corner or a hollow the vertex lies.
     pub shade: u8,
-    /// How much of the sky is hidden from it.
+    /// Sky occlusion: how much of the sky is hidden from the vertex.
     pub cover: u8,
+    /// A slow variation of the material's colour.
     pub tint: u8,
-    /// A block's tile, from 1; or the way that a rail's grain runs.
+    /// A block's tile, counted from 1, or the way that the grain of a frame's rail runs.
     pub kind: u8,
 }
 
 /// Where a vertex of a file lies on its textures, and its own colour.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Texturing {
+    /// Its texture coordinates.
     pub uv: Vec2,
     /// The square root of a linear colour, and alpha.
     pub color: [u8; 4],
@@ -32,32 +34,39 @@ impl Default for Texturing {
 }
 
 impl Texturing {
-    pub fn pack(linear: Vec4) -> [u8; 4] {
+    /// Encodes a linear colour with alpha as [`Self::color`] holds it.
+    pub(crate) fn pack(linear: Vec4) -> [u8; 4] {
         linear.map(f32::sqrt).with_w(linear.w).to_array().map(|level| (255.0 * level).round() as u8)
     }
 }
 
+/// Indexed triangles.
+///
 /// Positions lie in the unit ball, so that 32-bit precision and every tolerance suit a mesh of any
 /// size at any place. `sphere` holds the real size and place.
 #[derive(Clone, Debug)]
 pub struct Mesh {
+    /// The vertices' positions in the unit ball.
     pub positions: Vec<Vec3>,
-    /// For the first positions, or all. Those that are zero or not finite are missing.
+    /// The list may be shorter than `positions`. A normal that is zero or not finite counts as missing.
     pub normals: Vec<Vec3>,
-    /// One for each position, or none.
+    /// The list is as long as `positions`, or empty.
     pub paints: Vec<Paint>,
-    /// For the first positions, or all.
+    /// The list may be shorter than `positions`.
     pub texturing: Vec<Texturing>,
+    /// Indices into `positions`.
     pub triangles: Vec<[u32; 3]>,
+    /// The bounding sphere, in the mesh's own coordinates.
     pub sphere: Sphere,
     /// The lowest and highest corner of the triangles, in the mesh's own coordinates.
     pub bounds: [DVec3; 2],
 }
 
 impl Mesh {
+    /// The most triangles that one mesh, or all the meshes of one file, may have.
     pub const MAX_TRIANGLES: usize = 4_000_000;
 
-    pub fn check_count(triangles: usize) -> Result<()> {
+    pub(crate) fn check_count(triangles: usize) -> Result<()> {
         ensure!(triangles <= Self::MAX_TRIANGLES, "it has more than the limit of {} triangles", Self::MAX_TRIANGLES);
         Ok(())
     }
@@ -69,6 +78,7 @@ impl Mesh {
         Ok(())
     }
 
+    /// Checks the triangles, and scales the positions into the unit ball.
     pub fn new(positions: &[DVec3], triangles: Vec<[u32; 3]>) -> Result<Self> {
         ensure!(!triangles.is_empty(), "it has no triangles");
         Self::check_count(triangles.len())?;
@@ -79,9 +89,9 @@ impl Mesh {
 
         let bounds = bounds_of(used());
         let centre = bounds[0].midpoint(bounds[1]);
-        let radius = used().map(|at| at.distance(centre)).fold(0.0, f64::max);
+        let radius = used().map(|position| position.distance(centre)).fold(0.0, f64::max);
         ensure!(radius > 0.0, "all its vertices are in one place");
-        let positions = positions.iter().map(|at| ((at - centre) / radius).as_vec3()).collect();
+        let positions = positions.iter().map(|position| ((position - centre) / radius).as_vec3()).collect();
         Ok(Self {
             positions,
             normals: Vec::new(),
@@ -93,15 +103,22 @@ impl Mesh {
         })
     }
 
+    /// A vertex's unit normal, if the mesh has one for it.
+    pub(super) fn normal(&self, vertex: u32) -> Option<Vec3> {
+        self.normals.get(vertex as usize)?.try_normalize()
+    }
+
+    /// A vertex's texture coordinates and colour, or the default if it has none.
     pub fn texturing(&self, vertex: u32) -> Texturing {
         self.texturing.get(vertex as usize).copied().unwrap_or_default()
     }
 
+    /// Replaces its normals.
     pub fn with_normals(self, normals: Vec<Vec3>) -> Self {
         Self { normals, ..self }
     }
 
-    /// Flat faces, each of which can be cut into triangles round its first corner.
+    /// Makes a flat-shaded mesh of polygons, each of which is a triangle fan round its first corner.
     pub(super) fn from_facets(facets: impl IntoIterator<Item = Vec<DVec3>>) -> Self {
         let mut positions = Vec::new();
         let mut normals = Vec::new();
@@ -116,12 +133,12 @@ impl Mesh {
         Self::new(&positions, triangles).expect("the facets enclose a body").with_normals(normals)
     }
 
-    /// From the unit ball to the mesh's own coordinates.
+    /// The transform from the unit ball to the mesh's own coordinates.
     pub fn placement(&self) -> DAffine3 {
         DAffine3::from_translation(self.sphere.centre) * DAffine3::from_scale(DVec3::splat(self.sphere.radius))
     }
 
-    /// The box of the triangles, in the unit ball.
+    /// Half the size of its bounding box, in the unit ball.
     pub fn half_extent(&self) -> DVec3 {
         (self.bounds[1] - self.bounds[0]) / (2.0 * self.sphere.radius)
     }

@@ -17,7 +17,7 @@ pub fn lattice_random(cell: IVec3, seed: u32) -> f64 {
 }
 
 /// Value noise from -1 to 1.
-pub fn noise(point: DVec3, seed: u32) -> f64 {
+pub fn value_noise(point: DVec3, seed: u32) -> f64 {
     let cell = point.floor().as_ivec3();
     let fraction = point - point.floor();
     let eased = fraction * fraction * (3.0 - 2.0 * fraction);
@@ -32,15 +32,16 @@ pub fn noise(point: DVec3, seed: u32) -> f64 {
 
 /// Fractal Brownian motion (fBm). Each octave has twice the frequency and half the amplitude of the one before, and is
 /// rotated so that the lattice does not show.
-pub fn fractal(point: DVec3, octaves: u32, seed: u32) -> f64 {
+pub fn fbm(point: DVec3, octaves: u32, seed: u32) -> f64 {
     let octave = |index: u32| {
         let frequency = f64::from(1 << index);
-        noise(point.rotate_y(0.9 * f64::from(index + 1)) * frequency, seed.wrapping_add(index)) / frequency
+        value_noise(point.rotate_y(0.9 * f64::from(index + 1)) * frequency, seed.wrapping_add(index)) / frequency
     };
     (0..octaves).map(octave).sum::<f64>() / 2.0
 }
 
-pub fn smoothstep(from: f64, to: f64, at: f64) -> f64 {
-    let share = ((at - from) / (to - from)).clamp(0.0, 1.0);
+/// GLSL's `smoothstep`: it is 0 up to `from`, 1 from `to` on, and a cubic between them.
+pub fn smoothstep(from: f64, to: f64, value: f64) -> f64 {
+    let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
 }

@@ -5,8 +5,8 @@ use std::f64::consts::{PI, TAU};
 use anyhow::Result;
 use glam::{DVec2, DVec3};
 
-use super::Mesh;
 use super::cuts::{Facet, grind};
+use super::mesh::Mesh;
 
 /// A cube that is two metres on a side.
 pub fn cube() -> Mesh {
@@ -21,6 +21,7 @@ pub fn prism() -> Mesh {
     grind(&[&sides[..], &ends].concat())
 }
 
+/// A unit sphere of meridians and parallels.
 pub fn sphere() -> Mesh {
     let point = |u: f64, v: f64| DVec3::new((PI * v).sin(), (PI * v).cos(), 0.0).rotate_y(-TAU * u);
     let mesh = patch([96, 48], point).expect("a sphere has an extent");
@@ -59,18 +60,18 @@ pub fn flower(petals: u32) -> Mesh {
         [(0.0, 0.0), (0.9, 0.0), (1.06, 0.02), (0.98, 0.5), (0.84, 1.0), (0.45, 1.02), (0.2, 0.86), (0.0, 0.86)];
     let curve = cut_corners(&cut_corners(&profile.map(DVec2::from)));
     let point = |u: f64, v: f64| {
-        let at = curve[(v * (curve.len() - 1) as f64).round() as usize];
+        let on_profile = curve[(v * (curve.len() - 1) as f64).round() as usize];
         // The petals are round, and the creases between them narrow.
-        let crease = (1.0 - (0.03 + 0.97 * (PI * f64::from(petals) * u).cos().powi(2)).sqrt()) * at.x.min(1.0);
-        DVec3::new(at.x * (1.0 - 0.26 * crease), at.y * (1.0 - 0.16 * crease), 0.0).rotate_y(TAU * u)
+        let crease = (1.0 - (0.03 + 0.97 * (PI * f64::from(petals) * u).cos().powi(2)).sqrt()) * on_profile.x.min(1.0);
+        DVec3::new(on_profile.x * (1.0 - 0.26 * crease), on_profile.y * (1.0 - 0.16 * crease), 0.0).rotate_y(TAU * u)
     };
     patch([12 * petals.max(4), curve.len() as u32 - 1], point).expect("a flower has an extent")
 }
 
-/// Turns a `profile` of radii and heights round the vertical. `swell(azimuth, height)` multiplies the radius,
-/// where the height runs from 0 at the lowest point to 1 at the highest.
-pub fn lathe(profile: &[(f64, f64)], columns: u32, swell: impl Fn(f64, f64) -> f64) -> Result<Mesh> {
-    let mut curve: Vec<_> = profile.iter().copied().map(DVec2::from).collect();
+/// Makes a surface of revolution from a `profile` of radii and heights. `radius_factor(azimuth, height)` multiplies the
+/// radius, where the height runs from 0 at the lowest point to 1 at the highest.
+pub(crate) fn lathe(profile: &[DVec2], columns: u32, radius_factor: impl Fn(f64, f64) -> f64) -> Result<Mesh> {
+    let mut curve = profile.to_vec();
     for _ in 0..3 {
         curve = cut_corners(&curve);
     }
@@ -78,21 +79,23 @@ pub fn lathe(profile: &[(f64, f64)], columns: u32, swell: impl Fn(f64, f64) -> f
     let high = curve.iter().map(|point| point.y).fold(f64::MIN, f64::max);
     let rows = curve.len() - 1;
     patch([columns, rows as u32], |u, v| {
-        let at = curve[(v * rows as f64).round() as usize];
-        let radius = at.x * swell(TAU * u, (at.y - low) / (high - low).max(f64::MIN_POSITIVE));
-        DVec3::new(radius, at.y, 0.0).rotate_y(TAU * u)
+        let on_profile = curve[(v * rows as f64).round() as usize];
+        let radius = on_profile.x * radius_factor(TAU * u, (on_profile.y - low) / (high - low).max(f64::MIN_POSITIVE));
+        DVec3::new(radius, on_profile.y, 0.0).rotate_y(TAU * u)
     })
 }
 
-/// One round of Chaikin 1974, "An Algorithm for High-Speed Curve Generation". The ends stay where they are.
+/// Smooths a curve by one round of corner cutting (Chaikin 1974, "An Algorithm for High-Speed Curve Generation").
+/// The ends stay where they are.
 fn cut_corners(curve: &[DVec2]) -> Vec<DVec2> {
-    let mut cut: Vec<_> = curve.windows(2).flat_map(|ends| [0.25, 0.75].map(|at| ends[0].lerp(ends[1], at))).collect();
+    let mut cut: Vec<_> =
+        curve.windows(2).flat_map(|ends| [0.25, 0.75].map(|share| ends[0].lerp(ends[1], share))).collect();
     cut.insert(0, curve[0]);
     cut.extend(curve.last());
     cut
 }
 
-/// A grid of quads over `point(u, v)`, with both parameters from 0 to 1.
+/// Tessellates a parametric patch into a grid of quads over `point(u, v)`, with both parameters from 0 to 1.
 pub fn patch([columns, rows]: [u32; 2], point: impl Fn(f64, f64) -> DVec3) -> Result<Mesh> {
     let mut positions = Vec::new();
     for row in 0..=rows {

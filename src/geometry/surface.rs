@@ -5,182 +5,284 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Result, ensure};
 use glam::{IVec3, Vec3};
 
-use super::Mesh;
+use super::mesh::Mesh;
 
 /// Vertices nearer than this, in the unit ball, are one. It is some tens of roundings of a 32-bit float.
-const WELD: f32 = 4e-6;
-/// How far a neighbour may rise above a triangle's plane in a convex solid.
-const FLATNESS: f32 = 2e-5;
+const WELD_DISTANCE: f32 = 4e-6;
+/// In a convex solid, a neighbour may rise above a triangle's plane at this slope, which allows for rounding.
+const MAX_CONCAVE_SLOPE: f32 = 2e-5;
 
+/// The topology of a [`Mesh`]: its triangles after welding and orienting, and what kind of solid they bound.
 pub struct Surface {
-    /// Vertices of the mesh, anticlockwise from outside. No face repeats or is without area.
+    /// Indices of the mesh's vertices, anticlockwise from outside. No face repeats or is without area.
     pub faces: Vec<[u32; 3]>,
-    /// Edges with a triangle on one side only. A surface with none has an inside.
+    /// The number of edges with a triangle on one side only. A surface with none has an inside.
     pub open_edges: usize,
-    /// One closed shell, which leaves no doubt about which side is out.
+    /// Whether it is one closed manifold shell, which leaves no doubt about which side is out.
     pub simple: bool,
-    /// A ray that leaves a convex solid never meets it again.
+    /// Whether it bounds a convex solid, which a ray that leaves it never meets again.
     pub convex: bool,
     /// For each vertex of the mesh, the first one in the same place.
     welded: Vec<u32>,
 }
 
-/// The triangle across an edge, and whether the two disagree about which side is out.
-type Neighbour = Option<(u32, bool)>;
-type Neighbours = Vec<[Neighbour; 3]>;
-
 impl Surface {
+    /// Welds the vertices, drops repeated and degenerate triangles, and turns the rest outwards.
     pub fn new(mesh: &Mesh) -> Result<Self> {
         let welded = weld(mesh);
-        let joined = |face: &[u32; 3]| face.map(|index| welded[index as usize]);
-        let corners = |face: &[u32; 3]| joined(face).map(|index| mesh.positions[index as usize]);
-        let mut seen = HashSet::new();
-        let is_new = |face: &[u32; 3]| {
-            let mut sorted = joined(face);
-            sorted.sort_unstable();
-            sorted[0] != sorted[1] && sorted[1] != sorted[2] && seen.insert(sorted)
-        };
-        let mut faces: Vec<_> = mesh.triangles.iter().copied().filter(is_new).collect();
-        let (neighbours, open_edges, manifold) = connect(faces.iter().map(joined));
-        let shells = orient(&mut faces, &neighbours, corners);
+        let mut surface = Self { faces: Vec::new(), open_edges: 0, simple: false, convex: false, welded };
+        let mut faces = surface.distinct_faces(mesh);
+        let adjacency = Adjacency::new(faces.iter().map(|face| face.map(|vertex| surface.welded(vertex))));
+        let shell_count = orient_outwards(&mut faces, &adjacency, |face| surface.corners(mesh, face));
 
-        let is_convex_at = |(face, neighbours): (&[u32; 3], &[Neighbour; 3])| {
-            let triangle = corners(face);
-            let normal = area_vector(&triangle).normalize_or_zero();
-            let mut around = neighbours.iter().flatten().flat_map(|(other, _)| corners(&faces[*other as usize]));
-            around.all(|corner| {
-                normal.dot(corner - triangle[0]) <= FLATNESS * corner.distance(triangle[0]).min(1.0) + WELD / 8.0
-            })
-        };
-        let simple = open_edges == 0 && manifold && shells == 1;
-        let convex = simple && faces.iter().zip(&neighbours).all(is_convex_at);
-        faces.retain(|face| area_vector(&corners(face)).length() > WELD * WELD);
-        ensure!(!faces.is_empty(), "its triangles have no area");
-        Ok(Self { faces, open_edges, simple, convex, welded })
-    }
-
-    /// For a material that tells fronts from backs: the triangles face as the mesh has them, repeats and all.
-    pub fn as_wound(mesh: &Mesh) -> Result<Self> {
-        let mut surface = Self::new(mesh)?;
-        let has_area =
-            |face: &&[u32; 3]| area_vector(&face.map(|at| surface.position(mesh, at))).length() > WELD * WELD;
-        surface.faces = mesh.triangles.iter().filter(has_area).copied().collect();
+        surface.faces = faces;
+        surface.open_edges = adjacency.open_edges;
+        surface.simple = adjacency.open_edges == 0 && adjacency.is_manifold && shell_count == 1;
+        surface.convex = surface.simple && surface.is_convex_at_every_edge(mesh, &adjacency);
+        // Faces without area were kept until now, since they can be what joins their neighbours.
+        surface.faces = surface.faces_with_area(mesh, &surface.faces);
+        ensure!(!surface.faces.is_empty(), "its triangles have no area");
         Ok(surface)
     }
 
+    /// Keeps the triangles as the mesh winds them, repeats and all, for a material that tells fronts from backs.
+    pub(crate) fn as_wound(mesh: &Mesh) -> Result<Self> {
+        let mut surface = Self::new(mesh)?;
+        surface.faces = surface.faces_with_area(mesh, &mesh.triangles);
+        Ok(surface)
+    }
+
+    /// Returns the first vertex of the mesh that is in the same place as this one.
     pub fn welded(&self, vertex: u32) -> u32 {
         self.welded[vertex as usize]
     }
 
-    /// In the mesh's unit ball. Triangles that share a corner agree on it to the last bit.
+    /// A vertex's position in the mesh's unit ball. Triangles that share a corner agree on it to the last bit.
     pub(super) fn position(&self, mesh: &Mesh, vertex: u32) -> Vec3 {
         mesh.positions[self.welded(vertex) as usize]
     }
 
+    /// The corners of each face, in the mesh's unit ball.
     pub fn triangles(&self, mesh: &Mesh) -> Vec<[Vec3; 3]> {
-        self.faces.iter().map(|face| face.map(|vertex| self.position(mesh, vertex))).collect()
+        self.faces.iter().map(|face| self.corners(mesh, *face)).collect()
+    }
+
+    fn corners(&self, mesh: &Mesh, face: [u32; 3]) -> [Vec3; 3] {
+        face.map(|vertex| self.position(mesh, vertex))
+    }
+
+    /// Leaves out the triangles that repeat an earlier one, or that welding has collapsed.
+    fn distinct_faces(&self, mesh: &Mesh) -> Vec<[u32; 3]> {
+        let mut seen = HashSet::new();
+        let mut faces = Vec::new();
+        for face in &mesh.triangles {
+            let mut vertices = face.map(|vertex| self.welded(vertex));
+            vertices.sort_unstable();
+            let is_collapsed = vertices[0] == vertices[1] || vertices[1] == vertices[2];
+            if !is_collapsed && seen.insert(vertices) {
+                faces.push(*face);
+            }
+        }
+        faces
+    }
+
+    fn faces_with_area(&self, mesh: &Mesh, faces: &[[u32; 3]]) -> Vec<[u32; 3]> {
+        let has_area =
+            |face: &[u32; 3]| area_vector(&self.corners(mesh, *face)).length() > WELD_DISTANCE * WELD_DISTANCE;
+        faces.iter().copied().filter(has_area).collect()
+    }
+
+    /// Whether no face has a neighbour that rises above its plane.
+    fn is_convex_at_every_edge(&self, mesh: &Mesh, adjacency: &Adjacency) -> bool {
+        for (face, neighbours) in self.faces.iter().zip(&adjacency.neighbours) {
+            let triangle = self.corners(mesh, *face);
+            let normal = area_vector(&triangle).normalize_or_zero();
+            for neighbour in neighbours.iter().flatten() {
+                for corner in self.corners(mesh, self.faces[neighbour.face as usize]) {
+                    let tolerance = MAX_CONCAVE_SLOPE * corner.distance(triangle[0]).min(1.0) + WELD_DISTANCE / 8.0;
+                    if normal.dot(corner - triangle[0]) > tolerance {
+                        return false;
+                    }
+                }
+            }
+        }
+        true
     }
 }
 
+/// The triangle's normal, times its area.
 fn area_vector([a, b, c]: &[Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a) / 2.0
 }
 
+/// For each vertex, finds the first one in the same place, through a spatial hash.
 fn weld(mesh: &Mesh) -> Vec<u32> {
-    let cell = |position: Vec3| (position / (4.0 * WELD)).round().as_ivec3();
-    let mut kept: HashMap<IVec3, u32> = HashMap::new();
-    let merge = |(index, &position): (u32, &Vec3)| {
-        let (low, high) = (cell(position - WELD), cell(position + WELD));
-        let nearby = (low.x..=high.x)
-            .flat_map(|x| (low.y..=high.y).flat_map(move |y| (low.z..=high.z).map(move |z| IVec3::new(x, y, z))));
-        let found = nearby.into_iter().find_map(|key| kept.get(&key).copied());
-        found.unwrap_or_else(|| *kept.entry(cell(position)).or_insert(index))
-    };
-    (0..).zip(&mesh.positions).map(merge).collect()
+    let cell_of = |position: Vec3| (position / (4.0 * WELD_DISTANCE)).round().as_ivec3();
+    let mut vertex_by_cell: HashMap<IVec3, u32> = HashMap::new();
+    let mut welded = Vec::with_capacity(mesh.positions.len());
+    for (vertex, &position) in (0..).zip(&mesh.positions) {
+        // A vertex near the border of its cell may have its twin in the next one.
+        let low = cell_of(position - WELD_DISTANCE);
+        let high = cell_of(position + WELD_DISTANCE);
+        let twin = find_in_cells(&vertex_by_cell, low, high);
+        welded.push(twin.unwrap_or_else(|| *vertex_by_cell.entry(cell_of(position)).or_insert(vertex)));
+    }
+    welded
 }
 
-/// Also counts the open edges, and says whether no edge joins more than two triangles, as where solids touch.
-fn connect(faces: impl ExactSizeIterator<Item = [u32; 3]>) -> (Neighbours, usize, bool) {
-    let (mut edges, mut neighbours) = (Vec::with_capacity(3 * faces.len()), vec![[None; 3]; faces.len()]);
-    for (face, corners) in (0..).zip(faces) {
-        for side in 0..3 {
-            let (from, to) = (corners[side], corners[(side + 1) % 3]);
-            edges.push(([from.min(to), from.max(to)], face, side as u8, from < to));
-        }
-    }
-    edges.sort_unstable();
-    let (mut open, mut manifold) = (0, true);
-    for sharing in edges.chunk_by(|a, b| a.0 == b.0) {
-        match *sharing {
-            [_] => open += 1,
-            [(_, a, a_side, a_rises), (_, b, b_side, b_rises)] => {
-                neighbours[a as usize][usize::from(a_side)] = Some((b, a_rises == b_rises));
-                neighbours[b as usize][usize::from(b_side)] = Some((a, a_rises == b_rises));
+fn find_in_cells(vertex_by_cell: &HashMap<IVec3, u32>, low: IVec3, high: IVec3) -> Option<u32> {
+    for x in low.x..=high.x {
+        for y in low.y..=high.y {
+            for z in low.z..=high.z {
+                if let Some(vertex) = vertex_by_cell.get(&IVec3::new(x, y, z)) {
+                    return Some(*vertex);
+                }
             }
-            _ => manifold = false,
         }
     }
-    (neighbours, open, manifold)
+    None
 }
 
+/// Which faces meet at each edge.
+struct Adjacency {
+    /// For each side of each face, the face across it, if there is exactly one.
+    neighbours: Vec<[Option<Neighbour>; 3]>,
+    open_edges: usize,
+    /// Whether no edge joins more than two faces, as one does where two solids touch.
+    is_manifold: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Neighbour {
+    face: u32,
+    /// Whether the two faces disagree about which side is out.
+    is_wound_otherwise: bool,
+}
+
+/// One side of one face. Sorting brings together the half-edges of an edge.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct HalfEdge {
+    /// The vertices at its ends, with the lower first.
+    vertices: [u32; 2],
+    face: u32,
+    side: u8,
+    /// Whether the face runs along it from the lower vertex to the higher.
+    is_ascending: bool,
+}
+
+impl Adjacency {
+    fn new(faces: impl ExactSizeIterator<Item = [u32; 3]>) -> Self {
+        let mut adjacency = Self { neighbours: vec![[None; 3]; faces.len()], open_edges: 0, is_manifold: true };
+        let mut half_edges = Vec::with_capacity(3 * faces.len());
+        for (face, vertices) in (0..).zip(faces) {
+            for side in 0..3 {
+                let from = vertices[side];
+                let to = vertices[(side + 1) % 3];
+                let vertices = [from.min(to), from.max(to)];
+                half_edges.push(HalfEdge { vertices, face, side: side as u8, is_ascending: from < to });
+            }
+        }
+        half_edges.sort_unstable();
+        for edge in half_edges.chunk_by(|a, b| a.vertices == b.vertices) {
+            match edge {
+                [_] => adjacency.open_edges += 1,
+                [first, second] => {
+                    adjacency.link(first, second);
+                    adjacency.link(second, first);
+                }
+                _ => adjacency.is_manifold = false,
+            }
+        }
+        adjacency
+    }
+
+    fn link(&mut self, from: &HalfEdge, to: &HalfEdge) {
+        // Faces that are wound alike run along their shared edge in opposite directions.
+        let neighbour = Neighbour { face: to.face, is_wound_otherwise: from.is_ascending == to.is_ascending };
+        self.neighbours[from.face as usize][usize::from(from.side)] = Some(neighbour);
+    }
+}
+
+/// A connected set of faces.
 struct Shell {
     faces: Vec<usize>,
-    /// Signed, as most of its triangles were wound in the file.
+    /// It is negative if most of the faces were wound inwards.
     volume: f32,
-    bounds: [Vec3; 2],
+    low: Vec3,
+    high: Vec3,
 }
 
-/// Turns every triangle outwards, and returns the number of shells.
-fn orient(triangles: &mut [[u32; 3]], neighbours: &Neighbours, corners: impl Fn(&[u32; 3]) -> [Vec3; 3]) -> usize {
-    let mut flipped = vec![None; triangles.len()];
+/// Turns every face outwards, and returns the number of shells.
+fn orient_outwards(faces: &mut [[u32; 3]], adjacency: &Adjacency, corners: impl Fn([u32; 3]) -> [Vec3; 3]) -> usize {
+    let mut opposes_seed = vec![None; faces.len()];
     let mut shells = Vec::new();
-    for seed in 0..triangles.len() {
-        if flipped[seed].is_none() {
-            shells.push(wind_alike(triangles, neighbours, seed, &mut flipped, &corners));
+    for seed in 0..faces.len() {
+        if opposes_seed[seed].is_none() {
+            let members = flood_fill(adjacency, seed, &mut opposes_seed);
+            wind_as_the_majority(faces, &members, &opposes_seed);
+            shells.push(Shell::new(members, faces, &corners));
         }
     }
+
     let Some(largest) = shells.iter().max_by(|a, b| a.volume.abs().total_cmp(&b.volume.abs())) else { return 0 };
     for shell in &shells {
-        // A shell inside the largest and wound against it is a cavity, whose outside is its middle.
-        let enclosed = shell.bounds[0].cmpgt(largest.bounds[0]).all() && shell.bounds[1].cmplt(largest.bounds[1]).all();
-        let is_cavity = enclosed && shell.volume * largest.volume < 0.0;
-        if (shell.volume < 0.0) != is_cavity {
-            shell.faces.iter().for_each(|face| triangles[*face].swap(1, 2));
+        // A shell that is inside the largest and wound against it is a cavity, whose outside is its middle.
+        let is_enclosed = shell.low.cmpgt(largest.low).all() && shell.high.cmplt(largest.high).all();
+        let is_cavity = is_enclosed && shell.volume * largest.volume < 0.0;
+        let faces_its_middle = shell.volume < 0.0;
+        if faces_its_middle != is_cavity {
+            for face in &shell.faces {
+                faces[*face].swap(1, 2);
+            }
         }
     }
     shells.len()
 }
 
-/// Winds all the triangles that are joined to `seed` as the greater part of them are.
-fn wind_alike(
-    triangles: &mut [[u32; 3]],
-    neighbours: &Neighbours,
-    seed: usize,
-    flipped: &mut [Option<bool>],
-    corners: impl Fn(&[u32; 3]) -> [Vec3; 3],
-) -> Shell {
-    let (mut faces, mut next) = (vec![seed], 0);
-    flipped[seed] = Some(false);
-    while let Some(&face) = faces.get(next) {
-        for &(other, disagrees) in neighbours[face].iter().flatten() {
-            if flipped[other as usize].is_none() {
-                flipped[other as usize] = flipped[face].map(|flip| flip != disagrees);
-                faces.push(other as usize);
+/// Returns the faces that are joined to `seed`, and records for each whether it is wound against the seed.
+fn flood_fill(adjacency: &Adjacency, seed: usize, opposes_seed: &mut [Option<bool>]) -> Vec<usize> {
+    opposes_seed[seed] = Some(false);
+    // The list is also the queue of a breadth-first search.
+    let mut members = vec![seed];
+    let mut next = 0;
+    while let Some(&face) = members.get(next) {
+        let face_opposes_seed = opposes_seed[face] == Some(true);
+        for neighbour in adjacency.neighbours[face].iter().flatten() {
+            let other = neighbour.face as usize;
+            if opposes_seed[other].is_none() {
+                opposes_seed[other] = Some(face_opposes_seed != neighbour.is_wound_otherwise);
+                members.push(other);
             }
         }
         next += 1;
     }
-    let majority = 2 * faces.iter().filter(|face| flipped[**face] == Some(true)).count() > faces.len();
-    let (mut volume, mut bounds) = (0.0, [Vec3::MAX, Vec3::MIN]);
-    for &face in &faces {
-        if flipped[face] != Some(majority) {
-            triangles[face].swap(1, 2);
+    members
+}
+
+fn wind_as_the_majority(faces: &mut [[u32; 3]], members: &[usize], opposes_seed: &[Option<bool>]) {
+    let opposing = members.iter().filter(|face| opposes_seed[**face] == Some(true)).count();
+    let majority_opposes_seed = 2 * opposing > members.len();
+    for &face in members {
+        if opposes_seed[face] != Some(majority_opposes_seed) {
+            faces[face].swap(1, 2);
         }
-        let triangle = corners(&triangles[face]);
-        volume += area_vector(&triangle).dot(triangle[0]) / 3.0;
-        bounds = triangle.iter().fold(bounds, |[low, high], at| [low.min(*at), high.max(*at)]);
     }
-    Shell { faces, volume, bounds }
+}
+
+impl Shell {
+    fn new(members: Vec<usize>, faces: &[[u32; 3]], corners: impl Fn([u32; 3]) -> [Vec3; 3]) -> Self {
+        let mut shell = Self { faces: members, volume: 0.0, low: Vec3::MAX, high: Vec3::MIN };
+        for &face in &shell.faces {
+            let triangle = corners(faces[face]);
+            // This is the signed volume of the tetrahedron between the face and the origin.
+            shell.volume += area_vector(&triangle).dot(triangle[0]) / 3.0;
+            for corner in triangle {
+                shell.low = shell.low.min(corner);
+                shell.high = shell.high.max(corner);
+            }
+        }
+        shell
+    }
 }
 
 #[cfg(test)]
@@ -203,7 +305,9 @@ mod tests {
     #[test]
     fn mixed_winding_repeats_and_collapsed_triangles_are_mended() {
         let mut mesh = cube();
-        mesh.triangles.iter_mut().step_by(2).for_each(|face| face.swap(0, 1));
+        for face in mesh.triangles.iter_mut().step_by(2) {
+            face.swap(0, 1);
+        }
         mesh.triangles.extend([mesh.triangles[3], [0, 0, 1]]);
         let surface = Surface::new(&mesh).unwrap();
         assert_eq!((surface.faces.len(), surface.convex), (12, true));
@@ -212,9 +316,10 @@ mod tests {
 
     #[test]
     fn a_cavity_stays_hollow() {
-        let (mut mesh, inner) = (cube(), cube());
+        let mut mesh = cube();
+        let inner = cube();
         let offset = mesh.positions.len() as u32;
-        mesh.positions.extend(inner.positions.iter().map(|at| at / 2.0));
+        mesh.positions.extend(inner.positions.iter().map(|position| position / 2.0));
         mesh.triangles.extend(inner.triangles.iter().map(|[a, b, c]| [a + offset, c + offset, b + offset]));
         assert!(!Surface::new(&mesh).unwrap().convex && (volume(&mesh) - CUBE * 7.0 / 8.0).abs() < 1e-5);
     }
