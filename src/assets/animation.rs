@@ -1,4 +1,4 @@
-//! Animated GIF.
+//! Writes a range of frames as an animated GIF.
 
 use std::path::Path;
 

@@ -8,10 +8,12 @@ use exr::meta::attribute::AttributeValue;
 use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, WritableImage};
 use glam::{U64Vec4, UVec2};
 
+use super::file_kind::extension;
 use super::stamp::{STAMP_KEY, Stamp};
 use super::write::write_file;
 use crate::usage::UsageError;
 
+/// Which of a frame's two results a picture holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PictureKind {
     /// The displayed picture, saved as PNG.
@@ -21,8 +23,9 @@ pub enum PictureKind {
 }
 
 impl PictureKind {
+    /// The kind that a file of this name takes.
     pub fn of(path: &Path) -> Result<Self, UsageError> {
-        match &*super::extension(path) {
+        match &*extension(path) {
             "png" => Ok(Self::Display),
             "exr" => Ok(Self::Linear),
             _ => Err(UsageError(format!(
@@ -33,10 +36,12 @@ impl PictureKind {
     }
 }
 
-/// Rows from the top.
+/// A size in pixels, and the pixels in rows from the top.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Picture {
+    /// Tone-mapped sRGB, with alpha.
     Display(UVec2, Vec<[u8; 4]>),
+    /// Linear radiance or a view's raw values, with alpha.
     Linear(UVec2, Vec<[f32; 4]>),
 }
 
@@ -45,18 +50,22 @@ pub enum Picture {
 pub struct Extras {
     /// Whether the fourth channel is kept, as A.
     pub has_alpha: bool,
+    /// The record of how the picture was made.
     pub stamp: Option<Stamp>,
 }
 
 impl Picture {
+    /// Writes its colours as PNG or OpenEXR, according to its kind.
     pub fn save(&self, path: &Path) -> Result<()> {
         self.save_with(path, &Extras::default())
     }
 
+    /// Writes it as [`Self::save`] does, with its alpha or a stamp.
     pub fn save_with(&self, path: &Path, extras: &Extras) -> Result<()> {
         write_file(path, &self.encode(extras)?)
     }
 
+    /// Returns the bytes that [`Self::save_with`] writes.
     pub fn encode(&self, extras: &Extras) -> Result<Vec<u8>> {
         match self {
             Self::Display(size, pixels) => encode_png(*size, pixels, extras),
@@ -73,7 +82,9 @@ impl Picture {
         };
         let sum: U64Vec4 = pixels.iter().map(weighted).sum();
         let mean = (sum / sum.w.max(1)).with_w(0).to_array().map(|level| level as u8);
-        pixels.iter_mut().filter(|pixel| pixel[3] == 0).for_each(|pixel| *pixel = mean);
+        for pixel in pixels.iter_mut().filter(|pixel| pixel[3] == 0) {
+            *pixel = mean;
+        }
     }
 }
 
@@ -96,11 +107,12 @@ fn encode_png(size: UVec2, pixels: &[[u8; 4]], extras: &Extras) -> Result<Vec<u8
 }
 
 fn encode_exr(size: UVec2, pixels: &[[f32; 4]], extras: &Extras) -> Result<Vec<u8>> {
-    let channel = |(index, name): (usize, &str)| {
-        AnyChannel::new(name, FlatSamples::F32(pixels.iter().map(|pixel| pixel[index]).collect()))
-    };
-    let names = ["R", "G", "B", "A"].into_iter().take(3 + usize::from(extras.has_alpha));
-    let channels = AnyChannels::sort(names.enumerate().map(channel).collect());
+    let names: &[&str] = if extras.has_alpha { &["R", "G", "B", "A"] } else { &["R", "G", "B"] };
+    let mut channels = Vec::new();
+    for (index, name) in names.iter().enumerate() {
+        channels.push(AnyChannel::new(*name, FlatSamples::F32(pixels.iter().map(|pixel| pixel[index]).collect())));
+    }
+    let channels = AnyChannels::sort(channels.into());
     let size = (size.x as usize, size.y as usize);
     let mut image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels);
     if let Some(stamp) = &extras.stamp {

@@ -12,11 +12,13 @@ use super::stamp::{STAMP_KEY, Stamp};
 
 /// What a picture's file says ahead of its pixels.
 pub struct Header {
+    /// The picture's size in pixels.
     pub size: UVec2,
+    /// The record of how it was made, if it has one.
     pub stamp: Option<Stamp>,
 }
 
-/// An error means that the file is broken.
+/// Reads the start of a picture's file. An error means that the file is broken.
 pub fn read_header(bytes: &[u8], kind: PictureKind) -> Result<Header> {
     match kind {
         PictureKind::Display => {
@@ -27,7 +29,8 @@ pub fn read_header(bytes: &[u8], kind: PictureKind) -> Result<Header> {
             Ok(Header { size: info.size().into(), stamp })
         }
         PictureKind::Linear => {
-            let metadata = MetaData::read_from_buffered(bytes, false)?;
+            let is_pedantic = false;
+            let metadata = MetaData::read_from_buffered(bytes, is_pedantic)?;
             let layer = metadata.headers.first().context("it has no layer")?;
             let stamp = match layer.own_attributes.other.get(STAMP_KEY.as_bytes()) {
                 Some(AttributeValue::Text(text)) => Some(Stamp::parse(text.bytes())),

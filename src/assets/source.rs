@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{FileKind, Inputs, LoadedScene, MAX_TEXT_BYTES};
+use super::file_kind::FileKind;
+use super::inputs::{Inputs, MAX_TEXT_BYTES};
+use super::loaded::LoadedScene;
 use crate::scene::{Environment, Material, MeshSource, Object, Override, Panorama, Scene, built_in};
 use crate::usage::UsageError;
 
-/// Where a model is shown as its file has it. An OBJ file may be a gem, which needs the default lamps.
+/// The camera and the studio in which a mesh file is shown in its own materials.
 const MODEL_STAGE: &str = include_str!("model-stage.ron");
 
 /// A scene as the command line names it.
@@ -18,63 +20,84 @@ pub struct SceneSource {
     pub name: String,
     /// Replaces the material of every object.
     pub material: Option<Material>,
-    /// Replaces the environment. Relative to the working folder.
+    /// Replaces the environment with a panorama. The path starts from the working folder.
     pub environment: Option<PathBuf>,
+    /// The changes of `--set`, which are applied last and in order.
     pub overrides: Vec<Override>,
 }
 
 impl SceneSource {
+    /// The scene of this name, with nothing replaced.
     pub fn named(name: impl Into<String>) -> Self {
         Self { name: name.into(), ..Self::default() }
     }
 
+    /// Reads the scene, applies the replacements, and loads the files that it then names.
     pub fn load(&self) -> Result<LoadedScene> {
         let inputs = Inputs::default();
-        let (original, folder) = self.read(&inputs)?;
+        let original = self.read(&inputs)?;
         let mut scene = original.clone();
         if let Some(material) = &self.material {
-            scene.objects.iter_mut().for_each(|object| object.material = material.clone());
+            for object in &mut scene.objects {
+                object.material = material.clone();
+            }
         }
         if let Some(path) = &self.environment {
             scene.environment = Environment::Image(Panorama::new(std::path::absolute(path)?));
         }
-        let scene = self.overrides.iter().try_fold(scene, |scene, change| change.apply(&scene))?;
-        let loaded = LoadedScene::with_inputs(&self.name, scene, folder, inputs)?;
+        for change in &self.overrides {
+            scene = change.apply(&scene)?;
+        }
+        let loaded = LoadedScene::with_inputs(&self.name, scene, self.folder(), inputs)?;
         // A flag may have taken the place of one of the scene's files, which is still the user's.
         loaded.add_unread_inputs(original);
         Ok(loaded)
     }
 
-    /// `None` for a built-in scene.
+    /// The file that it names, which is `None` for a built-in scene.
     pub fn file(&self) -> Option<&Path> {
         Some(Path::new(&self.name)).filter(|path| FileKind::of(path).is_some())
     }
 
-    /// The scene, and the folder that its paths start from.
-    fn read(&self, inputs: &Inputs) -> Result<(Scene, &Path)> {
-        let (path, here) = (Path::new(&self.name), Path::new(""));
-        let usage = |problem: &str| Err(UsageError(format!("{} {problem}", self.name)).into());
+    /// The folder that the scene's paths start from. Only a scene file has one other than the working folder.
+    fn folder(&self) -> &Path {
+        let path = Path::new(&self.name);
+        match path.parent() {
+            Some(folder) if FileKind::of(path) == Some(FileKind::Scene) => folder,
+            _ => Path::new(""),
+        }
+    }
+
+    fn read(&self, inputs: &Inputs) -> Result<Scene> {
+        let path = Path::new(&self.name);
+        let refuse = |problem: &str| Err(UsageError(format!("{} {problem}", self.name)).into());
         match FileKind::of(path) {
             Some(FileKind::Scene) => {
                 let source =
                     inputs.read_text(path, MAX_TEXT_BYTES).with_context(|| format!("cannot read {}", self.name))?;
-                Ok((Scene::parse(&source, &self.name)?, path.parent().unwrap_or(here)))
+                Scene::parse(&source, &self.name)
             }
-            Some(kind @ (FileKind::Gltf | FileKind::Obj | FileKind::Stl)) => {
-                let object =
-                    Object { mesh: MeshSource::File(path.into()), material: Material::Own, ..Object::default() };
-                let is_own = kind != FileKind::Obj && self.material.as_ref().is_none_or(|it| *it == Material::Own);
-                let stage = if is_own { Scene::parse(MODEL_STAGE, "the model stage")? } else { Scene::default() };
-                Ok((
-                    Scene { objects: vec![object], sun: stage.sun.filter(|_| self.environment.is_none()), ..stage },
-                    here,
-                ))
-            }
+            Some(kind @ (FileKind::Gltf | FileKind::Obj | FileKind::Stl)) => self.scene_round_mesh(kind),
             Some(FileKind::Radiance | FileKind::OpenExr) => {
-                usage("is a panorama; name a scene, and pass it with --environment")
+                refuse("is a panorama; name a scene, and pass it with --environment")
             }
-            None if path.extension().is_some() => usage("is not a .ron scene, or a .glb, .gltf, .obj or .stl mesh"),
-            None => Ok((Scene::parse(built_in(&self.name)?, &self.name)?, here)),
+            None if path.extension().is_some() => refuse("is not a .ron scene, or a .glb, .gltf, .obj or .stl mesh"),
+            None => Scene::parse(built_in(&self.name)?, &self.name),
         }
+    }
+
+    /// Makes a scene whose one object is the mesh file.
+    fn scene_round_mesh(&self, kind: FileKind) -> Result<Scene> {
+        // An OBJ file may be drawn as a gem, which needs the default lamps.
+        let keeps_materials = matches!(self.material, None | Some(Material::Own));
+        let uses_stage = keeps_materials && kind != FileKind::Obj;
+        let mut scene = if uses_stage { Scene::parse(MODEL_STAGE, "the model stage")? } else { Scene::default() };
+        let mesh = MeshSource::File(PathBuf::from(&self.name));
+        scene.objects = vec![Object { mesh, material: Material::Own, ..Object::default() }];
+        // A panorama brings its own light.
+        if self.environment.is_some() {
+            scene.sun = None;
+        }
+        Ok(scene)
     }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::LoadedScene;
+use super::loaded::LoadedScene;
 use crate::scene::{Outline, Scene};
 
 /// The keyword of the PNG text chunk, and the name of the OpenEXR attribute, that holds a stamp.
@@ -16,7 +16,7 @@ pub(super) const STAMP_KEY: &str = "spellglass";
 /// All that decides a picture's pixels. The scene and its files enter as hashes, so no path or name of the user's does.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Stamp {
-    /// Such as the size, the quality and the time.
+    /// The run's settings, such as the size, the quality and the time.
     settings: BTreeMap<String, String>,
     /// A hash of each top-level field of the scene, after the command line's changes.
     scene: BTreeMap<String, String>,
@@ -34,6 +34,7 @@ struct Asset {
 }
 
 impl Stamp {
+    /// Starts a stamp with the scene, its files and the program's version.
     pub fn of_scene(loaded: &LoadedScene) -> Result<Self> {
         // The description and the length of the viewer's loop change no pixel.
         let mut scene = Scene { about: String::new(), duration: None, ..loaded.written.clone() };
@@ -60,6 +61,7 @@ impl Stamp {
         serde_json::from_slice(json).unwrap_or_default()
     }
 
+    /// Adds one of the run's settings.
     pub fn with(mut self, setting: &str, value: impl ToString) -> Self {
         self.settings.insert(setting.into(), value.to_string());
         self

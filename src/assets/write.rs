@@ -9,7 +9,7 @@ use std::sync::{LockResult, RwLock, RwLockWriteGuard};
 use anyhow::{Context, Result, ensure};
 use atomic_write_file::AtomicWriteFile;
 
-use super::{Inputs, is_same_file};
+use super::inputs::{Inputs, is_same_file};
 use crate::usage::ignore_closed_pipe;
 
 /// This lock is held for reading while a half-made file lies on the disk.
@@ -49,7 +49,8 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
         found => return found,
     };
     // A path that ends in `..` has no name. Leaving a folder that is not there is an error, as it is in a shell.
-    let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return Err(missing) };
+    let Some(name) = path.file_name() else { return Err(missing) };
+    let Some(folder) = path.parent() else { return Err(missing) };
     let folder = follow_links(folder)?;
     match fs::read_link(folder.join(name)) {
         Ok(target) => follow_links(&folder.join(target)),
