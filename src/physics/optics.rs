@@ -2,16 +2,21 @@
 
 use glam::Vec3;
 
-/// The Fraunhofer lines at which catalogues quote an index.
+/// The Fraunhofer F line of hydrogen, at the blue end of an Abbe number's range.
 pub const F_LINE_NM: f64 = 486.13;
+/// The Fraunhofer d line of helium, at which a single index is quoted.
 pub const D_LINE_NM: f64 = 587.56;
+/// The Fraunhofer C line of hydrogen, at the red end of an Abbe number's range.
 pub const C_LINE_NM: f64 = 656.27;
 
+/// A clear material, as a catalogue lists it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Substance {
+    /// The name that a scene's `preset` gives.
     pub name: &'static str,
     /// The refractive index at the d line.
     pub index: f64,
+    /// The Abbe number, which is lower for a material that disperses light more.
     pub abbe: f64,
 }
 
@@ -27,8 +32,10 @@ pub const CATALOGUE: [Substance; 7] = [
     Substance { name: "diamond", index: 2.41749, abbe: 55.3 },
 ];
 
+/// What light meets inside a clear body.
 #[derive(Clone, Copy, Debug)]
 pub struct Medium {
+    /// The refractive index, as a function of the wavelength.
     pub law: Cauchy,
     /// The Beer-Lambert coefficient of each channel, per metre.
     pub extinction: Vec3,
@@ -48,10 +55,12 @@ impl Cauchy {
         Self { a: index - b_nm2 / D_LINE_NM.powi(2), b_nm2 }
     }
 
+    /// Whether the index varies with the wavelength.
     pub fn disperses(self) -> bool {
         self.b_nm2 != 0.0
     }
 
+    /// The refractive index at a wavelength.
     pub fn index(self, wavelength_nm: f64) -> f64 {
         self.a + self.b_nm2 / wavelength_nm.powi(2)
     }

@@ -2,7 +2,9 @@
 
 use glam::DVec3;
 
+/// The radius of the ground.
 pub const RADIUS_M: f64 = 6360e3;
+/// The altitude at which the atmosphere ends.
 pub const AIR_HEIGHT_M: f64 = 100e3;
 
 /// The vertical at a point, and its altitude. A point underground counts as just above the ground.

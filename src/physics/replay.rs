@@ -10,7 +10,9 @@ const MAX_CHECKPOINTS: usize = 256;
 /// A line from the eye through the pointer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ray {
+    /// The eye's position in the world.
     pub origin: DVec3,
+    /// A unit vector.
     pub direction: DVec3,
 }
 
@@ -26,7 +28,9 @@ pub trait Simulation: Clone {
     fn shortcut(&self, goal: u64) -> Option<Shortcut<Self>>;
 }
 
+/// A state that a simulation can jump to, without the steps before it.
 pub struct Shortcut<S> {
+    /// The simulation at that step.
     pub state: S,
     /// The number of steps that `state` stands for.
     pub step: u64,
@@ -34,6 +38,7 @@ pub struct Shortcut<S> {
     pub exact_from: u64,
 }
 
+/// A simulation, and what it takes to bring it to any time.
 pub struct Replay<S> {
     start: S,
     state: S,
@@ -45,6 +50,7 @@ pub struct Replay<S> {
 }
 
 impl<S: Simulation> Replay<S> {
+    /// Starts at step 0.
     pub fn new(start: S) -> Self {
         Self { state: start.clone(), start, step: 0, checkpoints: BTreeMap::new(), is_disturbed: false }
     }
@@ -71,6 +77,7 @@ impl<S: Simulation> Replay<S> {
         self.step = goal;
     }
 
+    /// The simulation at the time of the last seek.
     pub fn state(&self) -> &S {
         &self.state
     }
@@ -131,6 +138,7 @@ pub(super) mod counting {
     }
 
     impl<S: Simulation> Replay<Counted<S>> {
+        /// Starts a replay that counts its steps.
         pub fn counted(simulation: S) -> Self {
             Self::new(Counted { simulation, steps: Rc::default() })
         }

@@ -10,8 +10,10 @@ const VISIBLE_NM: [f64; 2] = [380.0, 780.0];
 /// Bands are spaced over this range, which holds nearly all the colour. The outer two take the tails.
 const SPACED_NM: [f64; 2] = [415.0, 665.0];
 
+/// A range of wavelengths that is traced as one.
 #[derive(Clone, Copy, Debug)]
 pub struct Band {
+    /// The band's mean wavelength, weighted by the strength of its colour.
     pub wavelength_nm: f64,
     /// The band's share of white, in linear sRGB. Pure colours lie outside that gamut, so a part may be negative.
     pub weight: Vec3,

@@ -1,4 +1,6 @@
-//! The range of every number in a scene. Each is checked as it is read, so that an error points at it.
+//! The limits on a scene's totals, and the range of every number in it.
+//!
+//! A number is checked as it is read, so that an error points at it.
 
 use serde::de::{Deserialize, Deserializer, Error};
 
@@ -19,21 +21,29 @@ pub const INSTANCES: usize = 100_000;
 pub const PLACED_INSTANCES: usize = 25_600_000;
 /// The most triangles that a scene may draw. A mesh counts once for each of its instances.
 pub const DRAWN_TRIANGLES: usize = 2_000_000_000;
+/// The most layers in all a scene's spells.
 pub const LAYERS: usize = 256;
+/// The most particles in all a scene's spells.
 pub const PARTICLES: usize = 4_000_000;
-/// Each layer counts once for each of its lobes, its ancestors' lobes, and the rounds of its volley.
+/// The most emitter ranges in a scene. Each layer counts once for each of its lobes, its ancestors' lobes, and the
+/// rounds of its volley.
 pub const BANDS: usize = 2048;
+/// The longest chain of layers in which each is the parent of the next.
 pub const GENERATIONS: usize = 4;
+/// The most lights in all the rounds of a scene's spells.
 pub const LIGHTS: usize = 256;
+/// The most lamps in a studio.
 pub const LAMPS: usize = 128;
+/// The most points in the profile of a lathed shape.
 pub const PROFILE_POINTS: usize = 64;
-/// A day. Particle clocks are 32-bit, and tick in 8 ms by then.
+/// The latest time, which is a day. Particle clocks are 32-bit, and tick in steps of 8 ms by then.
 pub const SECONDS: f64 = 86_400.0;
 
+/// Defines a `deserialize_with` function for each range, from a list of `name: minimum, maximum;`.
 macro_rules! ranges {
-    ($($name:ident: $least:expr, $most:expr;)*) => {$(
+    ($($name:ident: $min:expr, $max:expr;)*) => {$(
         pub(super) fn $name<'de, D: Deserializer<'de>, T: Deserialize<'de> + Numbers>(from: D) -> Result<T, D::Error> {
-            within(from, $least, $most)
+            within(from, $min, $max)
         }
     )*};
 }
@@ -111,7 +121,7 @@ ranges! {
     petals: 0.0, 12.0;
 }
 
-/// For curves that run from a particle's birth to its death.
+/// Defines such a function for curves that run from a particle's birth to its death.
 macro_rules! over_life {
     ($($name:ident: $range:ident;)*) => {$(
         pub(super) fn $name<'de, D: Deserializer<'de>>(from: D) -> Result<Curve<f64>, D::Error> {
@@ -132,7 +142,7 @@ pub(super) fn over_life<'de, D: Deserializer<'de>, T: Copy + Deserialize<'de>>(f
 
 fn within_life<T, E: Error>(curve: Curve<T>) -> Result<Curve<T>, E> {
     match curve.0.iter().find(|key| !(0.0..=1.0).contains(&key.0)) {
-        Some((at, _)) => Err(E::custom(format!("there is a key at {at}, but this curve runs from 0 to 1"))),
+        Some((age, _)) => Err(E::custom(format!("there is a key at {age}, but this curve runs from 0 to 1"))),
         None => Ok(curve),
     }
 }
@@ -142,25 +152,26 @@ pub(super) fn direction<'de, D: Deserializer<'de>, T: Deserialize<'de> + Numbers
     if vector.numbers() == [0.0; 3] { Err(Error::custom("this direction has no length")) } else { Ok(vector) }
 }
 
-/// A mirrored instance would need a draw of its own.
+/// An instance's scale is positive along every axis. The `scale` of its object can mirror it.
 pub(super) fn instance_scale<'de, D: Deserializer<'de>>(from: D) -> Result<Scale, D::Error> {
     let scale: Scale = length(from)?;
     if scale.0.min_element() > 0.0 { Ok(scale) } else { Err(Error::custom("an instance cannot be mirrored")) }
 }
 
-pub fn check_total(whole: &str, what: &str, total: usize, limit: usize) -> anyhow::Result<()> {
+/// Refuses a total that is past its limit, in the words "the `whole` has `total` `what`".
+pub(crate) fn check_total(whole: &str, what: &str, total: usize, limit: usize) -> anyhow::Result<()> {
     anyhow::ensure!(total <= limit, "the {whole} has {total} {what}, and the limit is {limit}");
     Ok(())
 }
 
 fn within<'de, D: Deserializer<'de>, T: Deserialize<'de> + Numbers>(
     from: D,
-    least: f64,
-    most: f64,
+    min: f64,
+    max: f64,
 ) -> Result<T, D::Error> {
     let value = T::deserialize(from)?;
-    match value.numbers().into_iter().find(|number| !(least..=most).contains(number)) {
-        Some(number) => Err(Error::custom(format!("{number} is outside the range from {least} to {most}"))),
+    match value.numbers().into_iter().find(|number| !(min..=max).contains(number)) {
+        Some(number) => Err(Error::custom(format!("{number} is outside the range from {min} to {max}"))),
         None => Ok(value),
     }
 }

@@ -43,7 +43,7 @@ mod values;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
 pub use camera::{Camera, Pose, Subject};
 pub use clouds::{CloudLayer, CloudShadows, Clouds};
 pub(crate) use decoded::Decoded;
@@ -64,6 +64,7 @@ pub use values::{Color, Curve, Rotation, Scale, Span, Vector, decode_srgb};
 
 use crate::usage::UsageError;
 
+/// The newest version of the scene format, which is the one that is written.
 pub const FORMAT_VERSION: u32 = 1;
 
 /// The name and source of each scene in `effects/`.
@@ -71,21 +72,27 @@ pub const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/effect
 
 /// The source of a built-in scene.
 pub fn built_in(name: &str) -> Result<&'static str, UsageError> {
-    let found = BUILT_IN.iter().find(|scene| scene.0 == name).map(|scene| scene.1);
-    found.ok_or_else(|| UsageError::unknown("built-in scene", name, BUILT_IN.iter().map(|scene| scene.0)))
+    match BUILT_IN.iter().find(|(known, _)| *known == name) {
+        Some((_, source)) => Ok(source),
+        None => Err(UsageError::unknown("built-in scene", name, BUILT_IN.iter().map(|(known, _)| *known))),
+    }
 }
 
 /// The built-in scenes: the spells, and then the others.
 pub fn catalogue() -> Vec<(&'static str, Scene)> {
-    let parse = |(name, source): &(&'static str, &str)| (*name, Scene::parse(source, name).expect("it is tested"));
-    let mut scenes: Vec<_> = BUILT_IN.iter().map(parse).collect();
+    let mut scenes = Vec::new();
+    for &(name, source) in BUILT_IN {
+        scenes.push((name, Scene::parse(source, name).expect("the tests parse every built-in scene")));
+    }
     scenes.sort_by_key(|(_, scene)| scene.kind() != "spell");
     scenes
 }
 
+/// All that a scene file says.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self", default, deny_unknown_fields)]
 pub struct Scene {
+    /// The version of the format that the file is written in.
     #[serde(deserialize_with = "limits::version")]
     pub version: u32,
     /// One line for `list`.
@@ -93,17 +100,26 @@ pub struct Scene {
     /// The viewer starts again after this many seconds.
     #[serde(deserialize_with = "limits::duration")]
     pub duration: Option<f64>,
+    /// Where the scene is seen from.
     pub camera: Camera,
+    /// The background, which also lights the scene.
     pub environment: Environment,
+    /// A sun for a studio or a panorama. A sky has its own.
     pub sun: Option<Sun>,
+    /// How the sun's shadows are drawn. With `None` there are none.
     pub shadows: Option<Shadows>,
     /// The brightness of the stars behind the environment.
     #[serde(deserialize_with = "limits::intensity")]
     pub stars: f64,
+    /// Clouds, which need a sky.
     pub clouds: Option<Clouds>,
+    /// The endless plane under the scene.
     pub floor: Floor,
+    /// The meshes, each with a material and a place.
     pub objects: Vec<Object>,
+    /// The particle effects.
     pub spells: Vec<Spell>,
+    /// How radiance becomes the displayed picture.
     pub picture: Picture,
 }
 
@@ -130,12 +146,14 @@ impl Default for Scene {
 }
 
 impl Scene {
+    /// Every layer of particles, with its spell.
     pub fn layers(&self) -> impl Iterator<Item = (&Spell, &Layer)> {
         self.spells.iter().flat_map(|spell| spell.layers.iter().map(move |layer| (spell, layer)))
     }
 
-    pub fn uses(&self, material: impl Fn(&Material) -> bool) -> bool {
-        self.objects.iter().any(|object| material(&object.material))
+    /// Whether the material of any object passes a test.
+    pub fn uses(&self, test: impl Fn(&Material) -> bool) -> bool {
+        self.objects.iter().any(|object| test(&object.material))
     }
 
     /// Every file and folder that it names.
@@ -168,15 +186,22 @@ impl Scene {
         has_ground || !self.objects.is_empty() || self.layers().any(|(_, layer)| layer.blend == Blend::Solid)
     }
 
+    /// What `list` calls it: a sky, a spell, objects or a scene.
     pub fn kind(&self) -> &'static str {
-        match (self.objects.is_empty(), self.spells.is_empty()) {
-            (true, true) if matches!(self.environment, Environment::Sky(_)) => "sky",
-            (true, false) => "spell",
-            (false, true) => "objects",
-            _ => "scene",
+        let has_objects = !self.objects.is_empty();
+        let has_spells = !self.spells.is_empty();
+        if has_spells {
+            if has_objects { "scene" } else { "spell" }
+        } else if has_objects {
+            "objects"
+        } else if matches!(self.environment, Environment::Sky(_)) {
+            "sky"
+        } else {
+            "scene"
         }
     }
 
+    /// Checks the rules that span several fields, and the limits on its totals.
     pub fn check(&self) -> Result<()> {
         let has_sky = matches!(self.environment, Environment::Sky(_));
         ensure!(
@@ -184,39 +209,25 @@ impl Scene {
             "clouds are lit by the sun and the air, so they need `environment: Sky()`"
         );
         ensure!(!has_sky || self.sun.is_none(), "a `Sky` has a sun of its own, so leave out `sun`");
+        self.check_objects()?;
+        self.check_spells()
+    }
+
+    fn check_objects(&self) -> Result<()> {
+        let mut instances = 0;
         for (index, object) in self.objects.iter().enumerate() {
             object.check().with_context(|| format!("objects[{index}]"))?;
+            instances += object.instances.as_ref().map_or(0, Instances::count);
             if let Some(Instances::Scatter(Scatter { on, .. })) = object.instances {
-                let ground = self.objects.get(on as usize).filter(|ground| ground.instances.is_none());
                 ensure!(
-                    ground.is_some(),
+                    self.objects.get(on as usize).is_some_and(|ground| ground.instances.is_none()),
                     "objects[{index}] is scattered `on` {on}, which must be an object without instances"
                 );
             }
         }
-        self.spells.iter().try_for_each(Spell::check)?;
-        let in_all_rounds = |of_one: fn(&Spell) -> usize| {
-            let of_spell = |spell: &Spell| of_one(spell).saturating_mul(spell.volley.len().max(1));
-            self.spells.iter().map(of_spell).fold(0, usize::saturating_add)
-        };
-        let bands = |spell: &Spell| spell.lineages().map(|at| at.branch_count()).fold(0, usize::saturating_add);
-        let totals = [
-            ("objects", self.objects.len(), limits::OBJECTS),
-            (
-                "instances",
-                self.objects.iter().flat_map(|it| &it.instances).map(Instances::count).sum(),
-                limits::INSTANCES,
-            ),
-            ("layers", self.layers().count(), limits::LAYERS),
-            ("`lobes` in all its layers and rounds", in_all_rounds(bands), limits::BANDS),
-            ("lights", in_all_rounds(|spell| spell.lights.len()), limits::LIGHTS),
-        ];
-        totals.into_iter().try_for_each(|(what, total, limit)| limits::check_total("scene", what, total, limit))?;
-        self.check_material_count()?;
-        limits::check_total("scene", "particles", self.particles() as usize, limits::PARTICLES).map_err(|error| {
-            let (slots, spell, index) = self.slots().max_by_key(|at| at.0).expect("there are particles");
-            anyhow!("{error}. The `count` of {} makes {slots} of them", spell.label(index))
-        })
+        limits::check_total("scene", "objects", self.objects.len(), limits::OBJECTS)?;
+        limits::check_total("scene", "instances", instances, limits::INSTANCES)?;
+        self.check_material_count()
     }
 
     fn check_material_count(&self) -> Result<()> {
@@ -237,41 +248,79 @@ impl Scene {
         Ok(())
     }
 
+    /// The sums saturate, since a file can multiply its counts past any integer.
+    fn check_spells(&self) -> Result<()> {
+        let mut branches: usize = 0;
+        let mut lights: usize = 0;
+        for spell in &self.spells {
+            spell.check()?;
+            let rounds = spell.volley.len().max(1);
+            for lineage in spell.lineages() {
+                branches = branches.saturating_add(lineage.branch_count().saturating_mul(rounds));
+            }
+            lights = lights.saturating_add(spell.lights.len().saturating_mul(rounds));
+        }
+        limits::check_total("scene", "layers", self.layers().count(), limits::LAYERS)?;
+        limits::check_total("scene", "`lobes` in all its layers and rounds", branches, limits::BANDS)?;
+        limits::check_total("scene", "lights", lights, limits::LIGHTS)?;
+        if let Err(error) = limits::check_total("scene", "particles", self.particles() as usize, limits::PARTICLES) {
+            let largest = self.layer_sizes().into_iter().max_by_key(|layer| layer.slots).expect("there are particles");
+            let label = largest.spell.label(largest.index);
+            bail!("{error}. The `count` of {label} makes {} of them", largest.slots);
+        }
+        Ok(())
+    }
+
     /// The rules of authoring that its spells break.
     pub fn warnings(&self) -> Vec<String> {
-        let of_spell = |(number, spell): (usize, &Spell)| {
-            spell.warnings().into_iter().map(move |warning| format!("spells[{number}], {warning}"))
-        };
-        self.spells.iter().enumerate().flat_map(of_spell).collect()
+        let mut warnings = Vec::new();
+        for (index, spell) in self.spells.iter().enumerate() {
+            for warning in spell.warnings() {
+                warnings.push(format!("spells[{index}], {warning}"));
+            }
+        }
+        warnings
     }
 
+    /// The number of particles that its spells need room for.
     pub fn particles(&self) -> u64 {
-        self.slots().map(|(slots, ..)| slots).fold(0, u64::saturating_add)
+        self.layer_sizes().iter().map(|layer| layer.slots).fold(0, u64::saturating_add)
     }
 
-    /// The slots that each layer takes, with its spell and its index there.
-    fn slots(&self) -> impl Iterator<Item = (u64, &Spell, usize)> {
-        self.spells.iter().flat_map(|spell| {
-            spell.lineages().enumerate().map(move |(index, lineage)| {
-                let slots = lineage.branches().map(|branch| lineage.slots(&branch)).fold(0, u64::saturating_add);
-                (slots.saturating_mul(spell.volley.len().max(1) as u64), spell, index)
-            })
-        })
+    fn layer_sizes(&self) -> Vec<LayerSize<'_>> {
+        let mut sizes = Vec::new();
+        for spell in &self.spells {
+            let rounds = spell.volley.len().max(1) as u64;
+            for (index, lineage) in spell.lineages().enumerate() {
+                let per_round = lineage.branches().map(|branch| lineage.slots(&branch)).fold(0, u64::saturating_add);
+                sizes.push(LayerSize { spell, index, slots: per_round.saturating_mul(rounds) });
+            }
+        }
+        sizes
     }
+}
+
+/// How many particle slots one layer takes, over all its lobes and rounds.
+struct LayerSize<'a> {
+    spell: &'a Spell,
+    /// The layer's index in its spell.
+    index: usize,
+    slots: u64,
 }
 
 /// How radiance becomes the displayed picture.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Picture {
-    /// In stops.
+    /// The exposure in stops.
     #[serde(deserialize_with = "limits::stops")]
     pub exposure: f64,
     /// The share of light that the lens scatters.
     #[serde(deserialize_with = "limits::share")]
     pub bloom: f64,
+    /// The curve that brings radiance into the display's range.
     pub tone_map: ToneMap,
-    /// Surfaces are made rougher where their normal changes within a pixel.
+    /// Whether surfaces are made rougher where their normal changes within a pixel.
     pub specular_aa: bool,
 }
 
@@ -281,10 +330,13 @@ impl Default for Picture {
     }
 }
 
+/// A tone mapping curve.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ToneMap {
+    /// A fit of the ACES film curve.
     #[serde(alias = "ACES")]
     Aces,
+    /// AgX, which takes bright colours gradually to white.
     #[serde(alias = "AgX")]
     Agx,
 }

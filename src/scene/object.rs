@@ -8,22 +8,31 @@ use super::keyframes::{check_order, interpolate};
 use super::values::{Rotation, Scale};
 use super::{Brilliant, Foil, Gem, Instances, Material, MeshSource, Moss, Time, Vector, limits};
 
+/// One entry of a scene's `objects`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self", default, deny_unknown_fields)]
 pub struct Object {
+    /// Where its triangles come from.
     pub mesh: MeshSource,
+    /// What it is made of.
     pub material: Material,
+    /// Where the origin of its mesh lies in the world.
     #[serde(deserialize_with = "limits::coordinate")]
     pub position: Vector,
+    /// Its rotation, which is applied after its scale.
     #[serde(deserialize_with = "limits::angle")]
     pub rotation: Rotation,
+    /// Its scale along its own axes. A negative factor mirrors it.
     #[serde(deserialize_with = "limits::length")]
     pub scale: Scale,
-    /// Degrees a second round the vertical through `position`.
+    /// It turns by this many degrees a second round the vertical through `position`.
     #[serde(deserialize_with = "limits::angle")]
     pub spin: f64,
+    /// Keyframes, which take the place of the position, the rotation or the scale where they give one.
     pub keys: Vec<ObjectKey>,
+    /// Copies that are drawn in its place.
     pub instances: Option<Instances>,
+    /// Moss on its upward faces.
     pub moss: Option<Moss>,
     /// Whether it shades others from the sun. Left out, its material says.
     pub shadow: Option<bool>,
@@ -31,15 +40,20 @@ pub struct Object {
 
 checked!(Object);
 
+/// One keyframe of an object. Each property is interpolated between the keys that give it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ObjectKey {
+    /// The key's time in seconds.
     #[serde(deserialize_with = "limits::seconds")]
     pub time: f64,
+    /// The object's position at that time.
     #[serde(deserialize_with = "limits::coordinate")]
     pub position: Option<Vector>,
+    /// The object's rotation at that time.
     #[serde(deserialize_with = "limits::angle")]
     pub rotation: Option<Rotation>,
+    /// The object's scale at that time.
     #[serde(deserialize_with = "limits::length")]
     pub scale: Option<Scale>,
 }
@@ -62,7 +76,7 @@ impl Default for Object {
 }
 
 impl Object {
-    /// From the mesh's coordinates to the world's.
+    /// The transform at a time, from the mesh's coordinates to the world's.
     pub fn transform(&self, time: Time) -> DAffine3 {
         let seconds = time.seconds();
         let keyed = |value: fn(&ObjectKey) -> Option<DVec3>| {
@@ -74,14 +88,15 @@ impl Object {
         DAffine3::from_mat3_translation(rotation.spun(self.spin * seconds) * DMat3::from_diagonal(scale), position)
     }
 
+    /// Whether it shades others from the sun, by its own `shadow` or else by its material.
     pub fn casts_shadow(&self) -> bool {
         self.shadow.unwrap_or(self.material.casts_shadows())
     }
 
-    /// Its own, or its soil's.
+    /// The moss that grows on it, which is its own or else its soil's.
     pub fn moss(&self) -> Option<Moss> {
-        let grounds = if let Material::Soil(soil) = &self.material { soil.moss.clone() } else { None };
-        self.moss.clone().or(grounds.map(Moss::from))
+        let soil_moss = if let Material::Soil(soil) = &self.material { soil.moss.clone() } else { None };
+        self.moss.clone().or(soil_moss.map(Moss::from))
     }
 
     /// Whether its material can be drawn on more than one instance of a mesh.
@@ -116,9 +131,9 @@ impl Object {
                 "the `strip` needs an `axis`, and a `centre` from which it does not point at the card"
             );
         }
-        ensure!(self.instances.as_ref().is_none_or(|it| it.count() > 0), "the list of `instances` is empty");
-        let has_two = self.moss.is_some() && matches!(&self.material, Material::Soil(soil) if soil.moss.is_some());
-        ensure!(!has_two, "give `moss` to the soil or to the object, and not both");
+        ensure!(self.copy_count() > 0, "the list of `instances` is empty");
+        let soil_has_moss = matches!(&self.material, Material::Soil(soil) if soil.moss.is_some());
+        ensure!(self.moss.is_none() || !soil_has_moss, "give `moss` to the soil or to the object, and not both");
         check_order(self.keys.iter().map(|key| key.time))
     }
 }

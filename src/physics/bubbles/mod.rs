@@ -32,29 +32,37 @@ fn mode_frequency(n: f64, radius: f64, tension: f64) -> f64 {
     (stiffness / inertia).sqrt()
 }
 
+/// When and where a bubble burst.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rupture {
+    /// The time at which the hole opened.
     pub time: f64,
     /// The direction from the centre to where the hole opened.
     pub towards: DVec3,
 }
 
+/// One soap bubble.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bubble {
     /// No other bubble of the swarm has this number, which also seeds the bubble's random numbers.
     pub number: u32,
+    /// Its centre, in the world.
     pub position: DVec3,
+    /// The velocity of its centre.
     pub velocity: DVec3,
+    /// The radius of a sphere of its volume.
     pub radius: f64,
     /// The film's mean thickness.
     pub thickness: f64,
+    /// The time at which it was blown, which is negative for one that is there from the start.
     pub birth: f64,
+    /// It is `None` while the bubble is whole.
     pub rupture: Option<Rupture>,
     /// The axis of the mode of order 3.
     pub axis: DVec3,
     /// The time at which the bubble bursts, if nothing bursts it sooner.
     death: f64,
-    /// See `generations.rs`.
+    /// The generation that it belongs to, which `generations.rs` explains.
     generation: u64,
     /// For each mode, `x` is its amplitude, and `y` is the amplitude's rate of change divided by the frequency.
     modes: [DVec2; 6],

@@ -19,15 +19,23 @@ const SERIAL_BITS: u32 = 20;
 /// What bubbles are blown, and into what air. Each pair is the two ends of a range.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Blower {
+    /// Seeds every random choice.
     pub seed: u32,
+    /// The number of bubbles that there are at once.
     pub count: u32,
+    /// The range of their radii, in which small ones are the commonest.
     pub radius: (f64, f64),
+    /// The range of their films' mean thicknesses.
     pub thickness_nm: (f64, f64),
+    /// The range of the seconds that they last.
     pub life: (f64, f64),
+    /// The tension of one face of the film, in newtons a metre.
     pub surface_tension: f64,
     /// The kelvins by which the air inside is warmer than the air outside.
     pub warmth: f64,
+    /// The air's mean velocity.
     pub wind: DVec3,
+    /// The speed of the eddies in the air.
     pub gusts: f64,
 }
 
@@ -39,16 +47,20 @@ pub type VisibilityTest = Rc<dyn Fn(Sphere, f64) -> bool>;
 pub struct Region {
     /// The centre of the box that bubbles drift through.
     pub centre: DVec3,
+    /// Half the size of that box.
     pub half_extent: DVec3,
     /// The height of the scene's floor, if it has one.
     pub floor: Option<f64>,
+    /// Bubbles appear and vanish only where this says that the camera cannot see them.
     pub is_visible: VisibilityTest,
 }
 
+/// The simulation of all the bubbles of one object.
 #[derive(Clone)]
 pub struct Swarm {
     /// One bubble for each slot.
     pub bubbles: Vec<Bubble>,
+    /// The simulated time in seconds.
     pub time: f64,
     pub(super) blower: Blower,
     region: Region,
@@ -75,10 +87,18 @@ impl Swarm {
 
     /// Bursts the nearest bubble on the ray. Returns whether there was one.
     pub fn prick(&mut self, ray: Ray) -> bool {
-        let whole = self.bubbles.iter_mut().filter(|bubble| bubble.rupture.is_none());
-        let hits = whole.filter_map(|bubble| Some((bubble.hit_distance(ray)?, bubble)));
-        let Some((distance, bubble)) = hits.min_by(|a, b| a.0.total_cmp(&b.0)) else { return false };
-        let towards = (ray.origin + distance * ray.direction - bubble.position).normalize();
+        let mut nearest = None;
+        let mut nearest_distance = f64::INFINITY;
+        for bubble in self.bubbles.iter_mut().filter(|bubble| bubble.rupture.is_none()) {
+            if let Some(distance) = bubble.hit_distance(ray)
+                && distance < nearest_distance
+            {
+                nearest = Some(bubble);
+                nearest_distance = distance;
+            }
+        }
+        let Some(bubble) = nearest else { return false };
+        let towards = (ray.origin + nearest_distance * ray.direction - bubble.position).normalize();
         bubble.rupture = Some(Rupture { time: self.time, towards });
         true
     }

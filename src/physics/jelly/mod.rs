@@ -43,8 +43,10 @@ struct HeldNode {
     offset_from_hand: DVec3,
 }
 
+/// The simulation of one jelly.
 #[derive(Clone)]
 pub struct SoftBody {
+    /// Where the cage's nodes are, in the world.
     pub positions: Vec<DVec3>,
     velocities: Vec<DVec3>,
     solid: Rc<Solid>,
@@ -76,6 +78,7 @@ impl SoftBody {
         }
     }
 
+    /// The body's height at rest.
     pub fn height(&self) -> f64 {
         self.solid.height
     }

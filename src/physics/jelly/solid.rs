@@ -5,7 +5,7 @@
 
 use glam::{DAffine3, DMat2, DMat3, DVec2, DVec3};
 
-use super::Cage;
+use super::cage::Cage;
 
 /// Lamé's first parameter divided by the shear modulus. This value gives a Poisson's ratio of 0.497.
 pub const INCOMPRESSIBILITY: f64 = 160.0;
@@ -15,10 +15,13 @@ pub const INCOMPRESSIBILITY: f64 = 160.0;
 pub struct Gel {
     /// If this is `None`, a modulus is chosen that suits the body's height.
     pub shear_modulus: Option<f64>,
+    /// Its density in kilograms a cubic metre.
     pub density: f64,
     /// The rate at which a wobble dies away, per second.
     pub damping: f64,
+    /// The coefficient of friction against the floor.
     pub friction: f64,
+    /// The downward acceleration.
     pub gravity: f64,
     /// The height of the plane that the body lands on.
     pub floor: f64,

@@ -109,7 +109,8 @@ fn it_is_lifted_by_a_grip_and_survives_a_violent_one() {
 
 #[test]
 fn the_shell_follows_an_affine_motion_exactly() {
-    let (points, shear) = (points(), DMat3::from_cols_array(&[1.0, 0.3, 0.0, -0.2, 0.7, 0.1, 0.0, 0.4, 1.2]));
+    let points = points();
+    let shear = DMat3::from_cols_array(&[1.0, 0.3, 0.0, -0.2, 0.7, 0.1, 0.0, 0.4, 1.2]);
     let cage = Cage::fill(&points);
     for point in points {
         let moved: DVec3 =
