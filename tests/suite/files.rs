@@ -52,7 +52,7 @@ fn a_concave_polygon_is_cut_within_its_outline_and_keeps_its_side() {
         let corners = mesh
             .triangles
             .iter()
-            .map(|face| face.map(|at| mesh.positions[at as usize].as_dvec3() * mesh.sphere.radius));
+            .map(|face| face.map(|index| mesh.positions[index as usize].as_dvec3() * mesh.sphere.radius));
         let areas: Vec<_> = corners.map(|[a, b, c]| (b - a).cross(c - a).dot(side * DVec3::X) / 2.0).collect();
         assert!(areas.iter().all(|area| *area >= 0.0) && (areas.iter().sum::<f64>() - 5.0).abs() < 1e-5, "{areas:?}");
     }

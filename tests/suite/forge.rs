@@ -8,8 +8,11 @@ use crate::support::Program;
 
 /// An orange spark and then a white blot, which lasts from 0.5 s to 1 s.
 fn program() -> Program {
-    let layers = r##"(name: "spark", count: 1, life: 2, size: 2, emitter: (offset: (-2, 0, 0)), color: "#ff6000", intensity: 9, alpha: 1),
-        (name: "blot", count: 1, birth: 0.5, life: 0.5, size: 2, emitter: (offset: (2, 0, 0)), intensity: 500, alpha: 1)"##;
+    let layers = r##"
+        (name: "spark", count: 1, life: 2, size: 2, emitter: (offset: (-2, 0, 0)),
+         color: "#ff6000", intensity: 9, alpha: 1),
+        (name: "blot", count: 1, birth: 0.5, life: 0.5, size: 2, emitter: (offset: (2, 0, 0)),
+         intensity: 500, alpha: 1)"##;
     let program = Program::new();
     program.write("spell.ron", scene("", layers).replace("spells:", "duration: 1.2, picture: (bloom: 0), spells:"));
     program
@@ -24,7 +27,8 @@ fn a_sheet_holds_the_still_of_each_time_under_a_label() {
     let program = program();
     program.succeed("sheet spell.ron --size 96x54 --times 0.2,0.7,1.1 --columns 2 -o sheet.png");
     program.succeed("render spell.ron --size 96x54 --time 0.7 -o still.png");
-    let (sheet, still) = (picture(&program, "sheet.png"), picture(&program, "still.png"));
+    let sheet = picture(&program, "sheet.png");
+    let still = picture(&program, "still.png");
     assert_eq!(sheet.dimensions(), (2 * 96 + 2, 2 * 54 + 2));
     assert!(sheet.view(98, 16, 96, 38).to_image() == still.view(0, 16, 96, 38).to_image());
     let label = |x, y| sheet.view(x, y, 40, 13).to_image();
@@ -75,7 +79,8 @@ fn a_transparent_frame_is_the_picture_over_black_and_has_no_dark_fringe_over_whi
     );
     program.succeed("render spell.ron --size 96x54 --samples 2 -o black.png");
     program.succeed("render staged.ron --size 96x54 --samples 2 --transparent -o clear.png");
-    let (black, clear) = (picture(&program, "black.png"), picture(&program, "clear.png"));
+    let black = picture(&program, "black.png");
+    let clear = picture(&program, "clear.png");
     let smoke = clear.get_pixel(73, 27).0;
     assert!(clear.get_pixel(0, 0)[3] == 0 && clear.get_pixel(0, 0)[0] > 100 && smoke[3] > 245);
     for (x, y, pixel) in clear.enumerate_pixels() {
@@ -100,10 +105,10 @@ fn a_flipbook_and_a_gif_hold_the_frames_of_the_range() {
     program.succeed("render spell.ron --size 48x27 --frames 1..6 --fps 4 --transparent --flipbook 3 -o book.png");
     let book = picture(&program, "book.png");
     assert_eq!(book.dimensions(), (144, 54));
-    assert!(
-        (0..5).all(|at| book.view(at % 3 * 48, at / 3 * 27, 48, 27).to_image()
-            == picture(&program, &format!("f{}.png", at + 1)))
-    );
+    for index in 0..5 {
+        let cell = book.view(index % 3 * 48, index / 3 * 27, 48, 27).to_image();
+        assert!(cell == picture(&program, &format!("f{}.png", index + 1)), "cell {index}");
+    }
 
     program.succeed("render spell.ron --size 48x27 --fps 30 -o loop.gif");
     let frames = GifDecoder::new(std::io::Cursor::new(program.read("loop.gif")))
@@ -129,7 +134,9 @@ fn exports_that_cannot_work_are_refused_before_anything_is_drawn() {
         ("measure spell.ron --sweep 2..1", "the earlier first"),
         ("measure spell.ron --sweep 0..9000 --step 0.001", "limit is 100000"),
     ];
-    cases.into_iter().for_each(|(arguments, words)| program.refuse(arguments, 2, words));
+    for (arguments, words) in cases {
+        program.refuse(arguments, 2, words);
+    }
     assert_eq!(program.files(), ["spell.ron"]);
 }
 

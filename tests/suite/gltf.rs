@@ -17,8 +17,13 @@ fn tetrahedron(program: &Program) -> Value {
         "scene": 1,
         "scenes": [{"nodes": [2]}, {"nodes": [0]}],
         "nodes": [{"translation": [2000, 0, 0], "children": [1]}, {"scale": [-2, 1, 1], "mesh": 0}, {"mesh": 0}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 5}, {"attributes": {"POSITION": 0}, "mode": 1}]}],
-        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 6, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 1]}],
+        "meshes": [{"primitives": [
+            {"attributes": {"POSITION": 0}, "mode": 5},
+            {"attributes": {"POSITION": 0}, "mode": 1},
+        ]}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 6, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 1]},
+        ],
         "bufferViews": [{"buffer": 0, "byteLength": 72}],
         "buffers": [{"uri": "a%20b.bin", "byteLength": 72}],
     })
@@ -56,73 +61,100 @@ fn a_broken_gltf_file_is_refused_with_its_cause() {
     }
 }
 
-/// One square, in each encoding.
+/// One square, in each encoding, with the encoding's name.
 pub fn encodings() -> Vec<(&'static str, Gltf)> {
-    let build = |name, fill: fn(&mut Gltf) -> Value| {
-        let mut gltf = Gltf::new();
-        let primitive = fill(&mut gltf);
-        gltf.node(primitive, json!({}));
-        (name, gltf)
-    };
-    fn fan(positions: usize) -> Value {
-        json!({"attributes": {"POSITION": positions}, "mode": 6})
-    }
-    fn bare(gltf: &mut Gltf, count: usize, component: u32, kind: &str) -> usize {
-        gltf.add("accessors", json!({"componentType": component, "type": kind, "count": count}))
-    }
-    fn packed(gltf: &mut Gltf, accessor: usize, bytes: &[u8], mut packing: Value) {
-        let view = gltf.view(bytes);
-        packing.as_object_mut().unwrap().append(gltf.json["bufferViews"][view].as_object_mut().unwrap());
-        gltf.json["bufferViews"][view] =
-            json!({"buffer": 1, "byteLength": 48, "extensions": {"EXT_meshopt_compression": packing}});
-        gltf.json["accessors"][accessor]["bufferView"] = view.into();
-    }
     vec![
-        build("interleaved", |gltf| {
-            let positions = gltf.accessor(&SQUARE.map(|at| [[9.0; 3], at]), 5126, "VEC3");
-            (gltf.json["bufferViews"][0]["byteStride"], gltf.json["accessors"][0]["byteOffset"]) =
-                (24.into(), 12.into());
-            fan(positions)
-        }),
-        build("quantized", |gltf| {
-            let positions =
-                gltf.accessor(&SQUARE.map(|[x, y, _]| [x, y, 0.0, 0.0].map(|it| (it * 32768.0) as i16)), 5122, "VEC3");
-            (gltf.json["bufferViews"][0]["byteStride"], gltf.json["accessors"][0]["normalized"]) =
-                (8.into(), true.into());
-            fan(positions)
-        }),
-        build("sparse", |gltf| {
-            let (positions, places, values) =
-                (bare(gltf, 9, 5126, "VEC3"), gltf.view(&[1u8, 3, 5, 8]), gltf.view(&SQUARE));
-            gltf.json["accessors"][positions]["sparse"] = json!({"count": 4, "indices": {"bufferView": places, "componentType": 5121}, "values": {"bufferView": values}});
-            json!({"attributes": {"POSITION": positions}, "indices": gltf.accessor(&[1u8, 3, 8, 5], 5121, "SCALAR"), "mode": 5})
-        }),
-        build("meshopt", |gltf| {
-            let (positions, indices) = (bare(gltf, 4, 5126, "VEC3"), bare(gltf, 6, 5123, "SCALAR"));
-            // A mantissa of 24 bits, under an exponent of -2.
-            let corners = SQUARE.map(|corner| corner.map(|it| 0xfe00_0000 | (4.0 * it) as i32 as u32 & 0xff_ffff));
-            let packing = json!({"mode": "ATTRIBUTES", "filter": "EXPONENTIAL", "count": 4, "byteStride": 12});
-            packed(gltf, positions, &meshopt::encode_vertex_buffer(&corners).unwrap(), packing);
-            let bytes = meshopt::encode_index_buffer(&SQUARE_INDICES.map(u32::from), 4).unwrap();
-            packed(gltf, indices, &bytes, json!({"mode": "TRIANGLES", "count": 6, "byteStride": 2}));
-            json!({"attributes": {"POSITION": positions}, "indices": indices})
-        }),
-        build("draco", |gltf| {
-            let (mut mesh, mut positions) = (draco_core::Mesh::new(), PointAttribute::new());
-            positions.init(GeometryAttributeType::Position, 3, DataType::Float32, false, 4);
-            positions.buffer_mut().write(0, bytemuck::cast_slice(&SQUARE));
-            mesh.add_attribute(positions);
-            mesh.set_num_faces(2);
-            for (index, face) in (0..).zip(SQUARE_INDICES.as_chunks::<3>().0) {
-                mesh.set_face(FaceIndex(index), face.map(|corner| u32::from(corner).into()));
-            }
-            let (mut encoder, mut bytes) = (MeshEncoder::new(), EncoderBuffer::new());
-            encoder.set_mesh(mesh);
-            encoder.encode(&EncoderOptions::new(), &mut bytes).unwrap();
-            let packing = json!({"bufferView": gltf.view(bytes.data()), "attributes": {"POSITION": 0}});
-            json!({"attributes": {"POSITION": bare(gltf, 4, 5126, "VEC3")}, "extensions": {"KHR_draco_mesh_compression": packing}})
-        }),
+        ("interleaved", square_of(interleaved)),
+        ("quantized", square_of(quantized)),
+        ("sparse", square_of(sparse)),
+        ("meshopt", square_of(meshopt_compressed)),
+        ("draco", square_of(draco_compressed)),
     ]
+}
+
+/// `add_primitive` adds the square's data to the file, and returns the primitive that names it.
+fn square_of(add_primitive: fn(&mut Gltf) -> Value) -> Gltf {
+    let mut gltf = Gltf::new();
+    let primitive = add_primitive(&mut gltf);
+    gltf.node(primitive, json!({}));
+    gltf
+}
+
+fn fan(positions: usize) -> Value {
+    json!({"attributes": {"POSITION": positions}, "mode": 6})
+}
+
+fn accessor_without_view(gltf: &mut Gltf, count: usize, component: u32, kind: &str) -> usize {
+    gltf.add("accessors", json!({"componentType": component, "type": kind, "count": count}))
+}
+
+fn interleaved(gltf: &mut Gltf) -> Value {
+    let positions = gltf.accessor(&SQUARE.map(|corner| [[9.0; 3], corner]), 5126, "VEC3");
+    gltf.json["bufferViews"][0]["byteStride"] = 24.into();
+    gltf.json["accessors"][0]["byteOffset"] = 12.into();
+    fan(positions)
+}
+
+fn quantized(gltf: &mut Gltf) -> Value {
+    let corners = SQUARE.map(|[x, y, _]| [x, y, 0.0, 0.0].map(|coordinate| (coordinate * 32768.0) as i16));
+    let positions = gltf.accessor(&corners, 5122, "VEC3");
+    gltf.json["bufferViews"][0]["byteStride"] = 8.into();
+    gltf.json["accessors"][0]["normalized"] = true.into();
+    fan(positions)
+}
+
+fn sparse(gltf: &mut Gltf) -> Value {
+    let positions = accessor_without_view(gltf, 9, 5126, "VEC3");
+    gltf.json["accessors"][positions]["sparse"] = json!({
+        "count": 4,
+        "indices": {"bufferView": gltf.view(&[1u8, 3, 5, 8]), "componentType": 5121},
+        "values": {"bufferView": gltf.view(&SQUARE)},
+    });
+    let indices = gltf.accessor(&[1u8, 3, 8, 5], 5121, "SCALAR");
+    json!({"attributes": {"POSITION": positions}, "indices": indices, "mode": 5})
+}
+
+fn meshopt_compressed(gltf: &mut Gltf) -> Value {
+    let positions = accessor_without_view(gltf, 4, 5126, "VEC3");
+    // Each number is a mantissa of 24 bits, under an exponent of -2.
+    let encode = |coordinate: f32| 0xfe00_0000 | (4.0 * coordinate) as i32 as u32 & 0xff_ffff;
+    let bytes = meshopt::encode_vertex_buffer(&SQUARE.map(|corner| corner.map(encode))).unwrap();
+    let extension = json!({"mode": "ATTRIBUTES", "filter": "EXPONENTIAL", "count": 4, "byteStride": 12});
+    add_meshopt_view(gltf, positions, &bytes, extension);
+
+    let indices = accessor_without_view(gltf, 6, 5123, "SCALAR");
+    let bytes = meshopt::encode_index_buffer(&SQUARE_INDICES.map(u32::from), 4).unwrap();
+    add_meshopt_view(gltf, indices, &bytes, json!({"mode": "TRIANGLES", "count": 6, "byteStride": 2}));
+    json!({"attributes": {"POSITION": positions}, "indices": indices})
+}
+
+/// The extension takes over the view's place in the buffer, and the view names a buffer that holds nothing.
+fn add_meshopt_view(gltf: &mut Gltf, accessor: usize, bytes: &[u8], mut extension: Value) {
+    let view = gltf.view(bytes);
+    extension.as_object_mut().unwrap().append(gltf.json["bufferViews"][view].as_object_mut().unwrap());
+    gltf.json["bufferViews"][view] =
+        json!({"buffer": 1, "byteLength": 48, "extensions": {"EXT_meshopt_compression": extension}});
+    gltf.json["accessors"][accessor]["bufferView"] = view.into();
+}
+
+fn draco_compressed(gltf: &mut Gltf) -> Value {
+    let mut attribute = PointAttribute::new();
+    attribute.init(GeometryAttributeType::Position, 3, DataType::Float32, false, 4);
+    attribute.buffer_mut().write(0, bytemuck::cast_slice(&SQUARE));
+    let mut mesh = draco_core::Mesh::new();
+    mesh.add_attribute(attribute);
+    mesh.set_num_faces(2);
+    for (index, face) in (0..).zip(SQUARE_INDICES.as_chunks::<3>().0) {
+        mesh.set_face(FaceIndex(index), face.map(|corner| u32::from(corner).into()));
+    }
+    let mut encoder = MeshEncoder::new();
+    encoder.set_mesh(mesh);
+    let mut bytes = EncoderBuffer::new();
+    encoder.encode(&EncoderOptions::new(), &mut bytes).unwrap();
+
+    let extension = json!({"bufferView": gltf.view(bytes.data()), "attributes": {"POSITION": 0}});
+    let positions = accessor_without_view(gltf, 4, 5126, "VEC3");
+    json!({"attributes": {"POSITION": positions}, "extensions": {"KHR_draco_mesh_compression": extension}})
 }
 
 #[test]
@@ -145,7 +177,8 @@ fn every_encoding_gives_the_same_square_facing_the_same_way() {
 
 #[test]
 fn what_is_not_drawn_is_said_in_one_line_and_the_rest_shows() {
-    let (program, mut gltf) = (Program::new(), Gltf::new());
+    let program = Program::new();
+    let mut gltf = Gltf::new();
     gltf.add("textures", json!({"extensions": {"KHR_texture_basisu": {"source": 0}}}));
     gltf.add("images", json!({"uri": "absent%20map.png"}));
     gltf.add("textures", json!({"source": 0}));
@@ -155,21 +188,21 @@ fn what_is_not_drawn_is_said_in_one_line_and_the_rest_shows() {
     );
     gltf.add("skins", json!({"joints": [0]}));
     gltf.add("animations", json!({"channels": [], "samplers": []}));
-    (gltf.json["extensionsUsed"], gltf.json["extensionsRequired"]) =
-        (json!(["KHR_texture_basisu"]), json!(["KHR_texture_basisu"]));
+    gltf.json["extensionsUsed"] = json!(["KHR_texture_basisu"]);
+    gltf.json["extensionsRequired"] = json!(["KHR_texture_basisu"]);
     program.write("rig.glb", gltf.glb());
     let run = program.run("render rig.glb --size 16x16 -o out.png");
     assert!(run.status == 0 && run.err.lines().count() == 1, "{run:#?}");
     assert!(
-        ["skins", "animation", "KHR_texture_basisu", "absent map.png"].iter().all(|it| run.err.contains(it)),
+        ["skins", "animation", "KHR_texture_basisu", "absent map.png"].iter().all(|name| run.err.contains(name)),
         "{run:#?}"
     );
 }
 
 #[test]
 fn a_small_file_that_asks_for_too_much_is_refused_before_room_is_made() {
-    let (program, encodings) = (Program::new(), encodings());
-    let mut sparse = encodings[2].1.clone();
+    let program = Program::new();
+    let mut sparse = square_of(sparse);
     sparse.json["accessors"][0]["count"] = json!(1u64 << 40);
     program.write("sparse.glb", sparse.glb());
     program.refuse("check sparse.glb", 1, "the limit of 4 GB");

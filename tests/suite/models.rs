@@ -34,11 +34,13 @@ fn quarters(x: u32, y: u32) -> [u8; 4] {
 /// A cut-out leaf over a wall, behind a blended pane.
 pub fn layered() -> Gltf {
     let mut gltf = Gltf::new();
-    let (map, mut pane) = (gltf.texture(quarters), unlit([0.0, 0.0, 0.0, 0.25]));
+    let map = gltf.texture(quarters);
+    let mut pane = unlit([0.0, 0.0, 0.0, 0.25]);
     pane["alphaMode"] = "BLEND".into();
     gltf.square(pane, json!({"translation": [0, 0, 1]}));
     let mut leaf = unlit([1.0; 4]);
-    (leaf["alphaMode"], leaf["pbrMetallicRoughness"]["baseColorTexture"]) = ("MASK".into(), map);
+    leaf["alphaMode"] = "MASK".into();
+    leaf["pbrMetallicRoughness"]["baseColorTexture"] = map;
     gltf.square(leaf, json!({}));
     gltf.square(unlit([0.8, 0.4, 0.0, 0.1]), json!({"translation": [0, 0, -1]}));
     gltf
@@ -96,9 +98,12 @@ fn a_normal_map_tilts_right_and_up_however_its_node_is_turned() {
 #[test]
 fn factors_multiply_their_maps_and_the_colours_of_vertices() {
     let mut gltf = Gltf::new();
-    let (data, glow) = (gltf.texture(|_, _| [51, 102, 0, 255]), gltf.texture(quarters));
+    let data = gltf.texture(|_, _| [51, 102, 0, 255]);
+    let glow = gltf.texture(quarters);
     let material = json!({
-        "pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 1, 1], "roughnessFactor": 0.5, "metallicRoughnessTexture": data},
+        "pbrMetallicRoughness": {
+            "baseColorFactor": [1, 0.5, 1, 1], "roughnessFactor": 0.5, "metallicRoughnessTexture": data,
+        },
         "occlusionTexture": data, "emissiveTexture": glow, "emissiveFactor": [0.5, 1, 1],
         "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 6}},
     });
@@ -108,7 +113,9 @@ fn factors_multiply_their_maps_and_the_colours_of_vertices() {
     let mut shown = show(&gltf);
     let views =
         [("albedo", [1.0, 0.25, 0.1]), ("roughness", [0.2; 3]), ("occlusion", [0.2; 3]), ("emission", [3.0, 0.0, 0.0])];
-    views.into_iter().for_each(|(view, expected)| assert_near(shown.view(view, 0.0).at(8, 8), expected));
+    for (view, expected) in views {
+        assert_near(shown.view(view, 0.0).at(8, 8), expected);
+    }
 }
 
 #[test]
@@ -146,7 +153,9 @@ fn a_volume_becomes_glass_of_its_index_dispersion_and_attenuation() {
     let mut gltf = Gltf::new();
     let extensions = json!({
         "KHR_materials_transmission": {"transmissionFactor": 1},
-        "KHR_materials_volume": {"thicknessFactor": 0.1, "attenuationColor": [0.25, 0.5, 1], "attenuationDistance": 0.5},
+        "KHR_materials_volume": {
+            "thicknessFactor": 0.1, "attenuationColor": [0.25, 0.5, 1], "attenuationDistance": 0.5,
+        },
         "KHR_materials_ior": {"ior": 1.75},
         "KHR_materials_dispersion": {"dispersion": 0.5},
     });

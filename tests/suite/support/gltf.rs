@@ -55,7 +55,8 @@ impl Gltf {
             "POSITION": self.accessor(&SQUARE, 5126, "VEC3"),
             "TEXCOORD_0": self.accessor(&SQUARE.map(|[x, y, _]| [0.5 + 0.5 * x, 0.5 - 0.5 * y]), 5126, "VEC2"),
         });
-        let (indices, material) = (self.accessor(&SQUARE_INDICES, 5123, "SCALAR"), self.add("materials", material));
+        let indices = self.accessor(&SQUARE_INDICES, 5123, "SCALAR");
+        let material = self.add("materials", material);
         self.node(json!({"attributes": attributes, "indices": indices, "material": material}), node);
     }
 
@@ -73,9 +74,10 @@ impl Gltf {
         json["buffers"] = json!([{"byteLength": self.bytes.len()}, {"byteLength": 1 << 20}]);
         let mut text = json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
-        let length = |bytes: usize| (bytes as u32).to_le_bytes();
-        let (whole, first, second) =
-            (length(28 + text.len() + self.bytes.len()), length(text.len()), length(self.bytes.len()));
-        [&b"glTF"[..], &length(2), &whole, &first, b"JSON", &text[..], &second, b"BIN\0", &self.bytes[..]].concat()
+        let word = |number: usize| (number as u32).to_le_bytes();
+        let json_chunk = [&word(text.len())[..], b"JSON", &text].concat();
+        let binary_chunk = [&word(self.bytes.len())[..], b"BIN\0", &self.bytes].concat();
+        let length = 12 + json_chunk.len() + binary_chunk.len();
+        [&b"glTF"[..], &word(2), &word(length), &json_chunk, &binary_chunk].concat()
     }
 }
