@@ -179,8 +179,8 @@ fn transmissive_lava_water_and_foil_are_edited_live() {
 fn transmissive_bubbles_and_jelly_restart_their_simulations_without_a_rebuild() {
     let bubbles = "mesh: Cube, scale: 0.2, material: Bubbles(warmth: 8)";
     assert_transmissive_edits(bubbles, &[["warmth: 8", "warmth: 2"], ["(0, 0.3, 0.6)", "(0.2, 0.3, 0.6)"]]);
-    let jelly = "mesh: Cube, scale: 0.05, material: Jelly(ior: 1.36, density: 1050)";
-    assert_transmissive_edits(jelly, &[["1.36", "1.5"], ["1050", "1500"]]);
+    let jelly = "mesh: Cube, scale: 0.05, material: Jelly(ior: 1.36, floor: -0.1)";
+    assert_transmissive_edits(jelly, &[["1.36", "1.5"], ["floor: -0.1", "floor: -0.05"]]);
 }
 
 #[test]
