@@ -9,6 +9,8 @@ struct Rename {
 }
 
 const RENAMED_PASSES: &[Rename] = &[
+    Rename { old: "body.composite", new: "transmissive.composite" },
+    Rename { old: "body.layers", new: "transmissive.depth-layers" },
     Rename { old: "surface.geometry", new: "opaque.visibility" },
     Rename { old: "surface.light", new: "opaque.lighting" },
     Rename { old: "surface.shadows", new: "shadows.draw" },
