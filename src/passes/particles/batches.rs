@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::ranges::EmitterRange;
 use super::views::VIEWS;
-use crate::gpu::DescriptorSet;
+use crate::gpu::{Adapter, DescriptorSet};
 use crate::passes::RenderView;
 use crate::scene::{Blend, Facing, Quality, SpriteShape, limits};
 
@@ -14,8 +14,11 @@ use crate::scene::{Blend, Facing, Quality, SpriteShape, limits};
 const MIN_SPLAT_SPRITES: u32 = 2048;
 /// The same holds when the picture has more pixels than these for each living sprite.
 const MAX_PIXELS_PER_SPLAT: f64 = 128.0;
-/// The rasteriser's cost lies in setting up each sprite, and the splat's in its pixels, so only small sprites gain.
-const MAX_SPLAT_WIDTH_PIXELS: f64 = 16.0;
+/// On a CPU driver the rasteriser's cost lies in setting up each sprite, and the splat's in its pixels, so only small
+/// sprites gain.
+const MAX_SPLAT_WIDTH_ON_CPU: f64 = 16.0;
+/// A GPU adds atomically in its cache, which costs less than blending 32-bit floats. This is the widest that was timed.
+const MAX_SPLAT_WIDTH_ON_GPU: f64 = 128.0;
 /// The splat image is three times as wide as the picture, and nearly every device stops at 16,384 texels.
 pub(super) const MAX_SPLAT_PICTURE_WIDTH: u32 = 4096;
 /// A range must cover the picture this many times to pay for being upsampled.
@@ -59,6 +62,21 @@ pub(super) enum DrawPath {
     Distortion,
 }
 
+/// What the choice of a path depends on, besides the range and the view.
+#[derive(Clone, Copy)]
+pub(super) struct PathRules {
+    pub quality: Quality,
+    /// In pixels.
+    max_splat_width: f64,
+}
+
+impl PathRules {
+    pub fn new(adapter: &Adapter, quality: Quality) -> Self {
+        let max_splat_width = if adapter.is_cpu() { MAX_SPLAT_WIDTH_ON_CPU } else { MAX_SPLAT_WIDTH_ON_GPU };
+        Self { quality, max_splat_width }
+    }
+}
+
 /// The live slots of one emitter range, which are one draw or one dispatch.
 pub(super) struct DrawBatch<'a> {
     pub range: &'a EmitterRange,
@@ -98,7 +116,7 @@ enum Phase {
 pub(super) fn plan<'a>(
     ranges: &'a [EmitterRange],
     view: &RenderView,
-    quality: Quality,
+    rules: PathRules,
     muted: Muted,
 ) -> Vec<DrawBatch<'a>> {
     let shows_another_effect = view.diagnostic.is_some_and(|diagnostic| !VIEWS.contains(&diagnostic));
@@ -111,7 +129,7 @@ pub(super) fn plan<'a>(
         if slots.is_empty() || muted.contains(range.layer_index) {
             continue;
         }
-        let path = if view.diagnostic.is_some() { DrawPath::Direct } else { choose_path(range, view, quality) };
+        let path = if view.diagnostic.is_some() { DrawPath::Direct } else { choose_path(range, view, rules) };
         let area = mean_width_pixels(range, view).powi(2) * range.layer.length();
         let pixels_per_sprite = (area.ceil() as u64).min(view.camera.size.element_product().into());
         batches.push(DrawBatch { range, range_index, slots, stride: 1, path, pixels_per_sprite });
@@ -138,13 +156,13 @@ fn sort_key(range: &EmitterRange, ranges: &[EmitterRange], view: &RenderView) ->
 pub(super) fn plan_refraction_source<'a>(
     ranges: &'a [EmitterRange],
     view: &RenderView,
-    quality: Quality,
+    rules: PathRules,
     muted: Muted,
 ) -> Vec<DrawBatch<'a>> {
     if view.diagnostic.is_some() {
         return Vec::new();
     }
-    let mut batches = plan(ranges, view, quality, muted);
+    let mut batches = plan(ranges, view, rules, muted);
     batches.retain(|batch| batch.path != DrawPath::Distortion);
     for batch in &mut batches {
         if can_splat(batch.range) {
@@ -187,14 +205,15 @@ fn mean_width_pixels(range: &EmitterRange, view: &RenderView) -> f64 {
 }
 
 /// The choice goes by a range's whole life, so that the path does not change while its particles grow and die.
-fn choose_path(range: &EmitterRange, view: &RenderView, quality: Quality) -> DrawPath {
+fn choose_path(range: &EmitterRange, view: &RenderView, rules: PathRules) -> DrawPath {
     let picture_size = view.camera.size;
     let width = mean_width_pixels(range, view);
     let living_sprites = f64::from(range.slot_count) * range.layer.share_alive();
     let sprites_per_pixel = living_sprites / f64::from(picture_size.element_product());
 
-    let splat_pays = width <= MAX_SPLAT_WIDTH_PIXELS && sprites_per_pixel * MAX_PIXELS_PER_SPLAT >= 1.0;
-    let suits_half_resolution = min_half_resolution_width(range, quality).is_some_and(|min_width| width >= min_width);
+    let splat_pays = width <= rules.max_splat_width && sprites_per_pixel * MAX_PIXELS_PER_SPLAT >= 1.0;
+    let suits_half_resolution =
+        min_half_resolution_width(range, rules.quality).is_some_and(|min_width| width >= min_width);
     let overdraw = sprites_per_pixel * width * width;
     if range.layer.blend == Blend::Distort {
         DrawPath::Distortion

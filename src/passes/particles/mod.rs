@@ -22,7 +22,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 pub use batches::Muted;
-use batches::{DrawContext, DrawPath};
+use batches::{DrawContext, DrawPath, PathRules};
 use drawing::Drawing;
 use ranges::{EmitterRange, SlotLayout};
 use simulation::Simulation;
@@ -38,7 +38,7 @@ use crate::scene::{Quality, Scene, Time};
 pub(crate) struct Particles {
     ranges: Vec<EmitterRange>,
     layout: SlotLayout,
-    quality: Quality,
+    rules: PathRules,
     simulation: Simulation,
     /// The next frame's simulation fills one buffer while the other is drawn. It discards what was there, so
     /// ownership never has to go back to the compute queue.
@@ -64,7 +64,7 @@ impl Particles {
             reader_stages: Stage::NONE,
             ranges,
             layout,
-            quality,
+            rules: PathRules::new(&device.adapter, quality),
         }))
     }
 
@@ -72,7 +72,7 @@ impl Particles {
     /// has changed, or a layer needs a draw pipeline that was not built.
     pub fn update(&mut self, commands: &mut Commands, earlier: &Scene, edited: &Scene) -> Result<bool> {
         let ranges = EmitterRange::all_of(edited);
-        if !self.drawing.can_draw(edited, &ranges, self.quality) {
+        if !self.drawing.can_draw(edited, &ranges, self.rules.quality) {
             return Ok(false);
         }
         let device = commands.gpu();
@@ -143,7 +143,7 @@ impl Particles {
     fn stages_that_read_sprites(&self, views: &[&RenderView], muted: Muted) -> Stage {
         let mut stages = Stage::NONE;
         for view in views {
-            for batch in batches::plan(&self.ranges, view, self.quality, muted) {
+            for batch in batches::plan(&self.ranges, view, self.rules, muted) {
                 if batch.path == DrawPath::Splat {
                     stages |= Stage::COMPUTE_SHADER;
                 }
@@ -161,14 +161,14 @@ impl Particles {
     pub fn draw_refraction_source(&self, commands: &mut Commands, view: &RenderView, muted: Muted) {
         let Some(source) = &view.targets.refraction_source else { return };
         let context = DrawContext { view, sprite_sets: &self.sprites[view.frame_slot()].sets };
-        let batches = batches::plan_refraction_source(&self.ranges, view, self.quality, muted);
+        let batches = batches::plan_refraction_source(&self.ranges, view, self.rules, muted);
         self.drawing.draw_refraction_source(commands, &context, source, &batches);
     }
 
     /// Draws the sprites over the finished scene.
     pub fn draw(&self, commands: &mut Commands, view: &RenderView, muted: Muted) {
         let context = DrawContext { view, sprite_sets: &self.sprites[view.frame_slot()].sets };
-        let batches = batches::plan(&self.ranges, view, self.quality, muted);
+        let batches = batches::plan(&self.ranges, view, self.rules, muted);
         self.drawing.draw(commands, &context, &batches);
     }
 
