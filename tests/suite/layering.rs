@@ -27,7 +27,7 @@ const LAYERS: &[&[&str]] = &[
 const HIDDEN_FROM_GPU: &[&str] = &["assets", "scene", "geometry", "physics"];
 
 /// The folder of `src/passes` and of `glsl` that holds what the transmissive effects share.
-const SHARED_TRANSMISSIVE: &str = "body";
+const SHARED_TRANSMISSIVE: &str = "transmissive";
 const TRANSMISSIVE_EFFECTS: &[&str] = &["bubbles", "foil", "gem", "glass", "jelly", "lava", "water"];
 
 const MAX_GLSL_COLUMNS: usize = 120;
