@@ -142,11 +142,6 @@ impl FrameTimes {
         }
         totals
     }
-
-    /// The same totals, as tuples.
-    pub fn pass_totals(&self) -> Vec<(&'static str, Queue, Option<f64>)> {
-        self.totals_by_pass().into_iter().map(|total| (total.name, total.queue, total.ms)).collect()
-    }
 }
 
 /// The length of the union of the passes' spans, which must be on one clock.

@@ -115,8 +115,8 @@ fn show_pass_times(ui: &mut Ui, frame: &Snapshot) {
         Grid::new("passes").num_columns(3).spacing([8.0, 0.0]).show(ui, |ui| {
             let whole_frame = format!("frame, {:.0} a second", 1e3 / frame.wall_ms);
             show_time_row(ui, &whole_frame, Some(frame.wall_ms), frame, Color32::GRAY);
-            for (name, queue, ms) in frame.times.pass_totals() {
-                show_time_row(ui, name, ms, frame, queue_color(queue));
+            for pass in frame.times.totals_by_pass() {
+                show_time_row(ui, pass.name, pass.ms, frame, queue_color(pass.queue));
             }
         });
     });
