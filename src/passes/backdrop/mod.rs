@@ -1,5 +1,6 @@
-//! The first pass of a shot: the environment behind everything, and the floor.
+//! The first pass of a view: the environment behind everything, and the floor.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -12,32 +13,39 @@ use crate::gpu::{
 };
 use crate::physics::planet::stance;
 use crate::scene::{Environment, Flagstones, Floor, Scene};
+use crate::world::Camera;
 
-pub struct Backdrop {
+pub(crate) struct Backdrop {
     paving: Flagstones,
     pipeline: Pipeline,
-    /// For the rows above the horizon, in a scene with a ground.
-    upper: Option<Pipeline>,
-    mirror: Option<Pipeline>,
-    set: DescriptorSet,
+    /// A cheaper variant for the rows above the horizon. It is `None` in a scene with no ground to leave out.
+    sky_pipeline: Option<Pipeline>,
+    /// `None` unless the floor is a mirror.
+    mirror_pipeline: Option<Pipeline>,
+    targets_set: DescriptorSet,
 }
 
 impl Backdrop {
     pub fn new(device: &Rc<Device>, scene: &Scene, targets: &Targets) -> Result<Self> {
-        let floor = &scene.floor;
-        let constants = scene_constants(scene);
-        let draw = |looks_up: bool| {
-            Pipeline::specialized(device, &shaders::BACKDROP_DRAW_COMP, &constants.clone().with("LOOKS_UP", looks_up))
+        let with_ground = scene_constants(scene).with("LOOKS_UP", false);
+        let without_ground = scene_constants(scene).with("LOOKS_UP", true);
+        let pipeline = Pipeline::specialized(device, &shaders::BACKDROP_DRAW_COMP, &with_ground)?;
+        let mut backdrop = Self {
+            paving: Flagstones::default(),
+            targets_set: targets_set(&pipeline, targets)?,
+            pipeline,
+            sky_pipeline: None,
+            mirror_pipeline: None,
         };
-        let pipeline = draw(false)?;
-        let has_ground = matches!(floor, Floor::Flagstones(_)) || matches!(scene.environment, Environment::Sky(_));
-        let upper = has_ground.then(|| draw(true)).transpose()?;
-        let mirror = || {
-            Pipeline::specialized(device, &shaders::BACKDROP_MIRROR_COMP, &constants.clone().with("LOOKS_UP", false))
-        };
-        let mirror = matches!(floor, Floor::Mirror(_)).then(mirror).transpose()?;
-        let paving = if let Floor::Flagstones(paving) = floor { paving.clone() } else { Flagstones::default() };
-        Ok(Self { paving, set: bind(&pipeline, targets)?, pipeline, upper, mirror })
+        if matches!(scene.floor, Floor::Flagstones(_)) || matches!(scene.environment, Environment::Sky(_)) {
+            backdrop.sky_pipeline = Some(Pipeline::specialized(device, &shaders::BACKDROP_DRAW_COMP, &without_ground)?);
+        }
+        if matches!(scene.floor, Floor::Mirror(_)) {
+            let pipeline = Pipeline::specialized(device, &shaders::BACKDROP_MIRROR_COMP, &with_ground)?;
+            backdrop.mirror_pipeline = Some(pipeline);
+        }
+        backdrop.update(scene);
+        Ok(backdrop)
     }
 
     /// Takes an edited scene that has the same kind of floor and of environment.
@@ -48,65 +56,86 @@ impl Backdrop {
     }
 
     pub fn resize(&mut self, targets: &Targets) -> Result<()> {
-        self.set = bind(&self.pipeline, targets)?;
+        self.targets_set = targets_set(&self.pipeline, targets)?;
         Ok(())
     }
 
-    pub fn draw(&self, commands: &mut Commands, shot: &RenderView) {
-        // The paving repeats after this many stones, which keeps its coordinates small.
-        const PERIOD: f64 = 1024.0;
-        let (paving, Targets { color, depth, .. }) = (&self.paving, shot.targets);
-        let eye =
-            (shot.camera.eye.xz() / paving.stone_size + PERIOD / 2.0).rem_euclid(DVec2::splat(PERIOD)) - PERIOD / 2.0;
-        let push = |rows: UVec2| BackdropPush {
-            rows: rows.as_ivec2(),
-            eye: eye.as_vec2(),
-            stone_size: paving.stone_size as f32,
-            roughness: paving.roughness as f32,
-            view: DiagnosticView::code(shot.diagnostic, &[]),
-        };
+    /// Stores every pixel of the colour and the depth.
+    pub fn draw(&self, commands: &mut Commands, view: &RenderView) {
+        let Targets { color, depth, .. } = view.targets;
         commands.barrier(
             "backdrop.reuse-targets",
             "The backdrop overwrites colour and depth, which the frame before may still be using.",
-            [color, depth].map(|target| target.overwritten_in_compute()),
+            [
+                color.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL),
+                depth.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL),
+            ],
         );
-        let (lens, sets) = (&shot.camera, [shot.lit_frame_set, &self.set]);
-        let rows = lens.rows_above(DVec3::Y).min(lens.rows_above(stance(lens.eye).0)).min(lens.size.y - 1);
-        // A few rows are not worth a pass.
-        let upper = self.upper.as_ref().filter(|_| 3 * rows >= lens.size.y);
-        let horizon = upper.map_or(0, |_| rows);
-        if let Some(upper) = upper {
-            commands.dispatch("backdrop.sky", upper, &sets, &push(UVec2::new(0, horizon)), lens.size.with_y(horizon));
+
+        let mut remaining_rows = 0..view.camera.size.y;
+        if let Some(sky_pipeline) = &self.sky_pipeline
+            && let Some(sky_rows) = rows_for_sky_pass(&view.camera)
+        {
+            remaining_rows.start = sky_rows.end;
+            self.draw_rows(commands, "backdrop.sky", sky_pipeline, view, sky_rows);
             commands.barrier(
                 "backdrop.sky-to-ground",
-                "The lower rows are stored after the upper. Vulkan orders whole images, though the two share no pixel.",
+                "The two dispatches store to different pixels, so Vulkan itself needs no barrier between them. \
+                 Synchronization validation and the audit track whole subresources, and would report a write after \
+                 a write.",
                 [color, depth].map(|target| {
-                    target.next_use(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL)
+                    target
+                        .barrier()
+                        .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+                        .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+                        .layout(Layout::GENERAL, Layout::GENERAL)
                 }),
             );
         }
-        let rest = UVec2::new(horizon, lens.size.y);
-        commands.dispatch("backdrop.draw", &self.pipeline, &sets, &push(rest), lens.size.with_y(rest.y - rest.x));
+        self.draw_rows(commands, "backdrop.draw", &self.pipeline, view, remaining_rows);
     }
 
-    /// In place of `draw`, once the targets hold the scene as it is reflected in the floor.
-    pub fn draw_over_reflection(&self, commands: &mut Commands, shot: &RenderView) {
-        let (mirror, Targets { color, depth, .. }) =
-            (self.mirror.as_ref().expect("the floor is a mirror"), shot.targets);
+    fn draw_rows(
+        &self,
+        commands: &mut Commands,
+        name: &'static str,
+        pipeline: &Pipeline,
+        view: &RenderView,
+        rows: Range<u32>,
+    ) {
+        // The paving repeats after this many stones, which keeps its coordinates small.
+        const PERIOD: f64 = 1024.0;
+        let eye_in_stones = view.camera.eye.xz() / self.paving.stone_size;
+        let wrapped_eye = (eye_in_stones + PERIOD / 2.0).rem_euclid(DVec2::splat(PERIOD)) - PERIOD / 2.0;
+        let push = BackdropPush {
+            rows: UVec2::new(rows.start, rows.end).as_ivec2(),
+            eye: wrapped_eye.as_vec2(),
+            stone_size: self.paving.stone_size as f32,
+            roughness: self.paving.roughness as f32,
+            view: DiagnosticView::code(view.diagnostic, &[]),
+        };
+        let pixels = view.camera.size.with_y(rows.end - rows.start);
+        commands.dispatch(name, pipeline, &[view.lit_frame_set, &self.targets_set], &push, pixels);
+    }
+
+    /// Takes the place of [`Self::draw`] once the targets hold the scene as a mirror floor reflects it.
+    pub fn draw_over_reflection(&self, commands: &mut Commands, view: &RenderView) {
+        let pipeline = self.mirror_pipeline.as_ref().expect("the floor is a mirror");
+        let Targets { color, depth, .. } = view.targets;
         commands.barrier(
             "backdrop.reflection-to-floor",
-            "The floor dims the finished reflection in place, and replaces its depth with its own.",
+            "The floor reads the finished reflection and dims it in place. It overwrites the reflection's depth.",
             [
                 color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),
-                depth.overwritten_in_compute(),
+                depth.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL),
             ],
         );
-        commands.dispatch("backdrop.mirror", mirror, &[shot.lit_frame_set, &self.set], &(), shot.camera.size);
+        commands.dispatch("backdrop.mirror", pipeline, &[view.lit_frame_set, &self.targets_set], &(), view.camera.size);
     }
 
-    /// Leaves nothing of what has been drawn but its depth.
-    pub fn clear_color(commands: &mut Commands, shot: &RenderView) {
-        let color = &shot.targets.color;
+    /// Erases all that has been drawn, and keeps its depth.
+    pub fn clear_color(commands: &mut Commands, view: &RenderView) {
+        let color = &view.targets.color;
         commands.barrier(
             "backdrop.before-clear",
             "The clear must land after all that has drawn or read the colour so far.",
@@ -116,6 +145,16 @@ impl Backdrop {
     }
 }
 
-fn bind(pipeline: &Pipeline, Targets { color, depth, .. }: &Targets) -> Result<DescriptorSet> {
-    pipeline.set(1, &[("color", Descriptor::Storage(color.whole())), ("depth", Descriptor::Storage(depth.whole()))])
+/// The top rows, which show neither the floor nor the planet's ground. `None` if they are too few to be worth a pass.
+fn rows_for_sky_pass(camera: &Camera) -> Option<Range<u32>> {
+    let (planet_up, _) = stance(camera.eye);
+    // One row is always left, so that the second dispatch is never empty.
+    let count = camera.rows_above(DVec3::Y).min(camera.rows_above(planet_up)).min(camera.size.y - 1);
+    (3 * count >= camera.size.y).then_some(0..count)
+}
+
+fn targets_set(pipeline: &Pipeline, targets: &Targets) -> Result<DescriptorSet> {
+    let descriptors =
+        [("color", Descriptor::Storage(targets.color.whole())), ("depth", Descriptor::Storage(targets.depth.whole()))];
+    pipeline.set(1, &descriptors)
 }
