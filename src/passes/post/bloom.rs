@@ -1,10 +1,11 @@
-//! Bloom: the picture is halved down one mip chain, and mixed back up another.
+//! Bloom: the picture is downsampled through one mip chain, and upsampled back through another.
 
 use std::rc::Rc;
 
 use anyhow::Result;
 use glam::UVec2;
 
+use super::source::source_set;
 use crate::gpu::blocks::BloomDownPush;
 use crate::gpu::{
     Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, ImageView, Layout, Pipeline,
@@ -14,40 +15,51 @@ use crate::gpu::{
 /// The coarsest level has about this many rows, so the glow has one size at any resolution.
 const COARSEST_ROWS: u32 = 6;
 
-pub struct Bloom {
-    down: Pipeline,
-    up: Pipeline,
+pub(super) struct Bloom {
+    downsample: Pipeline,
+    upsample: Pipeline,
     chains: Chains,
 }
 
 struct Chains {
+    /// Each level is the one before at half the size.
     halved: Image,
-    /// One level shorter: the coarsest level has nothing to be mixed with.
+    /// Each level mixes a level of `halved` with all coarser ones. The coarsest has none, so this is a level shorter.
     mixed: Image,
-    /// For each level of `halved`, the sets that read it and write it.
-    halving: Vec<[DescriptorSet; 2]>,
-    mixing: Vec<DescriptorSet>,
+    /// There is one for each level of `halved`.
+    halved_sets: Vec<HalvedSets>,
+    /// There is one for each level of `mixed`.
+    upsample_sets: Vec<DescriptorSet>,
+}
+
+/// The sets that bind one level of the halved chain to the downsampling shader.
+struct HalvedSets {
+    as_source: DescriptorSet,
+    as_output: DescriptorSet,
 }
 
 impl Bloom {
-    pub fn new(device: &Rc<Device>, size: UVec2) -> Result<Self> {
-        let down = Pipeline::compute(device, &shaders::POST_BLOOM_DOWN_COMP)?;
-        let up = Pipeline::compute(device, &shaders::POST_BLOOM_UP_COMP)?;
-        Ok(Self { chains: Chains::new(device, &down, &up, size)?, down, up })
+    pub fn new(device: &Rc<Device>, picture_size: UVec2) -> Result<Self> {
+        Ok(Self {
+            downsample: Pipeline::compute(device, &shaders::POST_BLOOM_DOWN_COMP)?,
+            upsample: Pipeline::compute(device, &shaders::POST_BLOOM_UP_COMP)?,
+            chains: Chains::new(device, picture_size)?,
+        })
     }
 
-    pub fn resize(&mut self, device: &Rc<Device>, size: UVec2) -> Result<()> {
-        self.chains = Chains::new(device, &self.down, &self.up, size)?;
+    pub fn resize(&mut self, device: &Rc<Device>, picture_size: UVec2) -> Result<()> {
+        self.chains = Chains::new(device, picture_size)?;
         Ok(())
     }
 
-    /// The scattered light, exposed, at half size.
+    /// The blurred light at half size, with the exposure applied.
     pub fn result(&self) -> &ImageView {
         self.chains.mixed.mip(0)
     }
 
-    pub fn scatter(&self, commands: &mut Commands, source: &DescriptorSet, exposure: f32) {
-        let Chains { halved, mixed, halving, mixing } = &self.chains;
+    /// Leaves [`Self::result`] ready to be sampled.
+    pub fn draw(&self, commands: &mut Commands, source: &DescriptorSet, exposure: f32) {
+        let Chains { halved, mixed, halved_sets, upsample_sets } = &self.chains;
         commands.barrier(
             "bloom.reuse-chains",
             "Every level is stored anew, once the frame before has finished sampling it.",
@@ -59,48 +71,69 @@ impl Bloom {
                     .layout(Layout::UNDEFINED, Layout::GENERAL)
             }),
         );
-        let stored_to_sampled = |level: &ImageView| {
-            level
-                .barrier()
-                .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
-                .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
-                .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)
-        };
 
-        let (mut finer, mut push) = (source, BloomDownPush { exposure });
-        for (level, [read, write]) in halving.iter().enumerate() {
-            commands.dispatch("bloom.down", &self.down, &[finer, write], &push, halved.mip(level).extent);
-            let why = "The next halving, and later the way back up, sample the level that was just stored.";
-            commands.barrier("bloom.down-to-sample", why, [stored_to_sampled(halved.mip(level))]);
-            (finer, push) = (read, BloomDownPush { exposure: 1.0 });
+        let mut finer = source;
+        for (level, sets) in halved_sets.iter().enumerate() {
+            let output = halved.mip(level);
+            // The first halving applies the exposure, and the later ones inherit it.
+            let push = BloomDownPush { exposure: if level == 0 { exposure } else { 1.0 } };
+            commands.dispatch("bloom.down", &self.downsample, &[finer, &sets.as_output], &push, output.extent);
+            commands.barrier(
+                "bloom.down-to-sample",
+                "The next halving, and later the way back up, sample the level that was just stored.",
+                [output
+                    .barrier()
+                    .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+                    .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
+                    .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)],
+            );
+            finer = &sets.as_source;
         }
-        for (level, set) in mixing.iter().enumerate().rev() {
-            commands.dispatch("bloom.up", &self.up, &[set], &(), mixed.mip(level).extent);
-            let why = "The next finer mix, or at the top the tone map, samples the level that was just stored.";
-            commands.barrier("bloom.up-to-sample", why, [stored_to_sampled(mixed.mip(level))]);
+
+        for (level, set) in upsample_sets.iter().enumerate().rev() {
+            let output = mixed.mip(level);
+            commands.dispatch("bloom.up", &self.upsample, &[set], &(), output.extent);
+            commands.barrier(
+                "bloom.up-to-sample",
+                "The next finer mix, or at the top the tone map, samples the level that was just stored.",
+                [output
+                    .barrier()
+                    .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+                    .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
+                    .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)],
+            );
         }
     }
 }
 
 impl Chains {
-    fn new(device: &Rc<Device>, down: &Pipeline, up: &Pipeline, picture: UVec2) -> Result<Self> {
-        let size = (picture / 2).max(UVec2::splat(2));
+    fn new(device: &Rc<Device>, picture_size: UVec2) -> Result<Self> {
+        let size = (picture_size / 2).max(UVec2::splat(2));
         let levels = (size.y / COARSEST_ROWS).max(2).ilog2() + 1;
+        let format = Format::R16G16B16A16_SFLOAT;
         let usage = ImageUsage::STORAGE | ImageUsage::SAMPLED;
-        let chain = |name, levels| Image::with_mips(device, name, size, levels, Format::R16G16B16A16_SFLOAT, usage);
-        let (halved, mixed) = (chain("bloom.halved", levels)?, chain("bloom.mixed", levels - 1)?);
+        let halved = Image::with_mips(device, "bloom.halved", size, levels, format, usage)?;
+        let mixed = Image::with_mips(device, "bloom.mixed", size, levels - 1, format, usage)?;
 
-        let sampled = |level| Descriptor::Sampled(level, Sampler::Linear);
-        let halving = |level| {
-            Ok([down.set(0, &[("source", sampled(level))])?, down.set(1, &[("halved", Descriptor::Storage(level))])?])
-        };
-        let mixing = |level: usize| {
-            let coarser = if level + 1 < mixed.mips() { &mixed } else { &halved }.mip(level + 1);
-            let result = ("mixed", Descriptor::Storage(mixed.mip(level)));
-            up.set(1, &[("coarser", sampled(coarser)), ("level", sampled(halved.mip(level))), result])
-        };
-        let halving = (0..halved.mips()).map(|level| halving(halved.mip(level))).collect::<Result<_>>()?;
-        let mixing = (0..mixed.mips()).map(mixing).collect::<Result<_>>()?;
-        Ok(Self { halved, mixed, halving, mixing })
+        let mut halved_sets = Vec::new();
+        for level in 0..halved.mips() {
+            let output = [("halved", Descriptor::Storage(halved.mip(level)))];
+            halved_sets.push(HalvedSets {
+                as_source: source_set(device, halved.mip(level))?,
+                as_output: DescriptorSet::new(device, &shaders::POST_BLOOM_DOWN_COMP, 1, &output)?,
+            });
+        }
+
+        let mut upsample_sets = Vec::new();
+        for level in 0..mixed.mips() {
+            let coarser_chain = if level + 1 < mixed.mips() { &mixed } else { &halved };
+            let descriptors = [
+                ("coarser", Descriptor::Sampled(coarser_chain.mip(level + 1), Sampler::Linear)),
+                ("level", Descriptor::Sampled(halved.mip(level), Sampler::Linear)),
+                ("mixed", Descriptor::Storage(mixed.mip(level))),
+            ];
+            upsample_sets.push(DescriptorSet::new(device, &shaders::POST_BLOOM_UP_COMP, 1, &descriptors)?);
+        }
+        Ok(Self { halved, mixed, halved_sets, upsample_sets })
     }
 }

@@ -1,41 +1,45 @@
-//! From the scene's radiance to the displayed picture: anti-aliasing, bloom and the tone map.
+//! From the scene's radiance to the displayed picture: temporal anti-aliasing (TAA), bloom and the tone map.
 
 mod bloom;
-mod resolve;
+mod source;
+mod taa;
 mod tone_map;
 
 use std::rc::Rc;
 
 use anyhow::Result;
 use bloom::Bloom;
-pub use resolve::Accumulation;
-use resolve::Resolve;
+use source::source_set;
+pub use taa::Accumulation;
+use taa::Taa;
 use tone_map::ToneMapper;
 
 use super::{RenderView, Targets};
-use crate::gpu::{Commands, Descriptor, DescriptorSet, Device, Sampler, Target, shaders};
+use crate::gpu::{Access, Commands, DescriptorSet, Device, Layout, Stage, Target};
 use crate::scene::Picture;
 
-pub struct Post {
+pub(crate) struct Post {
     picture: Picture,
-    /// Made when samples are first accumulated.
-    resolve: Option<Resolve>,
-    /// Whether the last frame's radiance is in the history, and not in the colour target.
+    /// This is made when samples are first accumulated, so a picture of one sample needs no history images.
+    taa: Option<Taa>,
+    /// Whether the last frame's radiance is in the TAA history, and not in the colour target.
     is_accumulated: bool,
-    color_set: DescriptorSet,
+    /// Binds the colour target as the source of the bloom and the tone map.
+    color_source_set: DescriptorSet,
     bloom: Bloom,
     tone_mapper: ToneMapper,
 }
 
 impl Post {
     pub fn new(device: &Rc<Device>, picture: &Picture, targets: &Targets) -> Result<Self> {
-        let bloom = Bloom::new(device, targets.color.extent())?;
+        let size = targets.color.extent();
+        let bloom = Bloom::new(device, size)?;
         Ok(Self {
             picture: picture.clone(),
-            resolve: None,
+            taa: None,
             is_accumulated: false,
-            color_set: source_set(device, &targets.color)?,
-            tone_mapper: ToneMapper::new(device, &bloom, targets.color.extent())?,
+            color_source_set: source_set(device, targets.color.whole())?,
+            tone_mapper: ToneMapper::new(device, bloom.result(), size)?,
             bloom,
         })
     }
@@ -46,64 +50,64 @@ impl Post {
     }
 
     pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
-        self.color_set = source_set(device, &targets.color)?;
-        self.resolve.iter_mut().try_for_each(|resolve| resolve.resize(device, targets))?;
-        self.bloom.resize(device, targets.color.extent())?;
-        self.tone_mapper.resize(device, &self.bloom, targets.color.extent())
+        let size = targets.color.extent();
+        self.color_source_set = source_set(device, targets.color.whole())?;
+        if let Some(taa) = &mut self.taa {
+            taa.resize(device, targets)?;
+        }
+        self.bloom.resize(device, size)?;
+        self.tone_mapper.resize(device, self.bloom.result(), size)
     }
 
+    /// Blends the frame into the TAA history. With no `accumulation`, the frame stands alone and nothing is recorded.
     pub fn resolve_taa(
         &mut self,
         commands: &mut Commands,
-        shot: &RenderView,
+        view: &RenderView,
         accumulation: Option<Accumulation>,
     ) -> Result<()> {
         self.is_accumulated = accumulation.is_some();
         let Some(accumulation) = accumulation else { return Ok(()) };
-        let resolve = match &mut self.resolve {
-            Some(resolve) => resolve,
-            empty => empty.insert(Resolve::new(&commands.gpu(), shot.targets)?),
+        let taa = match &mut self.taa {
+            Some(taa) => taa,
+            None => self.taa.insert(Taa::new(&commands.gpu(), view.targets)?),
         };
-        resolve.blend(commands, shot, accumulation)
+        taa.resolve(commands, view, accumulation)
     }
 
-    /// Leaves the picture in `display`. `bloom` is in place of the scene's, and a cutout keeps an alpha.
+    /// Leaves the picture in [`Self::display`]. `bloom` overrides the scene's amount, and a cutout keeps its alpha.
     pub fn bloom_and_tone_map(
         &mut self,
         commands: &mut Commands,
-        shot: &RenderView,
+        view: &RenderView,
         bloom: Option<f64>,
         is_cutout: bool,
     ) -> Result<()> {
-        let history = self.resolve.as_ref().filter(|_| self.is_accumulated).map(Resolve::newest);
-        let (radiance, source) = history.unwrap_or((&shot.targets.color, &self.color_set));
+        let radiance = self.radiance(view.targets);
         commands.barrier(
             "post.radiance-to-sample",
             "The bloom and the tone map sample the finished radiance.",
-            [radiance.sampled_in_compute()],
+            [radiance.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL)],
         );
-        self.bloom.scatter(commands, source, self.picture.exposure.exp2() as f32);
+        let source = match &self.taa {
+            Some(taa) if self.is_accumulated => &taa.newest().source_set,
+            _ => &self.color_source_set,
+        };
+        self.bloom.draw(commands, source, self.picture.exposure.exp2() as f32);
         let picture = Picture { bloom: bloom.unwrap_or(self.picture.bloom), ..self.picture };
-        self.tone_mapper.map(commands, source, &picture, shot.diagnostic, is_cutout)
+        self.tone_mapper.draw(commands, source, &picture, view.diagnostic, is_cutout)
     }
 
     /// The last frame's linear picture.
     pub fn radiance<'a>(&'a self, targets: &'a Targets) -> &'a Target {
-        self.resolve.as_ref().filter(|_| self.is_accumulated).map_or(&targets.color, |resolve| resolve.newest().0)
+        match &self.taa {
+            Some(taa) if self.is_accumulated => &taa.newest().image,
+            _ => &targets.color,
+        }
     }
 
     /// The last frame's displayed picture, encoded as sRGB.
     pub fn display(&self) -> &Target {
-        &self.tone_mapper.display
+        self.tone_mapper.display()
     }
-}
-
-/// Set 0 of the bloom and the tone map: the image that they read.
-fn source_set(device: &Rc<Device>, image: &Target) -> Result<DescriptorSet> {
-    DescriptorSet::new(
-        device,
-        &shaders::POST_BLOOM_DOWN_COMP,
-        0,
-        &[("source", Descriptor::Sampled(image.whole(), Sampler::Linear))],
-    )
 }

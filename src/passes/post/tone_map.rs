@@ -1,20 +1,19 @@
-//! The last pass of a picture.
+//! The last pass of a picture. It mixes in the bloom, and maps radiance to the display's colours.
 
 use std::rc::Rc;
 
 use anyhow::Result;
 use glam::UVec2;
 
-use super::bloom::Bloom;
 use crate::gpu::blocks::ToneMapPush;
 use crate::gpu::{
-    Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Sampler, Target, Variants,
-    shaders,
+    Access, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, ImageView, Layout,
+    Sampler, Stage, Target, Variants, shaders,
 };
 use crate::passes::{DiagnosticView, Palette};
 use crate::scene::{Picture, ToneMap};
 
-/// `MAPPING` in the shader.
+/// The values of the shader's constant `MAPPING`: a tone curve, or the palette of a diagnostic view.
 enum Mapping {
     Aces,
     Agx,
@@ -24,61 +23,85 @@ enum Mapping {
     Magnitudes,
 }
 
-pub struct ToneMapper {
-    pub display: Target,
-    set: DescriptorSet,
+impl Mapping {
+    fn new(tone_map: ToneMap, palette: Option<Palette>) -> Self {
+        match palette {
+            None => match tone_map {
+                ToneMap::Aces => Self::Aces,
+                ToneMap::Agx => Self::Agx,
+            },
+            Some(Palette::Colors) => Self::Colors,
+            Some(Palette::Directions) => Self::Directions,
+            Some(Palette::Heat(_)) => Self::Heat,
+            Some(Palette::Channels(_)) => Self::Magnitudes,
+        }
+    }
+}
+
+pub(super) struct ToneMapper {
     pipelines: Variants,
+    output: Output,
+}
+
+struct Output {
+    /// The image remembers its last use, which may be this pass's store, the window's read or a readback's copy.
+    display: Target,
+    set: DescriptorSet,
 }
 
 impl ToneMapper {
-    pub fn new(device: &Rc<Device>, bloom: &Bloom, size: UVec2) -> Result<Self> {
-        let (display, set) = display(device, bloom, size)?;
-        Ok(Self { display, set, pipelines: Variants::new(device, &shaders::POST_TONE_MAP_COMP) })
+    pub fn new(device: &Rc<Device>, bloom: &ImageView, size: UVec2) -> Result<Self> {
+        let pipelines = Variants::new(device, &shaders::POST_TONE_MAP_COMP);
+        Ok(Self { pipelines, output: Output::new(device, bloom, size)? })
     }
 
-    pub fn resize(&mut self, device: &Rc<Device>, bloom: &Bloom, size: UVec2) -> Result<()> {
-        (self.display, self.set) = display(device, bloom, size)?;
+    pub fn resize(&mut self, device: &Rc<Device>, bloom: &ImageView, size: UVec2) -> Result<()> {
+        self.output = Output::new(device, bloom, size)?;
         Ok(())
     }
 
-    pub fn map(
+    pub fn display(&self) -> &Target {
+        &self.output.display
+    }
+
+    pub fn draw(
         &mut self,
         commands: &mut Commands,
         source: &DescriptorSet,
         picture: &Picture,
-        view: Option<DiagnosticView>,
+        diagnostic: Option<DiagnosticView>,
         is_cutout: bool,
     ) -> Result<()> {
-        let exposure = picture.exposure.exp2() as f32;
-        let (mapping, exposure) = match (view.map(|view| view.palette), picture.tone_map) {
-            (None, ToneMap::Aces) => (Mapping::Aces, exposure),
-            (None, ToneMap::Agx) => (Mapping::Agx, exposure),
-            (Some(Palette::Colors), _) => (Mapping::Colors, 1.0),
-            (Some(Palette::Directions), _) => (Mapping::Directions, 1.0),
-            (Some(Palette::Heat(most)), _) => (Mapping::Heat, 1.0 / most),
-            (Some(Palette::Channels(most)), _) => (Mapping::Magnitudes, 1.0 / most),
+        let palette = diagnostic.map(|view| view.palette);
+        let mapping = Mapping::new(picture.tone_map, palette);
+        // A diagnostic view ignores the scene's exposure, and brings its own range to between 0 and 1.
+        let exposure = match palette {
+            None => picture.exposure.exp2() as f32,
+            Some(Palette::Colors | Palette::Directions) => 1.0,
+            Some(Palette::Heat(max_value) | Palette::Channels(max_value)) => 1.0 / max_value,
         };
+
+        let Output { display, set } = &self.output;
         commands.barrier(
             "post.reuse-display",
             "The tone map overwrites the displayed picture, which the frame before may still be using.",
-            [self.display.overwritten_in_compute()],
+            [display.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL)],
         );
-        let (pipeline, push) = (
-            self.pipelines.get(&Constants::default().with("MAPPING", mapping as u32).with("IS_CUTOUT", is_cutout))?,
-            ToneMapPush { exposure, bloom: picture.bloom as f32 },
-        );
-        commands.dispatch("post.tone-map", pipeline, &[source, &self.set], &push, self.display.extent());
+        let constants = Constants::default().with("MAPPING", mapping as u32).with("IS_CUTOUT", is_cutout);
+        let pipeline = self.pipelines.get(&constants)?;
+        let push = ToneMapPush { exposure, bloom: picture.bloom as f32 };
+        commands.dispatch("post.tone-map", pipeline, &[source, set], &push, display.extent());
         Ok(())
     }
 }
 
-fn display(device: &Rc<Device>, bloom: &Bloom, size: UVec2) -> Result<(Target, DescriptorSet)> {
-    let usage = ImageUsage::STORAGE | ImageUsage::SAMPLED | ImageUsage::TRANSFER_SRC;
-    let image = Image::new(device, "display", size, Format::R8G8B8A8_UNORM, usage)?;
-    let images = [
-        ("bloom", Descriptor::Sampled(bloom.result(), Sampler::Linear)),
-        ("display", Descriptor::Storage(image.whole())),
-    ];
-    let set = DescriptorSet::new(device, &shaders::POST_TONE_MAP_COMP, 1, &images)?;
-    Ok((Target::new(image), set))
+impl Output {
+    fn new(device: &Rc<Device>, bloom: &ImageView, size: UVec2) -> Result<Self> {
+        let usage = ImageUsage::STORAGE | ImageUsage::SAMPLED | ImageUsage::TRANSFER_SRC;
+        let display = Image::new(device, "display", size, Format::R8G8B8A8_UNORM, usage)?;
+        let descriptors =
+            [("bloom", Descriptor::Sampled(bloom, Sampler::Linear)), ("display", Descriptor::Storage(display.whole()))];
+        let set = DescriptorSet::new(device, &shaders::POST_TONE_MAP_COMP, 1, &descriptors)?;
+        Ok(Self { display: Target::new(display), set })
+    }
 }
