@@ -1,10 +1,12 @@
 //! Paints the picture, and egui's panels over it, into a swapchain image.
 
+mod draw_list;
 mod textures;
 
 use std::rc::Rc;
 
 use anyhow::Result;
+use draw_list::{DrawList, GrowingBuffer};
 use egui::epaint::{ClippedPrimitive, Mesh, Primitive};
 use egui::{Color32, Pos2, Rect, TextureId, TexturesDelta};
 use glam::{UVec2, Vec2};
@@ -12,9 +14,9 @@ use textures::Textures;
 
 use crate::gpu::blocks::OverlayPush;
 use crate::gpu::{
-    Access, Attachments, BlendDepthState, Buffer, BufferUsage, Commands, Constants, Descriptor, DescriptorSet, Device,
-    Format, Frames, ImageView, Layout, Load, Memory, PerFrame, Pipeline, Raster, Sampler, Stage, Target,
-    VertexAttribute, VertexLayout, shaders,
+    Access, Attachments, BlendDepthState, BufferUsage, Commands, Constants, Descriptor, DescriptorSet, Device, Format,
+    ImageView, Layout, Load, PerFrame, Pipeline, Raster, Sampler, Stage, Target, VertexAttribute, VertexLayout,
+    per_frame, shaders,
 };
 
 /// The picture is painted like any other texture of egui's.
@@ -31,41 +33,52 @@ const EGUI_VERTEX: VertexLayout = VertexLayout {
 };
 
 /// What egui wants drawn in one frame.
-pub struct Panels {
+pub(crate) struct Panels {
     pub primitives: Vec<ClippedPrimitive>,
     pub textures: TexturesDelta,
     pub pixels_per_point: f32,
 }
 
-pub struct Overlay {
+pub(crate) struct Overlay {
     pipeline: Pipeline,
     textures: Textures,
     picture_set: Option<DescriptorSet>,
-    /// Vertices and indices, which grow as needed.
-    meshes: PerFrame<[Option<Buffer>; 2]>,
+    mesh_buffers: PerFrame<MeshBuffers>,
+}
+
+struct MeshBuffers {
+    vertices: GrowingBuffer,
+    indices: GrowingBuffer,
 }
 
 impl Overlay {
-    pub fn new(device: &Rc<Device>, target: Format) -> Result<Self> {
+    pub fn new(device: &Rc<Device>, window_format: Format) -> Result<Self> {
         let raster = Raster {
             vertex: &shaders::OVERLAY_PAINT_VERT,
             fragment: Some(&shaders::OVERLAY_PAINT_FRAG),
-            targets: &[target],
+            targets: &[window_format],
             state: BlendDepthState::PremultipliedOver,
             vertices: EGUI_VERTEX,
             constants: &Constants::default(),
         };
         let pipeline = Pipeline::raster(device, &raster)?;
-        Ok(Self { pipeline, textures: Textures::default(), picture_set: None, meshes: PerFrame::default() })
+        let mesh_buffers = per_frame(|_| {
+            Ok(MeshBuffers {
+                vertices: GrowingBuffer::new("overlay.vertices", BufferUsage::VERTEX_BUFFER),
+                indices: GrowingBuffer::new("overlay.indices", BufferUsage::INDEX_BUFFER),
+            })
+        })?;
+        Ok(Self { pipeline, textures: Textures::default(), picture_set: None, mesh_buffers })
     }
 
-    /// Must be called whenever the renderer makes a new display image.
+    /// Binds the renderer's display image. Call it whenever the renderer makes a new one.
     pub fn show(&mut self, picture: &Target) -> Result<()> {
-        self.picture_set =
-            Some(self.pipeline.set(1, &[("image", Descriptor::Sampled(picture.whole(), Sampler::Linear))])?);
+        let descriptors = [("image", Descriptor::Sampled(picture.whole(), Sampler::Linear))];
+        self.picture_set = Some(self.pipeline.set(1, &descriptors)?);
         Ok(())
     }
 
+    /// Leaves `window`, a swapchain image, ready to be presented.
     pub fn paint(
         &mut self,
         commands: &mut Commands,
@@ -73,40 +86,22 @@ impl Overlay {
         panels: &mut Panels,
         window: &ImageView,
     ) -> Result<()> {
-        self.textures.update(commands, &self.pipeline, &mut panels.textures)?;
-        let size = window.extent.as_vec2() / panels.pixels_per_point;
-        let mut backdrop = Mesh::with_texture(PICTURE);
-        let (whole, unit) = (
-            Rect::from_min_max(Pos2::ZERO, Pos2::new(size.x, size.y)),
-            Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)),
-        );
-        backdrop.add_rect_with_uv(whole, unit, Color32::WHITE);
-
-        let (mut vertices, mut indices, mut draws) = (Vec::new(), Vec::new(), Vec::new());
-        let meshes = panels.primitives.iter().filter_map(|clipped| match &clipped.primitive {
-            Primitive::Mesh(mesh) => Some((clipped.clip_rect, mesh)),
-            _ => None,
-        });
-        for (clip, mesh) in [(whole, &backdrop)].into_iter().chain(meshes) {
-            let pixel =
-                |at: Pos2| (Vec2::new(at.x, at.y) * panels.pixels_per_point).round().as_uvec2().min(window.extent);
-            let (first, clip): (_, [UVec2; 2]) = (indices.len() as u32, [clip.min, clip.max].map(pixel));
-            indices.extend(mesh.indices.iter().map(|index| index + vertices.len() as u32));
-            vertices.extend_from_slice(&mesh.vertices);
-            draws.push((mesh.texture_id, clip[0]..clip[1], first..indices.len() as u32));
-        }
-        let [vertex_slot, index_slot] = &mut self.meshes[commands.frames.slot()];
-        let vertices = refill(commands.frames, vertex_slot, "overlay.vertices", BufferUsage::VERTEX_BUFFER, &vertices)?;
-        let indices = refill(commands.frames, index_slot, "overlay.indices", BufferUsage::INDEX_BUFFER, &indices)?;
+        self.textures.upload_changes(commands, &self.pipeline, &mut panels.textures)?;
+        let draw_list = panels.draw_list(window.extent);
+        let buffers = &mut self.mesh_buffers[commands.frames.slot()];
+        let vertices = buffers.vertices.write(commands.frames, &draw_list.vertices)?;
+        let indices = buffers.indices.write(commands.frames, &draw_list.indices)?;
+        let push = OverlayPush { size: panels.size_in_points(window.extent) };
 
         commands.barrier(
             "overlay.picture-to-sample",
-            "The window shows the picture that the tone map stored.",
+            "The window's fragment shader samples the picture that the tone map stored.",
             [picture.next_use(Stage::FRAGMENT_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL)],
         );
         commands.barrier(
             "overlay.acquire-to-draw",
-            "The source stage is the one that waits for the acquire, so the transition follows the presentation engine's read.",
+            "The source stage is the one that waits for the acquire, so the transition follows the presentation \
+             engine's read.",
             [window
                 .barrier()
                 .src(Stage::COLOR_ATTACHMENT_OUTPUT, Access::NONE)
@@ -115,41 +110,52 @@ impl Overlay {
         );
         commands.render_pass("overlay.paint", Attachments::whole(&[window], Load::Clear), |pass| {
             pass.bind_mesh(vertices, indices);
-            for (texture, clip, indices) in draws {
-                let set = if texture == PICTURE { self.picture_set.as_ref() } else { self.textures.set(texture) };
+            for draw in draw_list.draws {
+                let set = match draw.texture {
+                    PICTURE => self.picture_set.as_ref(),
+                    texture => self.textures.set(texture),
+                };
                 let Some(set) = set else { continue };
-                pass.bind(&self.pipeline, &[set], &OverlayPush { size });
-                pass.clip(clip);
-                pass.draw_indexed(indices);
+                pass.bind(&self.pipeline, &[set], &push);
+                pass.clip(draw.scissor);
+                pass.draw_indexed(draw.indices);
             }
         });
         commands.barrier(
             "overlay.draw-to-present",
-            "Presenting needs its own layout. The destination is the stage that signals the semaphore, so the signal follows the transition.",
+            "Presenting needs its own layout. The destination is the stage that signals the semaphore, so the signal \
+             follows the transition.",
             [window
                 .barrier()
                 .src(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE)
                 .dst(Stage::COLOR_ATTACHMENT_OUTPUT, Access::NONE)
                 .layout(Layout::COLOR_ATTACHMENT_OPTIMAL, Layout::PRESENT_SRC_KHR)],
         );
-        self.textures.free(&mut panels.textures);
+        self.textures.free_unused(&mut panels.textures);
         Ok(())
     }
 }
 
-/// Writes `data` into the buffer in `slot`, after replacing it with a roomier one if need be.
-fn refill<'a>(
-    frames: &mut Frames,
-    slot: &'a mut Option<Buffer>,
-    name: &str,
-    usage: BufferUsage,
-    data: &[impl bytemuck::NoUninit],
-) -> Result<&'a Buffer> {
-    let buffer = match slot.take().filter(|buffer| buffer.bytes() >= size_of_val(data)) {
-        Some(buffer) => buffer,
-        None => Buffer::new(&frames.device, name, (2 * size_of_val(data)).max(1 << 18), usage, Memory::Upload)?,
-    };
-    let buffer = slot.insert(buffer);
-    frames.write(buffer, data);
-    Ok(buffer)
+impl Panels {
+    fn size_in_points(&self, window_size: UVec2) -> Vec2 {
+        window_size.as_vec2() / self.pixels_per_point
+    }
+
+    /// The first draw is the picture, as one rectangle over the whole window. The panels follow it.
+    fn draw_list(&self, window_size: UVec2) -> DrawList {
+        let size = self.size_in_points(window_size);
+        let whole_window = Rect::from_min_max(Pos2::ZERO, Pos2::new(size.x, size.y));
+        let whole_texture = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
+        let mut picture = Mesh::with_texture(PICTURE);
+        picture.add_rect_with_uv(whole_window, whole_texture, Color32::WHITE);
+
+        let mut draw_list = DrawList::new(window_size, self.pixels_per_point);
+        draw_list.add(&picture, whole_window);
+        for clipped in &self.primitives {
+            if let Primitive::Mesh(mesh) = &clipped.primitive {
+                draw_list.add(mesh, clipped.clip_rect);
+            }
+        }
+        draw_list
+    }
 }

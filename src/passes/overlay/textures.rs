@@ -4,71 +4,102 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-use egui::epaint::{ColorImage, ImageData, ImageDelta};
+use egui::epaint::{ColorImage, ImageData};
 use egui::{TextureId, TexturesDelta};
 use glam::UVec2;
 
 use crate::gpu::{
-    Access, Commands, Descriptor, DescriptorSet, Format, Image, ImageUsage, Layout, Pipeline, Sampler, Stage, Target,
+    Access, Commands, Descriptor, DescriptorSet, Format, Image, ImageUsage, Layout, Pipeline, Sampler, Stage,
 };
 
+#[derive(Default)]
+pub(super) struct Textures {
+    by_id: HashMap<TextureId, Texture>,
+}
+
 struct Texture {
-    /// Patches are gathered here, so that a frame uploads a texture once.
+    /// The host's copy gathers egui's patches, so that a frame uploads a texture only once.
     texels: ColorImage,
-    image: Target,
+    image: Image,
     set: DescriptorSet,
 }
 
-#[derive(Default)]
-pub struct Textures(HashMap<TextureId, Texture>);
-
 impl Textures {
     pub fn set(&self, id: TextureId) -> Option<&DescriptorSet> {
-        self.0.get(&id).map(|texture| &texture.set)
+        self.by_id.get(&id).map(|texture| &texture.set)
     }
 
-    pub fn update(&mut self, commands: &mut Commands, pipeline: &Pipeline, delta: &mut TexturesDelta) -> Result<()> {
+    /// Takes the new and the changed textures out of `delta`, and uploads them.
+    pub fn upload_changes(
+        &mut self,
+        commands: &mut Commands,
+        pipeline: &Pipeline,
+        delta: &mut TexturesDelta,
+    ) -> Result<()> {
         for (id, changes) in delta.set.drain() {
-            for ImageDelta { image: ImageData::Color(patch), pos, .. } in changes {
-                match (pos, self.0.get_mut(&id)) {
-                    (Some(corner), Some(texture)) => texture.patch(corner, &patch),
-                    _ => _ = self.0.insert(id, Texture::new(commands, pipeline, Arc::unwrap_or_clone(patch))?),
+            for change in changes {
+                let ImageData::Color(texels) = change.image;
+                if let Some(corner) = change.pos
+                    && let Some(texture) = self.by_id.get_mut(&id)
+                {
+                    texture.patch(corner, &texels);
+                } else {
+                    self.by_id.insert(id, Texture::new(commands, pipeline, Arc::unwrap_or_clone(texels))?);
                 }
             }
-            let Texture { texels, image, .. } = &self.0[&id];
-            commands.barrier(
-                "overlay.before-upload",
-                "New glyphs replace the atlas, which the frame before may still be sampling.",
-                [image.discard_for(Stage::COPY, Access::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL)],
-            );
-            commands.upload_image("overlay.upload", texels.pixels(), image.whole())?;
-            commands.barrier(
-                "overlay.upload-to-sample",
-                "The panels sample the glyphs that the copy wrote.",
-                [image.next_use(Stage::FRAGMENT_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL)],
-            );
+            self.by_id[&id].upload(commands)?;
         }
         Ok(())
     }
 
-    pub fn free(&mut self, delta: &mut TexturesDelta) {
-        delta.free.drain().for_each(|id| _ = self.0.remove(&id));
+    /// Takes the textures that egui has finished with out of `delta`, and drops them.
+    pub fn free_unused(&mut self, delta: &mut TexturesDelta) {
+        for id in delta.free.drain() {
+            self.by_id.remove(&id);
+        }
     }
 }
 
 impl Texture {
     fn new(commands: &Commands, pipeline: &Pipeline, texels: ColorImage) -> Result<Self> {
-        let (size, usage) =
-            (UVec2::new(texels.width() as u32, texels.height() as u32), ImageUsage::SAMPLED | ImageUsage::TRANSFER_DST);
+        let size = UVec2::new(texels.width() as u32, texels.height() as u32);
+        let usage = ImageUsage::SAMPLED | ImageUsage::TRANSFER_DST;
         let image = Image::new(&commands.gpu(), "overlay.atlas", size, Format::R8G8B8A8_UNORM, usage)?;
         let set = pipeline.set(1, &[("image", Descriptor::Sampled(image.whole(), Sampler::Linear))])?;
-        Ok(Self { texels, image: Target::new(image), set })
+        Ok(Self { texels, image, set })
     }
 
-    fn patch(&mut self, [left, top]: [usize; 2], patch: &ColorImage) {
+    fn patch(&mut self, corner: [usize; 2], patch: &ColorImage) {
+        let [left, top] = corner;
         let width = self.texels.width();
         for (row, texels) in patch.pixels().chunks(patch.width().max(1)).enumerate() {
-            self.texels.pixels_mut()[(top + row) * width + left..][..texels.len()].copy_from_slice(texels);
+            let start = (top + row) * width + left;
+            self.texels.pixels_mut()[start..start + texels.len()].copy_from_slice(texels);
         }
+    }
+
+    fn upload(&self, commands: &mut Commands) -> Result<()> {
+        commands.barrier(
+            "overlay.before-upload",
+            "The copy overwrites the whole atlas, which the frame before may still be sampling.",
+            [self
+                .image
+                .barrier()
+                .src(Stage::FRAGMENT_SHADER, Access::NONE)
+                .dst(Stage::COPY, Access::TRANSFER_WRITE)
+                .layout(Layout::UNDEFINED, Layout::TRANSFER_DST_OPTIMAL)],
+        );
+        commands.upload_image("overlay.upload", self.texels.pixels(), self.image.whole())?;
+        commands.barrier(
+            "overlay.upload-to-sample",
+            "The panels sample the glyphs that the copy wrote.",
+            [self
+                .image
+                .barrier()
+                .src(Stage::COPY, Access::TRANSFER_WRITE)
+                .dst(Stage::FRAGMENT_SHADER, Access::SHADER_SAMPLED_READ)
+                .layout(Layout::TRANSFER_DST_OPTIMAL, Layout::SHADER_READ_ONLY_OPTIMAL)],
+        );
+        Ok(())
     }
 }
