@@ -1,52 +1,88 @@
-// The Beer shadow map: for each ray from the sun, where its cloud starts and how dense and how deep it is.
-// The cascades lie side by side.
+// Marches the Beer shadow map, whose cascades lie side by side. Each texel sums up the cloud on one ray from the sun:
+//
+//   R  where the cloud starts, in km towards the sun
+//   G  its mean extinction, per km
+//   B  the optical depth that the ray marched through
+//   A  an estimate of the optical depth that was left, if the ray stopped early
 #version 460
 #include "clouds/density.glsl"
-#include "clouds/structure.glsl"
+#include "clouds/structured_sampling.glsl"
+#include "lib/invocation.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-layout(set = 1, binding = 0, rgba16f) uniform writeonly image2D map;
+layout(set = 1, binding = 0, rgba16f) uniform writeonly image2D shadow_map;
 
-layout(push_constant, scalar) uniform ShadowPush {
-    float spacing;  // of the planes
-    uint steps;
-    float deepest;  // the optical depth at which a ray stops
+layout(push_constant, scalar) uniform CloudShadowPush {
+    float plane_spacing;  // The planes of the structured sampling are this many metres apart.
+    uint max_steps;
+    float max_optical_depth;  // A ray stops when it has gathered this much.
 } shadow;
+
+// The part of a ray that lies within the layers. Heights are distances from the ray's origin towards the sun.
+struct HeightRange {
+    float top;
+    float bottom;
+};
+
+HeightRange heights_within_layers(vec3 origin, vec3 sun, float max_height) {
+    float altitude = altitude_at(origin);
+    float mu = dot(up_at(origin), sun);
+    vec2 outer = under_shell(altitude, mu, clouds.shadow_shell.y);
+    vec2 inner = under_shell(altitude, mu, clouds.shadow_shell.x);
+    // A low sun's ray may pass under the layers and enter them again. It ends at their base only if that is far off.
+    float base_height = inner.x < -2.0 * max_height ? inner.y : -T_MAX;
+    return HeightRange(min(outer.y, max_height), max(max(outer.x, -max_height), base_height));
+}
+
+float caster_extinction_at(vec3 position) {
+    Coverage coverage = coverage_at(position);
+    coverage.density *= clouds.layers.casts_shadow;
+    return medium_at(position, coverage, vec3(0.0), T_MAX, LIGHT_RAY).extinction;
+}
 
 void main() {
     ivec2 texel = blocked_invocation();
-    int side = imageSize(map).y;
-    if (any(greaterThanEqual(texel, imageSize(map)))) return;
-    clouds = model;
-    clouds.layers.rain = vec4(0.0);
-    Cascade cascade = frame.sky.cascades[texel.x / side];
-    vec2 at = (vec2(texel % side) + 0.5) / side - 0.5;
+    if (any(greaterThanEqual(texel, imageSize(shadow_map)))) return;
+    int resolution = imageSize(shadow_map).y;
+    Cascade cascade = frame.sky.cascades[texel.x / resolution];
+    ivec2 cascade_texel = texel % resolution;
+
+    // The ray's origin is on the plane through the map's centre that faces the sun.
+    vec2 from_centre = (vec2(cascade_texel) + 0.5) / resolution - 0.5;
+    vec3 in_light_space = vec3(from_centre / cascade.inverse_size - cascade.offset, -frame.sky.light_depth);
+    vec3 origin = frame.sky.light_axes * in_light_space;
     vec3 sun = frame.sky.light_axes[2];
-    vec3 origin = frame.sky.light_axes * vec3(at / cascade.inverse_size - cascade.offset, -frame.sky.light_depth);
+    float max_height = 0.5 / cascade.inverse_size.x + 20e3;
+    HeightRange heights = heights_within_layers(origin, sun, max_height);
 
-    // Heights along the ray count towards the sun. A low sun's ray may pass under the layers and enter them again.
-    float altitude = altitude_at(origin), mu = dot(up_at(origin), sun), reach = 0.5 / cascade.inverse_size.x + 20e3;
-    vec2 outer = under_shell(altitude, mu, clouds.shadow_altitudes.y), inner = under_shell(altitude, mu, clouds.shadow_altitudes.x);
-    float top = min(outer.y, reach), bottom = max(max(outer.x, -reach), inner.x < -2.0 * reach ? inner.y : -T_MAX);
+    // The first sample is on the first plane below the top.
+    vec3 plane_normal = sampling_plane_normal(cascade_texel + cascade.corner);
+    float step_size = shadow.plane_spacing / dot(plane_normal, sun);
+    vec3 top_in_air = origin + heights.top * sun + frame.sky.eye_in_air;
+    float height = heights.top - step_size * fract(dot(plane_normal, top_in_air) / shadow.plane_spacing);
 
-    vec3 normal = structure_normal(texel % side + cascade.corner);
-    float step = shadow.spacing / dot(normal, sun);
-    float height = top - step * fract(dot(normal, origin + top * sun + frame.sky.eye_in_air) / shadow.spacing);
-    float depth = 0.0, thickness = 0.0, front = 0.0;
-    for (uint left = LOOP_BOUND(shadow.steps); left > 0 && height > bottom && depth < shadow.deepest; left--) {
-        vec3 position = origin + height * sun;
-        Cover cover = cover_at(position, weather_at(position));
-        cover.density *= clouds.layers.shadow;
-        float added = step * cloud_at(position, cover, vec3(0.0), T_MAX, false).extinction;
-        front += (exp(-depth) - exp(-depth - added)) * (height + 0.5 * step);
-        thickness += step * min(added, 1.0);
-        depth += added;
-        height -= step;
+    float optical_depth = 0.0;
+    float thickness = 0.0;
+    // This sums the heights of the steps, weighted by the light that each stops.
+    float weighted_height = 0.0;
+    uint steps_left = LOOP_BOUND(shadow.max_steps);
+    while (steps_left > 0 && height > heights.bottom && optical_depth < shadow.max_optical_depth) {
+        float step_depth = step_size * caster_extinction_at(origin + height * sun);
+        float added_opacity = exp(-optical_depth) - exp(-optical_depth - step_depth);
+        weighted_height += added_opacity * (height + 0.5 * step_size);
+        thickness += step_size * min(step_depth, 1.0);
+        optical_depth += step_depth;
+        height -= step_size;
+        steps_left--;
     }
+
+    float opacity = 1.0 - exp(-optical_depth);
+    float mean_extinction = optical_depth / max(thickness, step_size);
     // An empty ray gets a front among its neighbours', so that filtering does not drag theirs away.
-    float absorbed = 1.0 - exp(-depth), extinction = depth / max(thickness, step);
-    front = absorbed > 1e-3 ? front / absorbed : clamp(0.5 * (top + bottom), -reach, reach);
-    float tail = depth < shadow.deepest ? 0.0 : 0.25 * extinction * max(height - bottom, 0.0);
-    imageStore(map, texel, vec4(1e-3 * front, 1e3 * extinction, depth, min(tail, 1e3)));
+    float middle_height = clamp(0.5 * (heights.top + heights.bottom), -max_height, max_height);
+    float front = opacity > 1e-3 ? weighted_height / opacity : middle_height;
+    float unmarched_length = max(height - heights.bottom, 0.0);
+    float tail = optical_depth < shadow.max_optical_depth ? 0.0 : 0.25 * mean_extinction * unmarched_length;
+    imageStore(shadow_map, texel, vec4(1e-3 * front, 1e3 * mean_extinction, optical_depth, min(tail, 1e3)));
 }

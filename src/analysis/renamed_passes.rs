@@ -11,6 +11,10 @@ struct Rename {
 const RENAMED_PASSES: &[Rename] = &[
     Rename { old: "body.composite", new: "transmissive.composite" },
     Rename { old: "body.layers", new: "transmissive.depth-layers" },
+    Rename { old: "clouds.probe", new: "clouds.environment-map" },
+    Rename { old: "post.resolve", new: "post.taa" },
+    Rename { old: "sky.aerial", new: "sky.aerial-perspective" },
+    Rename { old: "sky.probe", new: "sky.environment-map" },
     Rename { old: "surface.geometry", new: "opaque.visibility" },
     Rename { old: "surface.light", new: "opaque.lighting" },
     Rename { old: "surface.shadows", new: "shadows.draw" },

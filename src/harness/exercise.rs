@@ -11,7 +11,7 @@ use crate::assets::LoadedScene;
 use crate::assets::output::PictureKind;
 use crate::gpu::LayerMessage;
 use crate::renderer::{Accumulation, Renderer, Request, Sampling, Setup};
-use crate::scene::{Instance, Instances, Material, Scene, Time};
+use crate::scene::{Environment, Instance, Instances, Material, Scene, Time};
 
 /// What one run recorded.
 pub(crate) struct Exercise {
@@ -146,7 +146,15 @@ fn nudged(scene: &Scene) -> Scene {
     nudge_opaque_objects(&mut scene);
     nudge_particles(&mut scene);
     nudge_lava(&mut scene);
+    nudge_air(&mut scene);
     scene
+}
+
+/// Another colour of ground bakes the air's LUTs again, while a frame in flight still samples them.
+fn nudge_air(scene: &mut Scene) {
+    if let Environment::Sky(sky) = &mut scene.environment {
+        sky.ground.0 ^= 1;
+    }
 }
 
 /// A new size displaces a mesh again, and a changed instance is uploaded again.

@@ -115,10 +115,10 @@ impl Slot {
             let images = [
                 ("panorama", Some(&environment.panorama), Sampler::Panorama),
                 ("irradiance", Some(&environment.irradiance), Sampler::Panorama),
-                ("transmittance", atmosphere.map(|it| &it.transmittance), Sampler::Linear),
-                ("skylight", atmosphere.map(|it| &it.skylight), Sampler::Linear),
-                ("sky_view", atmosphere.map(|it| &it.sky_view), Sampler::Linear),
-                ("aerial", atmosphere.map(|it| &it.aerial), Sampler::Linear),
+                ("transmittance", atmosphere.map(|it| &it.transmittance.image), Sampler::Linear),
+                ("skylight", atmosphere.map(|it| &it.skylight.image), Sampler::Linear),
+                ("sky_view", atmosphere.map(|it| &it.sky_view.image), Sampler::Linear),
+                ("aerial", atmosphere.map(|it| &it.aerial_perspective.image), Sampler::Linear),
                 ("cloud_shadow", clouds.map(|it| &it.shadows.maps[side]), Sampler::Linear),
                 ("sun_shadow", maps.sun_shadow, Sampler::Nearest),
             ];

@@ -6,11 +6,11 @@ use glam::DVec3;
 
 use super::frame_sets::RenewalSets;
 use super::plan::FramePlan;
-use super::sky_schedule::{Renewal, SkySchedule};
+use super::sky_schedule::{Renewal, SkySchedule, SunMotion};
 use crate::gpu::blocks::Daylight;
 use crate::gpu::{Commands, Frames, Queue, Signal, Stage};
 use crate::passes::Targets;
-use crate::passes::clouds::Cloudscape;
+use crate::passes::clouds::{CloudSettings, Cloudscape};
 use crate::passes::environment::EnvironmentMap;
 use crate::passes::sky::Atmosphere;
 use crate::scene::{Environment, Floor, Quality, Scene, Sky, Time};
@@ -19,16 +19,16 @@ pub(super) struct SkyLighting {
     pub atmosphere: Atmosphere,
     pub clouds: Option<Cloudscape>,
     pub schedule: SkySchedule,
-    sky: Sky,
-    /// The end of the batch that baked the clouds' noise, until the compute queue has waited for it.
-    loading: Option<Signal>,
+    quality: Quality,
+    /// The end of the batch that baked the clouds' noise. It is kept until the compute queue has waited for it.
+    load_signal: Option<Signal>,
     /// Objects, floors and particles read the environment map. Without them it is drawn only once, to give it a layout.
     is_environment_read: bool,
     is_environment_drawn: bool,
 }
 
 impl SkyLighting {
-    /// `None` for a scene under another environment.
+    /// Returns `None` for a scene under another environment.
     pub fn new(
         commands: &mut Commands,
         scene: &Scene,
@@ -38,37 +38,51 @@ impl SkyLighting {
     ) -> Result<Option<Self>> {
         let Environment::Sky(sky) = &scene.environment else { return Ok(None) };
         let top_level = environment.panorama.mip(0);
-        let has_occluders = !scene.objects.is_empty() || scene.floor != Floor::None;
-        let update_rate = scene.clouds.as_ref().and_then(|clouds| clouds.shadows.update_rate);
-        let renewals_per_second = update_rate.unwrap_or(quality.pick([10.0, 10.0, 20.0, 30.0]));
         let atmosphere = Atmosphere::new(commands, sky, top_level)?;
-        let clouds = match &scene.clouds {
-            Some(clouds) => Some(Cloudscape::new(commands, clouds, quality, has_occluders, targets, top_level)?),
+        let clouds = match cloud_settings(scene, quality) {
+            Some(settings) => Some(Cloudscape::new(commands, settings, targets, top_level)?),
             None => None,
         };
         Ok(Some(Self {
             atmosphere,
             clouds,
-            schedule: SkySchedule::new(renewals_per_second, sky.sun_moves()),
-            sky: sky.clone(),
-            loading: None,
-            is_environment_read: has_occluders || scene.layers().next().is_some(),
+            schedule: new_schedule(scene, sky, quality),
+            quality,
+            load_signal: None,
+            is_environment_read: reads_environment(scene),
             is_environment_drawn: false,
         }))
     }
 
-    /// Takes an edited scene. Returns false if the sky must be built anew.
-    pub fn update(&mut self, _commands: &mut Commands, earlier: &Scene, edited: &Scene) -> Result<bool> {
-        let has_occluders = |scene: &Scene| !scene.objects.is_empty() || scene.floor != Floor::None;
-        let has_layers = |scene: &Scene| scene.layers().next().is_some();
-        let has_same_readers =
-            has_occluders(earlier) == has_occluders(edited) && has_layers(earlier) == has_layers(edited);
-        Ok(has_same_readers && earlier.environment == edited.environment && earlier.clouds == edited.clouds)
+    /// Takes an edited scene. Returns false, and changes nothing, if the sky must be built anew.
+    pub fn update(&mut self, commands: &mut Commands, earlier: &Scene, edited: &Scene) -> Result<bool> {
+        let Environment::Sky(sky) = &edited.environment else { return Ok(false) };
+        let is_unchanged = earlier.environment == edited.environment
+            && earlier.clouds == edited.clouds
+            && has_occluders(earlier) == has_occluders(edited)
+            && reads_environment(earlier) == reads_environment(edited);
+        if is_unchanged {
+            return Ok(true);
+        }
+
+        let clouds_are_kept = match (&mut self.clouds, cloud_settings(edited, self.quality)) {
+            (Some(clouds), Some(settings)) => clouds.update(settings),
+            (None, None) => true,
+            (Some(_), None) | (None, Some(_)) => false,
+        };
+        if !clouds_are_kept {
+            return Ok(false);
+        }
+        self.atmosphere.update(commands, sky);
+        self.is_environment_read = reads_environment(edited);
+        // A new schedule has no renewal yet, so the next frame draws the shadow map, the LUTs and the environment map.
+        self.schedule = new_schedule(edited, sky, self.quality);
+        Ok(true)
     }
 
     /// Has the compute queue wait for a batch of the graphics queue that baked what the clouds are made from.
     pub fn wait_for_load(&mut self, loaded: Signal) {
-        self.loading = Some(loaded);
+        self.load_signal = Some(loaded);
     }
 
     /// Moves the clouds on to a frame, and to its renewal if it has one.
@@ -76,7 +90,7 @@ impl SkyLighting {
         let Some(clouds) = &mut self.clouds else { return };
         clouds.advance(frames, plan.request.time, plan.main.camera.eye);
         if let Some(Renewal { time, eye }) = plan.sky_renewal {
-            clouds.prepare_renewal(frames, time, eye, self.sky.sun(time));
+            clouds.prepare_renewal(frames, time, eye, self.atmosphere.sun(time));
         }
     }
 
@@ -97,29 +111,33 @@ impl SkyLighting {
     /// Submits the three batches of a renewal.
     pub fn renew(&mut self, frames: &mut Frames, sets: RenewalSets, environment: &EnvironmentMap) -> Result<()> {
         // The clouds' shadows depend on nothing that is drawn, so they overlap the frame before and the sky's LUTs.
-        let mut shadows_cast = None;
-        if let Some(clouds) = &self.clouds {
+        let mut shadows_signal = None;
+        if let Some(clouds) = &mut self.clouds {
             let mut commands = frames.commands("cloud shadows", Queue::Compute)?;
-            if let Some(loading) = self.loading.take().filter(|_| commands.queue() == Queue::Compute) {
-                commands.wait_for(loading, Stage::COMPUTE_SHADER);
+            if let Some(load_signal) = self.load_signal.take()
+                && commands.queue() == Queue::Compute
+            {
+                commands.wait_for(load_signal, Stage::COMPUTE_SHADER);
             }
-            clouds.cast_shadows(&mut commands, sets.frame_set);
-            shadows_cast = Some(commands.submit()?);
+            clouds.cast_shadows(&mut commands, sets.frame_set)?;
+            shadows_signal = Some(commands.submit()?);
         }
 
         let mut commands = frames.commands("sky LUTs", Queue::Graphics)?;
-        self.atmosphere.update_luts(&mut commands, sets.lit_frame_set);
+        self.atmosphere.draw_view_luts(&mut commands, sets.lit_frame_set);
         commands.submit()?;
 
         let mut commands = frames.commands("environment map", Queue::Graphics)?;
-        if let (Some(clouds), Some(signal)) = (&self.clouds, shadows_cast) {
+        if let (Some(clouds), Some(signal)) = (&self.clouds, shadows_signal) {
             clouds.shadows.acquire(&mut commands, signal);
         }
         if self.is_environment_read || !self.is_environment_drawn {
             let top_level = environment.panorama.mip(0);
-            match self.clouds.as_mut().filter(|_| self.is_environment_read) {
-                Some(clouds) => clouds.draw_environment(&mut commands, sets.lit_frame_set, top_level)?,
-                None => self.atmosphere.draw_environment(&mut commands, sets.lit_frame_set, top_level),
+            match &mut self.clouds {
+                Some(clouds) if self.is_environment_read => {
+                    clouds.draw_environment(&mut commands, sets.lit_frame_set, top_level)?;
+                }
+                _ => self.atmosphere.draw_environment(&mut commands, sets.lit_frame_set, top_level),
             }
             environment.filter(&mut commands);
             self.is_environment_drawn = true;
@@ -127,4 +145,23 @@ impl SkyLighting {
         commands.submit()?;
         Ok(())
     }
+}
+
+fn new_schedule(scene: &Scene, sky: &Sky, quality: Quality) -> SkySchedule {
+    let update_rate = scene.clouds.as_ref().and_then(|clouds| clouds.shadows.update_rate);
+    let renewals_per_second = update_rate.unwrap_or(quality.pick([10.0, 10.0, 20.0, 30.0]));
+    let sun = if sky.sun_moves() { SunMotion::Moving } else { SunMotion::Still };
+    SkySchedule::new(renewals_per_second, sun)
+}
+
+fn cloud_settings(scene: &Scene, quality: Quality) -> Option<CloudSettings<'_>> {
+    Some(CloudSettings { clouds: scene.clouds.as_ref()?, quality, has_occluders: has_occluders(scene) })
+}
+
+fn has_occluders(scene: &Scene) -> bool {
+    !scene.objects.is_empty() || scene.floor != Floor::None
+}
+
+fn reads_environment(scene: &Scene) -> bool {
+    has_occluders(scene) || scene.layers().next().is_some()
 }

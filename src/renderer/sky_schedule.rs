@@ -5,19 +5,19 @@
 
 use glam::DVec3;
 
-use super::Request;
-use super::request::FrameKind;
+use super::request::{FrameKind, Request};
 use crate::physics::planet::stance;
 use crate::scene::Time;
 
-/// On a slow device every frame would be due, and a renewal costs the same at any size.
-const FRAMES_BETWEEN_IN_A_HURRY: u32 = 30;
+/// A hurried viewer renews at most once in this many frames. On a slow device every frame would be due, and a renewal
+/// costs the same at any size of picture.
+const HURRIED_INTERVAL_FRAMES: u32 = 30;
 /// This splits even the longest period, of 10 s, into parts that are shorter than any frame.
 const MAX_HALVINGS: i32 = 12;
 
 /// All that a renewal depends on. The sun and the wind follow from the time.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Renewal {
+pub(super) struct Renewal {
     pub time: Time,
     pub eye: DVec3,
 }
@@ -26,23 +26,31 @@ impl Renewal {
     /// Whether it can light a frame that is seen from `eye`. The LUTs are for one altitude, and the finest shadow
     /// cascade is for one place.
     fn serves(&self, eye: DVec3) -> bool {
-        let altitude = stance(self.eye).1;
-        let climb = stance(eye).1 - altitude;
+        let (_, altitude) = stance(self.eye);
+        let (_, new_altitude) = stance(eye);
+        let climb = new_altitude - altitude;
         climb.abs() <= 50.0 + 0.05 * altitude && eye.distance(self.eye) <= 500.0 + altitude
     }
 }
 
-pub struct SkySchedule {
+/// Whether the scene's sun is animated.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum SunMotion {
+    Still,
+    Moving,
+}
+
+pub(super) struct SkySchedule {
     renewals_per_second: f64,
-    sun_moves: bool,
+    sun: SunMotion,
     /// The renewal that the images hold now.
     current: Option<Renewal>,
     frames_since_renewal: u32,
 }
 
 impl SkySchedule {
-    pub fn new(renewals_per_second: f64, sun_moves: bool) -> Self {
-        Self { renewals_per_second, sun_moves, current: None, frames_since_renewal: 0 }
+    pub fn new(renewals_per_second: f64, sun: SunMotion) -> Self {
+        Self { renewals_per_second, sun, current: None, frames_since_renewal: 0 }
     }
 
     /// Moves on to a frame, and returns the renewal that it must make first, if any. `scene_eye` gives the position
@@ -59,8 +67,8 @@ impl SkySchedule {
             None => self.for_scene_camera(request.time, scene_eye),
         };
         // Under a sun that stands still, the wind carries one shadow map through a whole warm-up.
-        let warm_up_can_wait = kind == FrameKind::WarmUp && !self.sun_moves;
-        let viewer_can_wait = request.is_hurried && self.frames_since_renewal < FRAMES_BETWEEN_IN_A_HURRY;
+        let warm_up_can_wait = kind == FrameKind::WarmUp && self.sun == SunMotion::Still;
+        let viewer_can_wait = request.is_hurried && self.frames_since_renewal < HURRIED_INTERVAL_FRAMES;
         let can_wait = warm_up_can_wait || viewer_can_wait;
         if self.current.is_some_and(|current| current == wanted || (can_wait && current.serves(eye))) {
             self.frames_since_renewal = self.frames_since_renewal.saturating_add(1);
@@ -102,6 +110,7 @@ fn period_start(time: Time, periods_per_second: f64) -> Time {
 
 #[cfg(test)]
 mod tests {
+    use super::SunMotion::{Moving, Still};
     use super::*;
     use crate::scene::Pose;
 
@@ -129,13 +138,13 @@ mod tests {
         for path in [STANDING, WALKING, CLIMBING, CUTTING] {
             for rate in [0.1, 8.0, 30.0] {
                 for fps in [7.0, 24.0, 29.97, 144.0] {
-                    let mut range = SkySchedule::new(rate, false);
+                    let mut range = SkySchedule::new(rate, Still);
                     for frame in 3..150 {
                         let request = at(f64::from(frame) / fps);
                         let earlier = request.time + Time::from_ticks(-1);
                         range.advance(&Request::at(earlier), FrameKind::WarmUp, path);
                         range.advance(&request, FrameKind::Picture, path);
-                        let still = SkySchedule::new(rate, false).advance(&request, FrameKind::Picture, path).unwrap();
+                        let still = SkySchedule::new(rate, Still).advance(&request, FrameKind::Picture, path).unwrap();
                         assert_eq!(range.current, Some(still), "frame {frame} at {fps} fps and the rate {rate}");
                         assert!(still.serves(path(request.time)) && still.time <= request.time);
                     }
@@ -147,7 +156,7 @@ mod tests {
     #[test]
     fn a_renewal_is_for_the_start_of_its_period() {
         let renewal =
-            |seconds| SkySchedule::new(10.0, true).advance(&at(seconds), FrameKind::Picture, WALKING).unwrap();
+            |seconds| SkySchedule::new(10.0, Moving).advance(&at(seconds), FrameKind::Picture, WALKING).unwrap();
         assert_eq!(renewal(0.39), Renewal { time: Time::from_seconds(0.3), eye: DVec3::new(0.3, 2.0, 0.0) });
         assert_eq!(renewal(0.3), renewal(0.39));
         assert_eq!(renewal(-0.01).time, Time::from_seconds(-0.1));
@@ -156,26 +165,26 @@ mod tests {
     #[test]
     fn a_cut_adds_a_few_renewals_and_not_one_for_each_frame() {
         let ten_seconds = || (0..600).map(|tick| Request::at(Time::from_ticks(tick)));
-        assert_eq!(count_renewals(SkySchedule::new(10.0, true), WALKING, ten_seconds()), 100);
-        assert_eq!(count_renewals(SkySchedule::new(0.1, true), STANDING, ten_seconds()), 1);
+        assert_eq!(count_renewals(SkySchedule::new(10.0, Moving), WALKING, ten_seconds()), 100);
+        assert_eq!(count_renewals(SkySchedule::new(0.1, Moving), STANDING, ten_seconds()), 1);
         // The start, the cut, and then 0.625, 1.25, 2.5 and 5 s.
-        assert_eq!(count_renewals(SkySchedule::new(0.1, true), CUTTING, ten_seconds()), 6);
+        assert_eq!(count_renewals(SkySchedule::new(0.1, Moving), CUTTING, ten_seconds()), 6);
     }
 
     #[test]
-    fn a_warm_up_renews_once_unless_the_sun_moves() {
-        let renewals = |sun_moves: bool| {
-            let mut schedule = SkySchedule::new(10.0, sun_moves);
+    fn a_warm_up_renews_once_unless_the_sun() {
+        let renewals = |sun: SunMotion| {
+            let mut schedule = SkySchedule::new(10.0, sun);
             let requests = (28..60).map(|tick| Request::at(Time::from_ticks(tick)));
             requests.filter_map(|request| schedule.advance(&request, FrameKind::WarmUp, WALKING)).count()
         };
-        assert_eq!(renewals(false), 1);
-        assert_eq!(renewals(true), 6);
+        assert_eq!(renewals(Still), 1);
+        assert_eq!(renewals(Moving), 6);
     }
 
     #[test]
     fn a_free_camera_renews_with_the_period_or_when_it_has_gone_far() {
-        let mut schedule = SkySchedule::new(10.0, true);
+        let mut schedule = SkySchedule::new(10.0, Moving);
         let mut renews = |seconds, height| {
             schedule.advance(&free(seconds, DVec3::Y * height), FrameKind::Picture, STANDING).is_some()
         };
@@ -189,8 +198,8 @@ mod tests {
     fn a_hurried_viewer_renews_seldom_but_at_once_after_a_jump() {
         let hurried = |frame: i32, height| Request { is_hurried: true, ..free(frame.into(), DVec3::Y * height) };
         let standing = (0..62).map(|frame| hurried(frame, 1.0));
-        assert_eq!(count_renewals(SkySchedule::new(10.0, true), STANDING, standing), 2);
+        assert_eq!(count_renewals(SkySchedule::new(10.0, Moving), STANDING, standing), 2);
         let jumping = [hurried(0, 1.0), hurried(1, 900.0)];
-        assert_eq!(count_renewals(SkySchedule::new(10.0, true), STANDING, jumping.into_iter()), 2);
+        assert_eq!(count_renewals(SkySchedule::new(10.0, Moving), STANDING, jumping.into_iter()), 2);
     }
 }

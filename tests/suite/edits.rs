@@ -1,9 +1,10 @@
 //! Live edits: what a slider changes is a write to a table, and gives the picture that a fresh renderer would.
 
+use glam::{UVec2, Vec3};
 use spellglass::renderer::Offscreen;
 use spellglass::scene::Scene;
 
-use crate::support::open;
+use crate::support::{open, write_panorama};
 
 const SIZE: [u32; 2] = [64, 36];
 const TIME: f64 = 1.0;
@@ -31,21 +32,24 @@ fn edit(offscreen: &mut Offscreen, source: &str) {
 fn check_edit(before: &str, after: &str) -> bool {
     let mut live = open(before, SIZE);
     // Each frame in flight makes its own staging memory when it is first used.
-    live.radiance(TIME, 1);
     let unedited = live.radiance(TIME, 1);
+    live.radiance(TIME, 1);
     let made_before = Made::so_far(&live);
     edit(&mut live, after);
     let edited = live.radiance(TIME, 1);
     let is_live = Made::so_far(&live) == made_before;
 
-    let fresh = open(after, SIZE).radiance(TIME, 1);
+    let mut reloaded = open(after, SIZE);
+    let fresh = reloaded.radiance(TIME, 1);
     assert!(fresh != unedited, "the edit does not show: {after}");
     assert!(
         edited.distance(&fresh) < 1e-6,
         "the edit differs by {} from a fresh load: {after}",
         edited.distance(&fresh)
     );
-    assert!(live.radiance(TIME, 1).distance(&fresh) < 1e-6, "the other frame in flight is stale: {after}");
+    // A second picture adds to the clouds' history, so it is compared with the fresh renderer's second.
+    let second_distance = live.radiance(TIME, 1).distance(&reloaded.radiance(TIME, 1));
+    assert!(second_distance < 1e-6, "the other frame in flight is stale: {after}");
     is_live
 }
 
@@ -74,6 +78,68 @@ fn opaque_objects_are_edited_by_writing_their_tables() {
     for [old, new] in edits {
         assert_live_edit(OPAQUE, &OPAQUE.replace(old, new));
     }
+}
+
+const STUDIO: &str = r##"Scene(
+    floor: Mirror(height: -1),
+    environment: Studio(horizon: "#303030", lamps: [(azimuth: 180, elevation: 5, intensity: 4)], intensity: 1),
+)"##;
+
+#[test]
+fn a_studio_is_edited_by_painting_its_map_again() {
+    let edits = [
+        ["intensity: 1", "intensity: 2, rotation: (0, 20, 0)"],
+        ["#303030", "#805030"],
+        ["elevation: 5, intensity: 4)", "elevation: 10, width: 50, intensity: 90000), (azimuth: 150, elevation: 0)"],
+    ];
+    for [old, new] in edits {
+        assert_live_edit(STUDIO, &STUDIO.replace(old, new));
+    }
+}
+
+#[test]
+fn a_panorama_is_turned_and_dimmed_in_place() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("sky.exr");
+    write_panorama(&path, UVec2::new(16, 8), |x, y| Vec3::new(x as f32, y as f32, 1.0));
+    let scene = format!("Scene(environment: Image(path: {path:?}, intensity: 1))");
+    assert_live_edit(&scene, &scene.replace("intensity: 1", "intensity: 0.5, rotation: (0, 40, 0)"));
+}
+
+const CLEAR_SKY: &str = "Scene(floor: Mirror(height: -1), environment: Sky(sun_elevation: 40, haze: 7))";
+
+#[test]
+fn a_sky_is_edited_by_drawing_its_luts_again() {
+    let edits = [
+        ["sun_elevation: 40", "sun_elevation: 5, sun_azimuth: 170, intensity: 2"],
+        ["haze: 7", "haze: 20"],
+        ["haze: 7", "haze: 7, ground: \"#e0d0b0\""],
+    ];
+    for [old, new] in edits {
+        assert_live_edit(CLEAR_SKY, &CLEAR_SKY.replace(old, new));
+    }
+}
+
+const CLOUDY_SKY: &str = "Scene(
+    camera: (position: (0, 300, 0), target: (0, 500, -1000)), floor: Mirror(), environment: Sky(sun_elevation: 40),
+    clouds: (steps: 40, coverage: 0.4, layers: [(altitude: 750)], shadows: (extent: 160000)),
+)";
+
+#[test]
+fn clouds_are_edited_by_writing_their_uniforms() {
+    // Each load bakes the noise, which is slow, so one edit changes numbers of every kind.
+    let edited = CLOUDY_SKY
+        .replace("sun_elevation: 40", "sun_elevation: 20")
+        .replace("steps: 40, coverage: 0.4", "steps: 50, coverage: 0.5, wind: (3, 0, 9), history_weight: 0.7")
+        .replace("altitude: 750", "altitude: 1100, density: 0.1")
+        .replace("extent: 160000", "extent: 90000, update_rate: 0.7");
+    assert_live_edit(CLOUDY_SKY, &edited);
+}
+
+#[test]
+fn rain_compiles_other_shaders_and_gives_the_right_picture() {
+    let raining = CLOUDY_SKY.replace("coverage: 0.4", "coverage: 0.4, precipitation: 0.5");
+    assert!(!check_edit(CLOUDY_SKY, &raining), "rain is a specialization constant");
 }
 
 #[test]

@@ -1,89 +1,130 @@
-//! Which pixels a frame marches, and whether the frames before it still count.
+//! The host's side of the temporal reconstruction: which pixels a frame marches, and whether earlier frames count.
 
-use glam::IVec2;
+use glam::{DVec3, IVec2};
 
 use crate::gpu::blocks::CloudPush;
-use crate::passes::{Camera, RenderView};
+use crate::passes::RenderView;
 use crate::scene::{Clouds, Time};
+use crate::world::Camera;
 
-/// The ticks that it takes to fill the history: every pixel is marched twice.
+/// In this many ticks every pixel is marched twice, which fills the history.
 const WARM_UP_TICKS: i64 = 32;
 
-/// Bayer 1973, "An Optimum Method for Two-Level Rendition of Continuous-Tone Pictures". Each pixel of a cell
-/// comes as far as it can from those just before it.
-fn bayer_offset(phase: u32) -> IVec2 {
-    let corner = |digit: u32| [IVec2::ZERO, IVec2::ONE, IVec2::X, IVec2::Y][digit as usize % 4];
-    2 * corner(phase) + corner(phase / 4)
+pub(super) struct History {
+    /// The side, in pixels, of the cell in which one pixel is marched.
+    pub cell_size: u32,
+    /// The most samples that a pixel's history can be worth.
+    max_samples: f32,
+    disocclusion_threshold: f32,
+    /// The direction of the sun in the newest shadow map.
+    sun: Option<DVec3>,
+    /// Whether the sun moved between the last two shadow maps.
+    has_sun_moved: bool,
+    /// `None` while the history is empty.
+    newest: Option<HistoryFrame>,
 }
 
-pub struct History {
-    /// The side of the cell in which one pixel is marched.
-    pub cell: u32,
-    memory: f32,
-    disocclusion: f32,
-    /// The sun moved between the last two shadow maps.
-    pub is_relit: bool,
-    last: Option<(Time, Camera)>,
+/// When a frame of the history was drawn, and from where.
+#[derive(Clone, Copy)]
+struct HistoryFrame {
+    time: Time,
+    camera: Camera,
 }
 
 impl History {
     pub fn new(clouds: &Clouds) -> Self {
-        let cell = if clouds.full_resolution { 1 } else { 4 };
-        // A pixel gets a sample less often at quarter resolution, so it must let go of old ones after fewer.
-        let memory = (clouds.history_weight / (1.0 - clouds.history_weight)) as f32 / cell as f32;
-        Self { cell, memory, disocclusion: clouds.disocclusion as f32, is_relit: false, last: None }
+        let cell_size = if clouds.full_resolution { 1 } else { 4 };
+        // A running mean gives its history the weight n / (n + 1) when that is worth n samples.
+        let samples = clouds.history_weight / (1.0 - clouds.history_weight);
+        Self {
+            cell_size,
+            // At quarter resolution a pixel gets a new sample less often, so it must keep fewer old ones.
+            max_samples: samples as f32 / cell_size as f32,
+            disocclusion_threshold: clouds.disocclusion as f32,
+            sun: None,
+            has_sun_moved: false,
+            newest: None,
+        }
     }
 
     pub fn reset(&mut self) {
-        self.last = None;
+        self.newest = None;
+    }
+
+    /// Takes the direction of the sun in a new shadow map.
+    pub fn note_sun(&mut self, sun: DVec3) {
+        self.has_sun_moved = self.sun.is_some_and(|earlier| earlier != sun);
+        self.sun = Some(sun);
     }
 
     /// The ticks before `time` that must be drawn for the history to be full by then.
-    pub fn missing(&self, time: Time) -> Vec<Time> {
-        let is_missing = |tick: &Time| self.last.is_none_or(|(last, _)| last > time || *tick > last);
-        (-WARM_UP_TICKS..0).map(|ticks| time + Time::from_ticks(ticks)).filter(is_missing).collect()
+    pub fn missing_times(&self, time: Time) -> Vec<Time> {
+        let mut times: Vec<_> = (-WARM_UP_TICKS..0).map(|ticks| time + Time::from_ticks(ticks)).collect();
+        // After a seek backwards, nothing in the history is of use.
+        if let Some(newest) = self.newest.filter(|newest| newest.time <= time) {
+            times.retain(|tick| *tick > newest.time);
+        }
+        times
     }
 
-    /// Takes the shot as the newest frame.
-    pub fn advance(&mut self, shot: &RenderView, view: u32) -> CloudPush {
-        let kept = self.last.replace((shot.time, shot.camera)).filter(|(time, lens)| !is_cut((*time, lens), shot));
-        let (time, lens) = kept.unwrap_or((shot.time, shot.camera));
+    /// Takes `view` as the newest frame, and returns the push constants of its passes.
+    pub fn advance(&mut self, view: &RenderView, diagnostic: u32) -> CloudPush {
+        let current = HistoryFrame { time: view.time, camera: view.camera };
+        let usable = self.newest.filter(|earlier| !is_cut(earlier, &current));
+        self.newest = Some(current);
+        let old = usable.unwrap_or(current);
         CloudPush {
-            old_axes: lens.axes.as_mat3(),
-            old_eye: (lens.eye - shot.camera.eye).as_vec3(),
-            old_tan_half_fov: lens.tan_half_fov.as_vec2(),
-            elapsed: (shot.time.seconds() - time.seconds()) as f32,
-            cell: self.cell as i32,
-            offset: if self.cell == 1 { IVec2::ZERO } else { bayer_offset(shot.phase) },
-            round: shot.phase / self.cell.pow(2),
-            memory: if kept.is_some() { self.memory } else { 0.0 },
-            disocclusion: self.disocclusion,
-            is_relit: self.is_relit.into(),
-            view,
+            old_axes: old.camera.axes.as_mat3(),
+            old_eye: (old.camera.eye - current.camera.eye).as_vec3(),
+            old_tan_half_fov: old.camera.tan_half_fov.as_vec2(),
+            elapsed_seconds: (current.time.seconds() - old.time.seconds()) as f32,
+            cell_size: self.cell_size as i32,
+            marched_offset: if self.cell_size == 1 { IVec2::ZERO } else { bayer_offset(view.phase) },
+            cycle: view.phase / self.cell_size.pow(2),
+            max_history_samples: if usable.is_some() { self.max_samples } else { 0.0 },
+            disocclusion_threshold: self.disocclusion_threshold,
+            has_sun_moved: self.has_sun_moved.into(),
+            diagnostic,
         }
     }
 }
 
-/// A jump in time, place, direction or zoom that reprojection cannot follow.
-fn is_cut((time, lens): (Time, &Camera), shot: &RenderView) -> bool {
-    const FARTHEST_M: f64 = 300.0;
-    let (elapsed, zoom) = (shot.time.seconds() - time.seconds(), shot.camera.tan_half_fov.y / lens.tan_half_fov.y);
-    !(0.0..0.5).contains(&elapsed)
-        || lens.eye.distance(shot.camera.eye) > FARTHEST_M + 0.1 * lens.eye.y.abs()
-        || lens.axes.z_axis.angle_between(shot.camera.axes.z_axis) > 30f64.to_radians()
+/// The pixel of a 4 x 4 cell that a frame marches. Each lies as far as it can from those just before it
+/// (Bayer 1973, "An Optimum Method for Two-Level Rendition of Continuous-Tone Pictures").
+fn bayer_offset(phase: u32) -> IVec2 {
+    const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::ONE, IVec2::X, IVec2::Y];
+    let quadrant = CORNERS[phase as usize % 4];
+    let within_quadrant = CORNERS[phase as usize / 4 % 4];
+    2 * quadrant + within_quadrant
+}
+
+/// Whether there is a jump in time, place, direction or zoom that reprojection cannot follow.
+fn is_cut(earlier: &HistoryFrame, later: &HistoryFrame) -> bool {
+    const MAX_SECONDS: f64 = 0.5;
+    const MAX_MOVE_M: f64 = 300.0;
+    const MAX_TURN_DEGREES: f64 = 30.0;
+    let elapsed_seconds = later.time.seconds() - earlier.time.seconds();
+    let moved_m = earlier.camera.eye.distance(later.camera.eye);
+    let turn = earlier.camera.axes.z_axis.angle_between(later.camera.axes.z_axis);
+    let zoom = later.camera.tan_half_fov.y / earlier.camera.tan_half_fov.y;
+    !(0.0..MAX_SECONDS).contains(&elapsed_seconds)
+        || moved_m > MAX_MOVE_M + 0.1 * earlier.camera.eye.y.abs()
+        || turn > MAX_TURN_DEGREES.to_radians()
         || !(0.7..1.4).contains(&zoom)
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
 
     #[test]
     fn any_sixteen_frames_in_a_row_take_each_pixel_of_a_cell_once() {
         for first in [0, 5, u32::MAX - 20] {
-            let taken: std::collections::BTreeSet<_> =
-                (first..first + 16).map(|phase| bayer_offset(phase).to_array()).collect();
-            assert!(taken.len() == 16 && taken.iter().flatten().all(|coordinate| (0..4).contains(coordinate)));
+            let taken: BTreeSet<_> = (first..first + 16).map(|phase| bayer_offset(phase).to_array()).collect();
+            assert_eq!(taken.len(), 16);
+            assert!(taken.iter().flatten().all(|coordinate| (0..4).contains(coordinate)));
         }
     }
 }

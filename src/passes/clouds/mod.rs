@@ -1,234 +1,200 @@
-//! Volumetric clouds: one pixel in sixteen is marched in each frame, and the rest are rebuilt from earlier frames.
+//! Volumetric clouds. Each frame ray-marches one pixel in sixteen, and reconstructs the rest from earlier frames.
+//!
+//! `model.rs` turns a scene's clouds into uniforms, `shadows.rs` marches them from the sun, and `reconstruction.rs`
+//! has the three passes that put them on the screen.
 
 mod bands;
 mod blue_noise;
-mod fields;
 mod history;
+mod layers;
 mod model;
+mod noise;
+mod reconstruction;
 mod screen;
 mod shadows;
+mod specialization;
 mod views;
 
 use std::rc::Rc;
 
 use anyhow::Result;
-use fields::Fields;
+use bytemuck::Zeroable;
 use glam::DVec3;
-use history::History;
 use model::Model;
-use screen::Screen;
+use noise::NoiseTextures;
+use reconstruction::Reconstruction;
 use shadows::Shadows;
-pub use views::VIEWS;
+use views::Shown;
+pub(crate) use views::VIEWS;
 
 use super::{DiagnosticView, RenderView, Targets};
 use crate::gpu::bake::bake;
 use crate::gpu::blocks::{CloudModel, CloudPush, Daylight};
 use crate::gpu::{
-    Buffer, Commands, Constants, Descriptor, DescriptorSet, Device, Frames, ImageView, Layout, PerFrame, Pipeline,
-    STORAGE_READ_WRITE, Stage, Target, Variants, per_frame, shaders,
+    Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Frames, ImageView, Layout, PerFrame, Stage, Variants,
+    per_frame, shaders,
 };
 use crate::scene::{Clouds, Quality, Time};
 
-pub struct Cloudscape {
+/// All that decides how the clouds are drawn.
+#[derive(Clone, Copy)]
+pub(crate) struct CloudSettings<'a> {
+    pub clouds: &'a Clouds,
+    pub quality: Quality,
+    /// Whether the scene holds anything but the planet's ground that a cloud could be behind.
+    pub has_occluders: bool,
+}
+
+/// A scene's clouds on the device.
+pub(crate) struct Cloudscape {
     pub shadows: Shadows,
     model: Model,
-    _fields: Fields,
-    /// The model as it is at the time of each frame.
-    uniforms: PerFrame<ModelUniforms>,
-    /// The model as it is at the instant for which the shadow map and the panorama are renewed.
+    /// The model at the time of each frame in flight.
+    frame_uniforms: PerFrame<ModelUniforms>,
+    /// The model at the instant for which the shadow map and the environment map are renewed.
     renewal_uniforms: PerFrame<ModelUniforms>,
-    history: History,
-    screen: Screen,
-    newest_side: usize,
-    /// That of the newest shadow map.
-    sun: Option<DVec3>,
-    has_occluders: bool,
-    march: Pipeline,
-    bounds: Pipeline,
-    resolve: Variants,
-    inspect: Variants,
-    probe: (Variants, DescriptorSet),
+    reconstruction: Reconstruction,
+    inspect_pipelines: Variants,
+    environment_pipelines: Variants,
+    environment_set: DescriptorSet,
 }
 
 struct ModelUniforms {
     buffer: Buffer,
-    /// Set 2, which binds the buffer and the fields.
+    /// Set 2, which binds the buffer and the noise textures.
     set: DescriptorSet,
 }
 
+impl ModelUniforms {
+    fn new(device: &Rc<Device>, name: &str, noise: &NoiseTextures) -> Result<Self> {
+        let buffer = Buffer::uniform::<CloudModel>(device, name)?;
+        let set = noise.model_set(device, &buffer)?;
+        Ok(Self { buffer, set })
+    }
+}
+
 impl Cloudscape {
-    /// `probe` is the first level of the panorama.
+    /// Records the passes that bake the noise. `environment` is the first mip level of the environment map.
     pub fn new(
         commands: &mut Commands,
-        clouds: &Clouds,
-        quality: Quality,
-        has_occluders: bool,
+        settings: CloudSettings,
         targets: &Targets,
-        probe: &ImageView,
+        environment: &ImageView,
     ) -> Result<Self> {
-        let (device, fields) = (commands.gpu(), Fields::new(commands)?);
-        let (model, history) = (Model::new(clouds, quality, has_occluders), History::new(clouds));
-        let new_uniforms = |name: String| {
-            let buffer = Buffer::uniform::<CloudModel>(&device, &name)?;
-            let set = fields.bind(&device, &buffer)?;
-            Ok(ModelUniforms { buffer, set })
-        };
-        let uniforms = per_frame(|slot| new_uniforms(format!("clouds.model[{slot}]")))?;
-        let renewal_uniforms = per_frame(|slot| new_uniforms(format!("clouds.renewal[{slot}]")))?;
-        let probe_set =
-            DescriptorSet::new(&device, &shaders::CLOUDS_PROBE_COMP, 1, &[("baked", Descriptor::Storage(probe))])?;
+        let device = commands.gpu();
+        let noise = NoiseTextures::bake(commands)?;
+        let environment_shader = &shaders::CLOUDS_ENVIRONMENT_MAP_COMP;
+        let environment_descriptors = [("environment_map", Descriptor::Storage(environment))];
         Ok(Self {
-            shadows: Shadows::new(&device, &clouds.shadows, &model, quality, targets.color.extent())?,
-            screen: Screen::new(&device, targets, history.cell)?,
-            march: Pipeline::specialized(&device, &shaders::CLOUDS_MARCH_COMP, &model.march_constants())?,
-            bounds: Pipeline::compute(&device, &shaders::CLOUDS_BOUNDS_COMP)?,
-            resolve: Variants::new(&device, &shaders::CLOUDS_RESOLVE_COMP),
-            inspect: Variants::new(&device, &shaders::CLOUDS_INSPECT_COMP),
-            probe: (Variants::new(&device, &shaders::CLOUDS_PROBE_COMP), probe_set),
-            _fields: fields,
-            newest_side: 0,
-            sun: None,
-            model,
-            uniforms,
-            renewal_uniforms,
-            history,
-            has_occluders,
+            shadows: Shadows::new(&device, &settings.clouds.shadows, settings.quality, targets.color.extent())?,
+            model: Model::new(settings.clouds, settings.quality, settings.has_occluders),
+            frame_uniforms: per_frame(|slot| ModelUniforms::new(&device, &format!("clouds.model[{slot}]"), &noise))?,
+            renewal_uniforms: per_frame(|slot| {
+                ModelUniforms::new(&device, &format!("clouds.renewal[{slot}]"), &noise)
+            })?,
+            reconstruction: Reconstruction::new(&device, settings.clouds, targets)?,
+            inspect_pipelines: Variants::new(&device, &shaders::CLOUDS_INSPECT_COMP),
+            environment_pipelines: Variants::new(&device, environment_shader),
+            environment_set: DescriptorSet::new(&device, environment_shader, 1, &environment_descriptors)?,
         })
     }
 
+    /// Takes edited clouds, and drops the history. Returns false, and changes nothing, if an image needs another size.
+    ///
+    /// Every frame writes its own uniforms from the model, so there is nothing to upload. An edit that switches a
+    /// feature of the shaders on or off compiles their new variants when they are next used.
+    pub fn update(&mut self, settings: CloudSettings) -> bool {
+        let earlier = &self.model.clouds;
+        let edited = settings.clouds;
+        if earlier.full_resolution != edited.full_resolution || earlier.shadows.resolution != edited.shadows.resolution
+        {
+            return false;
+        }
+        self.model = Model::new(edited, settings.quality, settings.has_occluders);
+        self.reconstruction.restart(edited);
+        true
+    }
+
+    /// Makes the screen's images anew, which drops the history.
     pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
-        self.screen = Screen::new(device, targets, self.history.cell)?;
-        self.history.reset();
-        Ok(())
+        self.reconstruction.resize(device, targets)
     }
 
     /// The earlier moments that must be drawn before a still at `time`.
-    pub fn warm_up_times(&self, time: Time, view: Option<DiagnosticView>) -> Vec<Time> {
-        let needs_history = DiagnosticView::code(view, VIEWS) as usize <= views::OF_THE_HISTORY;
-        if needs_history { self.history.missing(time) } else { Vec::new() }
+    pub fn warm_up_times(&self, time: Time, diagnostic: Option<DiagnosticView>) -> Vec<Time> {
+        match Shown::during(diagnostic) {
+            Shown::Reconstruction => self.reconstruction.history.missing_times(time),
+            Shown::Model | Shown::Nothing => Vec::new(),
+        }
     }
 
-    /// Moves the clouds to this frame.
+    /// Writes the uniforms of this frame.
     pub fn advance(&mut self, frames: &mut Frames, time: Time, eye: DVec3) {
-        frames.write(&mut self.uniforms[frames.slot()].buffer, &[self.model.at(time, eye)]);
+        frames.write(&mut self.frame_uniforms[frames.slot()].buffer, &[self.model.uniforms(time, eye)]);
     }
 
-    /// Sets the instant that `cast_shadows` and `paint` work for in this frame.
+    /// Sets the instant that [`Self::cast_shadows`] and [`Self::draw_environment`] work for in this frame.
     pub fn prepare_renewal(&mut self, frames: &mut Frames, time: Time, eye: DVec3, sun: DVec3) {
-        frames.write(&mut self.renewal_uniforms[frames.slot()].buffer, &[self.model.at(time, eye)]);
-        self.history.is_relit = self.sun.replace(sun).is_some_and(|last| last != sun);
-        self.shadows.aim(&self.model, time, eye, sun);
+        frames.write(&mut self.renewal_uniforms[frames.slot()].buffer, &[self.model.uniforms(time, eye)]);
+        self.reconstruction.history.note_sun(sun);
+        self.shadows.place_next_map(&self.model, time, eye, sun);
     }
 
     /// Adds the clouds to the sky's share of the frame's uniforms.
     pub fn describe(&self, daylight: &mut Daylight, time: Time, eye: DVec3) {
-        (daylight.overcast, daylight.cloud_glow) = self.model.gloom();
+        daylight.overcast = self.model.overcast() as f32;
+        daylight.cloud_glow = self.model.diffused_sunlight() as f32;
         self.shadows.describe(daylight, &self.model, time, eye);
     }
 
-    pub fn cast_shadows(&self, commands: &mut Commands, frame_set: &DescriptorSet) {
-        let fields = &self.renewal_uniforms[commands.frames.slot()].set;
-        self.shadows.cast(commands, frame_set, &self.model, fields);
+    /// Marches the shadow map of a renewal.
+    pub fn cast_shadows(&mut self, commands: &mut Commands, frame_set: &DescriptorSet) -> Result<()> {
+        let model_set = &self.renewal_uniforms[commands.frames.slot()].set;
+        self.shadows.cast(commands, frame_set, &self.model, model_set)
     }
 
-    /// Paints the sky with its clouds into `probe`.
+    /// Draws the sky with its clouds into `environment`, the image that [`Self::new`] was given.
     pub fn draw_environment(
         &mut self,
         commands: &mut Commands,
-        frame_set: &DescriptorSet,
-        probe: &ImageView,
+        lit_frame_set: &DescriptorSet,
+        environment: &ImageView,
     ) -> Result<()> {
-        let (pipelines, set) = &mut self.probe;
-        let fields = &self.renewal_uniforms[commands.frames.slot()].set;
-        let pipeline = pipelines.get(&self.model.environment_constants())?;
-        let work = self.model.march_workload(probe.extent);
-        bake(commands, "clouds.probe", pipeline, &[frame_set, set, fields], &(), probe, work);
+        let pipeline = self.environment_pipelines.get(&self.model.specialization.coarse().constants())?;
+        let sets = [lit_frame_set, &self.environment_set, &self.renewal_uniforms[commands.frames.slot()].set];
+        let workload = self.model.march_workload(environment.extent);
+        bake(commands, "clouds.environment-map", pipeline, &sets, &(), environment, workload);
         Ok(())
     }
 
-    /// Lays the clouds over what has been drawn.
-    pub fn draw(&mut self, commands: &mut Commands, shot: &RenderView) -> Result<()> {
-        match DiagnosticView::code(shot.diagnostic, VIEWS) {
-            view if view as usize > VIEWS.len() => Ok(()),
-            view if view as usize > views::OF_THE_HISTORY => self.inspect(commands, shot, view),
-            view => self.reconstruct(commands, shot, view),
+    /// Composites the clouds over what has been drawn, or replaces that with one of their diagnostic views.
+    pub fn draw(&mut self, commands: &mut Commands, view: &RenderView) -> Result<()> {
+        match Shown::during(view.diagnostic) {
+            Shown::Reconstruction => {
+                let model_set = &self.frame_uniforms[commands.frames.slot()].set;
+                self.reconstruction.draw(commands, view, &self.model, model_set)
+            }
+            Shown::Model => self.inspect(commands, view),
+            Shown::Nothing => Ok(()),
         }
     }
 
-    fn reconstruct(&mut self, commands: &mut Commands, shot: &RenderView, view: u32) -> Result<()> {
-        self.newest_side = 1 - self.newest_side;
-        let (push, fields) = (self.history.advance(shot, view), &self.uniforms[commands.frames.slot()].set);
-        let (screen, Targets { color, depth, .. }) = (&self.screen, shot.targets);
-        let (cells, new, old) =
-            (screen.marched.extent(), &screen.sides[self.newest_side], &screen.sides[1 - self.newest_side]);
-
-        commands.barrier(
-            "clouds.before-march",
-            "The march stops at the scene's depth, and overwrites the samples that the last frame resolved.",
-            [
-                depth.sampled_in_compute(),
-                screen.marched.overwritten_in_compute(),
-                screen.foreground.overwritten_in_compute(),
-                screen.guide.overwritten_in_compute(),
-            ],
-        );
-        let sets = [shot.lit_frame_set, &screen.march_set, fields];
-        commands.dispatch("clouds.march", &self.march, &sets, &push, self.model.march_workload(cells));
-
-        commands.barrier(
-            "clouds.march-to-bounds",
-            "Each cell fetches its neighbours' samples and the last history, and overwrites the last frame's bounds.",
-            [&screen.marched, &screen.guide, &old.history]
-                .map(Target::sampled_in_compute)
-                .into_iter()
-                .chain(screen.bounds.iter().map(Target::overwritten_in_compute)),
-        );
-        commands.dispatch(
-            "clouds.bounds",
-            &self.bounds,
-            &[shot.frame_set, &screen.bounds_sets[self.newest_side]],
-            &push,
-            cells,
-        );
-
-        commands.barrier(
-            "clouds.bounds-to-resolve",
-            "The resolve reads the bounds and foreground, overwrites the older history, and blends into the colour.",
-            screen.bounds.iter().chain([&screen.foreground, &old.ledger]).map(Target::sampled_in_compute).chain([
-                new.history.overwritten_in_compute(),
-                new.ledger.overwritten_in_compute(),
-                color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),
-            ]),
-        );
-        let pipeline = self.resolve.get(
-            &Constants::default().with("OCCLUDERS", self.has_occluders).with("INSPECTED", shot.diagnostic.is_some()),
-        )?;
-        commands.dispatch(
-            "clouds.resolve",
-            pipeline,
-            &[shot.frame_set, &screen.resolve_sets[self.newest_side]],
-            &push,
-            shot.camera.size,
-        );
-        Ok(())
-    }
-
-    fn inspect(&mut self, commands: &mut Commands, shot: &RenderView, view: u32) -> Result<()> {
-        let (Targets { color, depth, .. }, fields) = (shot.targets, &self.uniforms[commands.frames.slot()].set);
+    /// Draws a diagnostic view of the model. It marches every pixel, and so needs no history.
+    fn inspect(&mut self, commands: &mut Commands, view: &RenderView) -> Result<()> {
+        let Targets { color, depth, .. } = view.targets;
         commands.barrier(
             "clouds.before-inspect",
-            "A view of the model stops at the scene's depth, and replaces its colour.",
-            [depth.sampled_in_compute(), color.overwritten_in_compute()],
+            "A view of the model samples the scene's depth to stop its rays, and overwrites the scene's colour.",
+            [
+                depth.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL),
+                color.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL),
+            ],
         );
-        let (pipeline, push) =
-            (self.inspect.get(&self.model.march_constants())?, CloudPush { view, ..bytemuck::Zeroable::zeroed() });
-        commands.dispatch(
-            "clouds.inspect",
-            pipeline,
-            &[shot.lit_frame_set, &self.screen.inspect_set, fields],
-            &push,
-            self.model.march_workload(shot.camera.size),
-        );
+        let pipeline = self.inspect_pipelines.get(&self.model.specialization.constants())?;
+        let model_set = &self.frame_uniforms[commands.frames.slot()].set;
+        let sets = [view.lit_frame_set, &self.reconstruction.screen.inspect_set, model_set];
+        let push = CloudPush { diagnostic: DiagnosticView::code(view.diagnostic, VIEWS), ..CloudPush::zeroed() };
+        commands.dispatch("clouds.inspect", pipeline, &sets, &push, self.model.march_workload(view.camera.size));
         Ok(())
     }
 }

@@ -3,110 +3,162 @@
 use std::rc::Rc;
 
 use anyhow::Result;
+use glam::UVec2;
 
-use crate::gpu::{Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Sampler, Target, shaders};
+use crate::gpu::{Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Sampler, shaders};
 use crate::passes::Targets;
 
-/// One side of the ping-pong.
-pub struct Side {
-    pub history: Target,
-    pub ledger: Target,
-}
+const FOUR_HALVES: Format = Format::R16G16B16A16_SFLOAT;
+/// The format of a struct that `glsl/clouds/screen.glsl` packs into one texel.
+const PACKED: Format = Format::R32G32B32A32_UINT;
 
-/// `glsl/clouds` says what each holds.
-pub struct Screen {
-    pub marched: Target,
-    /// The part of each sample that lies before the nearest surface round it.
-    pub foreground: Target,
-    pub guide: Target,
-    /// The range, the motion and the lag.
-    pub bounds: [Target; 3],
-    pub sides: [Side; 2],
+pub(super) struct Screen {
+    pub cells: CellImages,
+    /// The side of the ping-pong that the last frame stored, and that this frame reads.
+    pub old: HistorySide,
+    /// The side that this frame stores.
+    pub new: HistorySide,
+    /// The layout that the old side's images are in. It is `UNDEFINED` until a frame has stored them.
+    pub old_layout: Layout,
     pub march_set: DescriptorSet,
-    /// These two are for a frame that ends in each side.
-    pub bounds_sets: [DescriptorSet; 2],
-    pub resolve_sets: [DescriptorSet; 2],
     pub inspect_set: DescriptorSet,
 }
 
-impl Screen {
-    pub fn new(device: &Rc<Device>, Targets { color, depth, .. }: &Targets, cell: u32) -> Result<Self> {
-        let (pixels, usage) = (color.extent(), ImageUsage::STORAGE | ImageUsage::SAMPLED);
-        let image = |name: &str, size, format| {
-            Image::new(device, &format!("clouds.{name}"), size, format, usage).map(Target::new)
-        };
-        let cells = pixels.map(|side| side.div_ceil(cell));
-        let by_cell = |name| image(name, cells, Format::R16G16B16A16_SFLOAT);
-        let packed_by_cell = |name| image(name, cells, Format::R32G32B32A32_UINT);
-        let side = |index| {
-            let history = image(&format!("history[{index}]"), pixels, Format::R16G16B16A16_SFLOAT)?;
-            anyhow::Ok(Side { history, ledger: image(&format!("ledger[{index}]"), pixels, Format::R16G16_SFLOAT)? })
-        };
-        let marched = by_cell("marched")?;
-        let foreground = by_cell("foreground")?;
-        let guide = packed_by_cell("guide")?;
-        let sides = [side(0)?, side(1)?];
-        let bounds = [packed_by_cell("range")?, packed_by_cell("motion")?, by_cell("lag")?];
+/// The images with one texel for each cell. Every frame overwrites them.
+pub(super) struct CellImages {
+    /// The radiance and the transmittance of the cell's ray.
+    pub marched: Image,
+    /// The same for the part of the ray that lies before the nearest surface round it.
+    pub foreground: Image,
+    /// The distances and the wind along the ray.
+    pub ray_info: Image,
+    /// The box in radiance and transmittance that the history is clipped to.
+    pub clip_box: Image,
+    /// The distance and the wind of the nearest cloud in the 3 x 3 cells, by which the history is reprojected.
+    pub dilated_ray_info: Image,
+    /// What is added to a history that has fallen behind.
+    pub lag_correction: Image,
+}
 
-        let [range, motion, lag] = &bounds;
-        let set = |shader, images: &[_]| DescriptorSet::new(device, shader, 1, images);
-        let resolve = |new: &Side, old: &Side| {
-            let images = [
-                fetched("depth", depth),
-                filtered("marched", &marched),
-                filtered("foreground", &foreground),
-                fetched("range", range),
-                fetched("motion", motion),
-                filtered("old_history", &old.history),
-                fetched("old_ledger", &old.ledger),
-                stored("new_history", &new.history),
-                stored("new_ledger", &new.ledger),
-                stored("color", color),
-                filtered("lag", lag),
-            ];
-            DescriptorSet::new(device, &shaders::CLOUDS_RESOLVE_COMP, 1, &images)
-        };
-        let summed = |old: &Side| {
-            let images = [
-                fetched("marched", &marched),
-                fetched("guide", &guide),
-                stored("range", range),
-                stored("motion", motion),
-                filtered("old_history", &old.history),
-                stored("lag", lag),
-            ];
-            DescriptorSet::new(device, &shaders::CLOUDS_BOUNDS_COMP, 1, &images)
-        };
+/// The images with one texel for each pixel.
+pub(super) struct HistoryImages {
+    /// The reconstructed radiance and transmittance.
+    pub history: Image,
+    /// How many samples each pixel of the history is worth, and where a surface cut their rays short.
+    pub history_info: Image,
+}
+
+/// One side of the ping-pong, with the sets for a frame that stores this side and reads the other.
+pub(super) struct HistorySide {
+    pub images: HistoryImages,
+    pub bounds_set: DescriptorSet,
+    pub resolve_set: DescriptorSet,
+}
+
+impl Screen {
+    pub fn new(device: &Rc<Device>, targets: &Targets, cell_size: u32) -> Result<Self> {
+        let pixels = targets.color.extent();
+        let cells = CellImages::new(device, pixels.map(|side| side.div_ceil(cell_size)))?;
+        let first = HistoryImages::new(device, pixels, 0)?;
+        let second = HistoryImages::new(device, pixels, 1)?;
+        let bounds_set_for_first = bounds_set(device, &cells, &second)?;
+        let bounds_set_for_second = bounds_set(device, &cells, &first)?;
+        let resolve_set_for_first = resolve_set(device, targets, &cells, &second, &first)?;
+        let resolve_set_for_second = resolve_set(device, targets, &cells, &first, &second)?;
+
+        let march_descriptors = [
+            ("depth", fetched(&targets.depth)),
+            ("marched", stored(&cells.marched)),
+            ("ray_info", stored(&cells.ray_info)),
+            ("foreground", stored(&cells.foreground)),
+        ];
+        let inspect_descriptors = [("depth", fetched(&targets.depth)), ("color", stored(&targets.color))];
         Ok(Self {
-            march_set: set(
-                &shaders::CLOUDS_MARCH_COMP,
-                &[
-                    fetched("depth", depth),
-                    stored("marched", &marched),
-                    stored("guide", &guide),
-                    stored("foreground", &foreground),
-                ],
-            )?,
-            bounds_sets: [summed(&sides[1])?, summed(&sides[0])?],
-            resolve_sets: [resolve(&sides[0], &sides[1])?, resolve(&sides[1], &sides[0])?],
-            inspect_set: set(&shaders::CLOUDS_INSPECT_COMP, &[fetched("depth", depth), stored("color", color)])?,
-            marched,
-            foreground,
-            guide,
-            bounds,
-            sides,
+            march_set: DescriptorSet::new(device, &shaders::CLOUDS_MARCH_COMP, 1, &march_descriptors)?,
+            inspect_set: DescriptorSet::new(device, &shaders::CLOUDS_INSPECT_COMP, 1, &inspect_descriptors)?,
+            old: HistorySide { images: first, bounds_set: bounds_set_for_first, resolve_set: resolve_set_for_first },
+            new: HistorySide { images: second, bounds_set: bounds_set_for_second, resolve_set: resolve_set_for_second },
+            old_layout: Layout::UNDEFINED,
+            cells,
+        })
+    }
+
+    /// Makes the history that the resolve has just stored the one that the next frame reads.
+    pub fn swap_history(&mut self) {
+        std::mem::swap(&mut self.old, &mut self.new);
+        self.old_layout = Layout::GENERAL;
+    }
+}
+
+impl CellImages {
+    fn new(device: &Rc<Device>, size: UVec2) -> Result<Self> {
+        Ok(Self {
+            marched: new_image(device, "clouds.marched", size, FOUR_HALVES)?,
+            foreground: new_image(device, "clouds.foreground", size, FOUR_HALVES)?,
+            ray_info: new_image(device, "clouds.ray-info", size, PACKED)?,
+            clip_box: new_image(device, "clouds.clip-box", size, PACKED)?,
+            dilated_ray_info: new_image(device, "clouds.dilated-ray-info", size, PACKED)?,
+            lag_correction: new_image(device, "clouds.lag-correction", size, FOUR_HALVES)?,
         })
     }
 }
 
-fn fetched<'a>(name: &'static str, image: &'a Target) -> (&'static str, Descriptor<'a>) {
-    (name, Descriptor::Sampled(image.whole(), Sampler::Nearest))
+impl HistoryImages {
+    fn new(device: &Rc<Device>, size: UVec2, side: usize) -> Result<Self> {
+        Ok(Self {
+            history: new_image(device, &format!("clouds.history[{side}]"), size, FOUR_HALVES)?,
+            history_info: new_image(device, &format!("clouds.history-info[{side}]"), size, Format::R16G16_SFLOAT)?,
+        })
+    }
 }
 
-fn filtered<'a>(name: &'static str, image: &'a Target) -> (&'static str, Descriptor<'a>) {
-    (name, Descriptor::Sampled(image.whole(), Sampler::Linear))
+fn bounds_set(device: &Rc<Device>, cells: &CellImages, old: &HistoryImages) -> Result<DescriptorSet> {
+    let descriptors = [
+        ("marched", fetched(&cells.marched)),
+        ("ray_info", fetched(&cells.ray_info)),
+        ("clip_box", stored(&cells.clip_box)),
+        ("dilated_ray_info", stored(&cells.dilated_ray_info)),
+        ("old_history", filtered(&old.history)),
+        ("lag_correction", stored(&cells.lag_correction)),
+    ];
+    DescriptorSet::new(device, &shaders::CLOUDS_BOUNDS_COMP, 1, &descriptors)
 }
 
-fn stored<'a>(name: &'static str, image: &'a Target) -> (&'static str, Descriptor<'a>) {
-    (name, Descriptor::Storage(image.whole()))
+fn resolve_set(
+    device: &Rc<Device>,
+    targets: &Targets,
+    cells: &CellImages,
+    old: &HistoryImages,
+    new: &HistoryImages,
+) -> Result<DescriptorSet> {
+    let descriptors = [
+        ("depth", fetched(&targets.depth)),
+        ("marched", filtered(&cells.marched)),
+        ("foreground", filtered(&cells.foreground)),
+        ("clip_box", fetched(&cells.clip_box)),
+        ("dilated_ray_info", fetched(&cells.dilated_ray_info)),
+        ("old_history", filtered(&old.history)),
+        ("old_history_info", fetched(&old.history_info)),
+        ("new_history", stored(&new.history)),
+        ("new_history_info", stored(&new.history_info)),
+        ("color", stored(&targets.color)),
+        ("lag_correction", filtered(&cells.lag_correction)),
+    ];
+    DescriptorSet::new(device, &shaders::CLOUDS_RESOLVE_COMP, 1, &descriptors)
+}
+
+fn new_image(device: &Rc<Device>, name: &str, size: UVec2, format: Format) -> Result<Image> {
+    Image::new(device, name, size, format, ImageUsage::STORAGE | ImageUsage::SAMPLED)
+}
+
+fn fetched(image: &Image) -> Descriptor<'_> {
+    Descriptor::Sampled(image.whole(), Sampler::Nearest)
+}
+
+fn filtered(image: &Image) -> Descriptor<'_> {
+    Descriptor::Sampled(image.whole(), Sampler::Linear)
+}
+
+fn stored(image: &Image) -> Descriptor<'_> {
+    Descriptor::Storage(image.whole())
 }

@@ -1,158 +1,186 @@
-//! Cascaded Beer shadow maps: marched on the compute queue, and handed to the graphics queue.
+//! Cascaded Beer shadow maps. The compute queue marches them, and hands them to the graphics queue.
 
 use std::rc::Rc;
 
 use anyhow::Result;
 use glam::{DMat3, DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use super::Model;
-use crate::gpu::blocks::{Cascade, Daylight, ShadowPush};
+use super::model::Model;
+use crate::gpu::blocks::{Cascade, CloudShadowPush, Daylight};
 use crate::gpu::{
-    Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Pipeline, Queue,
-    ScopeBuilder, Signal, Stage, Workload, shaders,
+    Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Queue, Signal, Stage,
+    Variants, Workload, shaders,
 };
 use crate::physics::planet::{RADIUS_M, stance};
 use crate::scene::{CloudShadows, Quality, Time};
 
-/// Where a map lies, in the air that the wind carries.
-#[derive(Clone, Copy, Default)]
-struct Aim {
-    /// The third points at the sun.
-    axes: DMat3,
-    /// In those axes.
-    centre: DVec3,
-    sizes: [DVec2; 3],
-}
+const MAX_CASCADES: usize = 3;
 
-pub struct Shadows {
-    /// Frames in flight still read the older while the newer is marched. It is then discarded, so ownership never
-    /// has to come back.
+pub(crate) struct Shadows {
+    /// Frames in flight still read the older map while the newer is marched. A map is discarded before it is marched
+    /// again, so its ownership never has to return to the compute queue.
     pub maps: [Image; 2],
+    /// The index of the map that was marched last.
     pub newest: usize,
     sets: [DescriptorSet; 2],
-    pipeline: Pipeline,
-    aim: Aim,
-    extent: f64,
-    cascades: usize,
-    steps: u32,
-    deepest: f32,
+    pipelines: Variants,
+    placement: MapPlacement,
+    cascade_count: usize,
+    /// The number of samples that a ray aims to take across the layers.
+    target_steps: u32,
+    max_optical_depth: f32,
+}
+
+/// Where the newest map lies, in a space that moves with the wind.
+#[derive(Clone, Copy, Default)]
+struct MapPlacement {
+    /// The axes of light space. The third points at the sun.
+    axes: DMat3,
+    /// The centre of all the cascades, in light space.
+    centre: DVec3,
+    /// The width and the height of each cascade, in metres.
+    cascade_sizes: [DVec2; MAX_CASCADES],
 }
 
 impl Shadows {
-    pub fn new(
-        device: &Rc<Device>,
-        settings: &CloudShadows,
-        model: &Model,
-        quality: Quality,
-        picture: UVec2,
-    ) -> Result<Self> {
+    pub fn new(device: &Rc<Device>, settings: &CloudShadows, quality: Quality, picture_size: UVec2) -> Result<Self> {
         // A thumbnail cannot show more texels than it has pixels.
-        let finest = quality.pick([256, 256, 512, 1024]).min(picture.max_element().next_power_of_two().max(64));
-        let (cascades, side) = (quality.pick([2, 3, 3, 3]), settings.resolution.unwrap_or(finest));
-        let (size, usage) = (UVec2::new(cascades * side, side), ImageUsage::STORAGE | ImageUsage::SAMPLED);
-        let map = |name| Image::new(device, name, size, Format::R16G16B16A16_SFLOAT, usage);
-        let maps = [map("clouds.shadow-map[0]")?, map("clouds.shadow-map[1]")?];
-        let pipeline = Pipeline::specialized(device, &shaders::CLOUDS_SHADOW_COMP, &model.shadow_constants())?;
-        let set = |side: usize| pipeline.set(1, &[("map", Descriptor::Storage(maps[side].whole()))]);
+        let max_useful_resolution = picture_size.max_element().next_power_of_two().max(64);
+        let resolution = settings.resolution.unwrap_or(quality.pick([256, 256, 512, 1024]).min(max_useful_resolution));
+        let cascade_count = quality.pick([2, 3, 3, 3]);
+        let size = UVec2::new(cascade_count * resolution, resolution);
+        let usage = ImageUsage::STORAGE | ImageUsage::SAMPLED;
+        let new_map = |name| Image::new(device, name, size, Format::R16G16B16A16_SFLOAT, usage);
+        let maps = [new_map("clouds.shadow-map[0]")?, new_map("clouds.shadow-map[1]")?];
+        let shader = &shaders::CLOUDS_SHADOW_COMP;
+        let new_set =
+            |map: &Image| DescriptorSet::new(device, shader, 1, &[("shadow_map", Descriptor::Storage(map.whole()))]);
         Ok(Self {
-            sets: [set(0)?, set(1)?],
+            sets: [new_set(&maps[0])?, new_set(&maps[1])?],
             maps,
             newest: 0,
-            pipeline,
-            aim: Aim::default(),
-            extent: settings.extent,
-            cascades: cascades as usize,
-            steps: quality.pick([25, 50, 50, 50]),
-            deepest: quality.pick([30.0, 60.0, 60.0, 60.0]),
+            pipelines: Variants::new(device, shader),
+            placement: MapPlacement::default(),
+            cascade_count: cascade_count as usize,
+            target_steps: quality.pick([25, 50, 50, 50]),
+            max_optical_depth: quality.pick([30.0, 60.0, 60.0, 60.0]),
         })
     }
 
-    /// Turns to the other map, and lays its cascades round the camera. `cast` must follow in the same frame.
-    pub fn aim(&mut self, model: &Model, time: Time, eye: DVec3, sun: DVec3) {
+    /// Turns to the other map, and centres its cascades on the camera. [`Self::cast`] must follow in the same frame.
+    pub(super) fn place_next_map(&mut self, model: &Model, time: Time, eye: DVec3, sun: DVec3) {
         let across = DVec3::Y.cross(sun).try_normalize().unwrap_or(DVec3::X);
-        let (axes, (up, altitude)) = (DMat3::from_cols(across, sun.cross(across), sun), stance(eye));
-        let [base, top] = model.fixed.shadow_altitudes.as_dvec2().to_array();
-        // From high up more ground is in view. Doubling keeps the texels still in between.
-        let widest = self.extent * (altitude / 10e3).max(1.0).log2().ceil().exp2().min(32.0);
-        let size = |index: usize| {
-            // A cylinder of air from the ground to the top, as the sun sees it.
-            let width = widest / 4f64.powi(self.cascades as i32 - 1 - index as i32);
-            DVec2::new(
-                width,
-                width * sun.y.abs() + 1.5 * top * sun.xz().length() + width * width / (4.0 * RADIUS_M) + 1.0,
-            )
-        };
+        let axes = DMat3::from_cols(across, sun.cross(across), sun);
+        let (up, altitude) = stance(eye);
+        let base = f64::from(model.shadow_shell.low);
+        let top = f64::from(model.shadow_shell.high);
+
+        // From high up, more ground is in view. The map grows by doubling, so that its texels stay still in between.
+        let growth = (altitude / 10e3).max(1.0).log2().ceil().exp2().min(32.0);
+        let max_width = model.clouds.shadows.extent * growth;
+        let cascade_sizes = std::array::from_fn(|index| {
+            // A cascade covers a cylinder of air, from the ground to the top of the clouds, as the sun sees it.
+            let width = max_width / 4f64.powi(self.cascade_count as i32 - 1 - index as i32);
+            let curvature = width * width / (4.0 * RADIUS_M);
+            DVec2::new(width, width * sun.y.abs() + 1.5 * top * sun.xz().length() + curvature + 1.0)
+        });
         let centre = eye + up * (0.5 * base - altitude + 0.25 * top) - model.drift(time);
-        self.aim = Aim { axes, centre: axes.transpose() * centre, sizes: [0, 1, 2].map(size) };
+        self.placement = MapPlacement { axes, centre: axes.transpose() * centre, cascade_sizes };
         self.newest = 1 - self.newest;
     }
 
-    /// Tells shaders where the newest map lies now. It moves with the wind, so its shadows glide between updates.
-    pub fn describe(&self, daylight: &mut Daylight, model: &Model, time: Time, eye: DVec3) {
-        let (Aim { axes, centre, sizes }, side) = (self.aim, f64::from(self.maps[0].extent().y));
-        let (eye_in_air, seen) = (eye - model.drift(time), axes.transpose() * (eye - model.drift(time)));
-        // Whole texels, so that the same rays are marched as the camera moves.
-        let cascade = |size: DVec2| {
-            let corner = (centre.xy() / size * side).round();
+    /// Tells shaders where the newest map lies now. It moves with the wind, so its shadows glide between renewals.
+    pub(super) fn describe(&self, daylight: &mut Daylight, model: &Model, time: Time, eye: DVec3) {
+        let MapPlacement { axes, centre, cascade_sizes } = self.placement;
+        let resolution = f64::from(self.maps[0].extent().y);
+        let eye_in_air = eye - model.drift(time);
+        let eye_in_light_space = axes.transpose() * eye_in_air;
+        daylight.cascades = cascade_sizes.map(|size| {
+            // A cascade is snapped to whole texels, so that the same rays are marched as the camera moves.
+            let centre_texel = (centre.xy() / size * resolution).round();
             Cascade {
-                offset: (seen.xy() - corner * size / side).as_vec2(),
+                offset: (eye_in_light_space.xy() - centre_texel * size / resolution).as_vec2(),
                 inverse_size: size.recip().as_vec2(),
-                corner: corner.as_ivec2(),
+                corner: centre_texel.as_ivec2(),
             }
-        };
-        (daylight.light_axes, daylight.light_depth) = (axes.as_mat3(), (seen.z - centre.z) as f32);
-        (daylight.cascades, daylight.cascade_count) = (sizes.map(cascade), self.cascades as i32);
+        });
+        daylight.cascade_count = self.cascade_count as i32;
+        daylight.light_axes = axes.as_mat3();
+        daylight.light_depth = (eye_in_light_space.z - centre.z) as f32;
         daylight.eye_in_air = eye_in_air.as_vec3();
     }
 
-    pub fn cast(&self, commands: &mut Commands, frame_set: &DescriptorSet, model: &Model, fields: &DescriptorSet) {
+    /// Marches the newest map. On the compute queue, it then releases the map to the graphics queue.
+    pub(super) fn cast(
+        &mut self,
+        commands: &mut Commands,
+        frame_set: &DescriptorSet,
+        model: &Model,
+        model_set: &DescriptorSet,
+    ) -> Result<()> {
         let map = &self.maps[self.newest];
-        let (shell, sun_height) = (model.fixed.shadow_altitudes, self.aim.axes.z_axis.y as f32);
-        let spacing = ((shell.y - shell.x) / sun_height.max(0.03) / self.steps as f32).clamp(100.0, 1000.0);
+        let sun_height = self.placement.axes.z_axis.y as f32;
+        let path_through_layers = (model.shadow_shell.high - model.shadow_shell.low) / sun_height.max(0.03);
+        let push = CloudShadowPush {
+            plane_spacing: (path_through_layers / self.target_steps as f32).clamp(100.0, 1000.0),
+            max_steps: 2 * self.target_steps,
+            max_optical_depth: self.max_optical_depth,
+        };
+
         commands.barrier(
             "clouds.before-shadow",
-            "The map is stored anew, and needs the layout for it. A fence has already ended its last readers.",
+            "Storing needs the layout GENERAL. There is nothing to wait for: this map was last read at least two \
+             frames ago, and the host has waited for that frame's fence.",
             [map.barrier()
+                .src(Stage::NONE, Access::NONE)
                 .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
                 .layout(Layout::UNDEFINED, Layout::GENERAL)],
         );
-        let push = ShadowPush { spacing, steps: 2 * self.steps, deepest: self.deepest };
-        commands.dispatch(
-            "clouds.shadow",
-            &self.pipeline,
-            &[frame_set, &self.sets[self.newest], fields],
-            &push,
-            Workload { invocations: map.extent(), steps_each: 4 * u64::from(push.steps) },
-        );
+        let pipeline = self.pipelines.get(&model.specialization.for_shadows().constants())?;
+        let sets = [frame_set, &self.sets[self.newest], model_set];
+        let workload = Workload { invocations: map.extent(), steps_each: 4 * u64::from(push.max_steps) };
+        commands.dispatch("clouds.shadow", pipeline, &sets, &push, workload);
+
         if commands.queue() == Queue::Compute {
             commands.barrier(
                 "clouds.release",
-                "The compute family makes the map available and gives it up. Both halves name the same change of layout.",
-                [self.handover().src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE).transfer(Queue::Compute, Queue::Graphics)],
+                "The compute family makes the stored map available, and gives it up. The release and the acquire \
+                 name the same change of layout.",
+                [map.barrier()
+                    .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+                    .dst(Stage::NONE, Access::NONE)
+                    .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)
+                    .transfer(Queue::Compute, Queue::Graphics)],
             );
         }
+        Ok(())
     }
 
-    /// `cast` is the signal of the batch that marched the map.
-    pub fn acquire(&self, commands: &mut Commands, cast: Signal) {
-        let to_shaders = self.handover().dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ);
+    /// Makes the newest map ready to be sampled on the graphics queue. `marched` is the signal of the batch that
+    /// marched it.
+    pub fn acquire(&self, commands: &mut Commands, marched: Signal) {
+        let map = &self.maps[self.newest];
         if commands.frames.has_compute_queue() {
-            commands.wait_for(cast, Stage::ALL_COMMANDS);
+            // An acquire belongs to no stage, so only a wait at ALL_COMMANDS holds it back.
+            commands.wait_for(marched, Stage::ALL_COMMANDS);
             commands.barrier(
                 "clouds.acquire",
                 "The graphics family takes the map, for the ground, the objects and the clouds to sample.",
-                [to_shaders.transfer(Queue::Compute, Queue::Graphics)],
+                [map.barrier()
+                    .src(Stage::NONE, Access::NONE)
+                    .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
+                    .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)
+                    .transfer(Queue::Compute, Queue::Graphics)],
             );
         } else {
             commands.barrier(
                 "clouds.shadow-to-sample",
                 "The ground, the objects and the clouds sample the map that was just stored.",
-                [to_shaders.src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)],
+                [map.barrier()
+                    .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+                    .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
+                    .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)],
             );
         }
-    }
-
-    fn handover(&self) -> ScopeBuilder {
-        self.maps[self.newest].barrier().layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)
     }
 }

@@ -1,4 +1,4 @@
-//! The clouds' diagnostic views, in the order of the constants in `resolve.comp` and `inspect.comp`.
+//! The clouds' diagnostic views, in the order of the constants in `glsl/clouds/views.glsl`.
 
 use crate::passes::{DiagnosticView, Palette};
 
@@ -6,13 +6,31 @@ const fn view(name: &'static str, about: &'static str, palette: Palette) -> Diag
     DiagnosticView { name, about, palette }
 }
 
-/// The first few show the reconstruction, and so need its history.
-pub const OF_THE_HISTORY: usize = 6;
+/// This many views, at the start of the list, show the reconstruction.
+const RECONSTRUCTION_VIEW_COUNT: usize = 6;
 
-pub const SAMPLES_VIEW: DiagnosticView =
-    view("samples", "Samples in all, with shape, with light, and with detail", Palette::Channels(250.0));
+/// What the clouds draw in a frame.
+pub(super) enum Shown {
+    /// The picture, or a view of its reconstruction. Both need the history.
+    Reconstruction,
+    /// A view of the model, of the march or of the shadows.
+    Model,
+    /// Another effect's view is up.
+    Nothing,
+}
 
-pub const VIEWS: &[DiagnosticView] = &[
+impl Shown {
+    pub fn during(diagnostic: Option<DiagnosticView>) -> Self {
+        let Some(diagnostic) = diagnostic else { return Self::Reconstruction };
+        match VIEWS.iter().position(|view| *view == diagnostic) {
+            Some(index) if index < RECONSTRUCTION_VIEW_COUNT => Self::Reconstruction,
+            Some(_) => Self::Model,
+            None => Self::Nothing,
+        }
+    }
+}
+
+pub(crate) const VIEWS: &[DiagnosticView] = &[
     view("transmittance", "The share of light that passes the clouds", Palette::Colors),
     view("cloud-depth", "The representative distance, in metres", Palette::Heat(40e3)),
     view("velocity", "Pixels moved since the last frame", Palette::Channels(0.25)),
@@ -38,7 +56,7 @@ pub const VIEWS: &[DiagnosticView] = &[
         "Meets the ground; is cut short; camera below, within or above as 0, 0.5, 1; meets the shell",
         Palette::Channels(1.0),
     ),
-    SAMPLES_VIEW,
+    view("samples", "Samples in all, with shape, with light, and with detail", Palette::Channels(250.0)),
     view("shadow-map", "Front in km, extinction per km, optical depth and tail", Palette::Channels(80.0)),
     view("cascade", "The shadow cascade, from 1", Palette::Heat(3.0)),
     view("shadow-planes", "The normal of the planes that the shadow was sampled on", Palette::Directions),

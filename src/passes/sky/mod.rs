@@ -1,113 +1,191 @@
-//! The atmosphere, as the tables of Hillaire 2020, "A Scalable and Production Ready Sky and Atmosphere Rendering
-//! Technique". Three depend only on the air, and are made at load. Two follow the camera's altitude and the sun.
+//! The atmosphere, as the lookup tables (LUTs) of Hillaire 2020, "A Scalable and Production Ready Sky and Atmosphere
+//! Rendering Technique".
+//!
+//! The transmittance, multiple-scattering and skylight LUTs depend only on the air, so they are baked at load and
+//! when the air is edited. The sky-view and aerial-perspective LUTs follow the camera's altitude and the sun.
+
+mod lut;
 
 use anyhow::Result;
 use bytemuck::Zeroable;
 use glam::{DVec3, UVec2, Vec3, Vec3Swizzles};
+use lut::{Lut, LutInfo};
 
 use super::SUN_IRRADIANCE;
 use crate::gpu::bake::bake;
 use crate::gpu::blocks::{AirPush, Daylight};
-use crate::gpu::{
-    Commands, Constants, Descriptor, DescriptorSet, Format, Image, ImageUsage, ImageView, Pipeline, Sampler, shaders,
-};
+use crate::gpu::{Commands, Constants, Descriptor, DescriptorSet, Format, ImageView, Pipeline, shaders};
 use crate::physics::planet::{AIR_HEIGHT_M, angle_to_limb, stance};
 use crate::scene::{Sky, Time};
 
-// As in `glsl/lib/air_tables.glsl`.
+// These sizes are as in `glsl/lib/air_tables.glsl`.
 const TRANSMITTANCE_SIZE: UVec2 = UVec2::new(256, 64);
 const BY_SUN_SIZE: UVec2 = UVec2::new(64, 32);
 const SKY_VIEW_SIZE: UVec2 = UVec2::new(96, 108);
-const AERIAL_SIZE: UVec2 = UVec2::new(32, 48);
+const AERIAL_SLICE_SIZE: UVec2 = UVec2::new(32, 48);
 const AERIAL_SLICES: u32 = 32;
 
-pub struct Atmosphere {
-    pub transmittance: Image,
-    pub skylight: Image,
-    pub sky_view: Image,
-    pub aerial: Image,
-    _multiple: Image,
+const HALF_FLOATS: Format = Format::R16G16B16A16_SFLOAT;
+/// Twilight is too faint for half floats. The two LUTs that follow the camera are scaled instead.
+const FULL_FLOATS: Format = Format::R32G32B32A32_SFLOAT;
+
+pub(crate) struct Atmosphere {
+    pub transmittance: Lut,
+    multiple_scattering: Lut,
+    pub skylight: Lut,
+    pub sky_view: Lut,
+    pub aerial_perspective: Lut,
+    environment_pipeline: Pipeline,
+    environment_set: DescriptorSet,
     sky: Sky,
-    air: AirPush,
-    /// What makes the sky view, the aerial slices and the panorama.
-    bakers: [(Pipeline, DescriptorSet); 3],
 }
 
 impl Atmosphere {
-    /// `probe` is the first level of the panorama.
-    pub fn new(commands: &mut Commands, sky: &Sky, probe: &ImageView) -> Result<Self> {
-        let (device, air) = (commands.gpu(), AirPush { ground: sky.ground.linear(), haze: sky.haze as f32 });
-        let table =
-            |name, size, format| Image::new(&device, name, size, format, ImageUsage::SAMPLED | ImageUsage::STORAGE);
-        // Twilight is too faint for half floats. The two that follow the camera are scaled instead.
-        let (half, full) = (Format::R16G16B16A16_SFLOAT, Format::R32G32B32A32_SFLOAT);
-        let transmittance = table("sky.transmittance", TRANSMITTANCE_SIZE, half)?;
-        let (multiple, skylight) =
-            (table("sky.multiple", BY_SUN_SIZE, full)?, table("sky.skylight", BY_SUN_SIZE, full)?);
-        let sky_view = table("sky.view", SKY_VIEW_SIZE, half)?;
-        let aerial = table("sky.aerial", AERIAL_SIZE * UVec2::new(AERIAL_SLICES, 1), half)?;
+    /// Records the passes that bake the air's LUTs. `environment` is the first mip level of the environment map.
+    pub fn new(commands: &mut Commands, sky: &Sky, environment: &ImageView) -> Result<Self> {
+        let device = commands.gpu();
+        let transmittance = Lut::new(
+            &device,
+            LutInfo {
+                name: "sky.transmittance",
+                shader: &shaders::SKY_TRANSMITTANCE_LUT_COMP,
+                constants: Constants::default(),
+                format: HALF_FLOATS,
+                slice_size: TRANSMITTANCE_SIZE,
+                slices: 1,
+                inputs: vec![],
+            },
+        )?;
+        let multiple_scattering = Lut::new(
+            &device,
+            LutInfo {
+                name: "sky.multiple-scattering",
+                shader: &shaders::SKY_MULTIPLE_SCATTERING_LUT_COMP,
+                constants: Constants::default(),
+                format: FULL_FLOATS,
+                slice_size: BY_SUN_SIZE,
+                slices: 1,
+                inputs: vec![("transmittance", transmittance.sampled())],
+            },
+        )?;
+        let skylight = Lut::new(
+            &device,
+            LutInfo {
+                name: "sky.skylight",
+                shader: &shaders::SKY_SKYLIGHT_LUT_COMP,
+                constants: Constants::default(),
+                format: FULL_FLOATS,
+                slice_size: BY_SUN_SIZE,
+                slices: 1,
+                inputs: vec![
+                    ("transmittance", transmittance.sampled()),
+                    ("multiple_scattering", multiple_scattering.sampled()),
+                ],
+            },
+        )?;
+        // The next two find the transmittance LUT in set 0.
+        let sky_view = Lut::new(
+            &device,
+            LutInfo {
+                name: "sky.view",
+                shader: &shaders::SKY_VIEW_LUT_COMP,
+                constants: Constants::default().with("IS_AERIAL_PERSPECTIVE", false),
+                format: HALF_FLOATS,
+                slice_size: SKY_VIEW_SIZE,
+                slices: 1,
+                inputs: vec![("multiple_scattering", multiple_scattering.sampled())],
+            },
+        )?;
+        let aerial_perspective = Lut::new(
+            &device,
+            LutInfo {
+                name: "sky.aerial-perspective",
+                shader: &shaders::SKY_VIEW_LUT_COMP,
+                constants: Constants::default().with("IS_AERIAL_PERSPECTIVE", true),
+                format: HALF_FLOATS,
+                slice_size: AERIAL_SLICE_SIZE,
+                slices: AERIAL_SLICES,
+                inputs: vec![("multiple_scattering", multiple_scattering.sampled())],
+            },
+        )?;
+        let environment_pipeline = Pipeline::compute(&device, &shaders::SKY_ENVIRONMENT_MAP_COMP)?;
+        let environment_set = environment_pipeline.set(1, &[("environment_map", Descriptor::Storage(environment))])?;
 
-        let baker = |shader, constants: &Constants, inputs: &[(&'static str, &Image)], baked| {
-            let pipeline = Pipeline::specialized(&device, shader, constants)?;
-            let inputs =
-                inputs.iter().map(|(name, image)| (*name, Descriptor::Sampled(image.whole(), Sampler::Linear)));
-            let set = pipeline.set(1, &inputs.chain([("baked", Descriptor::Storage(baked))]).collect::<Vec<_>>())?;
-            anyhow::Ok((pipeline, set))
+        let atmosphere = Self {
+            transmittance,
+            multiple_scattering,
+            skylight,
+            sky_view,
+            aerial_perspective,
+            environment_pipeline,
+            environment_set,
+            sky: sky.clone(),
         };
-        let earlier = [("transmittance", &transmittance), ("multiple", &multiple)];
-        let fixed = [
-            ("sky.transmittance", &shaders::SKY_TRANSMITTANCE_COMP, &earlier[..0], &transmittance),
-            ("sky.multiple", &shaders::SKY_MULTIPLE_COMP, &earlier[..1], &multiple),
-            ("sky.skylight", &shaders::SKY_SKYLIGHT_COMP, &earlier[..2], &skylight),
-        ];
-        for (name, shader, inputs, table) in fixed {
-            let (pipeline, set) = baker(shader, &Constants::default(), inputs, table.whole())?;
-            bake(commands, name, &pipeline, &[&set], &air, table.whole(), table.extent());
+        atmosphere.bake_air_luts(commands);
+        Ok(atmosphere)
+    }
+
+    /// Takes an edited sky, and bakes the air's LUTs again if the air has changed. The caller must then have the other
+    /// two LUTs drawn again, with [`Self::draw_view_luts`].
+    pub fn update(&mut self, commands: &mut Commands, sky: &Sky) {
+        let has_air_changed = sky.haze != self.sky.haze || sky.ground != self.sky.ground;
+        self.sky = sky.clone();
+        if has_air_changed {
+            self.bake_air_luts(commands);
         }
-        let bakers = [
-            baker(
-                &shaders::SKY_VIEW_COMP,
-                &Constants::default().with("SLICED", false),
-                &earlier[1..],
-                sky_view.whole(),
-            )?,
-            baker(&shaders::SKY_VIEW_COMP, &Constants::default().with("SLICED", true), &earlier[1..], aerial.whole())?,
-            baker(&shaders::SKY_PROBE_COMP, &Constants::default(), &[], probe)?,
-        ];
-        Ok(Self { transmittance, skylight, sky_view, aerial, _multiple: multiple, sky: sky.clone(), air, bakers })
+    }
+
+    /// Each of these LUTs reads those before it.
+    fn bake_air_luts(&self, commands: &mut Commands) {
+        let air = self.air();
+        self.transmittance.bake(commands, None, &air);
+        self.multiple_scattering.bake(commands, None, &air);
+        self.skylight.bake(commands, None, &air);
+    }
+
+    /// Draws the sky-view and aerial-perspective LUTs, for the sun and the altitude that `lit_frame_set` gives.
+    pub fn draw_view_luts(&self, commands: &mut Commands, lit_frame_set: &DescriptorSet) {
+        let air = self.air();
+        self.sky_view.bake(commands, Some(lit_frame_set), &air);
+        self.aerial_perspective.bake(commands, Some(lit_frame_set), &air);
+    }
+
+    /// Draws the clear sky into `environment`, the image that [`Self::new`] was given.
+    pub fn draw_environment(&self, commands: &mut Commands, lit_frame_set: &DescriptorSet, environment: &ImageView) {
+        let sets = [lit_frame_set, &self.environment_set];
+        bake(commands, "sky.environment-map", &self.environment_pipeline, &sets, &(), environment, environment.extent);
+    }
+
+    /// The direction towards the sun.
+    pub fn sun(&self, time: Time) -> DVec3 {
+        self.sky.sun(time)
     }
 
     /// The sky's share of the frame's uniforms, with no clouds in it.
     pub fn daylight(&self, time: Time, eye: DVec3) -> Daylight {
-        let ((up, altitude), sun) = (stance(eye), self.sky.sun(time));
+        let air = self.air();
+        let sun = self.sun(time);
+        let (up, altitude) = stance(eye);
+        let level_to_sun = sun.reject_from_normalized(up).try_normalize().unwrap_or(up.any_orthonormal_vector());
         let horizon = angle_to_limb(altitude, 0.0);
-        // Rayleigh's and the aerosols' coefficients, some hundreds of metres up.
-        let extinction = Vec3::new(5.8, 13.6, 33.1) + 2.7 * self.air.haze;
+        // This is the extinction of the molecules and the aerosols some hundreds of metres up, per 1,000 km.
+        let extinction = Vec3::new(5.8, 13.6, 33.1) + 2.7 * air.haze;
         Daylight {
             up: up.as_vec3(),
             altitude: altitude as f32,
             eye: eye.xz().as_vec2(),
             sun: sun.as_vec3(),
-            sunward: sun.reject_from_normalized(up).try_normalize().unwrap_or(up.any_orthonormal_vector()).as_vec3(),
+            sunward: level_to_sun.as_vec3(),
             sun_irradiance: SUN_IRRADIANCE * self.sky.intensity as f32,
             horizon: horizon as f32,
             dome: (horizon - angle_to_limb(altitude, AIR_HEIGHT_M)) as f32,
             reddening: extinction / extinction.y,
-            ground: self.air.ground,
+            ground: air.ground_albedo,
             ..Daylight::zeroed()
         }
     }
 
-    pub fn update_luts(&self, commands: &mut Commands, frame_set: &DescriptorSet) {
-        let tables = [("sky.view", &self.sky_view, SKY_VIEW_SIZE), ("sky.aerial", &self.aerial, AERIAL_SIZE)];
-        for ((name, table, invocations), (pipeline, set)) in tables.into_iter().zip(&self.bakers) {
-            bake(commands, name, pipeline, &[frame_set, set], &self.air, table.whole(), invocations);
-        }
-    }
-
-    /// Paints the clear sky into `probe`.
-    pub fn draw_environment(&self, commands: &mut Commands, frame_set: &DescriptorSet, probe: &ImageView) {
-        let (pipeline, set) = &self.bakers[2];
-        bake(commands, "sky.probe", pipeline, &[frame_set, set], &(), probe, probe.extent);
+    fn air(&self) -> AirPush {
+        AirPush { ground_albedo: self.sky.ground.linear(), haze: self.sky.haze as f32 }
     }
 }
