@@ -108,8 +108,9 @@ impl Slot {
 
         // A map that the scene lacks is never read, but its binding must still name an image that is ready to be.
         let environment = maps.environment;
-        let placeholder = &environment.irradiance;
         let atmosphere = maps.sky.map(|sky| &sky.atmosphere);
+        // A sky's irradiance map has no layout until the first renewal has ended, and that renewal binds this set.
+        let placeholder = atmosphere.map_or(&environment.irradiance, |atmosphere| &atmosphere.transmittance.image);
         let clouds = maps.sky.and_then(|sky| sky.clouds.as_ref());
         let lit_set = |side: usize| {
             let images = [
