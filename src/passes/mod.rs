@@ -24,8 +24,6 @@ mod views;
 pub(crate) use render_view::{RefractionSource, RenderView, Targets, scene_constants};
 pub use views::{DiagnosticView, Palette};
 
-use crate::world::Camera;
-
 /// The sun's irradiance above the air. It exposes a day well with no change of exposure.
 const SUN_IRRADIANCE: f32 = 7.0;
 /// Daylight is divided by this in half floats, which then hold it from noon to late twilight.
