@@ -80,9 +80,8 @@ impl Backdrop {
             self.draw_rows(commands, "backdrop.sky", sky_pipeline, view, sky_rows);
             commands.barrier(
                 "backdrop.sky-to-ground",
-                "The two dispatches store to different pixels, so Vulkan itself needs no barrier between them. \
-                 Synchronization validation and the audit track whole subresources, and would report a write after \
-                 a write.",
+                "The two dispatches store to different pixels, so Vulkan itself needs no barrier between them. The \
+                 audit, like synchronization validation, tracks whole subresources and cannot tell the pixels apart.",
                 [color, depth].map(|target| {
                     target
                         .barrier()
