@@ -18,6 +18,7 @@
 //!
 //! Modules are listed from the top down: each imports only those below it.
 
+#![deny(missing_docs)]
 // All printing goes through `usage`, which escapes control characters and outlives a closed pipe.
 #![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr))]
 

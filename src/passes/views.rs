@@ -1,15 +1,20 @@
 //! Diagnostic views, which show one channel of an effect in place of the picture.
 
+/// A quantity that an effect can show in place of the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DiagnosticView {
+    /// The name that `--view` takes.
     pub name: &'static str,
+    /// What it shows, for `list`.
     pub about: &'static str,
+    /// How it is displayed.
     pub palette: Palette,
 }
 
 /// How a view's raw values are displayed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Palette {
+    /// Linear colours.
     Colors,
     /// Unit vectors.
     Directions,
@@ -21,7 +26,7 @@ pub enum Palette {
 
 impl DiagnosticView {
     /// What an effect with these views tells its shaders while `shown` is up. See `glsl/lib/common.glsl`.
-    pub fn code(shown: Option<Self>, own: &[Self]) -> u32 {
+    pub(crate) fn code(shown: Option<Self>, own: &[Self]) -> u32 {
         const PICTURE: u32 = 0;
         const OF_ANOTHER_EFFECT: u32 = 255;
         let Some(shown) = shown else { return PICTURE };

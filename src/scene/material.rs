@@ -11,31 +11,54 @@ use super::values::Numbers;
 use super::{Color, limits};
 use crate::physics::optics::{CATALOGUE, Cauchy, Medium, Substance, extinction};
 
+/// What an object is made of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Material {
+    /// A cut stone, which is ray traced.
     Gem(Gem),
+    /// Glass of any shape, which is traced in image space.
     Glass(Glass),
+    /// An even surface.
     Lit(Lit),
+    /// Walnut wood.
     Walnut(Walnut),
+    /// Ebony wood.
     Ebony(Ebony),
+    /// Worn gold leaf.
     AntiqueGold(AntiqueGold),
+    /// Lime plaster.
     Plaster(Plaster),
+    /// The board that mounts a picture.
     MatBoard(MatBoard),
+    /// A landscape in oils.
     Painting(Painting),
+    /// Weathered granite.
     Stone(Stone),
+    /// Bare earth, with mounds and cracks.
     Soil(Soil),
+    /// Grass, rock and sand, by slope and height.
     Terrain(Terrain),
+    /// Pieces that dissolve.
     Debris(Debris),
+    /// Voxel blocks, with the tiles of an atlas.
     Blocks(Blocks),
+    /// A rocky planet.
     Planet(Planet),
+    /// A planet of banded clouds.
     GasGiant(GasGiant),
+    /// Molten rock under a crust.
     Lava(Lava),
+    /// A body of water, with waves and foam.
     Water(Water),
+    /// A foil that diffracts light.
     Foil(Foil),
+    /// Soap bubbles that drift through the bounds of the mesh.
     Bubbles(Bubbles),
+    /// A clear, soft body.
     Jelly(Jelly),
     /// The mesh file's own materials. Loading puts them in its place, with an object for each.
     Own,
+    /// One material of a glTF file. A scene file cannot name it.
     #[serde(skip)]
     Pbr(Arc<Pbr>),
 }
@@ -86,20 +109,22 @@ impl Material {
         self.technique() != Technique::RayTraced
     }
 
-    /// Drawn as opaque surfaces are, but over what is behind it.
+    /// Whether it is drawn as opaque surfaces are, but over what is behind it.
     pub fn is_blended(&self) -> bool {
         matches!(self, Self::Pbr(pbr) if pbr.shows_what_is_behind)
     }
 
-    /// It bends or mirrors the scene round it.
+    /// Whether it bends or mirrors the scene round it.
     pub fn refracts(&self) -> bool {
         matches!(self, Self::Gem(_) | Self::Glass(_) | Self::Water(_) | Self::Jelly(_))
     }
 
+    /// Whether nothing shows through it.
     pub fn hides_what_is_behind(&self) -> bool {
         self.is_opaque() && !self.is_blended()
     }
 
+    /// A planet's atmosphere, if it has one.
     pub fn air(&self) -> Option<&Air> {
         if let Self::Planet(Planet { air, .. }) | Self::GasGiant(GasGiant { air, .. }) = self {
             air.as_ref()
@@ -108,7 +133,8 @@ impl Material {
         }
     }
 
-    /// A planet shades itself by facing away. A gem sends the sun elsewhere, but glass may be a pane that lets it through.
+    /// Whether it casts a shadow by default. A planet shades itself by facing away. A gem sends the sun elsewhere, but
+    /// glass may be a pane that lets it through.
     pub fn casts_shadows(&self) -> bool {
         match self {
             Self::Planet(_) | Self::GasGiant(_) => false,
@@ -126,16 +152,20 @@ macro_rules! dielectric {
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields)]
         pub struct $name {
+            /// The substance that gives the index and the dispersion.
             pub preset: Preset,
             /// The index at 587.56 nm, in place of the preset's.
             #[serde(deserialize_with = "limits::ior")]
             pub ior: Option<f64>,
+            /// The Abbe number. The lower it is, the stronger the dispersion.
             #[serde(deserialize_with = "limits::abbe")]
             pub abbe: Abbe,
             /// The colour that is left of white light after `tint_depth` metres.
             pub tint: Color,
+            /// In metres.
             #[serde(deserialize_with = "limits::length")]
             pub tint_depth: f64,
+            /// How many wavelengths are traced.
             #[serde(deserialize_with = "limits::wavelengths")]
             pub wavelengths: Option<u32>,
             $($(#[$note])* pub $field: $type,)*
@@ -156,6 +186,7 @@ macro_rules! dielectric {
         }
 
         impl $name {
+            /// Its dispersion law and its absorption.
             pub fn medium(&self) -> Medium {
                 let Preset(substance) = self.preset;
                 let abbe = if let Abbe::Given(abbe) = self.abbe { abbe } else { Some(substance.abbe) };
@@ -171,6 +202,7 @@ macro_rules! dielectric {
 dielectric! {
     /// A closed, faceted stone.
     Gem, "diamond",
+    /// The most facets that a path meets inside the stone.
     #[serde(deserialize_with = "limits::bounces")]
     bounces: Option<u32>,
     /// How many neighbouring wavelengths share one sequence of facets.
@@ -181,6 +213,7 @@ dielectric! {
 dielectric! {
     /// A body of any shape, closed or not.
     Glass, "N-BK7",
+    /// From polished at 0 to frosted at 1.
     #[serde(deserialize_with = "limits::share")]
     roughness: f64,
     /// Stretches of path that are followed inside the body.
@@ -212,7 +245,9 @@ impl From<Preset> for &str {
 /// A number, `None` for no dispersion, or `()` for the preset's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Abbe {
+    /// The preset gives it.
     OfPreset,
+    /// The scene gives it, or turns dispersion off.
     Given(Option<f64>),
 }
 

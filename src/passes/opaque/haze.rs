@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 
 use super::screen::Screen;
 use crate::gpu::blocks::HazePush;
-use crate::gpu::{Commands, Device, Layout, STORAGE_READ_WRITE, Stage, Variants, shaders};
+use crate::gpu::{Access, Commands, Device, Layout, STORAGE_READ_WRITE, Stage, Variants, shaders};
 use crate::passes::{RenderView, Targets, scene_constants};
 use crate::world::{ObjectPose, World, air_depth};
 
@@ -46,7 +46,11 @@ impl Haze {
                     "opaque.before-haze",
                     "The air ends at the scene's depth, and changes its colour in place.",
                     [
-                        depth.sampled_in_compute(),
+                        depth.next_use(
+                            Stage::COMPUTE_SHADER,
+                            Access::SHADER_SAMPLED_READ,
+                            Layout::SHADER_READ_ONLY_OPTIMAL,
+                        ),
                         color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),
                     ],
                 );
