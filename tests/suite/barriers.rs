@@ -124,7 +124,7 @@ fn explain_tells_of_both_queues_and_the_transfer_between_them() {
     assert_eq!(step("post.tone-map")["extent"], serde_json::json!([96, 54]));
     assert!(step("particles.release")["ownership"] == true && step("particles.acquire")["ownership"] == true);
     assert_eq!(step("particles.acquire")["scopes"][0]["dst_stage"], "VERTEX_SHADER");
-    assert!(step("picture")["waits"][0]["semaphore"].as_str().unwrap().starts_with("compute timeline"));
+    assert!(step("transmissive and post")["waits"][0]["semaphore"].as_str().unwrap().starts_with("compute timeline"));
     // The vertex shader declares the panorama and never reads it.
     assert!(!strings(&step("particles.draw")["accesses"], "resource").contains(&"panorama"));
 
@@ -136,7 +136,7 @@ fn explain_tells_of_both_queues_and_the_transfer_between_them() {
     assert!(
         graph.starts_with("digraph") && graph.contains("style=dashed") && graph.contains("label=\"particles.sprites[")
     );
-    assert!(program.succeed("explain diamond --load").contains("barrier gem.upload-to-trace"));
+    assert!(program.succeed("explain diamond --load").contains("barrier world.meshes-to-read"));
 }
 
 #[test]
