@@ -7,8 +7,8 @@ use anyhow::Result;
 use bytemuck::Zeroable;
 use glam::{DVec3, Mat3, Vec3};
 
-use super::SkyLighting;
 use super::plan::{FramePlan, ViewPlan};
+use super::sky_lighting::{RenewalSets, SkyLighting};
 use crate::gpu::blocks::{Frame, Sunlight};
 use crate::gpu::{Buffer, Descriptor, DescriptorSet, Device, Frames, Image, PerFrame, Sampler, per_frame, shaders};
 use crate::passes::environment::EnvironmentMap;
@@ -38,13 +38,6 @@ struct Slot {
     set: DescriptorSet,
     /// These add the light maps. There is one for each of the clouds' two shadow maps.
     lit_sets: [DescriptorSet; 2],
-}
-
-/// The two forms of set 0 for the passes that renew the sky's lighting.
-#[derive(Clone, Copy)]
-pub(super) struct RenewalSets<'a> {
-    pub frame_set: &'a DescriptorSet,
-    pub lit_frame_set: &'a DescriptorSet,
 }
 
 impl FrameSets {

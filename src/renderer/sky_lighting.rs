@@ -4,11 +4,10 @@
 use anyhow::Result;
 use glam::DVec3;
 
-use super::frame_sets::RenewalSets;
 use super::plan::FramePlan;
 use super::sky_schedule::{Renewal, SkySchedule, SunMotion};
 use crate::gpu::blocks::Daylight;
-use crate::gpu::{Commands, Frames, Queue, Signal, Stage};
+use crate::gpu::{Commands, DescriptorSet, Frames, Queue, Signal, Stage};
 use crate::passes::Targets;
 use crate::passes::clouds::{CloudSettings, Cloudscape};
 use crate::passes::environment::EnvironmentMap;
@@ -25,6 +24,13 @@ pub(super) struct SkyLighting {
     /// Objects, floors and particles read the environment map. Without them it is drawn only once, to give it a layout.
     is_environment_read: bool,
     is_environment_drawn: bool,
+}
+
+/// The two forms of set 0 for the passes that renew the sky's lighting.
+#[derive(Clone, Copy)]
+pub(super) struct RenewalSets<'a> {
+    pub frame_set: &'a DescriptorSet,
+    pub lit_frame_set: &'a DescriptorSet,
 }
 
 impl SkyLighting {
