@@ -34,7 +34,7 @@ Background sky_background(vec3 ray, vec3 starlight) {
     float ground_distance = T_MAX;
     vec3 radiance;
     if (LOOKS_UP) {
-        radiance = whole_air(ray).rgb;
+        radiance = sample_sky_view(ray).rgb;
     } else {
         ground_distance = distance_to_ground(frame.sky.altitude, dot(ray, frame.sky.up));
         float sun_share = sun_visibility(min(ground_distance, 1e9) * ray, frame.sky.up);
@@ -56,5 +56,5 @@ Background sky_background(vec3 ray, vec3 starlight) {
 Background background(vec3 ray) {
     vec3 starlight = HAS_STARS ? frame.stars * stars(ray, frame.sample_angle) : vec3(0.0);
     if (HAS_SKY) return sky_background(ray, starlight);
-    return Background(starlight + environment(ray, level_for(frame.sample_angle)), 0.0);
+    return Background(starlight + environment(ray, environment_level_for(frame.sample_angle)), 0.0);
 }

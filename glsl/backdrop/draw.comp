@@ -40,7 +40,7 @@ void main() {
     float distance = distance_to_floor(vec3(0.0), ray);
     if (FLOOR == PAVED && !LOOKS_UP && distance > 0.0 && distance < T_MAX) {
         vec3 position = distance * ray;
-        seen.radiance = mix(seen.radiance, shade_paving(ray, distance), paving_clarity(position));
+        seen.radiance = mix(seen.radiance, shade_paving(ray, distance), paving_opacity(position));
         seen.depth = depth_of(position);
     }
 

@@ -18,7 +18,7 @@ PavingSurface flagstones(vec2 position, float footprint) {
     vec3 wear = value_noise(3.0 * position, PERIOD, 1);
     vec3 pits = value_noise(13.0 * position + wear.yz, PERIOD, 2);
     vec3 grain = value_noise(41.0 * position, PERIOD, 3);
-    Cells stone = cellular_noise(position, PERIOD, 4, 0.75);
+    WorleyCells stone = cellular_noise(position, PERIOD, 4, 0.75);
 
     // Each scale of detail fades out before it can alias.
     float stone_fade = 1.0 - smoothstep(0.15, 0.7, footprint);

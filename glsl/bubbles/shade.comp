@@ -99,7 +99,7 @@ void blend_films(inout Blend blend, Bubble bubble, vec3 ray, float scene_distanc
         vec3 normal = bubble_normal(bubble, to_hit);
         float cosine = max(abs(dot(normal, ray)), 0.02);
         float thickness = film_thickness(bubble, to_hit);
-        float level = level_for(2.0 * footprint * inversesqrt(cosine));
+        float level = environment_level_for(2.0 * footprint * inversesqrt(cosine));
         vec3 reflected = shade_reflection(bubble, distance * ray, reflect(ray, normal), level);
         blend.radiance = mix(blend.radiance, reflected, opacity * film_reflectance(cosine, thickness));
 

@@ -20,8 +20,8 @@ Interval clip_to_shell(vec3 direction, float limit) {
     float mu = dot(direction, frame.sky.up);
     float ground_distance = distance_to_ground(altitude, mu);
     // Each of these holds the distances at which the ray enters and leaves a sphere.
-    vec2 outer = under_shell(altitude, mu, clouds.shell.y);
-    vec2 inner = under_shell(altitude, mu, clouds.shell.x);
+    vec2 outer = intersect_shell(altitude, mu, clouds.shell.y);
+    vec2 inner = intersect_shell(altitude, mu, clouds.shell.x);
 
     Interval interval;
     interval.meets_ground = ground_distance < T_MAX;
@@ -55,8 +55,8 @@ float signed_distance_to_boundary(float mu, float distance) {
     }
     bool is_in_band = fract(0.5 * count_below) > 0.0;
 
-    float exit_below = under_shell(frame.sky.altitude, mu, boundary_below).x;
-    float exit_above = under_shell(frame.sky.altitude, mu, boundary_above).y;
+    float exit_below = intersect_shell(frame.sky.altitude, mu, boundary_below).x;
+    float exit_above = intersect_shell(frame.sky.altitude, mu, boundary_above).y;
     float next_exit = min(exit_below > distance + nudge ? exit_below : T_MAX, exit_above);
     float remaining = max(next_exit - distance, nudge);
     return is_in_band ? remaining : -remaining;

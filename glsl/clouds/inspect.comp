@@ -48,10 +48,10 @@ vec4 model_view(vec3 direction, MarchResult cloud) {
 }
 
 vec4 shadow_view(vec3 position) {
-    vec3 uv_and_cascade = cascade_at(position);
+    vec3 uv_and_cascade = cloud_cascade_at(position);
     float cascade = uv_and_cascade.z;
     if (cascade >= frame.sky.cascade_count) return vec4(0.0);
-    if (screen.diagnostic == VIEW_SHADOW_MAP) return shadow_texel(position);
+    if (screen.diagnostic == VIEW_SHADOW_MAP) return sample_cloud_shadow(position);
     if (screen.diagnostic == VIEW_CASCADE) return vec4(cascade + 1.0);
     ivec2 cascade_texel = ivec2(uv_and_cascade.xy * textureSize(cloud_shadow, 0).y);
     return vec4(sampling_plane_normal(cascade_texel + frame.sky.cascades[int(cascade)].corner), 0.0);

@@ -64,7 +64,7 @@ float optical_depth_to_sun(vec3 position, vec3 turbulence, float footprint) {
         step_start += step_size;
         step_size *= STEP_GROWTH;
     }
-    return optical_depth + depth_to_sun(position + march_length * frame.sky.sun);
+    return optical_depth + cloud_optical_depth_to_sun(position + march_length * frame.sky.sun);
 }
 
 // Returns the share of sunlight that is scattered towards the camera from this optical depth, by all orders together.

@@ -11,7 +11,7 @@ vec3 shadowed_haze(vec3 direction, MarchResult cloud, float limit, float jitter)
     const float SUN_SHARE = 0.5;
     float altitude = frame.sky.altitude;
     float mu = dot(direction, frame.sky.up);
-    vec2 under_cloud_tops = under_shell(altitude, mu, clouds.shadow_shell.y);
+    vec2 under_cloud_tops = intersect_shell(altitude, mu, clouds.shadow_shell.y);
     float near = max(under_cloud_tops.x, 0.0);
     float far = min(min(under_cloud_tops.y, near + MAX_LENGTH), min(limit, distance_to_ground(altitude, mu)));
     if (near >= far) return vec3(0.0);

@@ -28,8 +28,8 @@ struct HeightRange {
 HeightRange heights_within_layers(vec3 origin, vec3 sun, float max_height) {
     float altitude = altitude_at(origin);
     float mu = dot(up_at(origin), sun);
-    vec2 outer = under_shell(altitude, mu, clouds.shadow_shell.y);
-    vec2 inner = under_shell(altitude, mu, clouds.shadow_shell.x);
+    vec2 outer = intersect_shell(altitude, mu, clouds.shadow_shell.y);
+    vec2 inner = intersect_shell(altitude, mu, clouds.shadow_shell.x);
     // A low sun's ray may pass under the layers and enter them again. It ends at their base only if that is far off.
     float base_height = inner.x < -2.0 * max_height ? inner.y : -T_MAX;
     return HeightRange(min(outer.y, max_height), max(max(outer.x, -max_height), base_height));

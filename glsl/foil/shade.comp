@@ -100,7 +100,7 @@ vec4 diffract(Grooves grooves, vec3 normal, vec3 to_eye, float blur) {
             float lobe_width = max(length(vec3(disorder, 0.376e-3 * wavelength / foil.coherence, blur)), 0.0025);
             float phase_depth = TAU * relief * (cosine + dot(to_eye, normal)) / wavelength;
             float efficiency = square(bessel(order, phase_depth)) * exp(-0.95 * square(order - 1.0));
-            float weight = float(is_in_spectrum) * reflected * efficiency * lobe_over(lobe_start, lobe_end, lobe_width);
+            float weight = float(is_in_spectrum) * reflected * efficiency * gaussian_mean_over(lobe_start, lobe_end, lobe_width);
 
             vec2 lut_uv = vec2((wavelength - MIN_WAVELENGTH_NM) / (MAX_WAVELENGTH_NM - MIN_WAVELENGTH_NM), 0.5);
             vec3 hue = textureLod(observer, lut_uv, 0.0).rgb * blackbody(wavelength, foil.temperature);
@@ -146,7 +146,7 @@ vec4 shade(ivec2 pixel) {
 
     vec3 strengths = vec3(foil.base, foil.stripes, view == VIEW_STRIPES ? 0.0 : foil.stars);
     Grooves grooves = grooves_at(uv, aspect, footprint, foil.seed, strengths);
-    vec3 laminate_normal = bumped(normal, vec3(laminate_slope(uv * vec2(1.0, aspect), footprint), 0.0));
+    vec3 laminate_normal = bump_normal(normal, vec3(laminate_slope(uv * vec2(1.0, aspect), footprint), 0.0));
     vec4 diffracted = is_front * diffract(grooves, laminate_normal, to_eye, 0.5 * frame.sample_angle);
     diffracted.rgb *= grooves.strength;
 

@@ -74,7 +74,7 @@ Beam split(inout Beam beam, vec3 normal, vec4 eta) {
 // The radiance that the surroundings send down a beam that has left the stone for good.
 vec3 shade_escaped_beam(Beam beam, vec3 origin, BeamBands bands) {
     ScreenHit hit = trace_screen(origin, mean_direction(beam));
-    float level = level_for(beam.cone_angle);
+    float level = environment_level_for(beam.cone_angle);
     vec3 radiance = vec3(0.0);
     [[unroll]] for (int band = 0; band < BANDS; band++) {
         radiance += beam.power[band] * bands.weights[band] * shade_hit(hit, origin, beam.directions[band], level);

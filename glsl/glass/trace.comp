@@ -75,7 +75,7 @@ void shade_escaped_ray(RayDifferential ray) {
     float band_spacing = length(violet_to_red) / float(spectrum.count);
     float max_fan = 1.4 * cone * WEAK_THROUGHPUT / clamp(max_throughput(ray), 1e-9, WEAK_THROUGHPUT);
     uint bands_per_lookup = 1u << uint(min(log2(max(max_fan / (band_spacing + 1e-9), 1.0)), 3.0));
-    float level = level_for(max(cone, 0.7 * band_spacing * float(bands_per_lookup)));
+    float level = environment_level_for(max(cone, 0.7 * band_spacing * float(bands_per_lookup)));
     for (uint first = 0; first < spectrum.count; first += bands_per_lookup) {
         uint end = min(first + bands_per_lookup, spectrum.count);
         // The sum has the weights in RGB, and the places in the spectrum in alpha.

@@ -78,7 +78,7 @@ vec4 shade(ivec2 pixel) {
     InteriorPath path = trace_interior(entry, inward, is_hit ? MAX_SEGMENTS : 0, is_floor_drawn());
     if (!is_hit) return shaded_floor;
 
-    float level = level_for(0.02 + 3.0 * frame.sample_angle * length(eye));
+    float level = environment_level_for(0.02 + 3.0 * frame.sample_angle * length(eye));
     vec3 refracted = shade_interior(path, position, normal, level);
     vec3 reflected = shade_exterior(entry, reflect(ray, normal), level);
     vec3 radiance = mix(refracted, reflected, reflectance);

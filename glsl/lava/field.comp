@@ -37,7 +37,7 @@ vec2 warp(vec2 uv, uint period, int octaves, uint seed) {
 // Both fade to their means at a level that cannot hold the cells.
 vec2 voronoi(vec2 uv, uint period, uint seed) {
     const vec2 MEANS = vec2(0.16, 0.5);
-    Cells cells = cellular_noise(float(period) * uv, period, 64 * lava.seed + seed, 0.95);
+    WorleyCells cells = cellular_noise(float(period) * uv, period, 64 * lava.seed + seed, 0.95);
     float to_edge = dot(0.5 * (cells.nearest + cells.second), normalize(cells.second - cells.nearest));
     return mix(vec2(to_edge, cells.key), MEANS, smoothstep(0.15, 0.6, float(period) * texel_size()));
 }

@@ -41,7 +41,7 @@ LavaMaterial lava_material(LavaSurface surface, vec3 point, vec3 up, float footp
     float solid = 1.0 - surface.molten + surface.crust;
 
     LavaMaterial material;
-    material.world_normal = push.rotation * bumped(up, mat2x3(tangents) * slope + 0.006 * solid * grit.yzw);
+    material.world_normal = push.rotation * bump_normal(up, mat2x3(tangents) * slope + 0.006 * solid * grit.yzw);
     material.albedo = lava.rock * (0.55 + 0.8 * surface.grain + 0.25 * grit.x) * (1.0 - 0.45 * surface.molten);
     material.roughness = saturate(mix(0.9, lava.roughness * (1.0 - 0.2 * surface.molten), solid) + 0.15 * grit.x);
     material.kelvins = mix(700.0, lava.temperature, sqrt(saturate(surface.heat + 0.05 * surface.heat * grit.x)));

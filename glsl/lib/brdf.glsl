@@ -12,7 +12,7 @@ const vec3 DIELECTRIC_F0 = vec3(0.04);
 vec3 schlick(vec3 f0, float cosine) { return mix(f0, vec3(1.0), pow(saturate(1.0 - cosine), 5.0)); }
 
 // The square of GGX's alpha.
-float lobe_width_squared(float roughness) {
+float ggx_alpha_squared(float roughness) {
     // The sun is not a point, so no highlight is sharper than this.
     const float MIN_ROUGHNESS = 0.05;
     float alpha = square(max(roughness, MIN_ROUGHNESS));
@@ -42,7 +42,7 @@ vec3 ggx(vec3 f0, float roughness, vec3 normal, vec3 to_eye, vec3 to_light) {
     vec3 half_vector = (to_eye + to_light) / max(length(to_eye + to_light), 1e-6);
     float n_dot_l = saturate(dot(normal, to_light));
     float n_dot_v = max(dot(normal, to_eye), 1e-3);
-    float alpha_squared = lobe_width_squared(roughness);
+    float alpha_squared = ggx_alpha_squared(roughness);
 
     vec3 reflectance = schlick(f0, dot(to_eye, half_vector));
     float distribution = ggx_distribution(alpha_squared, normal, half_vector);

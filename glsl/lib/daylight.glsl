@@ -15,12 +15,12 @@ vec3 clear_sunlight(vec3 position) {
 // The mean radiance of the clear sky overhead.
 vec3 clear_skylight(vec3 position) {
     float sun_mu = dot(up_at(position), frame.sky.sun);
-    return frame.sky.sun_irradiance * by_sun(skylight, altitude_at(position), sun_mu);
+    return frame.sky.sun_irradiance * sample_by_sun_lut(skylight, altitude_at(position), sun_mu);
 }
 
 // Finds the finest cascade of the clouds' shadow map that holds a point. It returns the point's coordinates in that
 // cascade in xy, from 0 to 1, and the cascade's index in z. If none holds the point, z is the number of cascades.
-vec3 cascade_at(vec3 position) {
+vec3 cloud_cascade_at(vec3 position) {
     // This is a little under a half, so that the filter does not reach into the next cascade.
     const float USABLE_EXTENT = 0.495;
     vec2 across_light = (position * frame.sky.light_axes).xy;
@@ -39,8 +39,8 @@ vec3 cascade_at(vec3 position) {
 //   g  their mean extinction, per km
 //   b  their optical depth
 //   a  an estimate of the optical depth that lay beyond the march
-vec4 shadow_texel(vec3 position) {
-    vec3 in_cascade = cascade_at(position);
+vec4 sample_cloud_shadow(vec3 position) {
+    vec3 in_cascade = cloud_cascade_at(position);
     float index = in_cascade.z;
     if (index >= frame.sky.cascade_count) return vec4(0.0);
     vec2 uv = vec2((in_cascade.x + index) / frame.sky.cascade_count, in_cascade.y);
@@ -48,9 +48,9 @@ vec4 shadow_texel(vec3 position) {
 }
 
 // The optical depth of cloud between a point and the sun (Hillaire 2020, "Beer shadow maps").
-float depth_to_sun(vec3 position) {
+float cloud_optical_depth_to_sun(vec3 position) {
     const float KM_PER_METRE = 1e-3;
-    vec4 texel = shadow_texel(position);
+    vec4 texel = sample_cloud_shadow(position);
     float front = texel.r;
     float extinction = texel.g;
     float max_optical_depth = texel.b + texel.a;
@@ -63,7 +63,7 @@ float depth_to_sun(vec3 position) {
 float cloud_transmittance(vec3 position) {
     // Droplets scatter most light by only a few degrees, so only this share of the optical depth takes light away.
     const float NOT_FORWARD = 0.15;
-    return exp(-NOT_FORWARD * depth_to_sun(position));
+    return exp(-NOT_FORWARD * cloud_optical_depth_to_sun(position));
 }
 
 // The irradiance on a surface that faces the sun, under the clouds.
@@ -79,7 +79,7 @@ vec2 sky_lut_parameters(vec3 direction, float rows) {
     float across = sqrt(saturate(0.5 - 0.5 * dot(direction, frame.sky.sunward) / sine));
 
     // The square root puts most rows near the horizon.
-    float below_horizon = angle_of(sine, mu) - frame.sky.horizon;
+    float below_horizon = precise_atan2(sine, mu) - frame.sky.horizon;
     bool is_sky = below_horizon < 0.0;
     float half_span = is_sky ? -frame.sky.dome : PI - frame.sky.horizon;
     float from_horizon = sqrt(saturate(below_horizon / half_span));
@@ -103,8 +103,8 @@ vec3 sky_direction(vec2 parameters, float rows) {
 
 // The air along a ray, all the way to the ground or to space. RGB is the radiance that it scatters into the ray, and
 // alpha is its mean transmittance.
-vec4 whole_air(vec3 direction) {
-    vec2 uv = table_uv(sky_lut_parameters(direction, SKY_VIEW_SIZE.y), SKY_VIEW_SIZE);
+vec4 sample_sky_view(vec3 direction) {
+    vec2 uv = lut_uv(sky_lut_parameters(direction, SKY_VIEW_SIZE.y), SKY_VIEW_SIZE);
     vec4 air = textureLod(sky_view, uv, 0.0);
     return vec4(air.rgb * frame.panorama_scale, air.a);
 }
@@ -117,7 +117,7 @@ vec4 aerial_perspective(vec3 direction, float distance) {
     float slice = sqrt(share_of_span) * (AERIAL_SLICES - 1.0);
     float near_slice = min(floor(slice), AERIAL_SLICES - 2.0);
 
-    vec2 uv = table_uv(sky_lut_parameters(direction, AERIAL_SIZE.y), AERIAL_SIZE);
+    vec2 uv = lut_uv(sky_lut_parameters(direction, AERIAL_SIZE.y), AERIAL_SIZE);
     vec4 near = textureLod(aerial, vec2((uv.x + near_slice) / AERIAL_SLICES, uv.y), 0.0);
     vec4 far = textureLod(aerial, vec2((uv.x + near_slice + 1.0) / AERIAL_SLICES, uv.y), 0.0);
 

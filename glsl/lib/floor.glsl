@@ -20,7 +20,7 @@ float distance_to_floor(vec3 origin, vec3 direction) {
 vec3 mirror_reflectance(vec3 direction) { return schlick(frame.floor_color, abs(direction.y)); }
 
 // The paving fades into the background with distance. This is its opacity at a point.
-float paving_clarity(vec3 position) { return exp(-dot(position.xz, position.xz) / square(frame.floor_fade)); }
+float paving_opacity(vec3 position) { return exp(-dot(position.xz, position.xz) / square(frame.floor_fade)); }
 
 // The sun's irradiance, for `shade_miss` to draw the sun's disc and to light the paving with. A shader that adds the
 // sun's highlight by itself leaves this at zero, so that the sun does not count twice.
@@ -40,7 +40,7 @@ vec3 shade_miss(vec3 origin, vec3 direction, float level) {
     if (is_mirrored) radiance *= mirror_reflectance(direction);
     if (FLOOR == PAVED && distance < T_MAX) {
         vec3 lighting = ambient(vec3(0.0, 1.0, 0.0)) + sun_in_view * max(frame.sky.sun.y, 0.0) / PI;
-        radiance = mix(radiance, frame.floor_color * lighting, paving_clarity(origin + distance * direction));
+        radiance = mix(radiance, frame.floor_color * lighting, paving_opacity(origin + distance * direction));
     }
     return radiance;
 }

@@ -90,7 +90,7 @@ layout(set = 0, binding = 1) uniform LightTable { PointLight lights[16]; };
 uint light_count() { return LOOP_BOUND(frame.light_count); }
 
 // A point's coordinates in a cascade of the sun's shadow map: x and y from -1 to 1, and the depth from 0 to 1.
-vec3 shadow_place(vec3 position, ShadowCascade cascade) {
+vec3 shadow_map_position(vec3 position, ShadowCascade cascade) {
     vec3 in_light_space = position * frame.sun.axes;
     vec2 across = (in_light_space.xy - cascade.centre) * cascade.inverse_reach;
     float depth = (in_light_space.z - frame.sun.farthest) * frame.sun.inverse_depth;

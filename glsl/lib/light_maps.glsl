@@ -20,7 +20,7 @@ layout(set = 0, binding = 9) uniform sampler2D sun_shadow;
 
 // The mip level of the environment map that averages a cone `spread` radians wide. Levels are explicit, since
 // derivatives mean nothing in compute or across a facet's edge.
-float level_for(float spread) { return log2(max(spread / frame.panorama_texel_angle, 1.0)); }
+float environment_level_for(float spread) { return log2(max(spread / frame.panorama_texel_angle, 1.0)); }
 
 // The radiance of the environment map in a direction.
 vec3 environment(vec3 direction, float level) {

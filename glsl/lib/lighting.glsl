@@ -19,7 +19,7 @@ vec3 sun_at(vec3 position) { return HAS_SKY ? sunlight(position) : frame.sun.irr
 float sun_visibility(vec3 position, vec3 normal) { return HAS_SHADOWS ? sample_sun_shadow(position, normal) : 1.0; }
 
 // The mip level of the environment map whose texels cover about the same cone as the specular lobe.
-float lobe_level(float roughness) { return level_for(frame.sample_angle + 2.0 * square(roughness)); }
+float lobe_level(float roughness) { return environment_level_for(frame.sample_angle + 2.0 * square(roughness)); }
 
 // The radiance that a surface sends to the camera. `reflected` is the mean radiance that arrives within its specular
 // lobe, which the caller takes from the environment map or from a traced ray.

@@ -60,7 +60,7 @@ vec3 curl_noise(vec3 position) {
     return vec3(dy.z - dz.y, dz.x - dx.z, dx.y - dy.x);
 }
 
-struct Cells {
+struct WorleyCells {
     vec2 nearest;  // the vector from the position to the nearest feature point, whose length is Worley's F1
     vec2 second;   // the vector to the second nearest, whose length is F2
     float key;     // a random number from 0 to 1 that belongs to the nearest feature point
@@ -68,9 +68,9 @@ struct Cells {
 
 // Worley 1996, "A Cellular Texture Basis Function", with one feature point in each cell. It repeats every `period`
 // cells, which is a power of two. `jitter` runs from 0 for a regular grid to 1 for points anywhere in their cells.
-Cells cellular_noise(vec2 position, uint period, uint seed, float jitter) {
+WorleyCells cellular_noise(vec2 position, uint period, uint seed, float jitter) {
     const vec2 FAR_AWAY = vec2(9.0);
-    Cells found = Cells(FAR_AWAY, FAR_AWAY, 0.0);
+    WorleyCells found = WorleyCells(FAR_AWAY, FAR_AWAY, 0.0);
     [[unroll]] for (int i = 0; i < 9; i++) {
         ivec2 offset = ivec2(i % 3, i / 3) - 1;
         uvec2 cell = uvec2(ivec2(floor(position)) + offset) & (period - 1);

@@ -55,7 +55,7 @@ vec3 countryside_tint(vec2 position, float footprint) {
 // ground, or to T_MAX.
 vec3 outdoors(vec3 direction, float spread, float sun_share, out float distance) {
     distance = distance_to_ground(frame.sky.altitude, dot(direction, frame.sky.up));
-    vec4 air = whole_air(direction);
+    vec4 air = sample_sky_view(direction);
     if (distance == T_MAX) return air.rgb;
 
     vec3 position = distance * direction;

@@ -6,7 +6,7 @@
 
 // atan(y, x) to 1e-5 radians, by the polynomial of Abramowitz and Stegun, "Handbook of Mathematical Functions", 4.4.47.
 // The built-in one has no error bound that is useful for addressing texels, and no value at (0, 0).
-float angle_of(float y, float x) {
+float precise_atan2(float y, float x) {
     // The polynomial covers the first octant, and symmetry gives the other seven.
     float t = min(abs(x), abs(y)) / max(max(abs(x), abs(y)), 1e-20);
     float t2 = t * t;
@@ -18,8 +18,8 @@ float angle_of(float y, float x) {
 
 // The top row is +Y and the middle column is +X. The direction need not have unit length.
 vec2 panorama_uv(vec3 direction) {
-    float longitude = angle_of(direction.z, direction.x);
-    float zenith_angle = angle_of(length(direction.xz), direction.y);
+    float longitude = precise_atan2(direction.z, direction.x);
+    float zenith_angle = precise_atan2(length(direction.xz), direction.y);
     return vec2(0.5 + longitude / TAU, zenith_angle / PI);
 }
 

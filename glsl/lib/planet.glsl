@@ -27,7 +27,7 @@ float altitude_along(float altitude, float mu, float distance) {
 
 // Intersects a line with the sphere at the altitude `shell`. It returns the distance at which the line enters in x, and
 // that at which it leaves in y. If the line misses, x is greater than y.
-vec2 under_shell(float altitude, float mu, float shell) {
+vec2 intersect_shell(float altitude, float mu, float shell) {
     // The distances are the roots of t^2 + 2 b t + c.
     float b = (PLANET_RADIUS + altitude) * mu;
     float c = (altitude - shell) * (2.0 * PLANET_RADIUS + altitude + shell);
@@ -40,12 +40,12 @@ vec2 under_shell(float altitude, float mu, float shell) {
 
 // The distance along a ray to the ground, or T_MAX.
 float distance_to_ground(float altitude, float mu) {
-    return mu < 0.0 ? max(under_shell(altitude, mu, 0.0).x, 0.0) : T_MAX;
+    return mu < 0.0 ? max(intersect_shell(altitude, mu, 0.0).x, 0.0) : T_MAX;
 }
 
 // The distances at which a ray's path through the air starts (x) and ends (y). Both are zero if it has none.
 vec2 span_in_air(float altitude, float mu) {
-    vec2 in_shell = under_shell(altitude, mu, AIR_HEIGHT);
+    vec2 in_shell = intersect_shell(altitude, mu, AIR_HEIGHT);
     vec2 span = vec2(0.0);
     if (in_shell.y > 0.0) span = vec2(max(in_shell.x, 0.0), min(in_shell.y, distance_to_ground(altitude, mu)));
     return span;

@@ -9,7 +9,7 @@
 float distance_in_cascade(vec3 position, ShadowCascade cascade) {
     const float MARGIN_TEXELS = 6.0;
     float usable_extent = 1.0 - MARGIN_TEXELS * cascade.texel * cascade.inverse_reach;
-    vec2 from_centre = abs(shadow_place(position, cascade).xy);
+    vec2 from_centre = abs(shadow_map_position(position, cascade).xy);
     return max(from_centre.x, from_centre.y) / usable_extent;
 }
 
@@ -39,7 +39,7 @@ float filter_shadow_cascade(int index, ShadowCascade cascade, vec3 position, vec
     float cosine = dot(normal, to_sun);
     float sine = sqrt(saturate(1.0 - cosine * cosine));
     vec3 bias = cascade.texel * ((0.4 + 2.2 * sine) * normal + to_sun);
-    vec3 in_cascade = shadow_place(position + bias, cascade);
+    vec3 in_cascade = shadow_map_position(position + bias, cascade);
     float depth = max(in_cascade.z, 0.0);
 
     vec2 size = vec2(textureSize(sun_shadow, 0));

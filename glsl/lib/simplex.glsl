@@ -2,7 +2,7 @@
 //
 // Every noise comes with its analytic gradient, as a dual number: a vector with the value in x, and the gradient in the
 // other components. Sums of dual numbers, and their products with a constant, are those of the vectors. `times`, `plus`
-// and `eased` do the rest. A height that is built so brings its own gradient, and bump mapping needs no second sample.
+// and `dual_smoothstep` do the rest. A height that is built so brings its own gradient, and bump mapping needs no second sample.
 #ifndef SIMPLEX_GLSL
 #define SIMPLEX_GLSL
 
@@ -98,7 +98,7 @@ DEFINE_FBM(vec3, vec4)
 
 // `times` multiplies two dual numbers, by the product rule.
 // `plus` adds a constant, which leaves the gradient as it is.
-// `eased` is `smoothstep`, with the chain rule for the gradient.
+// `dual_smoothstep` is `smoothstep`, with the chain rule for the gradient.
 #define DEFINE_DUAL_ARITHMETIC(Dual) \
     Dual times(Dual a, Dual b) { \
         Dual product = a.x * b + b.x * a; \
@@ -109,7 +109,7 @@ DEFINE_FBM(vec3, vec4)
         a.x += constant; \
         return a; \
     } \
-    Dual eased(float from, float to, Dual a) { \
+    Dual dual_smoothstep(float from, float to, Dual a) { \
         float t = saturate((a.x - from) / (to - from)); \
         float derivative = 6.0 * t * (1.0 - t) / (to - from); \
         Dual result = a * derivative; \
@@ -123,11 +123,11 @@ DEFINE_DUAL_ARITHMETIC(vec4)
 // A change of the coverage grows or shrinks the patches, and moves none.
 vec3 patches(vec3 field, float coverage, float edge) {
     float threshold = mix(1.0 + edge, -edge, coverage);
-    return eased(threshold - edge, threshold + edge, field);
+    return dual_smoothstep(threshold - edge, threshold + edge, field);
 }
 
 // Bump mapping: tilts a normal by the part of a height's gradient that lies along the surface
 // (Mikkelsen 2010, "Bump Mapping Unparametrized Surfaces on the GPU").
-vec3 bumped(vec3 normal, vec3 gradient) { return normalize(normal - gradient + dot(gradient, normal) * normal); }
+vec3 bump_normal(vec3 normal, vec3 gradient) { return normalize(normal - gradient + dot(gradient, normal) * normal); }
 
 #endif

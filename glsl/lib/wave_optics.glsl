@@ -28,7 +28,7 @@ float normal_cdf(float sigmas) {
 }
 
 // The mean between `from` and `to` of a normalised Gaussian that is centred on zero.
-float lobe_over(float from, float to, float sigma) {
+float gaussian_mean_over(float from, float to, float sigma) {
     float middle = 0.5 * (from + to) / sigma;
     float half_width = max(0.5 * abs(to - from) / sigma, 0.01);
     float integral = normal_cdf(middle + half_width) - normal_cdf(middle - half_width);

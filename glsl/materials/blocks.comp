@@ -145,7 +145,7 @@ MaterialInputs evaluate_material(SurfacePoint point) {
 
     vec3 ripples = noise_at(position.xz + 0.4 * frame.time, 1.3, point.footprint, 1);
     if (lookup.tile == TILE_WATER) {
-        vec3 normal = bumped(point.normal, 0.012 * vec3(ripples.y, 0.0, ripples.z));
+        vec3 normal = bump_normal(point.normal, 0.012 * vec3(ripples.y, 0.0, ripples.z));
         inputs = matte(0.6 * albedo, normal, WATER_ROUGHNESS);
     }
 

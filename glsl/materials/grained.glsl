@@ -25,7 +25,7 @@ float cavity_at(SurfacePoint point) { return point.vertex_color.x; }
 // Combines a pattern's albedo, height gradient and roughness with the controls that no pattern changes.
 MaterialInputs grained_inputs(SurfacePoint point, vec3 albedo, vec3 gradient, float roughness) {
     const float CAVITY_OCCLUSION = 0.65;
-    vec3 normal = bumped(point.normal, material.bump * gradient);
+    vec3 normal = bump_normal(point.normal, material.bump * gradient);
     MaterialInputs inputs = matte(albedo, normal, saturate(roughness));
     inputs.metalness = material.metalness;
     inputs.occlusion = 1.0 - CAVITY_OCCLUSION * cavity_at(point);

@@ -78,7 +78,7 @@ MaterialInputs evaluate_material(SurfacePoint point) {
     vec2 dabs_per_metre = 1.0 / (material.stroke * DAB_SHAPE);
     vec2 swirl = 0.5 * simplex(0.25 * dabs_per_metre.x * point.model.xy, material.seed).yz;
     vec2 dab_grid = point.model.xy * dabs_per_metre + vec2(0.15, 0.5) * swirl + 512.0;
-    Cells dab = cellular_noise(dab_grid, 4096, material.seed, 1.0);
+    WorleyCells dab = cellular_noise(dab_grid, 4096, material.seed, 1.0);
     float dab_fade = resolved(0.5 * point.footprint / material.stroke);
 
     // A dab takes the landscape's colour at its centre, and varies it a little in brightness and in hue.
@@ -93,7 +93,7 @@ MaterialInputs evaluate_material(SurfacePoint point) {
     float bristle_fade = resolved(3.0 * point.footprint / material.stroke);
     float grooves = bristle_fade * sin(19.0 * dab.nearest.y + 40.0 * dab.key);
     vec2 gradient = dab_fade * 0.1 * dab.nearest + vec2(0.0, 0.06 * grooves);
-    vec3 normal = bumped(point.normal, vec3(gradient, 0.0));
+    vec3 normal = bump_normal(point.normal, vec3(gradient, 0.0));
 
     float roughness = 0.5 + 0.1 * dab.key;
     return matte(albedo, normal, roughness);

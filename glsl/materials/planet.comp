@@ -103,7 +103,7 @@ vec4 cloud_cover_at(GlobePoint globe, float rain) {
 
     // The last term makes sure that a planet that asks for no clouds gets none.
     float bias = 1.1 * (material.clouds - 0.4) + 0.16 * (rain - 0.5) - float(material.clouds == 0.0);
-    return eased(-0.02, 0.6, plus(fronts + 0.4 * cells, bias));
+    return dual_smoothstep(-0.02, 0.6, plus(fronts + 0.4 * cells, bias));
 }
 
 // The ground is shaded by the cloud a little way towards the sun, whose cover follows from the gradient here.
@@ -139,7 +139,7 @@ MaterialInputs evaluate_material(SurfacePoint point) {
     albedo *= sun_through_air(point, globe.direction, material.air_depth);
 
     // Clouds hide the relief of the ground, and have a little of their own.
-    vec3 normal = bumped(point.normal, ground_gradient * (1.0 - cloud.x) + 0.0022 * cloud.yzw);
+    vec3 normal = bump_normal(point.normal, ground_gradient * (1.0 - cloud.x) + 0.0022 * cloud.yzw);
 
     float ground_roughness = mix(SEA_ROUGHNESS, LAND_ROUGHNESS, max(biomes.land, biomes.ice));
     float roughness = mix(ground_roughness, 1.0, cloud.x);

@@ -76,8 +76,8 @@ Geology geology_at(vec3 direction, float footprint) {
 
     // Mountains stand inland, and mostly along the lines where plates meet. Those are where this noise is zero.
     vec4 plates = drift[0] + drift[1];
-    vec4 plate_boundary = plus(-eased(0.0, 0.02 / square(scale), times(plates, plates)), 1.0);
-    vec4 inland = eased(0.0, 0.16, geology.crust);
+    vec4 plate_boundary = plus(-dual_smoothstep(0.0, 0.02 / square(scale), times(plates, plates)), 1.0);
+    vec4 inland = dual_smoothstep(0.0, 0.16, geology.crust);
     vec4 mountain_mask = times(plus(0.85 * plate_boundary, 0.15), inland);
     geology.mountains = material.mountains * times(mountain_mask, ridges_at(direction, footprint));
 

@@ -23,7 +23,7 @@ PlasterPattern mat_board_at(vec3 position, float footprint) {
 // The trowel leaves flat patches with a lip at their edge, and between them the sand shows.
 PlasterPattern lime_plaster_at(vec3 position, float footprint) {
     vec4 sweeps = fbm(position, 3.2, 4, footprint, material.seed);
-    vec4 trowelled = eased(-0.08, 0.1, sweeps);
+    vec4 trowelled = dual_smoothstep(-0.08, 0.1, sweeps);
     vec4 sand = noise_at(position, 75.0, footprint, material.seed + 1);
     sand += 0.45 * noise_at(position, 210.0, footprint, material.seed + 2);
     vec4 exposed_sand = times(sand, plus(-0.75 * trowelled, 1.0));

@@ -26,14 +26,14 @@ float wetness_at(vec2 position, float height, float occlusion, float footprint) 
 
 // A field that is 1 on the borders of Worley cells, and falls to 0 over `width`, which is in cells.
 vec3 cell_borders(vec2 position, float frequency, float width, float footprint, uint seed_offset) {
-    Cells cells = cellular_noise(frequency * position + 512.0, 4096, material.seed + seed_offset, 0.9);
+    WorleyCells cells = cellular_noise(frequency * position + 512.0, 4096, material.seed + seed_offset, 0.9);
     // F2 - F1, the difference of the distances to the two nearest feature points, is zero on a border.
     vec3 from_border;
     from_border.x = length(cells.second) - length(cells.nearest);
     from_border.yz = frequency * (normalize(cells.nearest + 1e-9) - normalize(cells.second));
     // A border that is thinner than a sample is drawn wider and fainter, so that it does not alias.
     float drawn_width = max(width, 2.0 * frequency * footprint);
-    return width / drawn_width * plus(-eased(0.0, drawn_width, from_border), 1.0);
+    return width / drawn_width * plus(-dual_smoothstep(0.0, drawn_width, from_border), 1.0);
 }
 
 // A field that is 1 in the cracks, of which there are two scales.
@@ -80,7 +80,7 @@ MaterialInputs evaluate_material(SurfacePoint point) {
     // Water fills in some of the maps' relief, and the cracks cut into the ground.
     vec2 detail_slope = material.normal_strength * (1.0 - 0.5 * wetness) * texel.slope;
     detail_slope -= 0.06 * material.crack_depth / material.crack_scale * cracks.yz;
-    vec3 normal = bumped(point.normal, ground_slope + vec3(detail_slope.x, 0.0, detail_slope.y));
+    vec3 normal = bump_normal(point.normal, ground_slope + vec3(detail_slope.x, 0.0, detail_slope.y));
 
     float roughness = mix(texel.roughness, material.wet_roughness, wetness);
     roughness = mix(roughness, 1.0, cracks.x);

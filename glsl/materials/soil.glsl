@@ -41,8 +41,8 @@ vec3 soil_noise(vec2 position, float frequency, int octaves, float footprint, ui
 // A factor on the height, which falls from 1 to 0 towards the rim of the mesh.
 vec3 rim_taper(vec2 position, vec2 half_size) {
     vec2 to_rim = half_size - abs(position);
-    vec3 along_x = eased(0.0, material.taper, vec3(to_rim.x, -sign(position.x), 0.0));
-    vec3 along_z = eased(0.0, material.taper, vec3(to_rim.y, 0.0, -sign(position.y)));
+    vec3 along_x = dual_smoothstep(0.0, material.taper, vec3(to_rim.x, -sign(position.x), 0.0));
+    vec3 along_z = dual_smoothstep(0.0, material.taper, vec3(to_rim.y, 0.0, -sign(position.y)));
     return times(along_x, along_z);
 }
 

@@ -14,7 +14,7 @@ MaterialInputs evaluate_material(SurfacePoint point) {
     float crystals = noise_at(position, 170.0, footprint, seed + 2).x;
 
     // A ledge is a step in the height, where the lumps cross zero.
-    vec4 ledges = eased(-0.03, 0.06, lumps);
+    vec4 ledges = dual_smoothstep(-0.03, 0.06, lumps);
     vec4 height = lumps + 0.055 * ledges + 0.08 * pits;
     float lichen = smoothstep(0.26, 0.33, lumps.x + 0.25 * pits.x);
     offer_view(VIEW_GRAIN, vec3(0.5 + height.x, lichen, 0.5 + 0.5 * crystals));

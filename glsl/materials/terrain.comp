@@ -42,7 +42,7 @@ TerrainNoise terrain_noise(vec3 position, float footprint) {
     noise.broad = fbm(position, 0.22, 3, footprint, material.seed);
     noise.fine = fbm(position, 2.6, 3, footprint, material.seed + 1);
     noise.strata = noise_at(position + noise.broad.x, vec3(0.25, 2.4, 0.25), footprint, material.seed + 2);
-    noise.ledges = eased(-0.15, 0.25, noise.strata + 0.5 * noise.fine);
+    noise.ledges = dual_smoothstep(-0.15, 0.25, noise.strata + 0.5 * noise.fine);
     noise.chips = noise_at(position, vec3(9.0, 22.0, 9.0), footprint, material.seed + 4);
     noise.blades = noise_at(position.xz, 24.0, 0.6 * footprint, material.seed + 3);
     return noise;
@@ -57,7 +57,7 @@ struct TerrainMasks {
 
 TerrainMasks terrain_masks(SurfacePoint point, TerrainNoise noise) {
     float above_water = point.world_height - material.water_level;
-    vec3 rough_normal = bumped(point.normal, material.bump * (0.4 * noise.broad.yzw + 0.03 * noise.fine.yzw));
+    vec3 rough_normal = bump_normal(point.normal, material.bump * (0.4 * noise.broad.yzw + 0.03 * noise.fine.yzw));
     float flatness = saturate(dot(rough_normal, point.up));
     TerrainMasks masks;
 
@@ -130,7 +130,7 @@ MaterialInputs evaluate_material(SurfacePoint point) {
 
     vec3 albedo = terrain_albedo(noise, masks);
     vec3 gradient = terrain_gradient(position, footprint, noise, masks);
-    vec3 normal = bumped(point.normal, material.bump * gradient);
+    vec3 normal = bump_normal(point.normal, material.bump * gradient);
     float dry_roughness = mix(material.soil_roughness, material.grass_roughness, masks.grass);
     float roughness = saturate(dry_roughness - material.wet_smoothing * masks.wet);
 

@@ -43,7 +43,7 @@ MaterialInputs evaluate_material(SurfacePoint point) {
     vec4 fibres = noise_at(position, vec3(7.0, 260.0, 260.0), sharp_footprint, seed + 3);
     vec4 pore_noise = noise_at(position, vec3(45.0, 800.0, 800.0), sharp_footprint, seed + 4);
 
-    vec4 pores = eased(0.3, 0.75, pore_noise);
+    vec4 pores = dual_smoothstep(0.3, 0.75, pore_noise);
     float late_wood = late_wood_at(position, sway.x, curl.x, footprint, seed);
     float darkness = saturate(0.12 + 0.5 * late_wood + 0.36 * streaks.x + 0.2 * fibres.x - 0.2 * sway.x);
     offer_view(VIEW_GRAIN, vec3(darkness, late_wood, pores.x));

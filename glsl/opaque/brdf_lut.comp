@@ -23,7 +23,7 @@ vec3 sample_half_vector(uint index, float alpha_squared) {
 void main() {
     vec2 parameters = vec2(gl_GlobalInvocationID.xy) / vec2(imageSize(baked) - 1);
     float n_dot_v = max(parameters.x, 0.01);
-    float alpha_squared = lobe_width_squared(parameters.y);
+    float alpha_squared = ggx_alpha_squared(parameters.y);
     vec3 to_eye = vec3(sqrt(saturate(1.0 - n_dot_v * n_dot_v)), 0.0, n_dot_v);
 
     vec2 sum = vec2(0.0);

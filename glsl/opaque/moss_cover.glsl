@@ -39,7 +39,7 @@ MaterialInputs cover_with_moss(MaterialInputs bare, SurfacePoint point) {
     // The edge of a patch is ragged, since the highest tufts are the last to give out.
     float cover = smoothstep(0.0, 0.3, mask * (0.3 + 1.1 * texel.occlusion) - 0.22) * saturate(8.0 * mask);
     vec3 cushion_slope = footing * vec3(cushion.height.y, 0.0, cushion.height.z) / point.instance.scale;
-    vec3 moss_normal = bumped(point.normal, ground_slope + cushion_slope + moss.normal_strength * map_slope);
+    vec3 moss_normal = bump_normal(point.normal, ground_slope + cushion_slope + moss.normal_strength * map_slope);
 
     // Thin moss is starved and yellow, and the ground beside it is stained.
     vec3 moss_albedo = moss.tint * texel.albedo * mix(vec3(1.15, 0.85, 0.8), vec3(1.0), smoothstep(0.3, 0.9, mask));

@@ -6,5 +6,5 @@ layout(push_constant, scalar) uniform ShadowMapPush {
 } shadow_map;
 
 void place_before_sun() {
-    gl_Position = vec4(shadow_place(place_vertex(), frame.sun.cascades[shadow_map.cascade]), 1.0);
+    gl_Position = vec4(shadow_map_position(place_vertex(), frame.sun.cascades[shadow_map.cascade]), 1.0);
 }

@@ -72,7 +72,7 @@ struct Sector {
 
 // Polar repetition: finds the sector that `coord` is in. `shift` turns them all, by a share of one sector.
 Sector nearest_sector(float count, float shift) {
-    float sector = round(angle_of(coord.y, coord.x) / TAU * count - shift);
+    float sector = round(precise_atan2(coord.y, coord.x) / TAU * count - shift);
     int wrapped = int(sector + count) % int(count);
     return Sector(coord * rotation((sector + shift) * TAU / count), float(wrapped));
 }

@@ -17,6 +17,6 @@ void main() {
     vec3 direction = panorama_direction(fract(uv));
     vec3 diffuse = ambient(direction);
     if (HAS_SUN) diffuse += sun_at(push.position) * saturate(dot(direction, frame.sun.axes[2])) / PI;
-    vec3 specular = environment(direction, level_for(TAU / float(imageSize(light_probe).x)));
+    vec3 specular = environment(direction, environment_level_for(TAU / float(imageSize(light_probe).x)));
     imageStore(light_probe, texel, vec4(uv.y < 1.0 ? specular : diffuse, 1.0));
 }

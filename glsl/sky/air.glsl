@@ -33,7 +33,7 @@ struct AirPoint {
 
 // The point that this invocation's texel stands for, in a LUT that is indexed by the sun and the altitude.
 AirPoint point_of_texel() {
-    vec2 altitude_and_sun_mu = by_sun_texel(gl_GlobalInvocationID.xy);
+    vec2 altitude_and_sun_mu = by_sun_lut_parameters(gl_GlobalInvocationID.xy);
     return AirPoint(altitude_and_sun_mu.x, altitude_and_sun_mu.y);
 }
 
@@ -108,6 +108,6 @@ void integrate_all_orders(inout Ray ray, Segment segment, sampler2D transmittanc
     light.sunlight = sun_transmittance(transmittance_lut, point.altitude, point.sun_mu);
     light.rayleigh_phase = rayleigh_phase(ray.cos_to_sun);
     light.mie_phase = henyey_greenstein(ray.cos_to_sun, MIE_ASYMMETRY);
-    light.multiple_scattering = by_sun(multiple_lut, point.altitude, point.sun_mu);
+    light.multiple_scattering = sample_by_sun_lut(multiple_lut, point.altitude, point.sun_mu);
     integrate_step(ray, segment.size, medium_at(point.altitude), light);
 }

@@ -148,7 +148,7 @@ vec3 shade_hit(ScreenHit hit, vec3 origin, vec3 direction, float level) {
 // direction, so it takes a wide average of the surroundings. Without this the deepest parts of an object would go dark.
 vec3 shade_unfinished_path(vec3 origin, vec3 direction) {
     const float CONE_RADIANS = 1.0;
-    return shade_miss(origin, direction, level_for(CONE_RADIANS));
+    return shade_miss(origin, direction, environment_level_for(CONE_RADIANS));
 }
 
 #endif

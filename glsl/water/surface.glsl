@@ -70,7 +70,7 @@ RippledSurface add_ripples(WaveSample waves, vec2 ripple_position, vec3 ray, flo
         slope += strength / frequency * noise_at(carried, frequency, footprint, 1 + octave).yz;
         slope_variance += 3.0 * square(strength) * (1.0 - square(resolved(frequency * footprint)));
     }
-    vec3 normal = bumped(waves.normal, vec3(slope.x, 0.0, slope.y));
+    vec3 normal = bump_normal(waves.normal, vec3(slope.x, 0.0, slope.y));
     // A facet that faces away is hidden, so what is seen leans towards the eye.
     normal = normalize(normal - ray * max(dot(normal, ray) + 0.02 + 0.7 * sqrt(slope_variance), 0.0));
     return RippledSurface(normal, sqrt(sqrt(2.0 * slope_variance)));

@@ -36,7 +36,7 @@ struct Dome {
 Dome dome_at(vec2 uv, uint cells, float min_radius, float max_radius, float share) {
     // This limits the slope at the foot, where that of a hemisphere is infinite.
     const float MIN_HEIGHT_FOR_SLOPE = 0.45;
-    Cells cell = cellular_noise(float(cells) * uv, cells, cells, 0.85);
+    WorleyCells cell = cellular_noise(float(cells) * uv, cells, cells, 0.85);
     float radius = mix(min_radius, max_radius, square(fract(17.0 * cell.key)));
     vec2 to_top = cell.nearest / radius;
     float has_dome = step(cell.key, share);
