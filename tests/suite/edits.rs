@@ -1,10 +1,10 @@
 //! Live edits: what a slider changes is a write to a table, and gives the picture that a fresh renderer would.
 
 use glam::{UVec2, Vec3};
-use spellglass::renderer::Offscreen;
-use spellglass::scene::Scene;
+use spellglass::renderer::{Offscreen, Request};
+use spellglass::scene::{Quality, Scene};
 
-use crate::support::{open, write_panorama};
+use crate::support::{open, open_at, seconds, write_panorama};
 
 const SIZE: [u32; 2] = [64, 36];
 const TIME: f64 = 1.0;
@@ -254,5 +254,38 @@ fn transmissive_objects_may_change_their_kind_or_their_mesh() {
     let scene = "Scene(objects: [(mesh: Cube, scale: 0.05, material: Jelly())])";
     for [old, new] in [["Jelly()", "Bubbles()"], ["Cube", "Flower()"]] {
         assert!(!check_edit(scene, &scene.replace(old, new)), "{new} needs buffers of its own");
+    }
+}
+
+#[test]
+fn dragging_a_colour_or_a_position_in_the_showcase_makes_nothing() {
+    let mut source = std::fs::read_to_string("effects/showcase.ron").unwrap();
+    let mut live = open_at(Quality::Low, &source, SIZE);
+    let request = Request::at(seconds(TIME));
+    for _ in 0..2 {
+        live.draw(&request).unwrap();
+    }
+    let made_before = Made::so_far(&live);
+    let drags = [
+        ["#5a6838", "#683858"],
+        ["#44582c", "#58442c"],
+        ["#38c8ff", "#ff8038"],
+        ["#18b0ff", "#ff3018"],
+        ["material: Stone(seed: 2)", "material: Stone(seed: 2, color: \"#806040\")"],
+        ["preset: \"F2\"", "preset: \"F2\", tint: \"#80ff80\""],
+        ["position: (0, 150, 1)", "position: (0, 149.9, 1)"],
+        ["position: (-2.85, 150.95, 0.5)", "position: (-2, 150.95, 0.5)"],
+        ["position: (5600, 0, -12000)", "position: (5000, 0, -12000)"],
+        ["position: (0.68, 151.13, 3.3)", "position: (0.5, 151.2, 3.3)"],
+        ["position: (-0.35, 152.3, 0.1)", "position: (0.3, 152, 0.1)"],
+        ["position: (0, 151.5, 3.3)", "position: (0.2, 151.5, 3)"],
+        ["cast: (-0.35, 150.42, 0)", "cast: (0, 150.5, 0)"],
+    ];
+    for [old, new] in drags {
+        assert!(source.contains(old), "the showcase has no {old}");
+        source = source.replace(old, new);
+        edit(&mut live, &source);
+        live.draw(&request).unwrap();
+        assert_eq!(Made::so_far(&live), made_before, "{new}");
     }
 }
