@@ -29,20 +29,10 @@ impl Target {
         self.image.barrier().src(last.stage, last.access & WRITES).dst(stage, access).layout(last.layout, layout)
     }
 
-    /// The barrier from the last use to a compute shader that samples the image.
-    pub fn sampled_in_compute(&self) -> ScopeBuilder {
-        self.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL)
-    }
-
     /// The barrier from the last use to one that overwrites the image. Its old layout is `UNDEFINED`, which lets the
     /// driver discard the contents.
     pub fn discard_for(&self, stage: Stage, access: Access, layout: Layout) -> ScopeBuilder {
         self.next_use(stage, access, layout).layout(Layout::UNDEFINED, layout)
-    }
-
-    /// The barrier from the last use to a compute shader that stores to every texel.
-    pub fn overwritten_in_compute(&self) -> ScopeBuilder {
-        self.discard_for(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE, Layout::GENERAL)
     }
 }
 
