@@ -65,6 +65,13 @@ impl Default for Sky {
     }
 }
 
+/// The unit vector towards a sun whose elevation and azimuth, in degrees, follow these curves.
+pub(super) fn sun_direction(elevation: &Curve<f64>, azimuth: &Curve<f64>, time: Time) -> DVec3 {
+    let elevation = elevation.at(time.seconds()).to_radians();
+    let azimuth = azimuth.at(time.seconds()).to_radians();
+    DVec3::Z.rotate_x(-elevation).rotate_y(azimuth)
+}
+
 impl Sky {
     /// Whether either of the sun's angles is animated.
     pub fn sun_moves(&self) -> bool {
@@ -73,7 +80,7 @@ impl Sky {
 
     /// The unit vector towards the sun.
     pub fn sun(&self, time: Time) -> DVec3 {
-        super::sun::direction(&self.sun_elevation, &self.sun_azimuth, time)
+        sun_direction(&self.sun_elevation, &self.sun_azimuth, time)
     }
 }
 

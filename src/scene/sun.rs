@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
+use super::environment::sun_direction;
 use super::surfaces::controls;
 use super::{Color, Curve, Environment, Scene, Time, limits};
 
@@ -29,13 +30,6 @@ controls! {
     }
 }
 
-/// The unit vector towards a sun whose elevation and azimuth, in degrees, follow these curves.
-pub(super) fn direction(elevation: &Curve<f64>, azimuth: &Curve<f64>, time: Time) -> DVec3 {
-    let elevation = elevation.at(time.seconds()).to_radians();
-    let azimuth = azimuth.at(time.seconds()).to_radians();
-    DVec3::Z.rotate_x(-elevation).rotate_y(azimuth)
-}
-
 impl Sun {
     /// The irradiance on a surface that faces the sun, in linear RGB.
     pub fn light(&self) -> Vec3 {
@@ -50,7 +44,7 @@ impl Scene {
             return Some(sky.sun(time));
         }
         let sun = self.sun.as_ref()?;
-        Some(direction(&sun.elevation, &sun.azimuth, time))
+        Some(sun_direction(&sun.elevation, &sun.azimuth, time))
     }
 
     /// Whether the scene needs shadow maps: shadows are on, there is a sun, and some object casts a shadow.
