@@ -100,7 +100,8 @@ vec4 diffract(Grooves grooves, vec3 normal, vec3 to_eye, float blur) {
             float lobe_width = max(length(vec3(disorder, 0.376e-3 * wavelength / foil.coherence, blur)), 0.0025);
             float phase_depth = TAU * relief * (cosine + dot(to_eye, normal)) / wavelength;
             float efficiency = square(bessel(order, phase_depth)) * exp(-0.95 * square(order - 1.0));
-            float weight = float(is_in_spectrum) * reflected * efficiency * gaussian_mean_over(lobe_start, lobe_end, lobe_width);
+            float lobe = gaussian_mean_over(lobe_start, lobe_end, lobe_width);
+            float weight = float(is_in_spectrum) * reflected * efficiency * lobe;
 
             vec2 lut_uv = vec2((wavelength - MIN_WAVELENGTH_NM) / (MAX_WAVELENGTH_NM - MIN_WAVELENGTH_NM), 0.5);
             vec3 hue = textureLod(observer, lut_uv, 0.0).rgb * blackbody(wavelength, foil.temperature);

@@ -2,7 +2,8 @@
 //
 // Every noise comes with its analytic gradient, as a dual number: a vector with the value in x, and the gradient in the
 // other components. Sums of dual numbers, and their products with a constant, are those of the vectors. `times`, `plus`
-// and `dual_smoothstep` do the rest. A height that is built so brings its own gradient, and bump mapping needs no second sample.
+// and `dual_smoothstep` do the rest. A height that is built so brings its own gradient, and bump mapping
+// needs no second sample.
 #ifndef SIMPLEX_GLSL
 #define SIMPLEX_GLSL
 

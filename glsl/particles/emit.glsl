@@ -17,12 +17,12 @@ float travel_share(float time) {
 }
 
 // Turns a share of the travel time into a share of the path.
-float dual_smoothstep(float share) { return emitter.path.ease == 1.0 || share == 0.0 ? share : pow(share, emitter.path.ease); }
+float eased(float share) { return emitter.path.ease == 1.0 || share == 0.0 ? share : pow(share, emitter.path.ease); }
 
 vec3 path_point(float along) { return along * (emitter.path.to_target + 4.0 * (1.0 - along) * emitter.path.bow); }
 
 vec3 anchor_position(vec2 progress, float time) {
-    return path_point(dual_smoothstep(clamp(travel_share(time), progress.x, progress.y)));
+    return path_point(eased(clamp(travel_share(time), progress.x, progress.y)));
 }
 
 // This runs from 0 at the first particle of a strand to 1 at the last. Without strands, it runs over the siblings.
@@ -35,7 +35,7 @@ Source anchor_source(float birth_time) {
     vec2 progress = CURRENT.emission.origin.progress;
     bool is_laid_along_path = HAS_PATTERN && CURRENT.emission.follows_anchor == 0;
     float travelled = travel_share(birth_time);
-    float along = is_laid_along_path ? order_share() : dual_smoothstep(clamp(travelled, progress.x, progress.y));
+    float along = is_laid_along_path ? order_share() : eased(clamp(travelled, progress.x, progress.y));
     vec3 tangent = emitter.path.to_target + 4.0 * (1.0 - 2.0 * along) * emitter.path.bow;
     bool is_moving = !is_laid_along_path && progress.x < travelled && travelled < progress.y;
     float along_per_second = is_moving ? emitter.path.ease * along / (birth_time - emitter.path.travel.x) : 0.0;

@@ -8,7 +8,7 @@ struct MapLookup {
     vec2 offset;
     vec2 mirrors;  // these three are 0 or 1
     vec2 clamps;
-    float is_blocky;
+    float has_nearest_filter;
     float layer;  // of the group's texture array
 };
 
@@ -49,7 +49,7 @@ vec4 sample_map(sampler2DArray map, MapLookup lookup, vec2 uv, float footprint) 
     // A magnified blocky texel is a square whose edge is one sample wide.
     vec2 edge = round(uv * size);
     vec2 blocky = (edge + clamp((uv * size - edge) / min(texels, 1.0), -0.5, 0.5)) / size;
-    uv = mix(uv, blocky, lookup.is_blocky);
+    uv = mix(uv, blocky, lookup.has_nearest_filter);
 
     vec2 margin = min(0.5 * max(texels, 1.0) / size, 0.5);
     uv = mix(uv, clamp(uv, margin, 1.0 - margin), lookup.clamps);

@@ -41,7 +41,7 @@ impl View {
             start: self.drawing.start(),
             present_mode: self.present_mode,
             render_scale: self.render_scale,
-            most_frames: self.frames,
+            max_frames: self.frames,
         })?;
         let Some(validation) = &setup.validation else { return Ok(Outcome::Clean) };
         let mut verdict = Verdict::default();

@@ -7,11 +7,21 @@ pub const RADIUS_M: f64 = 6360e3;
 /// The altitude at which the atmosphere ends.
 pub const AIR_HEIGHT_M: f64 = 100e3;
 
-/// The vertical at a point, and its altitude. A point underground counts as just above the ground.
-pub fn stance(point: DVec3) -> (DVec3, f64) {
+/// Where a point stands over the planet.
+#[derive(Clone, Copy, Debug)]
+pub struct LocalVertical {
+    /// The direction away from the planet's centre.
+    pub up: DVec3,
+    /// In metres over the ground.
+    pub altitude: f64,
+}
+
+/// The vertical at a point. A point underground counts as just above the ground.
+pub fn local_vertical(point: DVec3) -> LocalVertical {
     const MIN_ALTITUDE_M: f64 = 0.5;
     let from_centre = point + DVec3::Y * RADIUS_M;
-    (from_centre.normalize_or(DVec3::Y), (from_centre.length() - RADIUS_M).max(MIN_ALTITUDE_M))
+    let altitude = (from_centre.length() - RADIUS_M).max(MIN_ALTITUDE_M);
+    LocalVertical { up: from_centre.normalize_or(DVec3::Y), altitude }
 }
 
 /// The angle from straight up to the edge of a shell. From inside it there is none, which counts as zero.

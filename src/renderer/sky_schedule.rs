@@ -6,7 +6,7 @@
 use glam::DVec3;
 
 use super::request::{FrameKind, Request};
-use crate::physics::planet::stance;
+use crate::physics::planet::local_vertical;
 use crate::scene::Time;
 
 /// A hurried viewer renews at most once in this many frames. On a slow device every frame would be due, and a renewal
@@ -26,8 +26,8 @@ impl Renewal {
     /// Whether it can light a frame that is seen from `eye`. The LUTs are for one altitude, and the finest shadow
     /// cascade is for one place.
     fn serves(&self, eye: DVec3) -> bool {
-        let (_, altitude) = stance(self.eye);
-        let (_, new_altitude) = stance(eye);
+        let altitude = local_vertical(self.eye).altitude;
+        let new_altitude = local_vertical(eye).altitude;
         let climb = new_altitude - altitude;
         climb.abs() <= 50.0 + 0.05 * altitude && eye.distance(self.eye) <= 500.0 + altitude
     }

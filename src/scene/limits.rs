@@ -27,7 +27,7 @@ pub const LAYERS: usize = 256;
 pub const PARTICLES: usize = 4_000_000;
 /// The most emitter ranges in a scene. Each layer counts once for each of its lobes, its ancestors' lobes, and the
 /// rounds of its volley.
-pub const BANDS: usize = 2048;
+pub const EMITTER_RANGES: usize = 2048;
 /// The longest chain of layers in which each is the parent of the next.
 pub const GENERATIONS: usize = 4;
 /// The most lights in all the rounds of a scene's spells.

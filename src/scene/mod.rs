@@ -261,7 +261,7 @@ impl Scene {
             lights = lights.saturating_add(spell.lights.len().saturating_mul(rounds));
         }
         limits::check_total("scene", "layers", self.layers().count(), limits::LAYERS)?;
-        limits::check_total("scene", "`lobes` in all its layers and rounds", branches, limits::BANDS)?;
+        limits::check_total("scene", "`lobes` in all its layers and rounds", branches, limits::EMITTER_RANGES)?;
         limits::check_total("scene", "lights", lights, limits::LIGHTS)?;
         if let Err(error) = limits::check_total("scene", "particles", self.particles() as usize, limits::PARTICLES) {
             let largest = self.layer_sizes().into_iter().max_by_key(|layer| layer.slots).expect("there are particles");

@@ -27,7 +27,11 @@ pub fn tracks(scene: &Scene) -> Vec<Track> {
     let mut tracks = Vec::new();
     for (spell_index, spell) in scene.spells.iter().enumerate() {
         for layer in 0..spell.layers.len() {
-            let key = LayerKey { spell: spell_index, name: spell.name(layer), namesakes_before: spell.twins(layer) };
+            let key = LayerKey {
+                spell: spell_index,
+                name: spell.name(layer),
+                namesakes_before: spell.namesakes_before(layer),
+            };
             tracks.push(Track { key, active: spell.active(layer) });
         }
     }

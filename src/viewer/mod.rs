@@ -94,7 +94,7 @@ impl ApplicationHandler for App {
         let Some(session) = &mut self.session else { return };
         match session.handle(&event) {
             Err(error) => self.fail(event_loop, error),
-            Ok(()) if session.is_over(self.options.most_frames) => self.quit(event_loop),
+            Ok(()) if session.is_over(self.options.max_frames) => self.quit(event_loop),
             Ok(()) => {}
         }
     }

@@ -18,5 +18,5 @@ pub struct Options {
     /// The size that the scene is drawn at, in per cent of the window's sides. With `None`, it follows the frame time.
     pub render_scale: Option<u32>,
     /// If it is given, the window closes after this many frames.
-    pub most_frames: Option<u64>,
+    pub max_frames: Option<u64>,
 }

@@ -217,7 +217,7 @@ fn map_lookup(map: &Option<TextureMap>, textures: &TextureLayout) -> MapLookup {
         offset: map.transform.translation,
         mirrors: map.wrap.map(|wrap| f32::from(wrap == Wrap::Mirror)).into(),
         clamps: map.wrap.map(|wrap| f32::from(wrap != Wrap::Repeat)).into(),
-        is_blocky: map.is_blocky.into(),
+        has_nearest_filter: map.has_nearest_filter.into(),
         layer: textures.find(&map.image).layer as f32,
     }
 }

@@ -11,7 +11,7 @@ use crate::gpu::blocks::BackdropPush;
 use crate::gpu::{
     Access, Commands, Descriptor, DescriptorSet, Device, Layout, Pipeline, STORAGE_READ_WRITE, Stage, shaders,
 };
-use crate::physics::planet::stance;
+use crate::physics::planet::local_vertical;
 use crate::scene::{Environment, Flagstones, Floor, Scene};
 use crate::world::Camera;
 
@@ -146,7 +146,7 @@ impl Backdrop {
 
 /// The top rows, which show neither the floor nor the planet's ground. `None` if they are too few to be worth a pass.
 fn rows_for_sky_pass(camera: &Camera) -> Option<Range<u32>> {
-    let (planet_up, _) = stance(camera.eye);
+    let planet_up = local_vertical(camera.eye).up;
     // One row is always left, so that the second dispatch is never empty.
     let count = camera.rows_above(DVec3::Y).min(camera.rows_above(planet_up)).min(camera.size.y - 1);
     (3 * count >= camera.size.y).then_some(0..count)

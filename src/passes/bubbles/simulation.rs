@@ -6,7 +6,7 @@ use glam::{DAffine3, UVec2};
 
 use crate::assets::{Aabb, LoadedScene};
 use crate::geometry::Sphere;
-use crate::physics::bubbles::{Blower, Region, Swarm};
+use crate::physics::bubbles::{Region, Swarm, SwarmSettings};
 use crate::physics::replay::Replay;
 use crate::scene::{self, Floor, Material, Subject, Time};
 use crate::world::{Camera, Containment};
@@ -17,7 +17,7 @@ const WIDEST_PICTURE: UVec2 = UVec2::new(2400, 1000);
 /// All that a swarm's motion depends on. An edit restarts the simulation only if it changes this.
 #[derive(PartialEq)]
 pub(super) struct SwarmInputs {
-    blower: Blower,
+    settings: SwarmSettings,
     transform: DAffine3,
     bounds: Aabb,
     floor_height: Option<f64>,
@@ -32,7 +32,7 @@ impl SwarmInputs {
         let object = &scene.objects[index];
         let Material::Bubbles(bubbles) = &object.material else { unreachable!("the object has bubbles") };
         Self {
-            blower: bubbles.blower(),
+            settings: bubbles.settings(),
             transform: object.transform(Time::default()),
             bounds: loaded.bounds[index],
             floor_height: (scene.floor != Floor::None).then(|| scene.floor.height()),
@@ -56,6 +56,6 @@ impl SwarmInputs {
             floor: self.floor_height,
             is_visible: Rc::new(is_visible),
         };
-        Replay::new(Swarm::new(self.blower, region))
+        Replay::new(Swarm::new(self.settings, region))
     }
 }

@@ -11,7 +11,7 @@ use crate::gpu::{
     Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Queue, Signal, Stage,
     Variants, Workload, shaders,
 };
-use crate::physics::planet::{RADIUS_M, stance};
+use crate::physics::planet::{LocalVertical, RADIUS_M, local_vertical};
 use crate::scene::{CloudShadows, Quality, Time};
 
 const MAX_CASCADES: usize = 3;
@@ -71,7 +71,7 @@ impl Shadows {
     pub(super) fn place_next_map(&mut self, model: &Model, time: Time, eye: DVec3, sun: DVec3) {
         let across = DVec3::Y.cross(sun).try_normalize().unwrap_or(DVec3::X);
         let axes = DMat3::from_cols(across, sun.cross(across), sun);
-        let (up, altitude) = stance(eye);
+        let LocalVertical { up, altitude } = local_vertical(eye);
         let base = f64::from(model.shadow_shell.low);
         let top = f64::from(model.shadow_shell.high);
 

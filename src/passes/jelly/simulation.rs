@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3};
 use super::surface::DeformedSurface;
 use crate::assets::LoadedScene;
 use crate::geometry::Sphere;
-use crate::physics::jelly::{Cage, Gel, SoftBody};
+use crate::physics::jelly::{Cage, SoftBody, SoftBodySettings};
 use crate::physics::replay::Replay;
 use crate::scene::{Material, Scene, Time};
 
@@ -20,7 +20,7 @@ const MIN_SUN_HEIGHT: f64 = 0.02;
 #[derive(PartialEq)]
 pub(super) struct BodyInputs {
     transform: DAffine3,
-    gel: Gel,
+    settings: SoftBodySettings,
 }
 
 impl BodyInputs {
@@ -28,7 +28,7 @@ impl BodyInputs {
         let object = &scene.objects[index];
         let Material::Jelly(jelly) = &object.material else { unreachable!("the object is a jelly") };
         let floor_height = jelly.floor.expect("loading gives each jelly a floor");
-        Self { transform: object.transform(Time::default()), gel: jelly.gel(floor_height) }
+        Self { transform: object.transform(Time::default()), settings: jelly.settings(floor_height) }
     }
 }
 
@@ -52,9 +52,9 @@ impl JellySimulation {
             rest_positions.push(scale * from_unit_ball.transform_point3(vertex.as_dvec3()));
         }
         let cage = Cage::fill(&rest_positions);
-        let body = SoftBody::new(&cage, DAffine3::from_rotation_translation(rotation, position), inputs.gel);
+        let body = SoftBody::new(&cage, DAffine3::from_rotation_translation(rotation, position), inputs.settings);
         let mut surface = DeformedSurface::new(loaded_mesh, scale, &rest_positions, &cage);
-        surface.deform(&body, inputs.gel.floor);
+        surface.deform(&body, inputs.settings.floor);
         Self { inputs, replay: Replay::new(body), surface, to_sun: None }
     }
 
@@ -65,7 +65,7 @@ impl JellySimulation {
     }
 
     pub fn floor_height(&self) -> f64 {
-        self.inputs.gel.floor
+        self.inputs.settings.floor
     }
 
     /// The square of floor that the caustic map covers: the middle of the shadow, and as the radius half a side.

@@ -58,7 +58,7 @@ impl EmitterSource<'_> {
         let layer_index = self.lineage.indices[generation];
         let mut key = self.spell.layers[layer_index].name.as_bytes().to_vec();
         key.extend(self.spell.seed.to_le_bytes());
-        key.push(self.spell.twins(layer_index) as u8);
+        key.push(self.spell.namesakes_before(layer_index) as u8);
 
         // The first lobe of the first round adds nothing to the key.
         let choices = [&[self.round], &self.branch[..=generation]].concat();
@@ -101,7 +101,7 @@ fn has_fields(Generation { forces, .. }: &Generation) -> bool {
 fn births(layer: &Layer, lobe_index: usize, start: f64, parent_count: u64) -> Births {
     let parent = layer.parent.as_ref();
     Births {
-        per_parent: layer.brood(lobe_index) as u32,
+        per_parent: layer.children_per_parent(lobe_index) as u32,
         strand_length: layer.strand(),
         bursts: layer.bursts.unwrap_or(0),
         window: (layer.birth + start).to_vec2(),

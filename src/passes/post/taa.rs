@@ -5,7 +5,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::source::source_set;
-use crate::gpu::blocks::ResolvePush;
+use crate::gpu::blocks::TaaPush;
 use crate::gpu::{
     Access, Commands, Constants, Descriptor, DescriptorSet, Device, Image, ImageUsage, Layout, Sampler, Stage, Target,
     Variants, shaders,
@@ -60,7 +60,7 @@ pub(super) struct History {
 impl Taa {
     pub fn new(device: &Rc<Device>, targets: &Targets) -> Result<Self> {
         Ok(Self {
-            pipelines: Variants::new(device, &shaders::POST_RESOLVE_COMP),
+            pipelines: Variants::new(device, &shaders::POST_TAA_COMP),
             histories: History::pair(device, targets)?,
             camera: None,
         })
@@ -78,7 +78,7 @@ impl Taa {
 
     pub fn resolve(&mut self, commands: &mut Commands, view: &RenderView, accumulation: Accumulation) -> Result<()> {
         let old_camera = self.camera.unwrap_or(view.camera);
-        let push = ResolvePush {
+        let push = TaaPush {
             old_axes: old_camera.axes.as_mat3(),
             old_eye: (old_camera.eye - view.camera.eye).as_vec3(),
             old_tan_half_fov: old_camera.tan_half_fov.as_vec2(),
@@ -130,5 +130,5 @@ fn resolve_set(device: &Rc<Device>, targets: &Targets, old: &Image, new: &Image)
         ("old_history", Descriptor::Sampled(old.whole(), Sampler::Linear)),
         ("new_history", Descriptor::Storage(new.whole())),
     ];
-    DescriptorSet::new(device, &shaders::POST_RESOLVE_COMP, 1, &descriptors)
+    DescriptorSet::new(device, &shaders::POST_TAA_COMP, 1, &descriptors)
 }

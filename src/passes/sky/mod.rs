@@ -15,7 +15,7 @@ use super::SUN_IRRADIANCE;
 use crate::gpu::bake::bake;
 use crate::gpu::blocks::{AirPush, Daylight};
 use crate::gpu::{Commands, Constants, Descriptor, DescriptorSet, Format, ImageView, Pipeline, shaders};
-use crate::physics::planet::{AIR_HEIGHT_M, angle_to_limb, stance};
+use crate::physics::planet::{AIR_HEIGHT_M, LocalVertical, angle_to_limb, local_vertical};
 use crate::scene::{Sky, Time};
 
 // These sizes are as in `glsl/lib/air_tables.glsl`.
@@ -165,7 +165,7 @@ impl Atmosphere {
     pub fn daylight(&self, time: Time, eye: DVec3) -> Daylight {
         let air = self.air();
         let sun = self.sun(time);
-        let (up, altitude) = stance(eye);
+        let LocalVertical { up, altitude } = local_vertical(eye);
         let level_to_sun = sun.reject_from_normalized(up).try_normalize().unwrap_or(up.any_orthonormal_vector());
         let horizon = angle_to_limb(altitude, 0.0);
         // This is the extinction of the molecules and the aerosols some hundreds of metres up, per 1,000 km.

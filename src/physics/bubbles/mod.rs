@@ -8,7 +8,7 @@ mod tests;
 use std::f64::consts::PI;
 
 use glam::{DMat3, DVec2, DVec3};
-pub use swarm::{Blower, Region, Swarm};
+pub use swarm::{Region, Swarm, SwarmSettings};
 
 use super::replay::Ray;
 

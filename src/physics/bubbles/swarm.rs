@@ -18,7 +18,7 @@ const SERIAL_BITS: u32 = 20;
 
 /// What bubbles are blown, and into what air. Each pair is the two ends of a range.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Blower {
+pub struct SwarmSettings {
     /// Seeds every random choice.
     pub seed: u32,
     /// The number of bubbles that there are at once.
@@ -62,7 +62,7 @@ pub struct Swarm {
     pub bubbles: Vec<Bubble>,
     /// The simulated time in seconds.
     pub time: f64,
-    pub(super) blower: Blower,
+    pub(super) settings: SwarmSettings,
     region: Region,
     generations: Generations,
     step: u64,
@@ -72,17 +72,17 @@ pub struct Swarm {
 
 impl Swarm {
     /// The first bubbles are already in the box, at all ages.
-    pub fn new(blower: Blower, region: Region) -> Self {
-        let mut swarm = Self::empty(blower, region, 0);
-        for slot in 0..blower.count as usize {
+    pub fn new(settings: SwarmSettings, region: Region) -> Self {
+        let mut swarm = Self::empty(settings, region, 0);
+        for slot in 0..settings.count as usize {
             swarm.blow(slot, 0);
         }
         swarm
     }
 
-    fn empty(blower: Blower, region: Region, step: u64) -> Self {
-        let generations = Generations::new(blower.count, blower.life.0.max(blower.life.1));
-        Self { bubbles: Vec::new(), time: seconds_at(step), blower, region, generations, step, blown: [0; 2] }
+    fn empty(settings: SwarmSettings, region: Region, step: u64) -> Self {
+        let generations = Generations::new(settings.count, settings.life.0.max(settings.life.1));
+        Self { bubbles: Vec::new(), time: seconds_at(step), settings, region, generations, step, blown: [0; 2] }
     }
 
     /// Bursts the nearest bubble on the ray. Returns whether there was one.
@@ -110,18 +110,18 @@ impl Swarm {
         let blown = &mut self.blown[generation as usize % 2];
         *blown += 1;
         let number = (generation as u32) << SERIAL_BITS | *blown;
-        let random = RandomStreams { number, seed: self.blower.seed };
+        let random = RandomStreams { number, seed: self.settings.seed };
 
-        let life = lerp(self.blower.life, random.share(1));
+        let life = lerp(self.settings.life, random.share(1));
         let age = if self.step == 0 { 0.7 * life * random.share(3) } else { 0.0 };
         let birth = self.time - age;
         let mut bubble = Bubble {
             number,
             generation,
             position: self.region.centre,
-            velocity: self.blower.wind,
-            radius: lerp(self.blower.radius, random.share(0).powi(2)),
-            thickness: 1e-9 * lerp(self.blower.thickness_nm, random.share(2)),
+            velocity: self.settings.wind,
+            radius: lerp(self.settings.radius, random.share(0).powi(2)),
+            thickness: 1e-9 * lerp(self.settings.thickness_nm, random.share(2)),
             birth,
             death: (birth + life).min(self.last_burst_time(slot, generation)),
             rupture: None,
@@ -129,7 +129,7 @@ impl Swarm {
             modes: [DVec2::ZERO; 6],
         };
         for _ in 0..SETTLING_STEPS {
-            bubble.drift(self.blower.wind, self.blower.warmth);
+            bubble.drift(self.settings.wind, self.settings.warmth);
         }
         bubble.position = self.find_start(&bubble, random);
 
@@ -204,7 +204,7 @@ impl Swarm {
         let phase = TAU * 0.8 * position + self.time * DVec3::new(0.7, 0.5, 0.9);
         let eddies =
             DVec3::new(phase.y.sin() + phase.z.cos(), phase.z.sin() + phase.x.cos(), phase.x.sin() + phase.y.cos());
-        self.blower.wind + 0.5 * self.blower.gusts * eddies
+        self.settings.wind + 0.5 * self.settings.gusts * eddies
     }
 
     /// Moves the bubble in a slot by one step, or replaces it.
@@ -220,11 +220,12 @@ impl Swarm {
         let hole = self.find_rupture(bubble);
         let air_velocity = self.air_velocity(bubble.position);
         let number = bubble.number as i32;
-        let kick = |mode: i32| 2.0 * lattice_random(IVec3::new(number, mode, self.step as i32), self.blower.seed) - 1.0;
+        let kick =
+            |mode: i32| 2.0 * lattice_random(IVec3::new(number, mode, self.step as i32), self.settings.seed) - 1.0;
 
         let bubble = &mut self.bubbles[slot];
-        bubble.drift(air_velocity, self.blower.warmth);
-        bubble.wobble(self.blower.surface_tension, self.blower.gusts, kick);
+        bubble.drift(air_velocity, self.settings.warmth);
+        bubble.wobble(self.settings.surface_tension, self.settings.gusts, kick);
         bubble.rupture = hole.map(|towards| Rupture { time: self.time, towards });
     }
 }
@@ -241,7 +242,7 @@ impl Simulation for Swarm {
         if self.step == self.generations.handover(newest, 0) {
             self.blown[newest as usize % 2] = 0;
         }
-        for slot in 0..self.blower.count as usize {
+        for slot in 0..self.settings.count as usize {
             // The first generation has every slot from the start.
             if newest > 0 && self.step == self.generations.handover(newest, slot) {
                 self.blow(slot, newest);
@@ -259,7 +260,7 @@ impl Simulation for Swarm {
             return None;
         }
         let step = self.generations.handover(newest - 1, 0) - 1;
-        let state = Self::empty(self.blower, self.region.clone(), step);
+        let state = Self::empty(self.settings, self.region.clone(), step);
         Some(Shortcut { state, step, exact_from: self.generations.handover(newest, 0) })
     }
 }

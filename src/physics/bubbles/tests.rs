@@ -4,7 +4,7 @@ use super::*;
 use crate::geometry::Sphere;
 use crate::physics::replay::{Replay, Simulation};
 
-const BREEZY: Blower = Blower {
+const BREEZY: SwarmSettings = SwarmSettings {
     seed: 0,
     count: 20,
     radius: (0.015, 0.06),
@@ -15,7 +15,7 @@ const BREEZY: Blower = Blower {
     wind: DVec3::new(0.12, 0.0, 0.0),
     gusts: 0.06,
 };
-const LONE: Blower = Blower {
+const LONE: SwarmSettings = SwarmSettings {
     count: 1,
     radius: (0.04, 0.04),
     thickness_nm: (1000.0, 1000.0),
@@ -65,7 +65,7 @@ fn a_wobble_keeps_the_volume() {
 fn a_cold_bubble_sinks_and_a_warm_one_rises() {
     let speeds = [0.0, 40.0].map(|warmth| {
         let mut swarm = lone_bubble();
-        swarm.blower.warmth = warmth;
+        swarm.settings.warmth = warmth;
         for _ in 0..1200 {
             swarm.step();
         }
@@ -98,7 +98,8 @@ fn they_burst_by_age_contact_and_touch() {
 #[test]
 fn a_sinking_bubble_bursts_on_the_floor() {
     let floor = -0.1;
-    let mut swarm = Swarm::new(Blower { warmth: 0.0, ..BREEZY }, Region { floor: Some(floor), ..region(VIEW_RADIUS) });
+    let mut swarm =
+        Swarm::new(SwarmSettings { warmth: 0.0, ..BREEZY }, Region { floor: Some(floor), ..region(VIEW_RADIUS) });
     let mut has_burst_on_floor = false;
     for _ in 0..240 * 10 {
         swarm.step();
@@ -133,9 +134,11 @@ fn no_bubble_appears_or_vanishes_in_sight_and_the_swarm_stays_as_dense() {
 
 #[test]
 fn a_seek_gives_what_playing_gives() {
-    let crowded = Blower { count: 7, radius: (0.1, 0.2), ..BREEZY };
-    for blower in [crowded, Blower { life: (0.02, 17.3), ..crowded }, Blower { life: (1.0, 1.0), ..LONE }] {
-        let start = Swarm::new(blower, Region { floor: Some(-0.4), ..region(VIEW_RADIUS) });
+    let crowded = SwarmSettings { count: 7, radius: (0.1, 0.2), ..BREEZY };
+    for settings in
+        [crowded, SwarmSettings { life: (0.02, 17.3), ..crowded }, SwarmSettings { life: (1.0, 1.0), ..LONE }]
+    {
+        let start = Swarm::new(settings, Region { floor: Some(-0.4), ..region(VIEW_RADIUS) });
         let mut stepped = start.clone();
         let mut played = Replay::new(start.clone());
         let mut states = Vec::new();
@@ -158,12 +161,12 @@ fn a_seek_gives_what_playing_gives() {
 
 #[test]
 fn a_seek_replays_at_most_two_generations_and_a_step_back_much_less() {
-    let gale = Blower { count: 1, life: (0.02, 0.02), wind: DVec3::splat(10.0), ..BREEZY };
-    for (blower, max_cost) in [(Blower { count: 3, ..BREEZY }, 128.01), (gale, 128.01), (LONE, 480.01)] {
-        let mut replay = Replay::counted(Swarm::new(blower, region(VIEW_RADIUS)));
+    let gale = SwarmSettings { count: 1, life: (0.02, 0.02), wind: DVec3::splat(10.0), ..BREEZY };
+    for (settings, max_cost) in [(SwarmSettings { count: 3, ..BREEZY }, 128.01), (gale, 128.01), (LONE, 480.01)] {
+        let mut replay = Replay::counted(Swarm::new(settings, region(VIEW_RADIUS)));
         for seconds in [20_000.0, 86_399.0, 3600.0 + 30.0] {
             assert!(replay.cost_of_seek(seconds) < max_cost);
-            assert_eq!(replay.state().simulation.bubbles.len(), blower.count as usize);
+            assert_eq!(replay.state().simulation.bubbles.len(), settings.count as usize);
             assert!(replay.cost_of_seek(seconds - 0.1) < 2.2);
         }
     }

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 pub use cage::Cage;
 use glam::{DAffine3, DMat3, DVec3};
-pub use solid::Gel;
+pub use solid::SoftBodySettings;
 use solid::{Solid, squared_norm};
 
 use super::replay::{Ray, Shortcut, Simulation};
@@ -61,8 +61,8 @@ pub struct SoftBody {
 
 impl SoftBody {
     /// `pose` is a rigid motion. A body that it leaves in the floor is lifted out.
-    pub fn new(cage: &Cage, pose: DAffine3, gel: Gel) -> Self {
-        Self::at_start(Rc::new(Solid::new(cage, pose, gel)))
+    pub fn new(cage: &Cage, pose: DAffine3, settings: SoftBodySettings) -> Self {
+        Self::at_start(Rc::new(Solid::new(cage, pose, settings)))
     }
 
     fn at_start(solid: Rc<Solid>) -> Self {
@@ -89,7 +89,7 @@ impl SoftBody {
         for tetrahedron in &self.solid.tetrahedra {
             let f = tetrahedron.deformation_gradient(&self.positions);
             let strain = 0.5 * squared_norm(f.transpose() * f - DMat3::IDENTITY).sqrt();
-            let mass = self.solid.gel.density * tetrahedron.rest_volume / 4.0;
+            let mass = self.solid.settings.density * tetrahedron.rest_volume / 4.0;
             for node in tetrahedron.nodes {
                 strains[node] += strain * mass / self.solid.masses[node];
             }
@@ -140,14 +140,14 @@ impl SoftBody {
 
     fn predict_positions(&mut self, step_seconds: f64) {
         for (position, velocity) in self.positions.iter_mut().zip(&self.velocities) {
-            *position += step_seconds * (velocity - step_seconds * self.solid.gel.gravity * DVec3::Y);
+            *position += step_seconds * (velocity - step_seconds * self.solid.settings.gravity * DVec3::Y);
         }
     }
 
     fn pull_held_nodes(&mut self, step_seconds: f64) {
         const PULL_PER_STEP: f64 = 0.02;
         let Some(grip) = &mut self.grip else { return };
-        let goal = grip.pointer.with_y(grip.pointer.y.max(self.solid.gel.floor));
+        let goal = grip.pointer.with_y(grip.pointer.y.max(self.solid.settings.floor));
         grip.hand = grip.hand.move_towards(goal, self.solid.wave_speed() * step_seconds);
         for held in &grip.held {
             let position = &mut self.positions[held.node];
@@ -166,7 +166,7 @@ impl SoftBody {
     }
 
     fn collide_with_floor(&mut self, previous_positions: &[DVec3]) {
-        let Gel { floor, friction, .. } = self.solid.gel;
+        let SoftBodySettings { floor, friction, .. } = self.solid.settings;
         for (position, previous) in self.positions.iter_mut().zip(previous_positions) {
             // Coulomb friction takes back the slide, up to a length in proportion to the floor's push.
             let push = (floor - position.y).max(0.0);
@@ -203,7 +203,7 @@ impl SoftBody {
         let angular_velocity = inertia.inverse() * angular_momentum;
 
         // Only half of a wobble's energy is kinetic, so the velocities are damped at twice the wanted rate.
-        let share = (2.0 * self.solid.gel.damping * step_seconds).min(1.0);
+        let share = (2.0 * self.solid.settings.damping * step_seconds).min(1.0);
         for (position, velocity) in self.positions.iter().zip(&mut self.velocities) {
             let rigid_velocity = linear_velocity + angular_velocity.cross(position - centre);
             *velocity = velocity.lerp(rigid_velocity, share);
@@ -253,7 +253,7 @@ impl Simulation for SoftBody {
 
     /// Far above the floor, the body falls without deforming. It speeds up until it reaches the solver's speed limit.
     fn shortcut(&self, goal: u64) -> Option<Shortcut<Self>> {
-        let Gel { gravity, floor, .. } = self.solid.gel;
+        let SoftBodySettings { gravity, floor, .. } = self.solid.settings;
         let bottom = self.solid.start_positions.iter().map(|position| position.y).fold(f64::MAX, f64::min);
         let free_distance = bottom - floor - FREE_FALL_CLEARANCE * self.solid.height;
         if self.has_been_held || gravity == 0.0 || free_distance <= 0.0 {

@@ -12,7 +12,7 @@ pub const INCOMPRESSIBILITY: f64 = 160.0;
 
 /// What a body is made of, and what it falls on.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Gel {
+pub struct SoftBodySettings {
     /// If this is `None`, a modulus is chosen that suits the body's height.
     pub shear_modulus: Option<f64>,
     /// Its density in kilograms a cubic metre.
@@ -52,7 +52,7 @@ impl Tetrahedron {
 }
 
 pub struct Solid {
-    pub gel: Gel,
+    pub settings: SoftBodySettings,
     /// Where the nodes are at time 0.
     pub start_positions: Vec<DVec3>,
     pub masses: Vec<f64>,
@@ -64,9 +64,9 @@ pub struct Solid {
 }
 
 impl Solid {
-    pub fn new(cage: &Cage, pose: DAffine3, gel: Gel) -> Self {
+    pub fn new(cage: &Cage, pose: DAffine3, settings: SoftBodySettings) -> Self {
         let mut positions: Vec<_> = cage.nodes.iter().map(|node| pose.transform_point3(*node)).collect();
-        let depth_in_floor = positions.iter().map(|position| gel.floor - position.y).fold(0.0, f64::max);
+        let depth_in_floor = positions.iter().map(|position| settings.floor - position.y).fold(0.0, f64::max);
         for position in &mut positions {
             position.y += depth_in_floor;
         }
@@ -75,14 +75,15 @@ impl Solid {
         let mut masses = vec![0.0; positions.len()];
         for tetrahedron in &tetrahedra {
             for node in tetrahedron.nodes {
-                masses[node] += gel.density * tetrahedron.rest_volume / 4.0;
+                masses[node] += settings.density * tetrahedron.rest_volume / 4.0;
             }
         }
 
         let height = cage.nodes[cage.nodes.len() - 1].y - cage.nodes[0].y;
-        let shear_modulus = gel.shear_modulus.unwrap_or(1.2 * gel.density * gel.gravity.max(9.81) * height);
-        let crossing_time = height / (shear_modulus / gel.density).sqrt();
-        Self { gel, start_positions: positions, masses, tetrahedra, shear_modulus, height, crossing_time }
+        let shear_modulus =
+            settings.shear_modulus.unwrap_or(1.2 * settings.density * settings.gravity.max(9.81) * height);
+        let crossing_time = height / (shear_modulus / settings.density).sqrt();
+        Self { settings, start_positions: positions, masses, tetrahedra, shear_modulus, height, crossing_time }
     }
 
     /// The speed of a shear wave, against which the body's speeds count as slow or fast.

@@ -3,8 +3,8 @@ use super::*;
 use crate::geometry::shapes::flower;
 use crate::physics::replay::Replay;
 
-const DESSERT: Gel =
-    Gel { shear_modulus: None, density: 1050.0, damping: 1.2, friction: 0.8, gravity: 9.81, floor: 0.0 };
+const DESSERT: SoftBodySettings =
+    SoftBodySettings { shear_modulus: None, density: 1050.0, damping: 1.2, friction: 0.8, gravity: 9.81, floor: 0.0 };
 
 /// The vertices of a jelly that is ten centimetres across.
 fn points() -> Vec<DVec3> {
@@ -12,8 +12,8 @@ fn points() -> Vec<DVec3> {
     mesh.positions.iter().map(|position| 0.05 * mesh.placement().transform_point3(position.as_dvec3())).collect()
 }
 
-fn body(height: f64, gel: Gel) -> SoftBody {
-    SoftBody::new(&Cage::fill(&points()), DAffine3::from_translation(height * DVec3::Y), gel)
+fn body(height: f64, settings: SoftBodySettings) -> SoftBody {
+    SoftBody::new(&Cage::fill(&points()), DAffine3::from_translation(height * DVec3::Y), settings)
 }
 
 /// Returns the body's states, a hundredth of a second apart.
@@ -49,7 +49,7 @@ fn energy(body: &SoftBody) -> f64 {
     }
     for (node, mass) in body.solid.masses.iter().enumerate() {
         energy += 0.5 * mass * body.velocities[node].length_squared();
-        energy += mass * body.solid.gel.gravity * body.positions[node].y;
+        energy += mass * body.solid.settings.gravity * body.positions[node].y;
     }
     energy
 }
@@ -64,7 +64,7 @@ fn bottom(body: &SoftBody) -> f64 {
 
 #[test]
 fn without_gravity_the_rest_shape_stays_at_rest() {
-    let states = play(body(0.1, Gel { gravity: 0.0, ..DESSERT }), 1);
+    let states = play(body(0.1, SoftBodySettings { gravity: 0.0, ..DESSERT }), 1);
     assert!(states[0].positions.iter().zip(&states[100].positions).all(|(a, b)| a.distance(*b) < 1e-9));
 }
 
@@ -81,7 +81,7 @@ fn dropped_it_loses_energy_keeps_its_volume_and_falls_asleep() {
 
 #[test]
 fn it_recovers_from_being_crushed_flat() {
-    let mut crushed = body(0.0, Gel { gravity: 0.0, floor: -1e3, ..DESSERT });
+    let mut crushed = body(0.0, SoftBodySettings { gravity: 0.0, floor: -1e3, ..DESSERT });
     for position in &mut crushed.positions {
         position.y = 0.0;
     }
@@ -141,7 +141,7 @@ fn a_long_fall_is_not_stepped_and_joins_the_solver_smoothly() {
 
 #[test]
 fn a_body_that_would_slide_for_ever_is_slowed_to_rest_and_can_be_picked_up_again() {
-    let mut sliding = body(0.0, Gel { friction: 0.0, damping: 0.0, ..DESSERT });
+    let mut sliding = body(0.0, SoftBodySettings { friction: 0.0, damping: 0.0, ..DESSERT });
     sliding.velocities.fill(DVec3::X);
     sliding.seconds_left_alone = FREE_SECONDS - 1.0;
     let speed = |body: &SoftBody| body.velocities.iter().sum::<DVec3>().x / body.velocities.len() as f64;

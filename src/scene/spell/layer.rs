@@ -128,7 +128,7 @@ impl Layer {
     }
 
     /// The number of particles that one lobe emits, for each parent.
-    pub fn brood(&self, lobe: usize) -> u64 {
+    pub fn children_per_parent(&self, lobe: usize) -> u64 {
         let count = u64::from(self.count());
         if let Some(ribbon) = self.sprite.ribbon() {
             // A ribbon cannot be shared out, so every lobe has all of its strands.

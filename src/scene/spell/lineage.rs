@@ -105,7 +105,7 @@ impl<'a> Lineage<'a> {
         for (layer, lobe) in self.layers().zip(branch) {
             let every = layer.parent.as_ref().map_or(1, |parent| parent.every);
             let parents_with_children = population.div_ceil(every.into());
-            population = parents_with_children.saturating_mul(layer.brood(*lobe));
+            population = parents_with_children.saturating_mul(layer.children_per_parent(*lobe));
             populations.push(population);
         }
         populations

@@ -74,7 +74,7 @@ impl Spell {
     }
 
     /// How many layers before the one at `index` have the same name.
-    pub fn twins(&self, index: usize) -> usize {
+    pub fn namesakes_before(&self, index: usize) -> usize {
         self.layers[..index].iter().filter(|other| other.name == self.layers[index].name).count()
     }
 

@@ -115,8 +115,13 @@ impl Pbr {
         key.words.extend([*is_unlit, *is_double_sided, *is_blended, *shows_what_is_behind].map(usize::from));
         for map in maps.slots() {
             key.words.push(map.is_some().into());
-            if let Some(TextureMap { image, transform, wrap, is_blocky }) = map {
-                key.words.extend([Arc::as_ptr(image).addr(), wrap[0] as usize, wrap[1] as usize, (*is_blocky).into()]);
+            if let Some(TextureMap { image, transform, wrap, has_nearest_filter }) = map {
+                key.words.extend([
+                    Arc::as_ptr(image).addr(),
+                    wrap[0] as usize,
+                    wrap[1] as usize,
+                    (*has_nearest_filter).into(),
+                ]);
                 key.add_numbers(&transform.to_cols_array());
             }
         }
@@ -177,7 +182,7 @@ pub struct TextureMap {
     /// The address modes along u and v.
     pub wrap: [Wrap; 2],
     /// Whether it is magnified with the nearest filter, which shows its texels as squares.
-    pub is_blocky: bool,
+    pub has_nearest_filter: bool,
 }
 
 /// A sampler's address mode, which says what lies past the edge of an image.

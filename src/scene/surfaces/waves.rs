@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use glam::DVec3;
 
-use crate::physics::bubbles::Blower;
-use crate::physics::jelly::Gel;
+use crate::physics::bubbles::SwarmSettings;
+use crate::physics::jelly::SoftBodySettings;
 use crate::scene::{Color, Span, Vector, limits};
 
 controls! {
@@ -115,18 +115,18 @@ controls! {
 
 impl Bubbles {
     /// The parameters of the bubbles' simulation.
-    pub fn blower(&self) -> Blower {
+    pub fn settings(&self) -> SwarmSettings {
         let &Self { seed, count, surface_tension, warmth, gusts, .. } = self;
         let [radius, thickness_nm, life] = [self.radius, self.thickness, self.life].map(|Span(from, to)| (from, to));
-        Blower { seed, count, radius, thickness_nm, life, surface_tension, warmth, wind: self.wind.0, gusts }
+        SwarmSettings { seed, count, radius, thickness_nm, life, surface_tension, warmth, wind: self.wind.0, gusts }
     }
 }
 
 impl Jelly {
     /// The parameters of the soft-body simulation, for a body that lands at the height `floor`.
-    pub fn gel(&self, floor: f64) -> Gel {
+    pub fn settings(&self, floor: f64) -> SoftBodySettings {
         let &Self { shear_modulus, density, damping, friction, gravity, .. } = self;
-        Gel { shear_modulus, density, damping, friction, gravity, floor }
+        SoftBodySettings { shear_modulus, density, damping, friction, gravity, floor }
     }
 
     /// The pressure under a column of this jelly that is `height` metres tall, in pascals.

@@ -70,7 +70,7 @@ impl<'a> Textures<'a> {
             image,
             transform: transform_of(info),
             wrap: [wrap_of(sampler.wrap_s), wrap_of(sampler.wrap_t)],
-            is_blocky: sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest)),
+            has_nearest_filter: sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest)),
         })
     }
 

@@ -15,7 +15,7 @@ layout(set = 1, binding = 2) uniform sampler2D old_history;
 layout(set = 1, binding = 3, rgba32f) uniform writeonly image2D new_history;
 
 // The first three fields are the camera of the frame before. Its position is relative to this frame's camera.
-layout(push_constant, scalar) uniform ResolvePush {
+layout(push_constant, scalar) uniform TaaPush {
     mat3 old_axes;
     vec3 old_eye;
     vec2 old_tan_half_fov;
