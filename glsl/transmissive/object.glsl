@@ -22,7 +22,7 @@ struct TransmissiveObject {
     ivec2 pixel_end;            // the pixel just past that rectangle
     uint box_count;             // how many of `boxes` belong to objects that were drawn before it
     float particle_view_depth;  // about how far ahead of the camera the particles near it are
-    uint follows_clouds;        // whether the clouds have been drawn
+    uint clouds_come_first;        // whether the clouds have been drawn
     vec3 extinction;            // the Beer-Lambert coefficient, per metre
     uint band_count;
     SpectralBand bands[32];     // ordered from violet to red

@@ -165,7 +165,7 @@ impl Totals {
             let instances = object.copy_count() * part.nodes.len();
             self.instances += instances;
             self.triangles += object.copy_count() * part.drawn_triangles();
-            if !material.is_opaque() {
+            if !material.uses_visibility_buffer() {
                 self.transmissive_bodies += instances;
             }
         }

@@ -161,7 +161,7 @@ fn nudge_air(scene: &mut Scene) {
 fn nudge_opaque_objects(scene: &mut Scene) {
     // The object that others are scattered on may have no instances.
     let has_instances = scene.objects.iter().any(|object| object.instances.is_some());
-    for object in scene.objects.iter_mut().filter(|object| object.material.is_opaque()) {
+    for object in scene.objects.iter_mut().filter(|object| object.material.uses_visibility_buffer()) {
         // A step towards 1 stays within the limits.
         object.scale.0 *= if object.scale.0.abs().max_element() > 1.0 { 0.99 } else { 1.01 };
         if !has_instances {

@@ -52,7 +52,7 @@ impl Renderer {
 
         let transmissive_is_kept = match &mut passes.transmissive {
             Some(transmissive) => world_is_kept && transmissive.update(commands, earlier, world)?,
-            None => world_is_kept && !scene.uses(|material| !material.is_opaque()),
+            None => world_is_kept && !scene.uses(|material| !material.uses_visibility_buffer()),
         };
         if !transmissive_is_kept {
             passes.transmissive = Transmissive::new(commands, world, quality, targets)?;

@@ -72,12 +72,13 @@ impl Renderer {
         if let Some(opaque) = &mut passes.opaque {
             opaque.draw(&mut commands, &main, world, &plan.poses, plan.main.order.opaque())?;
         }
-        if let Some(clouds) = passes.clouds().filter(|_| plan.main.order.follows_clouds) {
+        if let Some(clouds) = passes.clouds().filter(|_| plan.main.order.clouds_come_first) {
             clouds.draw(&mut commands, &main)?;
         }
         commands.submit()?;
 
         // A semaphore wait holds back its whole batch, so all that needs the simulation is in a batch of its own.
+        // A device with one queue needs no semaphore, and there `acquire` records a plain barrier.
         let mut commands = frames.commands("transmissive and post", Queue::Graphics)?;
         if let Some(particles) = &mut passes.particles {
             if let Some(signal) = simulated {
@@ -85,8 +86,9 @@ impl Renderer {
             }
             particles.draw_refraction_source(&mut commands, &main, request.muted);
         }
+        // An opaque object that is wholly in front of a transmissive one is drawn here too, after it.
         passes.draw_back_to_front(&mut commands, &main, world, &plan.poses, &plan.main)?;
-        if let Some(clouds) = passes.clouds().filter(|_| !plan.main.order.follows_clouds) {
+        if let Some(clouds) = passes.clouds().filter(|_| !plan.main.order.clouds_come_first) {
             clouds.draw(&mut commands, &main)?;
         }
         if request.is_cutout {
@@ -210,8 +212,8 @@ impl Passes {
             transmissive.arrange(commands.frames, view, &world.loaded.scene, &view_plan.order);
         }
         for run in view_plan.order.sorted_runs() {
-            // A blended glTF material goes through the visibility buffer, as opaque ones do.
-            if run[0].material.is_opaque() {
+            // A run of opaque objects, or a blended glTF material, goes through the visibility buffer once more.
+            if run[0].material.uses_visibility_buffer() {
                 let opaque = self.opaque.as_mut().expect("the scene has an opaque object");
                 opaque.draw(commands, view, world, poses, run)?;
             } else {

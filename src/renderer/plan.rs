@@ -50,7 +50,7 @@ impl<'a> FramePlan<'a> {
         let padding = |object: usize| {
             let material = &loaded.scene.objects[object].material;
             let pose = &poses[object];
-            if !material.is_opaque() {
+            if !material.uses_visibility_buffer() {
                 return transmissive_padding(object, pose);
             }
             let radius = (pose.placement.matrix3 * loaded.bounds[object].half_extent).length();

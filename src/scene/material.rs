@@ -100,7 +100,7 @@ impl Material {
     }
 
     /// Whether it goes through the visibility buffer. The others are drawn one at a time, over what is behind them.
-    pub fn is_opaque(&self) -> bool {
+    pub fn uses_visibility_buffer(&self) -> bool {
         self.technique() == Technique::VisibilityBuffer
     }
 
@@ -121,7 +121,7 @@ impl Material {
 
     /// Whether nothing shows through it.
     pub fn hides_what_is_behind(&self) -> bool {
-        self.is_opaque() && !self.is_blended()
+        self.uses_visibility_buffer() && !self.is_blended()
     }
 
     /// A planet's atmosphere, if it has one.

@@ -101,7 +101,7 @@ impl Object {
 
     /// Whether its material can be drawn on more than one instance of a mesh.
     pub(crate) fn takes_instances(&self) -> bool {
-        self.material.is_opaque() || matches!(self.material, Material::Gem(_) | Material::Glass(_))
+        self.material.uses_visibility_buffer() || matches!(self.material, Material::Gem(_) | Material::Glass(_))
     }
 
     /// How many times it is drawn, which is once if it has no `instances`.
@@ -114,7 +114,7 @@ impl Object {
             self.instances.is_none() || self.takes_instances(),
             "only opaque surfaces, gems and glass take `instances`"
         );
-        ensure!(self.moss.is_none() || self.material.is_opaque(), "only opaque surfaces take `moss`");
+        ensure!(self.moss.is_none() || self.material.uses_visibility_buffer(), "only opaque surfaces take `moss`");
         ensure!(
             self.moss.is_none() || self.material != Material::Own,
             "`moss` does not grow on a file's `Own` materials"

@@ -96,7 +96,7 @@ pub(crate) struct DrawOrder<'a> {
     /// How many at the start hide what is behind them.
     opaque_count: usize,
     /// No cloud lies in front of the rest. They are then drawn after the clouds, and can show them.
-    pub follows_clouds: bool,
+    pub clouds_come_first: bool,
 }
 
 impl<'a> DrawOrder<'a> {
@@ -114,8 +114,8 @@ impl<'a> DrawOrder<'a> {
             let high = camera.eye.y + heights.end.max(0.0);
             loaded.scene.clouds.iter().all(|clouds| !clouds.lie_between(low, high))
         };
-        let follows_clouds = placements[opaque_count..].iter().all(has_no_cloud_in_front);
-        Self { placements, opaque_count, follows_clouds }
+        let clouds_come_first = placements[opaque_count..].iter().all(has_no_cloud_in_front);
+        Self { placements, opaque_count, clouds_come_first }
     }
 
     pub fn all(&self) -> &[Placement<'a>] {
@@ -129,7 +129,7 @@ impl<'a> DrawOrder<'a> {
 
     /// The placements whose depth the clouds stop at.
     pub fn drawn_before_clouds(&self) -> &[Placement<'a>] {
-        if self.follows_clouds { self.opaque() } else { self.all() }
+        if self.clouds_come_first { self.opaque() } else { self.all() }
     }
 
     /// The rest from back to front, in runs. A run is one object that shows what is behind it, or several opaque ones
@@ -164,12 +164,12 @@ fn place<'a>(
         };
         // A keyframed scale may pass through zero.
         let Some(pixels) = pixels.filter(|_| mean_scale(transform.matrix3) > 0.0) else { return };
-        let half_extent = if material.is_opaque() { padded } else { unpadded };
+        let half_extent = if material.uses_visibility_buffer() { padded } else { unpadded };
         let tint = loaded.instances[object][instance].tint;
         in_view.push(Placement { object, instance, rank: 0, mesh, material, tint, transform, pixels, half_extent });
     };
 
-    if material.is_opaque() {
+    if material.uses_visibility_buffer() {
         let radius = mesh.mesh.sphere.radius;
         let transform = from_eye * pose.from_centre * DAffine3::from_scale(DVec3::splat(radius));
         add(0, transform, loaded.bounds[object].half_extent / radius);

@@ -161,7 +161,7 @@ impl WorldLayout {
         let mut members: BTreeMap<GroupKey, Vec<(usize, SurfaceMaterial)>> = BTreeMap::new();
         let casts_shadows = loaded.scene.casts_shadows();
         for (index, object) in loaded.scene.objects.iter().enumerate() {
-            let is_only_a_shadow = !object.material.is_opaque();
+            let is_only_a_shadow = !object.material.uses_visibility_buffer();
             if is_only_a_shadow && !(casts_shadows && object.casts_shadow()) {
                 continue;
             }
@@ -219,7 +219,7 @@ impl WorldLayout {
 
             let is_displaced = layout.group.is_some_and(|group| self.groups[group].is_displaced);
             let triangle_budget = (DISPLACED_TRIANGLES / loaded.instances[index].len()).max(1);
-            let is_opaque = object.material.is_opaque();
+            let is_opaque = object.material.uses_visibility_buffer();
             let is_textured = matches!(object.material, Material::Pbr(_));
             let displaced_by = is_displaced.then(|| DisplacementKey {
                 group: layout.group,

@@ -41,7 +41,7 @@ pub(crate) struct Opaque {
 }
 
 /// Objects that are drawn together.
-struct Batch {
+struct ObjectSet {
     objects: Vec<usize>,
     /// Their material groups.
     groups: BTreeSet<usize>,
@@ -80,11 +80,11 @@ impl Opaque {
         poses: &[ObjectPose],
         placements: &[Placement],
     ) -> Result<()> {
-        let batch = Batch::new(view, world, placements.iter());
-        self.visibility.draw(commands, view, &self.screen, world, poses, &batch);
-        self.shading.fill_gbuffer(commands, view, &self.screen, world, &batch);
+        let drawn = ObjectSet::new(view, world, placements.iter());
+        self.visibility.draw(commands, view, &self.screen, world, poses, &drawn);
+        self.shading.fill_gbuffer(commands, view, &self.screen, world, &drawn);
         self.shading.light(commands, view, &self.screen, world)?;
-        self.haze.draw(commands, view, &self.screen, world, poses, &batch.objects)
+        self.haze.draw(commands, view, &self.screen, world, poses, &drawn.objects)
     }
 
     /// Draws those of these objects that hide what is behind them, into the view's depth alone.
@@ -97,11 +97,11 @@ impl Opaque {
         placements: &[Placement],
     ) {
         let solid = placements.iter().filter(|placement| placement.material.hides_what_is_behind());
-        self.visibility.draw(commands, view, &self.screen, world, poses, &Batch::new(view, world, solid));
+        self.visibility.draw(commands, view, &self.screen, world, poses, &ObjectSet::new(view, world, solid));
     }
 }
 
-impl Batch {
+impl ObjectSet {
     fn new<'a>(view: &RenderView, world: &World, placements: impl Iterator<Item = &'a Placement<'a>> + Clone) -> Self {
         let is_shown = |placement: &&Placement| {
             view.diagnostic != Some(GROUND_ONLY) || matches!(placement.material, Material::Soil(_))

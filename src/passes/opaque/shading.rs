@@ -3,7 +3,7 @@
 use anyhow::Result;
 use glam::UVec2;
 
-use super::Batch;
+use super::ObjectSet;
 use super::screen::Screen;
 use super::views::{GROUND_ONLY, LIGHTING, is_lit, material_view_code};
 use crate::gpu::bake::bake;
@@ -61,11 +61,11 @@ impl Shading {
         view: &RenderView,
         screen: &Screen,
         world: &World,
-        batch: &Batch,
+        drawn: &ObjectSet,
     ) {
         let color = &view.targets.color;
         // A blended material also loads the colour behind it.
-        let color_access = if batch.is_blended { STORAGE_READ_WRITE } else { Access::SHADER_STORAGE_WRITE };
+        let color_access = if drawn.is_blended { STORAGE_READ_WRITE } else { Access::SHADER_STORAGE_WRITE };
         let overwritten = screen.gbuffer.iter().map(|image| {
             image
                 .barrier()
@@ -80,7 +80,7 @@ impl Shading {
             overwritten.chain([color.next_use(Stage::COMPUTE_SHADER, color_access, Layout::GENERAL)]),
         );
 
-        for (order, &index) in batch.groups.iter().enumerate() {
+        for (order, &index) in drawn.groups.iter().enumerate() {
             if order > 0 {
                 let stored_again = screen.gbuffer.iter().map(|image| {
                     image

@@ -80,7 +80,7 @@ pub fn of_material(material: &Material) -> &'static [DiagnosticView] {
 
 /// Those that show something in `scene`.
 pub fn views(scene: &Scene) -> Vec<DiagnosticView> {
-    if !scene.uses(Material::is_opaque) {
+    if !scene.uses(Material::uses_visibility_buffer) {
         return Vec::new();
     }
     let (always, sun) = LIGHTING.split_at(8);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::Batch;
+use super::ObjectSet;
 use super::raster::{MeshRasteriser, RasterShaders, draw_meshes};
 use super::screen::{Screen, VISIBILITY_FORMAT};
 use crate::gpu::blocks::ClassifyPush;
@@ -45,12 +45,12 @@ impl Visibility {
         screen: &Screen,
         world: &World,
         poses: &[ObjectPose],
-        batch: &Batch,
+        drawn: &ObjectSet,
     ) {
         let Screen { visibility, z_buffer, dispatches, tiles, .. } = screen;
         let side = screen.tile_side();
-        let first_tile = batch.pixels.start / side;
-        let end_tile = (batch.pixels.end + side - 1) / side;
+        let first_tile = drawn.pixels.start / side;
+        let end_tile = (drawn.pixels.end + side - 1) / side;
 
         commands.barrier(
             "opaque.reuse-visibility",
@@ -72,7 +72,7 @@ impl Visibility {
         );
         commands.copy_buffer("opaque.empty-lists", &screen.empty_dispatches.whole(), &dispatches.whole());
 
-        let draws = world.cull(&batch.objects, poses, view.camera.eye, view.camera.frustum());
+        let draws = world.cull(&drawn.objects, poses, view.camera.eye, view.camera.frustum());
         let front = if view.camera.is_mirrored() { FrontFace::CLOCKWISE } else { FrontFace::COUNTER_CLOCKWISE };
         let attachments = Attachments {
             colors: &[visibility.whole()],
@@ -82,7 +82,7 @@ impl Visibility {
         };
         commands.render_pass("opaque.visibility", attachments, |pass| {
             world.bind_meshes(pass);
-            for &group in &batch.groups {
+            for &group in &drawn.groups {
                 self.rasteriser.bind(pass, view, world, group, &());
                 let first = draws.partition_point(|draw| draw.group < group);
                 draw_meshes(pass, draws[first..].iter().take_while(|draw| draw.group == group), front);
@@ -115,7 +115,7 @@ impl Visibility {
                     .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE),
             ],
         );
-        let push = ClassifyPush { lists: screen.lists, first_tile, is_blended: batch.is_blended.into() };
+        let push = ClassifyPush { lists: screen.lists, first_tile, is_blended: drawn.is_blended.into() };
         let sets = [view.frame_set, &screen.classify_set, world.table_set(view.slot)];
         // One workgroup of 8 x 8 invocations takes a tile.
         commands.dispatch("opaque.classify", &self.classify, &sets, &push, 8 * (end_tile - first_tile));

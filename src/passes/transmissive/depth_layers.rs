@@ -42,7 +42,7 @@ const LAYERS: [Layer; 4] = [
 
 /// How many of `LAYERS` an object needs. Only glass is traced through, and only concave glass has a gap of air.
 fn layer_count(material: &Material, mesh: &LoadedMesh) -> usize {
-    if material.is_opaque() || !material.is_rasterised() {
+    if material.uses_visibility_buffer() || !material.is_rasterised() {
         0
     } else if !matches!(material, Material::Glass(_)) {
         1

@@ -53,7 +53,7 @@ struct InstanceUniform {
 struct ViewState {
     /// The middle of each spell that has particles, relative to the eye.
     spell_centres: Vec<DVec3>,
-    follows_clouds: bool,
+    clouds_come_first: bool,
     /// The ranks of the objects that have a box, in rising order.
     boxed_ranks: Vec<usize>,
 }
@@ -64,7 +64,7 @@ impl ObjectUniforms {
             per_view(|slot| Buffer::uniform::<[ObjectBox; MAX_BOXES]>(device, &format!("transmissive.boxes[{slot}]")))?;
         let mut instances = Vec::new();
         for (object, placed) in loaded.scene.objects.iter().zip(&loaded.instances) {
-            let count = if object.material.is_opaque() { 0 } else { placed.len() };
+            let count = if object.material.uses_visibility_buffer() { 0 } else { placed.len() };
             let mut uniforms = Vec::new();
             for _ in 0..count {
                 uniforms.push(per_view(|slot| InstanceUniform::new(device, slot, &boxes[slot]))?);
@@ -86,7 +86,7 @@ impl ObjectUniforms {
         let spells = scene.spells.iter().filter(|spell| !spell.layers.is_empty());
         self.current_view = ViewState {
             spell_centres: spells.map(|spell| spell.middle(view.time) - view.camera.eye).collect(),
-            follows_clouds: order.follows_clouds,
+            clouds_come_first: order.clouds_come_first,
             boxed_ranks: boxed.iter().map(|placement| placement.rank).collect(),
         };
     }
@@ -107,7 +107,7 @@ impl ObjectUniforms {
             pixel_end: placement.pixels.end.as_ivec2(),
             box_count: state.boxed_ranks.partition_point(|rank| *rank < placement.rank) as u32,
             particle_view_depth: state.particle_view_depth(view, placement) as f32,
-            follows_clouds: state.follows_clouds.into(),
+            clouds_come_first: state.clouds_come_first.into(),
             ..TransmissiveObject::zeroed()
         };
         if let Some(Spectrum { medium, wavelengths }) = spectrum {
