@@ -20,12 +20,14 @@ fn every_material_goes_on_any_mesh_and_looks_like_no_other() {
     let names =
         "Lit Walnut Ebony AntiqueGold Plaster MatBoard Painting Stone Soil Terrain Debris Blocks Planet GasGiant Lava";
     let ball = |(index, name)| format!("(mesh: Sphere, position: ({}, 9, 0), material: {name}()),", 3 * index);
-    let keys =
-        "[(time: 0, position: (0, 9, 4), target: (0, 9, 0)), (time: 14, position: (42, 9, 4), target: (42, 9, 0))]";
+    // The camera passes one ball in each second.
+    let last = names.split(' ').count() as u32 - 1;
+    let key = |time: u32| format!("(time: {time}, position: ({x}, 9, 4), target: ({x}, 9, 0))", x = 3 * time);
+    let keys = format!("[{}, {}]", key(0), key(last));
     let balls: String = names.split(' ').enumerate().map(ball).collect();
     let mut scene =
         open(&format!("Scene(camera: (keys: {keys}, fov_y: 20), sun: (azimuth: 20), objects: [{balls}])"), (24, 24));
-    let pictures: Vec<_> = (0..15).map(|time| scene.radiance(time.into(), 1)).collect();
+    let pictures: Vec<_> = (0..=last).map(|time| scene.radiance(time.into(), 1)).collect();
     for (index, name) in names.split(' ').enumerate() {
         assert!(pictures[index].mean().max_element() > 0.005, "{name}");
         assert!(pictures[..index].iter().all(|other| other.distance(&pictures[index]) > 0.005), "{name}");
