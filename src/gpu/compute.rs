@@ -124,7 +124,8 @@ impl Commands<'_> {
         self.pass(name, extent, parts.iter().map(Part::steps).sum(), |commands| {
             let mut calls = Vec::new();
             for Part { dispatch, groups } in parts {
-                let (device, raw) = (commands.device(), commands.raw());
+                let device = commands.device();
+                let raw = commands.raw();
                 let count = groups.end - groups.start;
                 // SAFETY: the buffer is recording, the counts were checked, and every pipeline allows a base.
                 unsafe {

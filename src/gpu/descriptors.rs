@@ -185,7 +185,8 @@ fn write(device: &Device, set: vk::DescriptorSet, binding: &Binding, descriptor:
 
 impl Drop for DescriptorSet {
     fn drop(&mut self) {
-        let (pool, raw) = (self.pool, self.raw);
+        let pool = self.pool;
+        let raw = self.raw;
         self.layout.raw.device.retire(move |device| device.descriptor_pools.free(device, pool, raw));
     }
 }
@@ -203,7 +204,8 @@ impl Pools {
         device: &Device,
         layout: vk::DescriptorSetLayout,
     ) -> Result<(vk::DescriptorPool, vk::DescriptorSet)> {
-        let (mut pools, layouts) = (self.0.borrow_mut(), [layout]);
+        let mut pools = self.0.borrow_mut();
+        let layouts = [layout];
         let take_from = |(pool, live): &mut (vk::DescriptorPool, u32)| {
             let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pool).set_layouts(&layouts);
             // SAFETY: the pool and the layout are alive.
