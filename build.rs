@@ -1,57 +1,67 @@
-//! Compiles `glsl/` to SPIR-V, generates the host side of each shader's interface, and embeds `effects/`.
+//! Compiles `glsl/` to SPIR-V, generates the host side of each shader's interface, and embeds the sources of
+//! `glsl/` and `effects/`.
 
+#[path = "src/analysis"]
+mod analysis {
+    pub mod data_type;
+}
 #[path = "tools/build/blocks.rs"]
 mod blocks;
-#[path = "tools/build/glsl.rs"]
-mod glsl;
-#[path = "tools/build/limits.rs"]
-mod limits;
+#[path = "src/compiler/mod.rs"]
+mod compiler;
 #[path = "tools/build/shaders.rs"]
 mod shaders;
-#[path = "tools/build/spirv.rs"]
-mod spirv;
+#[path = "tools/build/statics.rs"]
+mod statics;
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, thread};
+use std::{env, fs, process};
 
 use blocks::Blocks;
-use limits::Needs;
-use shaders::CompiledShader;
+use statics::Statics;
 
 fn main() {
     println!("cargo::rerun-if-changed=glsl");
     println!("cargo::rerun-if-changed=effects");
     let out = PathBuf::from(env::var("OUT_DIR").unwrap());
 
+    let glsl_files = glsl_files();
+    let shaders = shaders::compile_all(&glsl_files).unwrap_or_else(|error| {
+        eprintln!("{error:#}");
+        process::exit(1);
+    });
     let mut blocks = Blocks::default();
-    let mut needs = Needs::default();
-    let mut statics = String::new();
-    for shader in compile_all() {
-        statics += &shader.to_rust(&out);
-        needs.include(&shader.name, &shader.needs());
-        blocks.collect(&shader.declared);
+    let mut statics = Statics::default();
+    for shader in &shaders {
+        blocks.collect(shader);
+        statics.add(shader, &out);
     }
-    fs::write(out.join("shaders.rs"), statics).unwrap();
+    fs::write(out.join("shaders.rs"), statics.to_rust()).unwrap();
     fs::write(out.join("blocks.rs"), blocks.to_rust()).unwrap();
-    fs::write(out.join("limits.rs"), needs.to_rust()).unwrap();
+    fs::write(out.join("glsl.rs"), glsl_sources(&glsl_files)).unwrap();
     fs::write(out.join("effects.rs"), built_in_scenes()).unwrap();
 }
 
-/// Compiles every shader, on all cores. The order of the result does not depend on how many there are.
-fn compile_all() -> Vec<CompiledShader> {
-    let paths: Vec<_> = sorted_entries("glsl").iter().flat_map(sorted_entries).collect();
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    thread::scope(|scope| {
-        let mut workers = Vec::new();
-        for share in paths.chunks(paths.len().div_ceil(cores)) {
-            workers.push(scope.spawn(|| compile_each(share)));
+/// The name of each file of GLSL, which is its path below `glsl/`.
+fn glsl_files() -> Vec<String> {
+    let mut names = Vec::new();
+    for path in sorted_entries("glsl").iter().flat_map(sorted_entries) {
+        let name = path.strip_prefix("glsl").unwrap().to_string_lossy().replace('\\', "/");
+        if compiler::is_glsl_file(&name) {
+            names.push(name);
         }
-        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
-    })
+    }
+    names
 }
 
-fn compile_each(paths: &[PathBuf]) -> Vec<CompiledShader> {
-    paths.iter().filter_map(|path| CompiledShader::new(path)).collect()
+/// A Rust array of each GLSL file's name and text.
+fn glsl_sources(names: &[String]) -> String {
+    let mut rows = String::new();
+    for name in names {
+        let file = Path::new("glsl").join(name).canonicalize().unwrap();
+        rows += &format!("({name:?}, include_str!({file:?})),");
+    }
+    format!("&[{rows}]")
 }
 
 /// A Rust array of each built-in scene's name and source.

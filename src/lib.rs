@@ -35,6 +35,8 @@ mod world;
 
 pub mod gpu;
 
+mod compiler;
+
 pub mod analysis;
 
 pub mod assets;

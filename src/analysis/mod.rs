@@ -4,6 +4,7 @@
 //! become its [`timing`], and those of many frames become a profile.
 
 pub mod audit;
+pub mod data_type;
 pub mod log;
 pub mod masks;
 pub mod timing;
@@ -17,6 +18,7 @@ pub(crate) mod proof;
 pub(crate) mod stats;
 pub(crate) mod trace;
 
+mod decode;
 #[cfg(test)]
 mod fixtures;
 mod renamed_passes;

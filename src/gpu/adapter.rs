@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 use super::advice::no_driver;
 use super::features::Features;
 use super::requirements::{missing_formats, missing_limits};
-use super::{Instance, Surface};
+use super::{Instance, Surface, shaders};
 
 /// One of a physical device's queue families.
 #[derive(Clone, Debug, Serialize)]
@@ -205,7 +205,7 @@ impl Adapter {
             return vec!["Vulkan 1.3".into()];
         }
         let mut missing: Vec<String> = self.features.missing().into_iter().map(String::from).collect();
-        missing.extend(missing_limits(&self.properties.limits));
+        missing.extend(missing_limits(&self.properties.limits, shaders::ALL));
         missing.extend(missing_formats(&instance.raw, self.raw));
         let can_present = self.graphics_family().is_some() && self.has_extension(ash::khr::swapchain::NAME);
         if !self.families.iter().any(|family| family.graphics && family.compute) {

@@ -44,11 +44,11 @@ impl BoundPipeline {
 
         let mut operands = Vec::new();
         for shader in &pipeline.shaders {
-            for binding in shader.bindings.iter().filter(|binding| !binding.access.is_empty()) {
+            for binding in shader.bindings.iter().filter(|binding| !binding.access().is_empty()) {
                 let set = sets.iter().find(|set| set.number == binding.set);
                 let set = set.unwrap_or_else(|| panic!("{} needs set {}", shader.name, binding.set));
                 let written = set.descriptor_at(binding);
-                let usage = Usage { stage: shader.stage, access: binding.access, layout: written.layout };
+                let usage = Usage { stage: shader.pipeline_stage(), access: binding.access(), layout: written.layout };
                 let access = ResourceAccess { role: binding.name, region: written.region.clone(), usage };
                 operands.push(Operand { access, subject: written.subject.clone() });
             }

@@ -1,28 +1,38 @@
 //! Specialization constants, by their names in GLSL. They are checked against the SPIR-V when a pipeline is made.
 
-use super::Shader;
-
-/// The GLSL type of a specialization constant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum ConstantType {
-    /// `bool`.
-    Bool,
-    /// `int` or `uint`.
-    Integer,
-}
+use super::{ConstantType, Shader};
 
 /// A value that a specialization constant can be given.
-pub trait ConstantValue: Into<u32> {
+pub trait ConstantValue: Copy {
     /// The type that the shader must declare it with.
     const TYPE: ConstantType;
+
+    /// The value as Vulkan takes it.
+    fn bits(self) -> u32;
 }
 
 impl ConstantValue for bool {
     const TYPE: ConstantType = ConstantType::Bool;
+
+    fn bits(self) -> u32 {
+        self.into()
+    }
 }
 
 impl ConstantValue for u32 {
     const TYPE: ConstantType = ConstantType::Integer;
+
+    fn bits(self) -> u32 {
+        self
+    }
+}
+
+impl ConstantValue for f32 {
+    const TYPE: ConstantType = ConstantType::Float;
+
+    fn bits(self) -> u32 {
+        self.to_bits()
+    }
 }
 
 /// The values for a pipeline's specialization constants. Each constant that its shaders declare must have one.
@@ -47,12 +57,12 @@ pub(super) struct Resolved {
 impl Constants {
     /// Sets a constant that one of the pipeline's shaders must declare.
     pub fn with<T: ConstantValue>(self, name: &'static str, value: T) -> Self {
-        self.set(Given { name, kind: T::TYPE, value: value.into(), must_be_declared: true })
+        self.set(Given { name, kind: T::TYPE, value: value.bits(), must_be_declared: true })
     }
 
     /// Sets a constant of a shared include, which a shader is free not to declare.
     pub fn offering<T: ConstantValue>(self, name: &'static str, value: T) -> Self {
-        self.set(Given { name, kind: T::TYPE, value: value.into(), must_be_declared: false })
+        self.set(Given { name, kind: T::TYPE, value: value.bits(), must_be_declared: false })
     }
 
     fn set(mut self, given: Given) -> Self {

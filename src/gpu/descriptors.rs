@@ -12,9 +12,9 @@ use ash::vk::{self, DescriptorType};
 
 use super::barrier::Subject;
 use super::handle::Owned;
-use super::shader::{Binding, Shader};
 use super::{BufferUsage, Device, ImageUsage, ImageView, Layout, Sampler, Slice, TexelView};
 use crate::analysis::log::Region;
+use crate::compiler::{Binding, Shader};
 
 /// Every binding is open to every stage, so that a set fits any pipeline that declares the same bindings.
 const STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
@@ -50,7 +50,7 @@ impl SetLayout {
         bindings.dedup_by_key(|binding| binding.index);
         let describe = |binding: &&Binding| {
             let entry = vk::DescriptorSetLayoutBinding::default().binding(binding.index).descriptor_count(1);
-            entry.descriptor_type(binding.kind).stage_flags(STAGES)
+            entry.descriptor_type(binding.descriptor_type()).stage_flags(STAGES)
         };
         let entries: Vec<_> = bindings.iter().map(describe).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
@@ -140,7 +140,8 @@ impl DescriptorSet {
 /// Writes one binding of a new set.
 fn write(device: &Device, set: vk::DescriptorSet, binding: &Binding, descriptor: &Descriptor) -> WrittenDescriptor {
     let index = binding.index;
-    let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(index).descriptor_type(binding.kind);
+    let write =
+        vk::WriteDescriptorSet::default().dst_set(set).dst_binding(index).descriptor_type(binding.descriptor_type());
     // SAFETY: the set is new, so no command uses it. Each arm below checks its descriptor against the binding.
     let update = |write: vk::WriteDescriptorSet| unsafe { device.raw.update_descriptor_sets(&[write], &[]) };
     let of_buffer = |slice: &Slice, view| WrittenDescriptor {
@@ -165,7 +166,7 @@ fn write(device: &Device, set: vk::DescriptorSet, binding: &Binding, descriptor:
         of_buffer(slice, None)
     };
 
-    match (descriptor, binding.kind) {
+    match (descriptor, binding.descriptor_type()) {
         (Descriptor::Buffer(slice), DescriptorType::UNIFORM_BUFFER) => write_buffer(slice, BufferUsage::UNIFORM_BUFFER),
         (Descriptor::Buffer(slice), DescriptorType::STORAGE_BUFFER) => write_buffer(slice, BufferUsage::STORAGE_BUFFER),
         (Descriptor::Texels(view), DescriptorType::UNIFORM_TEXEL_BUFFER) => {

@@ -1,18 +1,11 @@
 //! The limits and the image formats that a device must have. Its features are in `features.rs`.
 
+use std::collections::BTreeMap;
+
 use ash::vk::{self, FormatFeatureFlags as Feature};
 
-use super::{Format, ImageUsage};
-
-/// A limit, and the most of it that any shader uses.
-struct NeededLimit {
-    name: &'static str,
-    needed: u32,
-    offered: fn(&vk::PhysicalDeviceLimits) -> u32,
-}
-
-/// `build.rs` counts these in the SPIR-V.
-const NEEDED_LIMITS: &[NeededLimit] = include!(concat!(env!("OUT_DIR"), "/limits.rs"));
+use super::{Format, ImageUsage, Shader};
+use crate::compiler::{Limit, Need};
 
 /// Each format that an image is made in, and what is done with it beyond copying and unfiltered sampling.
 const FORMATS: &[(Format, &[Feature])] = &[
@@ -36,16 +29,39 @@ const BLENDED_AND_FILTERED: &[Feature] = &[
     Feature::SAMPLED_IMAGE_FILTER_LINEAR,
 ];
 
-/// Describes each limit that is too low.
-pub(super) fn missing_limits(limits: &vk::PhysicalDeviceLimits) -> Vec<String> {
+/// Describes each limit that is too low for one of these shaders.
+pub(super) fn missing_limits(limits: &vk::PhysicalDeviceLimits, shaders: &[&Shader]) -> Vec<String> {
+    let mut greatest_needs = BTreeMap::new();
+    for &Need { limit, amount } in shaders.iter().flat_map(|shader| shader.needs) {
+        let greatest = greatest_needs.entry(limit).or_insert(amount);
+        *greatest = amount.max(*greatest);
+    }
     let mut missing = Vec::new();
-    for NeededLimit { name, needed, offered } in NEEDED_LIMITS {
-        let offered = offered(limits);
-        if offered < *needed {
-            missing.push(format!("a {name} of {needed} (it has {offered})"));
+    for (limit, needed) in greatest_needs {
+        let offered = offered(limit, limits);
+        if offered < needed {
+            missing.push(format!("a {} of {needed} (it has {offered})", limit.name()));
         }
     }
     missing
+}
+
+fn offered(limit: Limit, limits: &vk::PhysicalDeviceLimits) -> u32 {
+    match limit {
+        Limit::Sets => limits.max_bound_descriptor_sets,
+        Limit::Invocations => limits.max_compute_work_group_invocations,
+        Limit::WorkgroupWidth => limits.max_compute_work_group_size[0],
+        Limit::WorkgroupHeight => limits.max_compute_work_group_size[1],
+        Limit::WorkgroupDepth => limits.max_compute_work_group_size[2],
+        Limit::SharedBytes => limits.max_compute_shared_memory_size,
+        Limit::SampledImages => limits.max_per_stage_descriptor_sampled_images,
+        Limit::Samplers => limits.max_per_stage_descriptor_samplers,
+        Limit::StorageBuffers => limits.max_per_stage_descriptor_storage_buffers,
+        Limit::StorageImages => limits.max_per_stage_descriptor_storage_images,
+        Limit::UniformBuffers => limits.max_per_stage_descriptor_uniform_buffers,
+        Limit::PushBytes => limits.max_push_constants_size,
+        Limit::UniformBytes => limits.max_uniform_buffer_range,
+    }
 }
 
 /// Describes each format that cannot do all that it must.

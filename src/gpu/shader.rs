@@ -1,43 +1,14 @@
-//! Compiled shaders, as `build.rs` reflects them from their SPIR-V.
+//! The built-in shaders, and what a shader's declarations are in Vulkan's terms.
 
 use ash::vk::DescriptorType;
 
-use super::{Access, ConstantType, Stage};
+use super::{Access, STORAGE_READ_WRITE, Shader, Stage};
+use crate::compiler::{Binding, BindingUse, DescriptorKind, ShaderStage};
 
-/// One shader of `glsl/`: its SPIR-V, and what that declares.
-pub struct Shader {
-    pub(super) name: &'static str,
-    pub(super) stage: Stage,
-    pub(super) workgroup: [u32; 2],
-    pub(super) push_bytes: usize,
-    pub(super) bindings: &'static [Binding],
-    pub(super) constants: &'static [DeclaredConstant],
-    pub(super) spirv: &'static [u8],
-    /// The build with the workarounds of `glsl/lib/lavapipe.glsl`, for a shader that uses any.
-    pub(super) cpu_driver_spirv: Option<&'static [u8]>,
-}
-
-pub(super) struct Binding {
-    pub name: &'static str,
-    pub set: usize,
-    pub index: u32,
-    pub kind: DescriptorType,
-    /// It comes from the `readonly` and `writeonly` qualifiers, and is `NONE` if `main` never reaches the binding.
-    pub access: Access,
-    /// The size of a uniform block, or zero.
-    pub min_bytes: usize,
-}
-
-pub(super) struct DeclaredConstant {
-    pub name: &'static str,
-    pub id: u32,
-    pub kind: ConstantType,
-}
-
-/// One static for each shader in `glsl/`.
+/// One static for each shader in `glsl/`, which `build.rs` compiles.
 pub mod shaders {
-    use super::*;
-    use crate::gpu::STORAGE_READ_WRITE;
+    use crate::analysis::data_type::*;
+    use crate::compiler::*;
 
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 }
@@ -45,4 +16,46 @@ pub mod shaders {
 /// A Rust struct for each GLSL struct and push-constant block that the host fills.
 pub mod blocks {
     include!(concat!(env!("OUT_DIR"), "/blocks.rs"));
+}
+
+impl Shader {
+    /// The name that it was compiled under. That of a built-in shader is its path below `glsl/`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    pub(super) fn pipeline_stage(&self) -> Stage {
+        match self.stage {
+            ShaderStage::Compute => Stage::COMPUTE_SHADER,
+            ShaderStage::Vertex => Stage::VERTEX_SHADER,
+            ShaderStage::Fragment => Stage::FRAGMENT_SHADER,
+        }
+    }
+}
+
+impl Binding {
+    pub(super) fn descriptor_type(&self) -> DescriptorType {
+        match self.kind {
+            DescriptorKind::UniformBuffer => DescriptorType::UNIFORM_BUFFER,
+            DescriptorKind::StorageBuffer => DescriptorType::STORAGE_BUFFER,
+            DescriptorKind::UniformTexelBuffer => DescriptorType::UNIFORM_TEXEL_BUFFER,
+            DescriptorKind::StorageImage => DescriptorType::STORAGE_IMAGE,
+            DescriptorKind::CombinedImageSampler => DescriptorType::COMBINED_IMAGE_SAMPLER,
+        }
+    }
+
+    /// How the shader accesses the binding, which is `NONE` if `main` never reaches it.
+    pub(super) fn access(&self) -> Access {
+        match (self.usage, self.kind) {
+            (BindingUse::Unused, _) => Access::NONE,
+            (_, DescriptorKind::UniformBuffer) => Access::UNIFORM_READ,
+            // A uniform texel buffer is read as a sampled image is.
+            (_, DescriptorKind::UniformTexelBuffer | DescriptorKind::CombinedImageSampler) => {
+                Access::SHADER_SAMPLED_READ
+            }
+            (BindingUse::Read, _) => Access::SHADER_STORAGE_READ,
+            (BindingUse::Write, _) => Access::SHADER_STORAGE_WRITE,
+            (BindingUse::ReadWrite, _) => STORAGE_READ_WRITE,
+        }
+    }
 }

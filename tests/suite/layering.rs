@@ -16,6 +16,7 @@ const LAYERS: &[&[&str]] = &[
     &["passes"],
     &["world"],
     &["gpu"],
+    &["compiler"],
     &["analysis"],
     &["assets"],
     &["scene"],

@@ -4,9 +4,10 @@
 //! SPIR-V specification.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::{CStr, CString};
 
-use spirq::spirv::{Decoration, Op, StorageClass};
+use anyhow::{Context, Result, ensure};
+use spirq::prelude::DescriptorBinding;
+use spirq::spirv::{Capability, Decoration, Op, StorageClass};
 
 const HEADER_WORDS: usize = 5;
 
@@ -28,24 +29,14 @@ impl Instruction<'_> {
     }
 }
 
-/// Where a descriptor is bound.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct BindingPoint {
-    pub set: u32,
-    pub index: u32,
-}
-
-pub struct SpecializationConstant {
-    pub name: CString,
-    /// The `constant_id` in the GLSL.
-    pub id: u32,
-    pub is_bool: bool,
-}
-
 impl Module {
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        Self { words: bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect() }
+    }
+
     /// The module as a file holds it.
     pub fn to_bytes(&self) -> Vec<u8> {
-        to_bytes(&self.words)
+        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
     }
 
     /// Whether two builds of a shader differ in more than their debug information, which quotes how they were built.
@@ -68,54 +59,65 @@ impl Module {
         words
     }
 
-    /// The bindings that are arguments of a function call, which spirq does not count as a use.
-    /// glslang leaves out the functions that `main` cannot reach, so every call counts.
-    pub fn bindings_passed_to_functions(&self) -> BTreeSet<BindingPoint> {
-        let sets = self.decorations(Decoration::DescriptorSet);
-        let indices = self.decorations(Decoration::Binding);
-        let mut passed = BTreeSet::new();
-        for call in self.instructions().filter(|instruction| instruction.op == Op::FunctionCall) {
-            // The result's type, the result and the function come before the arguments.
-            for argument in &call.operands()[3..] {
-                if let Some(&set) = sets.get(argument)
-                    && let Some(&index) = indices.get(argument)
-                {
-                    passed.insert(BindingPoint { set, index });
-                }
-            }
+    pub fn capabilities(&self) -> Result<Vec<Capability>> {
+        let mut capabilities = Vec::new();
+        for instruction in self.instructions().take_while(|instruction| instruction.op == Op::Capability) {
+            let number = instruction.operands()[0];
+            let capability = Capability::from_u32(number);
+            capabilities.push(capability.with_context(|| format!("it needs the unknown SPIR-V capability {number}"))?);
         }
-        passed
+        Ok(capabilities)
     }
 
-    pub fn specialization_constants(&self) -> Vec<SpecializationConstant> {
-        let constant_ids = self.decorations(Decoration::SpecId);
-        let mut names = BTreeMap::new();
-        let mut constants = Vec::new();
+    /// The bindings that `main` can reach.
+    pub fn used_bindings(&self) -> BTreeSet<DescriptorBinding> {
+        let sets = self.decorations(Decoration::DescriptorSet);
+        let indices = self.decorations(Decoration::Binding);
+        let mut used = BTreeSet::new();
+        for pointer in self.used_pointers() {
+            if let Some(&set) = sets.get(&pointer)
+                && let Some(&index) = indices.get(&pointer)
+            {
+                used.insert(DescriptorBinding::new(set, index));
+            }
+        }
+        used
+    }
+
+    /// Whether `main` can reach the push constants.
+    pub fn uses_push_constants(&self) -> bool {
+        let used = self.used_pointers();
+        self.instructions().any(|instruction| match (instruction.op, instruction.operands()) {
+            (Op::Variable, [_pointer_type, result, storage, ..]) => {
+                *storage == StorageClass::PushConstant as u32 && used.contains(result)
+            }
+            _ => false,
+        })
+    }
+
+    /// The IDs of the variables that the code uses, among others. spirq's own list leaves out an image that is only
+    /// used by atomics or handed to a function. glslang drops the functions that `main` cannot reach, so all code counts.
+    fn used_pointers(&self) -> BTreeSet<u32> {
+        let mut used = BTreeSet::new();
         for instruction in self.instructions() {
             match (instruction.op, instruction.operands()) {
-                (Op::Name, [target, text @ ..]) => {
-                    let name = CStr::from_bytes_until_nul(&to_bytes(text)).unwrap().to_owned();
-                    names.insert(*target, name);
-                }
-                (Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse, [_result_type, result, ..]) => {
-                    constants.push(SpecializationConstant {
-                        name: names[result].clone(),
-                        id: constant_ids[result],
-                        is_bool: instruction.op != Op::SpecConstant,
-                    });
-                }
+                (
+                    Op::Load | Op::AccessChain | Op::ImageTexelPointer | Op::ArrayLength,
+                    [_result_type, _result, pointer, ..],
+                ) => used.extend([pointer]),
+                (Op::FunctionCall, [_result_type, _result, _function, arguments @ ..]) => used.extend(arguments),
                 _ => {}
             }
         }
-        constants
+        used
     }
 
     /// An upper bound on the shader's `shared` memory, which takes every vector to be padded to 16 bytes.
-    pub fn shared_bytes(&self) -> u32 {
+    pub fn shared_bytes(&self) -> Result<u32> {
         // Both maps go by the ID of a result. A pointer type is given the size of what it points to.
         let mut type_bytes: BTreeMap<u32, u32> = BTreeMap::new();
         let mut constants: BTreeMap<u32, u32> = BTreeMap::new();
-        let mut total = 0;
+        let mut total: u32 = 0;
         for instruction in self.instructions() {
             let bytes_of = |id: &u32| type_bytes.get(id).copied().unwrap_or(0);
             let bytes = match (instruction.op, instruction.operands()) {
@@ -123,9 +125,12 @@ impl Module {
                 (Op::TypeVector, _) => 16,
                 (Op::TypeMatrix, [_, _column_type, columns]) => 16 * columns,
                 (Op::TypeArray, [_, element, length]) => {
-                    bytes_of(element) * constants.get(length).copied().unwrap_or(0)
+                    bytes_of(element).saturating_mul(constants.get(length).copied().unwrap_or(0))
                 }
-                (Op::TypeStruct, [_, members @ ..]) => members.iter().map(bytes_of).sum::<u32>().next_multiple_of(16),
+                (Op::TypeStruct, [_, members @ ..]) => {
+                    let bytes = members.iter().map(bytes_of).fold(0, u32::saturating_add);
+                    bytes.checked_next_multiple_of(16).unwrap_or(u32::MAX)
+                }
                 (Op::TypePointer, [_, _storage_class, pointee]) => bytes_of(pointee),
                 (Op::Constant, [_result_type, result, value, ..]) => {
                     constants.insert(*result, *value);
@@ -133,8 +138,8 @@ impl Module {
                 }
                 (Op::Variable, [pointer_type, _, storage, ..]) if *storage == StorageClass::Workgroup as u32 => {
                     let bytes = bytes_of(pointer_type);
-                    assert!(bytes > 0, "the size of a shared array must be a plain constant");
-                    total += bytes;
+                    ensure!(bytes > 0, "the size of a shared array must be a plain constant");
+                    total = total.saturating_add(bytes);
                     continue;
                 }
                 _ => continue,
@@ -142,7 +147,7 @@ impl Module {
             // The first operand of a type's declaration is its result.
             type_bytes.insert(instruction.operands()[0], bytes);
         }
-        total
+        Ok(total)
     }
 
     /// The value of one kind of decoration, by the ID that it decorates.
@@ -162,13 +167,9 @@ impl Module {
         let mut rest = &self.words[HEADER_WORDS..];
         std::iter::from_fn(move || {
             let first = rest.first()?;
-            let op = Op::from_u32(first & 0xffff).unwrap();
+            let op = Op::from_u32(first & 0xffff).unwrap_or(Op::Nop);
             let word_count = (first >> 16) as usize;
             Some(Instruction { op, words: rest.split_off(..word_count)? })
         })
     }
-}
-
-fn to_bytes(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
