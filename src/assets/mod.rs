@@ -21,6 +21,7 @@ mod panorama;
 mod pool;
 pub mod saved;
 mod scatter;
+pub(crate) mod shader_folder;
 mod source;
 mod stamp;
 mod subject;

@@ -71,7 +71,9 @@ impl Stamp {
     pub fn differences(&self, found: &Self) -> Vec<String> {
         let mut differences = Vec::new();
         for (name, wanted) in &self.settings {
-            let value = found.settings.get(name).map_or("unknown", String::as_str);
+            // A flag that a stamp does not mention was not given. A stamp that cannot be read mentions nothing.
+            let unmentioned = if found.settings.is_empty() { "unknown" } else { "off" };
+            let value = found.settings.get(name).map_or(unmentioned, String::as_str);
             if value != wanted {
                 differences.push(format!("its {name} is {value}, and this run's is {wanted}"));
             }

@@ -9,8 +9,9 @@ use glam::UVec2;
 
 use crate::assets::{LoadedScene, SceneSource};
 use crate::gpu::{BarrierMode, QueueMode};
-use crate::renderer::Setup;
+use crate::renderer::{Setup, read_shaders};
 use crate::scene::{Material, Override, Quality, Scene, Span, Time, limits};
+use crate::usage::remark;
 
 pub(super) const SCENE_HELP: &str = "A built-in name, a .ron file, or a mesh file";
 /// The size of the picture for most commands, when `--size` is left out.
@@ -91,6 +92,9 @@ pub(super) struct Drawing {
     /// Lights the scene with this .hdr or .exr panorama
     #[arg(long, value_name = "FILE")]
     environment: Option<PathBuf>,
+    /// Compiles the shaders from this copy of glsl, which `spellglass shaders` writes
+    #[arg(long, value_name = "FOLDER")]
+    shaders: Option<PathBuf>,
     /// An index or part of a name from `spellglass devices` [default: the best]
     #[arg(long)]
     device: Option<String>,
@@ -119,10 +123,15 @@ impl Drawing {
         }
     }
 
-    /// Loads the scene, and prints its warnings.
+    /// Loads the scene, and prints its warnings. The files of `--shaders` count among its inputs.
     pub fn load(&self, scene: &str) -> Result<Rc<LoadedScene>> {
         let loaded = self.source(scene).load()?;
         loaded.print_warnings();
+        if let Some(folder) = &self.shaders {
+            for stray in read_shaders(folder, &loaded.inputs)?.strays() {
+                remark(format!("warning: no pass runs {stray}, since no built-in shader has that name"));
+            }
+        }
         Ok(Rc::new(loaded))
     }
 
@@ -131,6 +140,7 @@ impl Drawing {
             size: self.size.unwrap_or(default_size),
             quality: self.quality.unwrap_or_default(),
             device: self.device.clone(),
+            shaders: self.shaders.clone(),
             queues: self.queues,
             barriers: self.barriers,
             dropped: self.dropped.clone(),
@@ -161,6 +171,9 @@ impl Drawing {
         }
         if let Some(path) = &self.environment {
             options.push(format!("environment={}", path.display()));
+        }
+        if let Some(folder) = &self.shaders {
+            options.push(format!("shaders={}", folder.display()));
         }
         if self.queues != QueueMode::default() {
             options.push(format!("queues={}", choice_name(self.queues)));

@@ -14,6 +14,7 @@ mod prove;
 mod render;
 mod report;
 mod resume;
+mod shaders;
 mod sheet;
 mod stills;
 mod validate;
@@ -97,6 +98,10 @@ enum Command {
     #[command(after_help = "Example:
   spellglass new fireball my-spell.ron")]
     New(new::New),
+    /// Write the built-in shaders to a folder, to edit and pass to --shaders
+    #[command(after_help = "Example:
+  spellglass shaders my-glsl")]
+    Shaders(shaders::Shaders),
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = "Example:
   spellglass completions bash > ~/.local/share/bash-completion/completions/spellglass")]
@@ -147,6 +152,7 @@ fn run(command: Command) -> Result<Outcome> {
         Command::List(command) => command.run(out)?,
         Command::Devices(command) => command.run(out)?,
         Command::New(command) => command.run()?,
+        Command::Shaders(command) => command.run()?,
         Command::Completions { shell } => {
             // The generator panics if a write fails, so it writes to memory.
             let mut script = Vec::new();

@@ -16,7 +16,7 @@ use crate::assets::output::{Extras, Picture, PictureKind};
 use crate::assets::write::check_outputs;
 use crate::assets::{LoadedScene, Stamp, extension};
 use crate::renderer::Palette;
-use crate::renderer::{Request, Setup};
+use crate::renderer::{Request, Setup, read_shaders};
 use crate::scene::{Scene, Time, limits};
 use crate::usage::UsageError;
 
@@ -125,7 +125,12 @@ impl Render {
     /// What decides the pixels of every frame, but for the size, which a picture's header has. The device, the queues
     /// and the barriers' masks are left out, so that a range can be finished on another machine.
     fn stamp(&self, loaded: &LoadedScene, setup: &Setup, request: &Request) -> Result<Stamp> {
+        let shaders_hash = match &setup.shaders {
+            Some(folder) => read_shaders(folder, &loaded.inputs)?.hash(),
+            None => None,
+        };
         Ok(Stamp::of_scene(loaded)?
+            .with("--shaders", shaders_hash.map_or("off".into(), |hash| format!("{hash:016x}")))
             .with("--quality", choice_name(setup.quality))
             .with("--samples", self.stills.samples)
             .with("--view", request.view.map_or("final", |view| view.name))

@@ -16,6 +16,7 @@ use super::adapter::{Adapter, QueueFamily};
 use super::descriptors::Pools;
 use super::features::Features;
 use super::image::Sampler;
+use super::run_time::Replacements;
 use super::{Instance, Surface, pipeline_cache};
 
 /// The sizes of the blocks of device memory and of host-visible memory that the allocator divides up.
@@ -46,6 +47,8 @@ pub struct Device {
     pub(super) pipelines_made: Cell<u64>,
     pub(super) descriptor_pools: Pools,
     pub(super) pipeline_cache: vk::PipelineCache,
+    /// The shaders that run in the place of the built-in ones.
+    pub(super) replacements: RefCell<Replacements>,
     /// One sampler of each kind, in the order of `Sampler::ALL`.
     pub(super) samplers: Vec<vk::Sampler>,
     /// The objects that were dropped since the last frame ended. The next frame to end takes them, and destroys them
@@ -96,6 +99,7 @@ impl Device {
             pipelines_made: Cell::new(0),
             descriptor_pools: Pools::default(),
             pipeline_cache: pipeline_cache::load(&raw, &adapter)?,
+            replacements: RefCell::default(),
             samplers: Sampler::create_all(&raw)?,
             retired: RefCell::default(),
             adapter,

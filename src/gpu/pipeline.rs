@@ -5,13 +5,14 @@ use std::collections::btree_map::Entry;
 use std::io::Cursor;
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use ash::vk;
 
 use super::constants::Resolved;
 use super::descriptors::SetLayout;
 use super::handle::Owned;
 use super::{Constants, Descriptor, DescriptorSet, Device, Shader};
+use crate::compiler::ShaderStage;
 
 /// A compute or graphics pipeline, with its layout.
 pub struct Pipeline {
@@ -36,8 +37,10 @@ impl Pipeline {
 
     /// Compiles a compute shader with these values for its specialization constants.
     pub fn specialized(device: &Rc<Device>, shader: &'static Shader, constants: &Constants) -> Result<Self> {
+        ensure!(shader.stage == ShaderStage::Compute, "{} is not a compute shader", shader.name);
+        let shader = device.shaders_in_force(&[shader])?[0];
         let pipeline = Self::with_layout(device, vec![shader], vk::PipelineBindPoint::COMPUTE)?;
-        let stage = ShaderStage::new(device, shader, &constants.resolve(&[shader])[0])?;
+        let stage = StageModule::new(device, shader, &constants.resolve(&[shader])[0])?;
         let specialization = stage.specialization();
         // The flag lets a long dispatch be cut into parts that start at any workgroup.
         let info = vk::ComputePipelineCreateInfo::default()
@@ -129,13 +132,13 @@ impl Variants {
 }
 
 /// A shader module with the values of its specialization constants, while a pipeline is being created.
-pub(super) struct ShaderStage {
+pub(super) struct StageModule {
     module: Owned<vk::ShaderModule>,
     entries: Vec<vk::SpecializationMapEntry>,
     values: Vec<u32>,
 }
 
-impl ShaderStage {
+impl StageModule {
     pub fn new(device: &Rc<Device>, shader: &Shader, constants: &[Resolved]) -> Result<Self> {
         let spirv = shader.cpu_driver_spirv.filter(|_| device.adapter.is_cpu()).unwrap_or(shader.spirv);
         let words = ash::util::read_spv(&mut Cursor::new(spirv))?;

@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ash::vk;
 
-use super::pipeline::ShaderStage;
+use super::pipeline::StageModule;
+use super::run_time::check_stages;
 use super::{Compare, Constants, DEPTH_FORMAT, Device, Format, Pipeline, Shader};
+use crate::compiler::ShaderStage;
 
 /// The description of a graphics pipeline.
 pub struct Raster<'a> {
@@ -22,6 +24,25 @@ pub struct Raster<'a> {
     pub vertices: VertexLayout,
     /// The specialization constants of both shaders.
     pub constants: &'a Constants,
+}
+
+impl Raster<'_> {
+    /// The vertex shader and then any fragment shader, if they fit each other and the vertices.
+    fn checked_shaders(&self) -> Result<Vec<&'static Shader>> {
+        let vertex = self.vertex;
+        ensure!(vertex.stage == ShaderStage::Vertex, "{} is not a vertex shader", vertex.name);
+        for input in vertex.inputs {
+            let is_fetched = (input.location as usize) < self.vertices.attributes.len();
+            ensure!(is_fetched, "{} reads `{}`, for which the vertices have no attribute", vertex.name, input.name);
+        }
+        let mut shaders = vec![vertex];
+        if let Some(fragment) = self.fragment {
+            ensure!(fragment.stage == ShaderStage::Fragment, "{} is not a fragment shader", fragment.name);
+            shaders.push(fragment);
+        }
+        check_stages(&shaders)?;
+        Ok(shaders)
+    }
 }
 
 /// The attributes of an interleaved vertex.
@@ -51,6 +72,8 @@ pub struct VertexAttribute {
 /// [`super::RenderPass::cull`], which must be called before they draw.
 #[derive(Clone, Copy)]
 pub enum BlendDepthState {
+    /// Each fragment replaces what the attachment holds.
+    Replace,
     /// Premultiplied colour is blended over the attachment.
     PremultipliedOver,
     /// The greater of the two red values stays.
@@ -69,7 +92,7 @@ pub enum BlendDepthState {
 impl BlendDepthState {
     fn depth_test(self) -> Option<Compare> {
         match self {
-            Self::PremultipliedOver | Self::Max => None,
+            Self::Replace | Self::PremultipliedOver | Self::Max => None,
             Self::Nearest => Some(Compare::GREATER),
             Self::OneChannel { compare, .. } => Some(compare),
         }
@@ -88,7 +111,7 @@ impl BlendDepthState {
             Self::Max => {
                 state.blend_enable(true).color_blend_op(vk::BlendOp::MAX).color_write_mask(vk::ColorComponentFlags::R)
             }
-            Self::Nearest => state.color_write_mask(vk::ColorComponentFlags::RGBA),
+            Self::Replace | Self::Nearest => state.color_write_mask(vk::ColorComponentFlags::RGBA),
             Self::OneChannel { channel, .. } => state.color_write_mask(vk::ColorComponentFlags::from_raw(1 << channel)),
         }
     }
@@ -97,12 +120,12 @@ impl BlendDepthState {
 impl Pipeline {
     /// Compiles a graphics pipeline for dynamic rendering.
     pub fn raster(device: &Rc<Device>, raster: &Raster) -> Result<Self> {
-        let shaders: Vec<_> = [raster.vertex].into_iter().chain(raster.fragment).collect();
+        let shaders = device.shaders_in_force(&raster.checked_shaders()?)?;
         let mut modules = Vec::new();
         for (shader, constants) in shaders.iter().zip(raster.constants.resolve(&shaders)) {
-            modules.push(ShaderStage::new(device, shader, &constants)?);
+            modules.push(StageModule::new(device, shader, &constants)?);
         }
-        let specializations: Vec<_> = modules.iter().map(ShaderStage::specialization).collect();
+        let specializations: Vec<_> = modules.iter().map(StageModule::specialization).collect();
         let kinds = [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT];
         let stages: Vec<_> = (0..modules.len()).map(|at| modules[at].info(kinds[at], &specializations[at])).collect();
         let mut pipeline = Self::with_layout(device, shaders, vk::PipelineBindPoint::GRAPHICS)?;

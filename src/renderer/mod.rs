@@ -8,6 +8,7 @@ mod readback;
 mod request;
 mod sampling;
 mod setup;
+mod shader_folder;
 mod sky_lighting;
 mod sky_schedule;
 mod transmissive;
@@ -23,6 +24,7 @@ pub use readback::Readback;
 pub use request::Request;
 pub use sampling::Sampling;
 pub use setup::Setup;
+pub(crate) use shader_folder::read_shaders;
 use sky_lighting::SkyLighting;
 use transmissive::Transmissive;
 

@@ -1,14 +1,16 @@
 //! The choices that every command which draws has in common.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use anyhow::Result;
 use glam::UVec2;
 
 use super::Renderer;
+use super::shader_folder::read_shaders;
 use crate::analysis::log::FrameLog;
 use crate::analysis::proof::barrier_names;
-use crate::assets::LoadedScene;
+use crate::assets::{Inputs, LoadedScene};
 use crate::gpu::{BarrierMode, BarrierPolicy, Device, Frames, Instance, QueueMode, Surface, Validation};
 use crate::scene::Quality;
 use crate::usage::UsageError;
@@ -22,6 +24,8 @@ pub struct Setup {
     pub quality: Quality,
     /// The index of a device, or part of its name. With `None`, the best device is taken.
     pub device: Option<String>,
+    /// A copy of `glsl/`, whose files replace the built-in ones. It is read when the device is opened.
+    pub shaders: Option<PathBuf>,
     /// Which queues to use.
     pub queues: QueueMode,
     /// Which masks the barriers get.
@@ -41,6 +45,7 @@ impl Setup {
             size,
             quality: Quality::default(),
             device: None,
+            shaders: None,
             queues: QueueMode::default(),
             barriers: BarrierMode::default(),
             dropped: Vec::new(),
@@ -61,6 +66,9 @@ impl Setup {
     }
 
     fn frames_on(&self, device: Rc<Device>) -> Result<Frames> {
+        if let Some(folder) = &self.shaders {
+            device.set_shader_sources(read_shaders(folder, &Inputs::default())?.into())?;
+        }
         // A missing barrier can hang a real GPU, so there such frames are withheld unless they are asked for.
         let withhold = !self.dropped.is_empty() && !device.adapter.is_cpu() && !self.submit_dropped;
         let mut frames = Frames::new(device)?;
