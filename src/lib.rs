@@ -22,6 +22,9 @@
 // All printing goes through `usage`, which escapes control characters and outlives a closed pipe.
 #![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr))]
 
+// The API takes the vectors of one and the plain data of the other, so a user needs the same versions.
+pub use {bytemuck, glam};
+
 pub mod cli;
 pub mod viewer;
 

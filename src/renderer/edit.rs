@@ -26,7 +26,9 @@ impl Renderer {
             if has_same_constants && Targets::suit_both(&earlier.scene, &edited.scene) {
                 self.edit_parts(&mut commands, &earlier, &edited)?;
             } else {
-                *self = Self::build(&mut commands, edited, self.size(), self.quality)?;
+                let rebuilt = Self::build(&mut commands, edited, self.size(), self.quality)?;
+                *self = Self { custom_passes: std::mem::take(&mut self.custom_passes), ..rebuilt };
+                self.custom_passes.detach();
             }
             self.submit_load(commands)
         })

@@ -38,7 +38,7 @@ impl Renderer {
         let loaded = self.world.loaded.clone();
         let plan = self.plan(&loaded, request, FrameKind::Picture);
         self.write_tables(frames, &plan);
-        let Self { world, targets, frame_sets, passes, .. } = self;
+        let Self { world, targets, frame_sets, passes, custom_passes, .. } = self;
         let main = frame_sets.view(frames, &plan, &plan.main, targets);
         let reflection = plan.reflection.as_ref().map(|view| frame_sets.view(frames, &plan, view, targets));
 
@@ -97,6 +97,8 @@ impl Renderer {
         if let Some(particles) = &mut passes.particles {
             particles.draw(&mut commands, &main, request.muted);
         }
+        // A library user's own passes see the whole scene, while it is still linear radiance.
+        custom_passes.draw(&mut commands, &main, &loaded.scene)?;
         passes.post.resolve_taa(&mut commands, &main, request.sampling.accumulation())?;
         if request.sampling.is_shown() {
             passes.post.bloom_and_tone_map(&mut commands, &main, request.bloom, request.is_cutout)?;

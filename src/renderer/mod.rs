@@ -1,5 +1,6 @@
 //! One frame: which effect runs when, and on which queue. Start reading at `frame.rs`.
 
+mod custom_pass;
 mod edit;
 mod frame;
 mod frame_sets;
@@ -17,6 +18,8 @@ mod views;
 use std::rc::Rc;
 
 use anyhow::Result;
+use custom_pass::CustomPasses;
+pub use custom_pass::{CustomPass, FrameInputs, SceneTargets};
 use frame::Passes;
 use frame_sets::FrameSets;
 use glam::UVec2;
@@ -55,6 +58,7 @@ pub struct Renderer {
     targets: Targets,
     frame_sets: FrameSets,
     passes: Passes,
+    custom_passes: CustomPasses,
 }
 
 impl Renderer {
@@ -85,7 +89,7 @@ impl Renderer {
             post: Post::new(&device, &scene.picture, &targets)?,
         };
         let frame_sets = FrameSets::new(commands.frames, passes.light_maps())?;
-        Ok(Self { quality, world, targets, frame_sets, passes })
+        Ok(Self { quality, world, targets, frame_sets, passes, custom_passes: CustomPasses::default() })
     }
 
     /// Submits a batch that has built or changed the effects. The compute queue must wait for what it baked.
@@ -97,10 +101,16 @@ impl Renderer {
         Ok(())
     }
 
+    /// Adds a pass of your own to every later frame, after those that were added before it.
+    pub fn add_pass(&mut self, pass: impl CustomPass + 'static) {
+        self.custom_passes.add(Box::new(pass));
+    }
+
     /// Makes the images anew for another size of picture.
     pub fn resize(&mut self, frames: &mut Frames, size: UVec2) -> Result<()> {
         let device = frames.device.clone();
         self.targets = Targets::new(&device, &self.world.loaded.scene, size)?;
+        self.custom_passes.detach();
         let targets = &self.targets;
         let passes = &mut self.passes;
         passes.backdrop.resize(targets)?;
