@@ -1,9 +1,11 @@
 //! Shorthand for writing frame logs in tests.
 
+use std::ops::Range;
 use std::panic::Location;
 
 use super::log::*;
 use super::masks::{Access, Layout, Stage};
+use super::timing::{FrameTimes, PassTime};
 
 pub(super) const READ: Usage = usage(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_READ);
 pub(super) const WRITE: Usage = usage(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE);
@@ -67,4 +69,18 @@ pub(super) fn graphics(value: u64, commands: impl Into<Vec<Command>>) -> Event {
 /// A run of one frame.
 pub(super) fn frame(events: impl Into<Vec<Event>>) -> Vec<FrameLog> {
     vec![FrameLog { number: 0, events: events.into() }]
+}
+
+/// The calibrated times of a frame whose passes ran in these spans.
+pub(super) fn times_of(log: &FrameLog, spans_ms: impl IntoIterator<Item = Range<f64>>) -> FrameTimes {
+    let mut spans_ms = spans_ms.into_iter();
+    let mut times = FrameTimes { number: log.number, calibrated: true, ..FrameTimes::default() };
+    for batch in log.batches() {
+        for command in &batch.commands {
+            if let Command::Pass(Pass { name, .. }) = command {
+                times.passes.push(PassTime { name, queue: batch.queue, span_ms: spans_ms.next(), invocations: None });
+            }
+        }
+    }
+    times
 }

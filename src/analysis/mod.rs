@@ -1,12 +1,13 @@
 //! The frame log and everything that reads it. Nothing here needs a device.
 //!
 //! The recorder writes the [`log`], and the [`audit`] checks it by the rules in [`masks`]. The timestamps of a frame
-//! become its [`timing`], and those of many frames become a profile.
+//! become its [`timing`], which the [`timeline`] pairs with its log. Those of many frames become a profile.
 
 pub mod audit;
 pub mod data_type;
 pub mod log;
 pub mod masks;
+pub mod timeline;
 pub mod timing;
 
 pub(crate) mod baseline;
@@ -19,6 +20,7 @@ pub(crate) mod stats;
 pub(crate) mod trace;
 
 mod decode;
+mod dependencies;
 #[cfg(test)]
 mod fixtures;
 mod renamed_passes;

@@ -96,6 +96,8 @@ pub struct FrameTimes {
     pub number: u64,
     /// Whether the passes' spans are on the host's clock. If not, each queue counts from its first timestamp.
     pub calibrated: bool,
+    /// Whether each pass is timed from the end of the one before it in its batch, so that no gap between them can show.
+    pub passes_abut: bool,
     /// When the host waited for this frame's slot to come free.
     pub wait_ms: Range<f64>,
     /// When the host recorded and submitted.

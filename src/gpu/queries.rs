@@ -168,6 +168,7 @@ impl Queries {
         }
         let calibration = calibrate(self.device(), epoch)?;
         times.calibrated = calibration.is_some();
+        times.passes_abut = self.times_from_previous_end();
         let mut queue_origins = [calibration; 2];
         for pass in &self.passes {
             let span_ms = self.span_ms(pass, &ticks, &mut queue_origins[pass.queue as usize]);
