@@ -5,6 +5,7 @@ use std::panic::Location;
 
 use super::log::*;
 use super::masks::{Access, Layout, Stage};
+use super::profile::Subject;
 use super::timing::{FrameTimes, PassTime};
 
 pub(super) const READ: Usage = usage(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_READ);
@@ -83,4 +84,19 @@ pub(super) fn times_of(log: &FrameLog, spans_ms: impl IntoIterator<Item = Range<
         }
     }
     times
+}
+
+/// What a profile in a test is of.
+pub(super) fn subject() -> Subject {
+    Subject {
+        scene: "scene".into(),
+        size: [64, 36],
+        time: 0.0,
+        window: None,
+        quality: "low".into(),
+        options: Vec::new(),
+        device: "device".into(),
+        driver: "driver".into(),
+        device_is_cpu: false,
+    }
 }

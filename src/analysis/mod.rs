@@ -13,14 +13,22 @@ pub mod timing;
 pub(crate) mod baseline;
 pub(crate) mod dot;
 pub(crate) mod explain;
+pub(crate) mod gate;
+pub(crate) mod overlap;
 pub(crate) mod precision;
 pub(crate) mod profile;
 pub(crate) mod proof;
+pub(crate) mod shader_cost;
 pub(crate) mod stats;
+pub(crate) mod summary;
 pub(crate) mod trace;
+pub(crate) mod waiting;
+pub(crate) mod window;
 
 mod decode;
 mod dependencies;
 #[cfg(test)]
 mod fixtures;
 mod renamed_passes;
+#[cfg(test)]
+mod simulated_machine;

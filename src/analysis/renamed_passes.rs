@@ -100,7 +100,7 @@ mod tests {
     /// The file is a profile of `gallery`, from before the opaque passes were renamed.
     #[test]
     fn every_pass_of_a_released_baseline_opens_under_a_name_that_is_in_the_source() {
-        let profile = baseline::parse(include_str!("../../tests/data/baseline-v1-gallery.json")).unwrap();
+        let profile = baseline::parse(include_str!("../../tests/data/baseline-v1-gallery.json")).unwrap().remove(0);
         assert!(profile.pass("opaque.visibility").is_some());
         let source = source_text(Path::new("src"));
         for pass in &profile.passes {

@@ -4,7 +4,8 @@ use std::ops::{Add, Range};
 
 use serde::{Deserialize, Serialize};
 
-use super::log::Queue;
+use super::log::{FrameLog, Queue};
+use crate::scene::Time;
 
 /// Turns a queue's timestamps into time.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +42,13 @@ impl Invocations {
     /// The sum over the three stages.
     pub fn total(self) -> u64 {
         self.vertex + self.fragment + self.compute
+    }
+
+    /// The mean of several counts, rounded down. It is `None` if there are none.
+    pub(super) fn mean(counts: &[Self]) -> Option<Self> {
+        let sum = counts.iter().copied().reduce(Add::add)?;
+        let length = counts.len() as u64;
+        Some(Self { vertex: sum.vertex / length, fragment: sum.fragment / length, compute: sum.compute / length })
     }
 }
 
@@ -108,6 +116,19 @@ pub struct FrameTimes {
     pub passes: Vec<PassTime>,
 }
 
+/// A frame that was timed in the steady state, with a frame in flight on either side of it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TimedFrame {
+    /// The scene's time.
+    pub time: Time,
+    /// The time from the end of the frame before to the end of this one, as the host saw their fences.
+    pub wall_ms: f64,
+    pub log: FrameLog,
+    pub times: FrameTimes,
+    pub previous: FrameTimes,
+    pub next: FrameTimes,
+}
+
 pub(super) fn duration(span: &Range<f64>) -> f64 {
     span.end - span.start
 }
@@ -122,14 +143,18 @@ impl FrameTimes {
     /// How long at least one pass was running, or `None` if a pass has no timestamps.
     /// Without calibration the queues have no common clock, and are taken not to overlap.
     pub fn busy_ms(&self) -> Option<f64> {
-        if self.calibrated {
-            return union_ms(self.passes.iter());
-        }
-        let mut busy_ms = 0.0;
-        for queue in Queue::ALL {
-            busy_ms += union_ms(self.passes.iter().filter(|pass| pass.queue == queue))?;
-        }
-        Some(busy_ms)
+        let graphics = self.spans_on(Queue::Graphics)?;
+        let compute = self.spans_on(Queue::Compute)?;
+        Some(if self.calibrated {
+            union_ms([graphics, compute].concat())
+        } else {
+            union_ms(graphics) + union_ms(compute)
+        })
+    }
+
+    /// The spans of the passes on one queue, or `None` if one of them has no timestamps.
+    pub(super) fn spans_on(&self, queue: Queue) -> Option<Vec<Range<f64>>> {
+        self.passes.iter().filter(|pass| pass.queue == queue).map(|pass| pass.span_ms.clone()).collect()
     }
 
     /// The total time of each pass, in order of first use.
@@ -146,9 +171,8 @@ impl FrameTimes {
     }
 }
 
-/// The length of the union of the passes' spans, which must be on one clock.
-fn union_ms<'a>(passes: impl Iterator<Item = &'a PassTime>) -> Option<f64> {
-    let mut spans: Vec<Range<f64>> = passes.map(|pass| pass.span_ms.clone()).collect::<Option<_>>()?;
+/// The length of the union of spans, which must be on one clock.
+pub(super) fn union_ms(mut spans: Vec<Range<f64>>) -> f64 {
     spans.sort_by(|a, b| a.start.total_cmp(&b.start));
     let mut total_ms = 0.0;
     let mut counted_until = f64::MIN;
@@ -157,7 +181,7 @@ fn union_ms<'a>(passes: impl Iterator<Item = &'a PassTime>) -> Option<f64> {
         total_ms += (span.end - start).max(0.0);
         counted_until = counted_until.max(span.end);
     }
-    Some(total_ms)
+    total_ms
 }
 
 #[cfg(test)]

@@ -18,7 +18,7 @@ pub(super) const SCENE_HELP: &str = "A built-in name, a .ron file, or a mesh fil
 pub(super) const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
 const MAX_SIDE: u32 = 8192;
 /// How long a scene is taken to last when it does not say.
-const DEFAULT_SECONDS: f64 = 3.0;
+pub(super) const DEFAULT_SECONDS: f64 = 3.0;
 
 /// Declares the choices of `--material`. Each is a variant of `Material`, with its default controls.
 macro_rules! material_names {

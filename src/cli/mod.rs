@@ -73,6 +73,8 @@ enum Command {
     /// Time each pass by GPU timestamps
     #[command(after_help = "Examples:
   spellglass profile glass --trace glass.json
+  spellglass profile meteor diamond --json > baseline.json
+  spellglass profile meteor diamond --baseline baseline.json --gate work
   spellglass profile fireball --time 1 --versus barriers=full")]
     Profile(profile::Profile),
     /// Print one frame's passes, barriers and submissions

@@ -9,7 +9,7 @@ use ash::prelude::VkResult;
 use ash::vk::{self, QueryPipelineStatisticFlags as Statistic};
 
 use super::handle::Owned;
-use super::{Access, Adapter, Device, Queue, Stage};
+use super::{Access, Adapter, Device, Frames, Queue, Stage};
 use crate::analysis::timing::{Clock, FrameTimes, Invocations, PassTime};
 
 /// Later passes of a frame are reported as unavailable.
@@ -43,6 +43,35 @@ impl Timing {
         } else {
             "begin and end timestamps; passes may overlap"
         }
+    }
+
+    /// A sentence for each thing that cannot be measured this way, on the device and the queues of `frames`.
+    pub(crate) fn unmeasured(self, frames: &Frames) -> Vec<String> {
+        let device = &frames.device;
+        let queues = if frames.has_compute_queue() { &Queue::ALL[..] } else { &[Queue::Graphics] };
+        let mut sentences = Vec::new();
+        if !self.timestamps {
+            sentences.push("Timestamps are off, so no pass is timed.".into());
+        }
+        for (queue, real) in queues.iter().zip(&device.queues) {
+            if self.timestamps && real.family.timestamp_bits == 0 {
+                sentences.push(format!("The {} queue has no timestamps, so its passes are not timed.", queue.name()));
+            }
+        }
+        if self.isolate {
+            sentences.push("With --isolate no passes of a queue overlap, and each gap holds a full barrier.".into());
+        } else if self.timestamps && device.adapter.is_cpu() {
+            sentences.push("A CPU driver runs one pass at a time, and a barrier's time is in the next pass's.".into());
+        }
+        if queues.len() > device.queues.len() {
+            sentences.push("The compute queue is emulated, so it cannot overlap the graphics queue.".into());
+        } else if queues.len() > 1 && !device.has_calibrated_timestamps() {
+            sentences.push("The queues' overlap needs VK_EXT_calibrated_timestamps, which this device lacks.".into());
+        }
+        if !device.adapter.has_statistics() {
+            sentences.push("Invocations need pipeline statistics queries, which this device lacks.".into());
+        }
+        sentences
     }
 }
 

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::Offscreen;
+use crate::analysis::profile::PARTICLES_ALIVE;
 use crate::assets::output::{Picture, PictureKind};
 use crate::renderer::{Renderer, Request};
 use crate::scene::Time;
@@ -15,11 +16,21 @@ use crate::scene::Time;
 impl Offscreen {
     /// Counts the work of the frame at `time`. The names are those under `counters` in a profile.
     pub fn counters(&mut self, time: Time) -> Result<BTreeMap<String, f64>> {
+        let particles_alive = self.count_particles(time)?;
+        let mut counters = self.view_counters(time)?;
+        counters.insert(PARTICLES_ALIVE.into(), particles_alive as f64);
+        Ok(counters)
+    }
+
+    /// Draws the frame at `time`, and counts its living particles.
+    pub(super) fn count_particles(&mut self, time: Time) -> Result<usize> {
+        Ok(self.particles(time)?.iter().map(Vec::len).sum())
+    }
+
+    /// The counters that come from diagnostic views.
+    pub(super) fn view_counters(&mut self, time: Time) -> Result<BTreeMap<String, f64>> {
         let mut counters = BTreeMap::new();
         let mut count = |name: &str, value: f64| counters.insert(name.to_string(), value);
-
-        let particles_alive: usize = self.particles(time)?.iter().map(Vec::len).sum();
-        count("particles_alive", particles_alive as f64);
 
         // A gem's pixel holds the BVH nodes visited, the triangles tested, and the rays traced.
         if let Some(view) = self.raw_view("nodes", time)? {

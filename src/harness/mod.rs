@@ -4,7 +4,9 @@ mod counters;
 mod exercise;
 mod offscreen;
 mod profiler;
+mod versus;
 
 pub(crate) use exercise::exercise;
 pub use offscreen::Offscreen;
-pub(crate) use profiler::{Profiler, Versus};
+pub(crate) use profiler::{Job, Profiler};
+pub(crate) use versus::{Versus, round_count, run_in_turns};

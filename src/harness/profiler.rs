@@ -1,174 +1,229 @@
 //! Timed runs of a scene.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::Result;
-use serde::Serialize;
 
 use super::Offscreen;
+use crate::analysis::log::FrameLog;
 use crate::analysis::profile::{Profile, Subject};
-use crate::analysis::stats::Stats;
-use crate::analysis::timing::FrameTimes;
+use crate::analysis::summary::{CountedFrame, Summary};
+use crate::analysis::timing::TimedFrame;
+use crate::analysis::window::{Burst, Window};
 use crate::assets::LoadedScene;
-use crate::gpu::Timing;
+use crate::gpu::{FRAMES_IN_FLIGHT, Timing};
 use crate::renderer::{Request, Setup};
 use crate::scene::Time;
 
-/// Two configurations take turns after this many frames.
-const FRAMES_PER_TURN: u32 = 4;
+/// A scene, how to draw it, and which of its frames to time.
+pub(crate) struct Job {
+    pub setup: Setup,
+    pub loaded: Rc<LoadedScene>,
+    pub timing: Timing,
+    pub window: Window,
+    /// Whatever was changed from the defaults, in words for the report.
+    pub options: Vec<String>,
+}
 
-/// A scene on a device, with the measurements of the frames that it has timed so far.
-pub(crate) struct Profiler {
+impl Job {
+    /// Refuses a broken barrier that none of the window's frames has, before any time is spent on them. The frames are
+    /// recorded for that, and not run.
+    pub fn check_barrier_names(&self) -> Result<()> {
+        if self.setup.dropped.is_empty() {
+            return Ok(());
+        }
+        let mut frames = self.setup.open()?;
+        Setup::check_submits(&frames)?;
+        frames.barriers.withhold = true;
+        let mut offscreen = Offscreen::with_frames(frames, &self.setup, self.loaded.clone())?;
+        // A long window has no barrier that a few bursts from all over it lack.
+        const MAX_BURSTS: usize = 10;
+        let bursts = self.window.short_bursts();
+        for burst in bursts.iter().step_by(bursts.len().div_ceil(MAX_BURSTS)) {
+            for tick in -1..i64::from(burst.frames) {
+                offscreen.draw(&Request::at(burst.first + Time::from_ticks(tick)))?;
+            }
+        }
+        Ok(self.setup.check_first_frames(&mut offscreen.frames)?)
+    }
+}
+
+/// A job's scene, loaded on a device.
+pub(crate) struct Profiler<'a> {
+    job: &'a Job,
     pub offscreen: Offscreen,
-    /// The host's and the GPU's times of each timed frame.
-    pub times: Vec<FrameTimes>,
-    pub subject: Subject,
-    timing: Timing,
-    /// The scene's time in the next frame.
-    time: Time,
-    /// The time from frame to frame: one sample for each timed frame, or for each turn.
-    wall_ms: Vec<f64>,
-    /// How many allocations of device memory the timed frames made.
-    steady_allocations: u64,
+    /// The passes that have run on the device so far.
+    warm_passes: HashSet<&'static str>,
 }
 
-/// A second configuration, which was timed in turns with the first.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Versus {
-    /// The second's frame time over the first's, with one sample for each round.
-    pub ratio: Stats,
-    /// The profile of the second configuration.
-    pub profile: Profile,
+/// The timed frames of one burst.
+pub(super) struct TimedBurst {
+    pub frames: Vec<TimedFrame>,
+    /// How many allocations of device memory they made.
+    pub allocations: u64,
 }
 
-impl Profiler {
-    /// Loads the scene and draws `warm_up` frames from `start`, which compile its shaders and fill its caches.
-    /// `options` describes, for the report, whatever was changed from the defaults.
-    pub fn new(
-        setup: &Setup,
-        loaded: Rc<LoadedScene>,
-        timing: Timing,
-        start: Time,
-        warm_up: u32,
-        options: Vec<String>,
-    ) -> Result<Self> {
-        let offscreen = Offscreen::new(setup, loaded.clone())?;
+/// The timed frames so far.
+#[derive(Default)]
+pub(super) struct Measurements {
+    summary: Summary,
+    allocations: u64,
+}
+
+impl Measurements {
+    pub fn add(&mut self, burst: &TimedBurst) {
+        for frame in &burst.frames {
+            self.summary.add(frame);
+        }
+        self.allocations += burst.allocations;
+    }
+}
+
+impl<'a> Profiler<'a> {
+    /// Opens a device, and loads the scene onto it.
+    pub fn new(job: &'a Job) -> Result<Self> {
+        let offscreen = Offscreen::new(&job.setup, job.loaded.clone())?;
         Setup::check_submits(&offscreen.frames)?;
-        let adapter = &offscreen.frames.device.adapter;
-        let subject = Subject {
-            scene: loaded.name.clone(),
-            size: setup.size.into(),
-            time: start.seconds(),
-            quality: setup.quality.name().into(),
-            options,
+        Ok(Self { job, offscreen, warm_passes: HashSet::new() })
+    }
+
+    /// What is being measured, and on what.
+    pub fn subject(&self) -> Subject {
+        let job = self.job;
+        let adapter = &self.offscreen.frames.device.adapter;
+        Subject {
+            scene: job.loaded.name.clone(),
+            size: job.setup.size.into(),
+            time: job.window.start,
+            window: Some(job.window),
+            quality: job.setup.quality.name().into(),
+            options: job.options.clone(),
             device: adapter.name.clone(),
             driver: adapter.driver.clone(),
             device_is_cpu: adapter.is_cpu(),
-        };
-        let mut profiler = Self {
-            offscreen,
-            times: Vec::new(),
-            subject,
-            timing,
-            time: start,
-            wall_ms: Vec::new(),
-            steady_allocations: 0,
-        };
-        profiler.offscreen.frames.timing = timing;
-        for _ in 0..warm_up {
-            profiler.draw()?;
         }
-        setup.check_first_frames(&mut profiler.offscreen.frames)?;
-        Ok(profiler)
     }
 
-    /// Times `count` frames, with two in flight throughout. The host waits for the frame before last,
-    /// so the time between its frames is the time that a frame takes.
-    pub fn run(&mut self, count: u32, mut on_frame: impl FnMut()) -> Result<()> {
-        self.collect_times(|profiler| {
-            for _ in 0..count {
-                let start = Instant::now();
-                profiler.draw()?;
-                profiler.wall_ms.push(start.elapsed().as_secs_f64() * 1e3);
-                on_frame();
+    /// Times the job's window. `progress` is called as each timed frame is submitted, and `inspect` after its burst.
+    pub fn run(mut self, progress: &dyn Fn(), mut inspect: impl FnMut(&TimedFrame)) -> Result<Profile> {
+        let mut measurements = Measurements::default();
+        for burst in self.job.window.bursts() {
+            let timed = self.time(burst, progress)?;
+            for frame in &timed.frames {
+                inspect(frame);
             }
-            Ok(())
-        })
+            measurements.add(&timed);
+        }
+        self.report(measurements)
     }
 
-    /// Times two profilers in short turns of about `count` frames in all, so that both meet the same noise.
-    pub fn run_against(&mut self, mut other: Self, count: u32, mut on_frame: impl FnMut()) -> Result<Versus> {
-        self.offscreen.frames.finish()?;
-        other.offscreen.frames.finish()?;
-        for round in 0..count.div_ceil(FRAMES_PER_TURN) {
-            // The order alternates, so that neither always runs on the other's caches.
-            if round % 2 == 0 {
-                self.take_turn()?;
-                other.take_turn()?;
-            } else {
-                other.take_turn()?;
-                self.take_turn()?;
-            }
-            for _ in 0..FRAMES_PER_TURN {
-                on_frame();
+    /// Times a burst in the steady state. A pass that runs for the first time may have its shaders compiled, which can
+    /// take longer than all the frames. So if that happens after the warm-up, the burst is drawn once more.
+    pub(super) fn time(&mut self, burst: Burst, progress: &dyn Fn()) -> Result<TimedBurst> {
+        let mut drawn = self.draw(burst, progress)?;
+        let (warm_up, timed) = drawn.logs.split_at(burst.warm_up as usize);
+        self.note_first_uses(warm_up);
+        if self.note_first_uses(timed) {
+            drawn = self.draw(burst, &|| {})?;
+        }
+
+        let times = self.offscreen.frames.take_times();
+        let mut frames = Vec::new();
+        let timed_logs = drawn.logs.into_iter().enumerate().skip(burst.warm_up as usize);
+        for (tick, (index, log)) in (0..i64::from(burst.frames)).zip(timed_logs) {
+            frames.push(TimedFrame {
+                time: burst.first + Time::from_ticks(tick),
+                wall_ms: (drawn.ends[index] - drawn.ends[index - 1]).as_secs_f64() * 1e3,
+                log,
+                times: times[index].clone(),
+                previous: times[index - 1].clone(),
+                next: times[index + 1].clone(),
+            });
+        }
+        Ok(TimedBurst { frames, allocations: drawn.allocations })
+    }
+
+    /// Returns whether these frames ran anything that no earlier one did.
+    fn note_first_uses(&mut self, logs: &[FrameLog]) -> bool {
+        let known = self.warm_passes.len();
+        self.warm_passes.extend(logs.iter().flat_map(FrameLog::passes).map(|pass| pass.name));
+        self.warm_passes.len() > known
+    }
+
+    /// Draws a burst's warm-up, its timed frames, and enough after those that the last has a full queue behind it.
+    fn draw(&mut self, burst: Burst, progress: &dyn Fn()) -> Result<DrawnBurst> {
+        let Offscreen { frames, renderer, .. } = &mut self.offscreen;
+        frames.finish()?;
+        frames.take_times();
+        frames.take_logs();
+        frames.keep_logs = true;
+        frames.timing = self.job.timing;
+
+        let timed_ticks = 0..i64::from(burst.frames);
+        let mut ends = Vec::new();
+        let mut allocations = 0;
+        for tick in -i64::from(burst.warm_up)..timed_ticks.end + FRAMES_IN_FLIGHT as i64 - 1 {
+            let allocations_before = frames.device.allocations_made();
+            frames.frame(|frames| {
+                // The host has just waited for the frame that last had this slot.
+                ends.push(Instant::now());
+                renderer.draw(frames, &Request::at(burst.first + Time::from_ticks(tick)))
+            })?;
+            if timed_ticks.contains(&tick) {
+                allocations += frames.device.allocations_made() - allocations_before;
+                progress();
             }
         }
-        let ratios = self.wall_ms.iter().zip(&other.wall_ms).map(|(first, second)| second / first);
-        let ratio = Stats::of(ratios).expect("there is at least one round");
-        Ok(Versus { ratio, profile: other.report()? })
-    }
+        frames.wait_for_slot((frames.slot() + 1) % FRAMES_IN_FLIGHT)?;
+        ends.push(Instant::now());
+        frames.finish()?;
+        frames.keep_logs = false;
 
-    /// Times a few frames up to the end of the last, and keeps their mean as one sample.
-    fn take_turn(&mut self) -> Result<()> {
-        let start = Instant::now();
-        self.collect_times(|profiler| {
-            for _ in 0..FRAMES_PER_TURN {
-                profiler.draw()?;
-            }
-            Ok(())
-        })?;
-        self.wall_ms.push(start.elapsed().as_secs_f64() * 1e3 / f64::from(FRAMES_PER_TURN));
-        Ok(())
+        // The first waits were for frames from before the burst, and the first log is of the time before it.
+        ends.drain(..FRAMES_IN_FLIGHT);
+        let mut logs = frames.take_logs();
+        logs.remove(0);
+        Ok(DrawnBurst { logs, ends, allocations })
     }
 
     /// Draws a few more frames to count work, and sums up.
-    pub fn report(&mut self) -> Result<Profile> {
+    pub(super) fn report(mut self, measurements: Measurements) -> Result<Profile> {
+        let Measurements { mut summary, allocations } = measurements;
         let device = self.offscreen.frames.device.clone();
         // The memory is listed first, since counting allocates buffers that a timed frame does not have.
         let memory = device.memory_by_resource();
-        let counted = self.count_invocations()?;
-        let counters = self.offscreen.counters(self.time)?;
-        let method = self.timing.method(&device.adapter);
-        let profile = Profile::new(self.subject.clone(), method, &self.wall_ms, &self.times, &counted);
-        Ok(Profile { counters, memory, steady_allocations: self.steady_allocations, ..profile })
+        summary.count_work(|time| self.count_frame(time))?;
+        let view_counters = self.offscreen.view_counters(summary.middle_time())?;
+
+        let mut profile = summary.finish(self.subject());
+        profile.method = self.job.timing.method(&device.adapter).into();
+        profile.unmeasured = self.job.timing.unmeasured(&self.offscreen.frames);
+        profile.counters.extend(view_counters);
+        profile.memory = memory;
+        profile.steady_allocations = allocations;
+        Ok(profile)
     }
 
-    /// Draws one frame with pipeline statistics on, and turns all measuring off afterwards.
-    fn count_invocations(&mut self) -> Result<FrameTimes> {
-        self.offscreen.frames.timing = Timing { statistics: true, ..Timing::default() };
-        self.offscreen.draw(&Request::at(self.time))?;
-        self.offscreen.frames.finish()?;
+    /// Draws the frame at `time` with pipeline statistics on. The frame before it comes first, so that this one takes
+    /// one step of each simulation and renews only what is due, as it did when it was timed.
+    fn count_frame(&mut self, time: Time) -> Result<CountedFrame> {
         self.offscreen.frames.timing = Timing::default();
-        Ok(self.offscreen.frames.take_times().pop().unwrap_or_default())
-    }
-
-    /// Keeps the times of the frames that `draw` submits, once they have finished.
-    fn collect_times(&mut self, draw: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let device = self.offscreen.frames.device.clone();
-        let last_untimed_frame = self.offscreen.frames.log().number;
-        let allocations_before = device.allocations_made();
-        draw(self)?;
+        self.offscreen.draw(&Request::at(time + Time::from_ticks(-1)))?;
+        self.offscreen.frames.timing = Timing { statistics: true, ..Timing::default() };
+        let particles_alive = self.offscreen.count_particles(time)?;
+        self.offscreen.frames.timing = Timing::default();
         self.offscreen.frames.finish()?;
-        let finished = self.offscreen.frames.take_times();
-        self.times.extend(finished.into_iter().filter(|times| times.number > last_untimed_frame));
-        self.steady_allocations += device.allocations_made() - allocations_before;
-        Ok(())
+        let times = self.offscreen.frames.take_times().pop().expect("the frame was measured");
+        Ok(CountedFrame { times, particles_alive })
     }
+}
 
-    fn draw(&mut self) -> Result<()> {
-        self.offscreen.draw(&Request::at(self.time))?;
-        self.time = self.time + Time::from_ticks(1);
-        Ok(())
-    }
+/// The frames of a burst, untimed ones included, in order.
+struct DrawnBurst {
+    logs: Vec<FrameLog>,
+    /// When the host saw each frame finish, up to the last timed one.
+    ends: Vec<Instant>,
+    allocations: u64,
 }

@@ -5,6 +5,7 @@
 // TEST_DRIVER_REAL names lavapipe's library. TEST_DRIVER_QUIRK may hold one of:
 //   discrete         claim to be a discrete GPU
 //   no-timestamps    give the compute family no timestamps
+//   no-clock         give neither family timestamps
 //   no-sync2         lack synchronization2
 //   lose-device      lose the device at the ninth submission
 //   one-instance     refuse to create a second instance in a process, as a driver does that cannot be loaded again
@@ -119,6 +120,7 @@ static VkQueueFamilyProperties family(VkPhysicalDevice device, uint32_t index) {
         properties.queueFlags &= ~(VkQueueFlags)VK_QUEUE_GRAPHICS_BIT;
         if (has_quirk("no-timestamps")) properties.timestampValidBits = 0;
     }
+    if (has_quirk("no-clock")) properties.timestampValidBits = 0;
     return properties;
 }
 

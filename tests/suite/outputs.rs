@@ -117,7 +117,7 @@ fn a_verdict_survives_closed_pipes_and_a_trace_spares_the_baseline() {
     program.refuse(&format!("{profile} --baseline quick.json --trace ./quick.json"), 2, "would replace the input");
 
     let cases = [
-        (format!("{profile} --baseline quick.json --trace /dev/stdout"), 1),
+        (format!("{profile} --baseline quick.json --retries 0 --trace /dev/stdout"), 1),
         (format!("validate fireball {TINY} --drop-barrier particles.simulate-to-read"), 1),
         ("check absent.ron".into(), 1),
         ("render --nonsense".into(), 2),

@@ -1,10 +1,11 @@
 //! `profile`. No test here depends on how fast the machine is.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::Program;
 
 const QUICK: &str = "--size 96x54 --frames 8 --time 1.2";
+const TINY: &str = "--size 32x18 --quality low";
 
 fn pass<'a>(profile: &'a Value, name: &str) -> &'a Value {
     profile["passes"]
@@ -33,6 +34,14 @@ fn a_profile_has_times_counts_and_memory_and_a_steady_frame_allocates_nothing() 
             let [min, median, p95] = ["min", "median", "p95"].map(|key| stats[key].as_f64().unwrap());
             assert!(0.0 < min && min <= median && median <= p95 && stats["samples"] == 8, "{stats}");
         }
+        let queues = profile["queues"].as_array().unwrap();
+        assert!(queues.len() == 2 && queues.iter().all(|queue| queue["busy_ms"].as_f64() > Some(0.0)));
+        let passes_ms: f64 =
+            profile["passes"].as_array().unwrap().iter().map(|pass| pass["ms_per_frame"].as_f64().unwrap()).sum();
+        assert!((0.0..passes_ms).contains(&profile["critical_path_ms"].as_f64().unwrap()));
+        let gap_at = |kind: &str| profile["gaps"].as_array().unwrap().iter().find(|gap| gap["kind"] == kind).unwrap();
+        assert!(gap_at("semaphore")["ms_per_frame"].is_number());
+        assert_eq!(gap_at("barrier")["ms_per_frame"].is_null(), method == "differences");
         assert_eq!(pass(&profile, "post.tone-map")["invocations"]["compute"], 96 * 56);
         assert!(pass(&profile, "particles.simulate")["invocations"]["compute"].as_u64() > Some(500));
         assert!(pass(&profile, "particles.draw")["invocations"]["fragment"].as_u64() > Some(500));
@@ -82,43 +91,104 @@ fn a_trace_puts_each_pass_after_its_recording_on_one_clock() {
     let in_order = (0..6)
         .filter(|&n| recorded[n].0 < simulated[n].0 && simulated[n].1 <= drawn[n].0 && drawn[n].1 < recorded[n + 2].1);
     assert!(drawn.len() == 8 && in_order.count() >= 4, "{recorded:?} {simulated:?} {drawn:?}");
+
+    let count = |phase: &str, name: &str| {
+        let is_named = |event: &&Value| event["name"].as_str().unwrap().starts_with(name);
+        trace["traceEvents"].as_array().unwrap().iter().filter(is_named).filter(|event| event["ph"] == phase).count()
+    };
+    assert_eq!([count("i", "particles.simulate-to-read"), count("C", "frame ms"), count("C", "particles")], [8, 8, 2]);
+    // The graphics queue waits for each simulation, and two frames later the host waits for its fence.
+    assert_eq!([count("s", "compute timeline"), count("f", "compute timeline")], [8 + 6; 2]);
 }
 
 #[test]
-fn a_baseline_passes_fails_or_is_called_out() {
-    let (program, command) = (Program::new(), format!("profile fireball {QUICK}"));
-    let measured = program.json(&command);
-    let with_frame_time = |ms: f64| {
-        let mut baseline = measured.clone();
-        (baseline["wall_ms"]["median"], baseline["wall_ms"]["spread"], baseline["passes"]) =
-            (ms.into(), 0.into(), Value::Array(vec![]));
+fn a_baseline_brings_its_window_and_passes_fails_or_is_called_out() {
+    let program = Program::new();
+    program.write("empty.ron", "Scene()");
+    let mut baseline = program.json(&format!("profile empty.ron {TINY} --time 2 --frames 5"));
+    baseline["passes"] = json!([]);
+    let command = format!("profile empty.ron {TINY} --baseline baseline.json --gate time --retries 1");
+    let mut with_frame_time = |ms: f64, flags: &str| {
+        baseline["wall_ms"]["median"] = ms.into();
+        baseline["wall_ms"]["mean"] = ms.into();
         program.write("baseline.json", baseline.to_string());
-        program.run(&format!("{command} --frames 40 --baseline baseline.json").replace("--frames 8", ""))
+        program.run(&format!("{command} {flags}"))
     };
-    let (generous, impossible) = (with_frame_time(1e6), with_frame_time(1e-6));
-    assert!(generous.status == 0 && generous.out.contains("noise"), "{generous:?}");
+    let generous = with_frame_time(1e6, "--json");
+    assert!(generous.status == 0 && generous.err.is_empty(), "{generous:?}");
+    let report = generous.json();
+    assert!(report["time"] == 2.0 && report["wall_ms"]["samples"] == 5 && report["baseline"]["measurements"] == 1);
+    let impossible = with_frame_time(1e-6, "");
     assert!(impossible.status == 1 && impossible.out.contains("SLOWER"), "{impossible:?}");
+    assert!(impossible.out.contains("measured 2 times"), "{impossible:?}");
 
+    program.refuse("profile diamond --baseline baseline.json", 1, "its scene is empty.ron, not diamond");
+    program.refuse("profile empty.ron --size 8x8 --baseline baseline.json", 1, "its size is 32x18, not 8x8");
     program.refuse(
-        "profile diamond --size 32x18 --baseline baseline.json",
+        &format!("profile empty.ron {TINY} --baseline baseline.json --gate work --time 3"),
         1,
-        "its scene is fireball, not diamond; its size is 96x54",
+        "other frames",
     );
     program.write("baseline.json", "{}");
-    program.refuse(&format!("{command} --baseline baseline.json"), 1, "not the output of");
+    program.refuse(&command, 1, "not the output of");
 }
 
 #[test]
-fn versus_runs_two_configurations_in_turns() {
-    let program = Program::on_two_families("");
-    let report = program.json(&format!("profile fireball {QUICK} --versus queues=single --versus picture.bloom=0"));
-    let second = &report["versus"]["profile"];
-    assert!(report["versus"]["ratio"]["samples"] == 2 && report["versus"]["ratio"]["median"].as_f64() > Some(0.0));
-    assert_eq!(
-        [&pass(&report, "particles.simulate")["queue"], &pass(second, "particles.simulate")["queue"]],
-        ["compute", "graphics"]
-    );
-    assert_eq!(second["options"], serde_json::json!(["picture.bloom=0", "queues=single"]));
-    assert!(program.succeed(&format!("profile fireball {QUICK} --versus timestamps=off")).contains("times as long"));
-    program.refuse("profile fireball --versus barriers=ful", 2, "nearest are full");
+fn a_released_baseline_compares_its_times_and_says_that_it_lacks_the_work() {
+    let program = Program::new();
+    let mut released: Value = serde_json::from_str(include_str!("../data/baseline-v1.json")).unwrap();
+    released["size"] = json!([32, 18]);
+    released["device"] = program.json("devices")["devices"][0]["name"].clone();
+    program.write("released.json", released.to_string());
+    let run = program.run("profile fireball --size 32x18 --baseline released.json --threshold 1000000 --json");
+    assert!(run.status == 0 && run.err.contains("The work is not compared"), "{run:?}");
+    let report = run.json();
+    assert!(report["time"] == 1.2 && report["frames"].as_array().unwrap().len() == 8);
+    assert_eq!(report["baseline"]["changes"][0]["name"], "particles.simulate");
+}
+
+#[test]
+fn the_work_gate_needs_no_clock_and_one_baseline_holds_several_scenes() {
+    let program = Program::on_two_families("no-clock");
+    program.write("empty.ron", "Scene()");
+    program.write("new.ron", "Scene()");
+    let flags = format!("--frames 12 {TINY}");
+    let baseline = program.json(&format!("profile fireball empty.ron {flags} --csv passes.csv"));
+    program.write("baseline.json", baseline.to_string());
+
+    // Without `--time` the frames reach from the spell's start to its end.
+    let fireball = &baseline["profiles"][0];
+    assert!(fireball["frames"][0]["time"].as_f64() < Some(1.7) && fireball["frames"][11]["time"].as_f64() > Some(1.7));
+    assert!(fireball["critical_path_ms"].is_null() && fireball["unmeasured"].to_string().contains("no timestamps"));
+    assert!(pass(fireball, "post.tone-map")["critical_runs"] == 12);
+    assert!(fireball["could_overlap"].as_array().is_some());
+    let csv = String::from_utf8(program.read("passes.csv")).unwrap();
+    assert!(csv.starts_with("scene,") && csv.contains("empty.ron,first,post,post.tone-map,graphics,,,12,12,"), "{csv}");
+
+    let gate = format!("{TINY} --baseline baseline.json --gate work");
+    let same = program.run(&format!("profile fireball new.ron empty.ron {gate}"));
+    assert!(same.status == 0 && same.out.matches("The work gate passes").count() == 2, "{same:?}");
+    assert!(same.err.contains("new.ron: Nothing is compared"), "{same:?}");
+    let more = program.run(&format!("profile fireball {gate} --set spells.0.layers.0.count=3000"));
+    assert!(more.status == 1 && more.out.contains("invocations of particles.simulate"), "{more:?}");
+}
+
+#[test]
+fn versus_takes_any_flag_or_field_and_gives_an_interval() {
+    let program = Program::new();
+    program.write("empty.ron", "Scene()");
+    let command = format!("profile empty.ron {TINY} --frames 8 --set picture.exposure=1");
+    let changes = "--versus size=16x16 --versus picture.bloom=0 --versus timestamps=off --versus barriers=full";
+    let report = program.json(&format!("{command} {changes}"));
+    let versus = &report["versus"];
+    let [low, median, high] = [&versus["interval"][0], &versus["ratio"]["median"], &versus["interval"][1]];
+    assert!(Some(0.0) < low.as_f64() && low.as_f64() <= median.as_f64() && median.as_f64() <= high.as_f64());
+    assert!(versus["ratio"]["samples"] == 6 && report["wall_ms"]["samples"] == 8, "{versus}");
+    assert_eq!([&report["size"], &versus["profile"]["size"]], [&json!([32, 18]), &json!([16, 16])]);
+    let options = json!(["picture.exposure=1", "picture.bloom=0", "barriers=full", "timestamps=off"]);
+    assert_eq!(versus["profile"]["options"], options);
+
+    program.refuse(&format!("{command} --versus barriers=ful"), 2, "'full'");
+    program.refuse(&format!("{command} --versus picture.blom=0"), 2, "nearest are picture.bloom");
+    program.refuse(&format!("{command} --versus drop-barrier=absent"), 2, "`absent`");
 }

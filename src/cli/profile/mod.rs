@@ -1,158 +1,183 @@
 //! `spellglass profile`.
 
+mod cells;
+mod comparison_tables;
+mod configuration;
+mod csv;
+mod measure;
 mod results;
+mod tables;
+mod waiting_tables;
 
+use std::ffi::OsString;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
-use anyhow::{Context, Result, bail, ensure};
-use clap::{Args, ValueEnum, value_parser};
+use anyhow::{Result, ensure};
+use clap::{Args, Command, FromArgMatches, value_parser};
+use serde_json::json;
 
-use self::results::Results;
-use super::args::{DEFAULT_SIZE, Drawing, SCENE_HELP, choice_name};
+use self::configuration::Configuration;
+#[expect(unused_imports, reason = "`report` will call it")]
+pub(super) use self::measure::with_defaults;
+use self::measure::{Baseline, DEFAULT_RETRIES, DEFAULT_THRESHOLD_PERCENT, Rules, WindowFlags};
+pub(super) use self::results::Results;
+use super::args::SCENE_HELP;
 use super::report::{self, Outcome};
-use crate::analysis::baseline::{self, Comparison, Differences};
-use crate::analysis::profile::{self, Subject};
-use crate::analysis::trace::chrome_trace;
+use crate::analysis::gate::Gate;
+use crate::analysis::profile::FORMAT_VERSION;
+use crate::analysis::trace::Trace;
+use crate::assets::LoadedScene;
 use crate::assets::write::{check_outputs, write_file};
-use crate::assets::{Inputs, LoadedScene, MAX_TEXT_BYTES};
-use crate::gpu::Timing;
-use crate::harness::Profiler;
+use crate::harness::{round_count, run_in_turns};
 use crate::usage::{UsageError, remark};
 
-#[derive(Args, Clone)]
+#[derive(Args)]
 pub(super) struct Profile {
-    #[arg(help = SCENE_HELP)]
-    scene: String,
-    /// Frames to time
-    #[arg(long, value_name = "N", default_value = "60", value_parser = value_parser!(u32).range(1..=100_000))]
-    frames: u32,
-    /// Frames to draw first, untimed
-    #[arg(long, value_name = "N", default_value = "6", value_parser = value_parser!(u32).range(3..=100_000))]
-    warm_up: u32,
-    /// Puts a full barrier on both sides of each pass, so that none overlap
-    #[arg(long)]
-    isolate: bool,
-    /// Whether passes are timed at all; turn it off to see what timing costs
-    #[arg(long, default_value = "on")]
-    timestamps: Switch,
+    #[arg(help = SCENE_HELP, value_name = "SCENE", required = true)]
+    scenes: Vec<String>,
+    #[command(flatten)]
+    window: WindowFlags,
     /// Writes a Chrome trace for Perfetto
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
-    /// Compares with the output of an earlier --json, and exits with 1 if something got slower
+    /// Writes the table of passes as comma-separated values
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Compares with the output of an earlier --json, in the same frames, and exits with 1 if a gate fails
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
+    /// What to compare with the baseline
+    #[arg(long, default_value = "both", requires = "baseline")]
+    gate: Gate,
     /// How much slower than the baseline is too slow
-    #[arg(long, value_name = "PERCENT", default_value = "10", requires = "baseline", value_parser = value_parser!(u32))]
+    #[arg(long, value_name = "PERCENT", default_value_t = DEFAULT_THRESHOLD_PERCENT, requires = "baseline")]
     threshold: u32,
-    /// Times a second configuration in turns with the first: barriers=, queues=, quality=, timestamps=, or as --set
+    /// How often a scene that looks slower is measured again before it fails
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_RETRIES, requires = "baseline")]
+    #[arg(value_parser = value_parser!(u32).range(0..=20))]
+    retries: u32,
+    /// Times a second configuration in turns with the first. KEY is a drawing flag, such as size or drop-barrier, or
+    /// timestamps, isolate, or a path as for --set
     #[arg(long, value_name = "KEY=VALUE", conflicts_with_all = ["baseline", "trace"])]
     versus: Vec<String>,
     /// Prints JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    drawing: Drawing,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Switch {
-    On,
-    Off,
+    configuration: Configuration,
 }
 
 impl Profile {
     pub fn run(&self, out: &mut impl Write) -> Result<Outcome> {
-        let second_configuration = self.second_configuration()?;
-        let loaded = self.drawing.load(&self.scene)?;
-        let baseline = self.baseline.as_deref().map(|path| read_baseline(path, &loaded.inputs)).transpose()?;
-        check_outputs(&self.trace, &loaded.inputs)?;
-        let mut profiler = self.warmed_up_profiler(loaded)?;
-        if let Some(baseline) = &baseline {
-            check_comparable(&baseline.subject, &profiler.subject)?;
-        }
-        let device = profiler.offscreen.frames.device.clone();
-        let can_trace = self.trace.is_none() || device.has_calibrated_timestamps();
-        ensure!(can_trace, "--trace needs VK_EXT_calibrated_timestamps, which {} lacks", device.adapter.name);
+        let drawing = &self.configuration.drawing;
+        let scenes: Vec<_> = self.scenes.iter().map(|name| drawing.load(name)).collect::<Result<_>>()?;
+        let baseline = self.baseline.as_deref().map(|path| Baseline::read(path, &scenes)).transpose()?;
+        self.check_outputs(&scenes)?;
 
-        let bar = report::progress(self.frames.into(), "frames");
-        let mut versus = None;
-        if let Some(second) = second_configuration {
-            let second_profiler = second.warmed_up_profiler(second.drawing.load(&second.scene)?)?;
-            versus = Some(profiler.run_against(second_profiler, self.frames, || bar.inc(1))?);
-        } else {
-            profiler.run(self.frames, || bar.inc(1))?;
+        let mut trace = self.trace.is_some().then(Trace::default);
+        let mut all_results = Vec::new();
+        for (name, loaded) in self.scenes.iter().zip(scenes) {
+            let results = if self.versus.is_empty() {
+                self.measure(loaded, baseline.as_ref(), trace.as_mut())?
+            } else {
+                self.measure_in_turns(name, loaded)?
+            };
+            for skipped in results.baseline.iter().flat_map(|comparison| &comparison.skipped) {
+                remark(format!("warning: {name}: {skipped}"));
+            }
+            if !self.json {
+                if !all_results.is_empty() {
+                    writeln!(out, "\n")?;
+                }
+                results.print(out, &self.versus.join(" "))?;
+            }
+            all_results.push(results);
         }
+
+        if let (Some(path), Some(trace)) = (&self.trace, trace) {
+            write_file(path, trace.to_json().to_string().as_bytes())?;
+        }
+        if let Some(path) = &self.csv {
+            write_file(path, &csv::table_of_passes(&all_results)?)?;
+        }
+        self.conclude(out, &all_results)
+    }
+
+    fn check_outputs(&self, scenes: &[Rc<LoadedScene>]) -> Result<()> {
+        let are_distinct = self.trace.is_none() || self.trace != self.csv;
+        ensure!(are_distinct, UsageError("--trace and --csv name the same file".into()));
+        for loaded in scenes {
+            check_outputs(self.trace.iter().chain(&self.csv), &loaded.inputs)?;
+        }
+        Ok(())
+    }
+
+    fn measure(
+        &self,
+        loaded: Rc<LoadedScene>,
+        baseline: Option<&Baseline>,
+        trace: Option<&mut Trace>,
+    ) -> Result<Results> {
+        let earlier_window = baseline.and_then(|baseline| baseline.window_of(&loaded.name));
+        let window = self.window.resolve(self.configuration.drawing.time, &loaded.scene, earlier_window);
+        let job = self.configuration.job(loaded, window);
+        let rules = Rules { gate: self.gate, threshold_percent: self.threshold, retries: self.retries };
+        let bar = report::progress(window.frames.into(), "frames");
+        let results = measure::run(&job, baseline, rules, trace, &bar);
         bar.finish_and_clear();
-        if let Some(path) = &self.trace {
-            let title = format!("spellglass {} on {}", self.scene, device.adapter.name);
-            write_file(path, chrome_trace(&title, &profiler.times).to_string().as_bytes())?;
-        }
-
-        let profile = profiler.report()?;
-        let baseline = baseline.map(|before| Comparison::new(&before, &profile, self.threshold.into()));
-        let results = Results { profile, baseline, versus };
-        if self.json {
-            report::json(out, &results)?;
-        } else {
-            results.print(out, &self.versus.join(" "))?;
-        }
-        Ok(results.outcome())
+        results
     }
 
-    fn warmed_up_profiler(&self, loaded: Rc<LoadedScene>) -> Result<Profiler> {
-        let timestamps = self.timestamps == Switch::On;
-        let timing = Timing { host: true, timestamps, isolate: self.isolate, statistics: false };
-        let mut options = self.drawing.describe();
-        if self.isolate {
-            options.push("isolate".into());
+    fn measure_in_turns(&self, name: &str, loaded: Rc<LoadedScene>) -> Result<Results> {
+        let second = self.second_configuration(&loaded)?;
+        let second_loaded = second.drawing.load(name)?;
+        let first_window = self.window.resolve(self.configuration.drawing.time, &loaded.scene, None);
+        let second_window = self.window.resolve(second.drawing.time, &second_loaded.scene, None);
+        let jobs = [&self.configuration.job(loaded, first_window), &second.job(second_loaded, second_window)];
+        for job in jobs {
+            job.check_barrier_names()?;
         }
-        if !timestamps {
-            options.push("timestamps=off".into());
-        }
-        Profiler::new(&self.drawing.setup(DEFAULT_SIZE), loaded, timing, self.drawing.start(), self.warm_up, options)
+        let bar = report::progress(round_count(&first_window) as u64, "rounds");
+        let (profile, versus) = run_in_turns(jobs, &|| bar.inc(1))?;
+        bar.finish_and_clear();
+        Ok(Results { profile, before: None, baseline: None, versus: Some(versus) })
     }
 
-    /// This command as `--versus` changes it, if that flag is given.
-    fn second_configuration(&self) -> Result<Option<Self>, UsageError> {
-        if self.versus.is_empty() {
-            return Ok(None);
-        }
-        let mut second = self.clone();
+    /// Parses the command line again, with each change of `--versus` added to it as a flag.
+    fn second_configuration(&self, loaded: &LoadedScene) -> Result<Configuration, UsageError> {
+        // The first two arguments are the program and the word `profile`. After a `--` there are only scenes.
+        let mut arguments: Vec<OsString> = std::env::args_os().skip(2).collect();
+        let mut scenes = arguments.split_off(arguments.iter().position(|it| it == "--").unwrap_or(arguments.len()));
         for change in &self.versus {
-            let refuse = |problem: &str| UsageError(format!("--versus {change}: {problem}"));
-            match change.split_once('=') {
-                Some(("barriers", value)) => second.drawing.barriers = parse_choice(value)?,
-                Some(("queues", value)) => second.drawing.queues = parse_choice(value)?,
-                Some(("quality", value)) => second.drawing.quality = Some(parse_choice(value)?),
-                Some(("timestamps", value)) => second.timestamps = parse_choice(value)?,
-                _ => second.drawing.overrides.push(change.parse().map_err(refuse)?),
+            arguments.push(Configuration::flag_for(change, &loaded.written)?.into());
+        }
+        arguments.append(&mut scenes);
+
+        let command = Command::new("profile").no_binary_name(true).disable_help_flag(true).args_override_self(true);
+        let command = Self::augment_args(command).mut_args(|flag| {
+            let takes_values = flag.get_action().takes_values();
+            flag.ignore_case(takes_values)
+        });
+        match command.try_get_matches_from(arguments).and_then(|matches| Self::from_arg_matches(&matches)) {
+            Ok(second) => Ok(second.configuration),
+            Err(error) => {
+                Err(UsageError(format!("--versus: {}", error.to_string().trim_start_matches("error: ").trim())))
             }
         }
-        Ok(Some(second))
     }
-}
 
-fn parse_choice<T: ValueEnum>(text: &str) -> Result<T, UsageError> {
-    let ignore_case = true;
-    let known = T::value_variants().iter().cloned().map(choice_name);
-    T::from_str(text, ignore_case).map_err(|_| UsageError::unknown("choice", text, known))
-}
-
-fn read_baseline(path: &Path, inputs: &Inputs) -> Result<profile::Profile> {
-    let baseline = inputs.read_text(path, MAX_TEXT_BYTES).and_then(|text| baseline::parse(&text));
-    baseline.with_context(|| format!("cannot use the baseline {}", path.display()))
-}
-
-/// Refuses a baseline of another scene, size or device, and warns of lesser differences.
-fn check_comparable(baseline: &Subject, now: &Subject) -> Result<()> {
-    let differences = Differences::between(baseline, now);
-    if !differences.fatal.is_empty() {
-        bail!("the baseline measures something else: {}", differences.fatal.join("; "));
+    /// Prints what covers all the scenes. Only a failed gate is a finding.
+    fn conclude(&self, out: &mut impl Write, all_results: &[Results]) -> Result<Outcome> {
+        let failed = all_results.iter().filter(|results| results.regressed());
+        let failed: Vec<&str> = failed.map(|results| results.profile.subject.scene.as_str()).collect();
+        match all_results {
+            [results] if self.json => report::json(out, results)?,
+            _ if self.json => report::json(out, &json!({"version": FORMAT_VERSION, "profiles": all_results}))?,
+            [_, _, ..] if !failed.is_empty() => writeln!(out, "\nThe gate fails for {}.", failed.join(", "))?,
+            _ => {}
+        }
+        Ok(if failed.is_empty() { Outcome::Clean } else { Outcome::Findings })
     }
-    for difference in differences.notable {
-        remark(format!("warning: the baseline differs: {difference}"));
-    }
-    Ok(())
 }
