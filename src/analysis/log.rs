@@ -178,6 +178,10 @@ pub struct ResourceAccess {
     pub usage: Usage,
 }
 
+/// A hash of what a pipeline is made from. It is the same on every device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PipelineId(pub u64);
+
 /// A named piece of work: a render pass, or one or more dispatches or copies.
 #[derive(Clone, Debug)]
 pub struct Pass {

@@ -14,6 +14,8 @@ use crate::scene::{Material, Override, Quality, Scene, Span, Time, limits};
 use crate::usage::remark;
 
 pub(super) const SCENE_HELP: &str = "A built-in name, a .ron file, or a mesh file";
+pub(super) const COMPILER_HELP: &str =
+    "The device whose compiler tells what shaders cost [default: the one that draws]";
 /// The size of the picture for most commands, when `--size` is left out.
 pub(super) const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
 const MAX_SIDE: u32 = 8192;

@@ -14,6 +14,7 @@ mod prove;
 mod render;
 mod report;
 mod resume;
+mod shader_cost;
 mod shaders;
 mod sheet;
 mod stills;
@@ -77,6 +78,10 @@ enum Command {
   spellglass profile meteor diamond --baseline baseline.json --gate work
   spellglass profile fireball --time 1 --versus barriers=full")]
     Profile(profile::Profile),
+    /// List the registers, spills and instructions of every shader that scenes use
+    #[command(after_help = "Example, which needs Mesa's AMD driver and no GPU:
+  RADV_FORCE_FAMILY=navi21 spellglass shader-cost glass --compiler radv")]
+    ShaderCost(shader_cost::ShaderCosts),
     /// Print one frame's passes, barriers and submissions
     #[command(after_help = "Example:
   spellglass explain clouds --dot")]
@@ -141,9 +146,10 @@ fn run(command: Command) -> Result<Outcome> {
     interrupt::listen()?;
     let out = &mut Console(std::io::stdout());
     match command {
-        // These three commands check something, and so can have findings.
+        // These commands check something, and so can have findings.
         Command::View(command) => return command.run(out),
         Command::Profile(command) => return command.run(out),
+        Command::ShaderCost(command) => return command.run(out),
         Command::Validate(command) => return command.run(out),
 
         Command::Render(command) => command.run()?,

@@ -111,16 +111,9 @@ impl Adapter {
         devices.into_iter().enumerate().map(|(index, raw)| Self::describe(instance, surface, index, raw)).collect()
     }
 
-    /// The best device among those that `wanted` names, by its index or by part of its name.
+    /// The best device among those that `wanted` names, by its index or by part of its name. It must lack nothing.
     pub fn choose(adapters: Vec<Self>, wanted: Option<&str>) -> Result<Self> {
-        let is_wanted = |adapter: &&Self| wanted.is_none_or(|wanted| adapter.is_named_by(wanted, adapters.len()));
-        // A device that lacks something is picked only if no other is wanted, so that the error can name what it lacks.
-        let best = adapters.iter().filter(is_wanted).min_by_key(|adapter| (!adapter.missing.is_empty(), adapter.kind));
-        let Some(best) = best else {
-            let known: Vec<_> =
-                adapters.iter().map(|adapter| format!("{} ({})", adapter.index, adapter.name)).collect();
-            bail!("no device matches `{}`; the devices are {}", wanted.unwrap_or_default(), known.join(", "));
-        };
+        let best = Self::best(&adapters, wanted)?;
         ensure!(
             best.missing.is_empty(),
             "{} lacks {}. Update its driver, or pick another device with --device (see `spellglass devices`)",
@@ -128,6 +121,18 @@ impl Adapter {
             best.missing.join(", ")
         );
         Ok(best.clone())
+    }
+
+    /// A device that lacks something is the best only if no other is wanted, so that an error can name what it lacks.
+    pub(super) fn best<'a>(adapters: &'a [Self], wanted: Option<&str>) -> Result<&'a Self> {
+        let is_wanted = |adapter: &&Self| wanted.is_none_or(|wanted| adapter.is_named_by(wanted, adapters.len()));
+        let best = adapters.iter().filter(is_wanted).min_by_key(|adapter| (!adapter.missing.is_empty(), adapter.kind));
+        let Some(best) = best else {
+            let known: Vec<_> =
+                adapters.iter().map(|adapter| format!("{} ({})", adapter.index, adapter.name)).collect();
+            bail!("no device matches `{}`; the devices are {}", wanted.unwrap_or_default(), known.join(", "));
+        };
+        Ok(best)
     }
 
     /// A number is an index if there is such a device. Otherwise it is part of a name, as in "4090".
@@ -149,6 +154,12 @@ impl Adapter {
 
     pub(super) fn has_statistics(&self) -> bool {
         self.features.v10.pipeline_statistics_query == vk::TRUE
+    }
+
+    /// Whether the driver tells the registers, spills and instructions of the shaders that it compiles.
+    pub fn reports_shader_costs(&self) -> bool {
+        let can_be_opened = self.properties.api_version >= vk::API_VERSION_1_3 && self.features.missing().is_empty();
+        can_be_opened && self.has_extension(ash::khr::pipeline_executable_properties::NAME)
     }
 
     /// The first family that can draw, compute and present.
@@ -207,6 +218,10 @@ impl Adapter {
         let mut missing: Vec<String> = self.features.missing().into_iter().map(String::from).collect();
         missing.extend(missing_limits(&self.properties.limits, shaders::ALL));
         missing.extend(missing_formats(&instance.raw, self.raw));
+        // With RADV_FORCE_FAMILY, AMD's driver offers a device that compiles shaders, and crashes if it is given a command.
+        if self.name.starts_with("Null hardware") {
+            missing.push("hardware to draw with".into());
+        }
         let can_present = self.graphics_family().is_some() && self.has_extension(ash::khr::swapchain::NAME);
         if !self.families.iter().any(|family| family.graphics && family.compute) {
             missing.push("a queue for graphics and compute".into());

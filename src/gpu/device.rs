@@ -17,7 +17,8 @@ use super::descriptors::Pools;
 use super::features::Features;
 use super::image::Sampler;
 use super::run_time::Replacements;
-use super::{Instance, Surface, pipeline_cache};
+use super::{Instance, Recipe, Surface, pipeline_cache};
+use crate::analysis::log::PipelineId;
 
 /// The sizes of the blocks of device memory and of host-visible memory that the allocator divides up.
 const DEVICE_BLOCK_BYTES: u64 = 64 << 20;
@@ -29,6 +30,15 @@ pub(super) type Destructor = Box<dyn FnOnce(&Device)>;
 pub(super) struct DeviceQueue {
     pub raw: vk::Queue,
     pub family: QueueFamily,
+}
+
+/// What a device is opened for, which decides its extensions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Drawing,
+    Presenting,
+    /// Compiling pipelines to read their statistics.
+    Statistics,
 }
 
 /// A `VkDevice`. Every object that is made on it holds an `Rc` of it, so it is destroyed last.
@@ -45,6 +55,9 @@ pub struct Device {
     pub(super) memory_types: Vec<vk::MemoryType>,
     pub(super) allocations_made: Cell<u64>,
     pub(super) pipelines_made: Cell<u64>,
+    pub(super) recipes: RefCell<BTreeMap<PipelineId, Recipe>>,
+    /// The flags that every pipeline is created with.
+    pub(super) pipeline_flags: vk::PipelineCreateFlags,
     pub(super) descriptor_pools: Pools,
     pub(super) pipeline_cache: vk::PipelineCache,
     /// The shaders that run in the place of the built-in ones.
@@ -60,21 +73,33 @@ pub struct Device {
 impl Device {
     /// Opens the best device, or the one that `wanted` names, for drawing without a window.
     pub fn headless(instance: Arc<Instance>, wanted: Option<&str>) -> Result<Rc<Self>> {
-        Self::open(instance, None, wanted)
+        let adapter = Adapter::choose(Adapter::all(&instance, None)?, wanted)?;
+        Self::open(instance, adapter, Purpose::Drawing)
     }
 
     /// Opens the best device that can present to `surface`, or the one that `wanted` names.
     pub fn presenting_to(surface: &Surface, wanted: Option<&str>) -> Result<Rc<Self>> {
-        Self::open(surface.instance.clone(), Some(surface), wanted)
+        let adapter = Adapter::choose(Adapter::all(&surface.instance, Some(surface))?, wanted)?;
+        Self::open(surface.instance.clone(), adapter, Purpose::Presenting)
     }
 
-    fn open(instance: Arc<Instance>, surface: Option<&Surface>, wanted: Option<&str>) -> Result<Rc<Self>> {
-        let adapter = Adapter::choose(Adapter::all(&instance, surface)?, wanted)?;
+    /// Opens a device that keeps the statistics of its pipelines. The adapter must report shader costs.
+    pub(super) fn for_statistics(instance: Arc<Instance>, adapter: Adapter) -> Result<Rc<Self>> {
+        Self::open(instance, adapter, Purpose::Statistics)
+    }
+
+    fn open(instance: Arc<Instance>, adapter: Adapter, purpose: Purpose) -> Result<Rc<Self>> {
         let optional_extensions = [ext::calibrated_timestamps::NAME, khr::portability_subset::NAME];
         let mut extensions: Vec<_> =
             optional_extensions.into_iter().filter(|name| adapter.has_extension(name)).collect();
-        if surface.is_some() {
-            extensions.push(khr::swapchain::NAME);
+        let mut pipeline_flags = vk::PipelineCreateFlags::empty();
+        match purpose {
+            Purpose::Drawing => {}
+            Purpose::Presenting => extensions.push(khr::swapchain::NAME),
+            Purpose::Statistics => {
+                extensions.push(khr::pipeline_executable_properties::NAME);
+                pipeline_flags = vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR;
+            }
         }
         let families: Vec<_> = [adapter.graphics_family(), adapter.compute_family()].into_iter().flatten().collect();
         let raw = create_logical_device(&instance, &adapter, &families, &extensions)
@@ -97,6 +122,8 @@ impl Device {
             memory_types: memory.memory_types_as_slice().to_vec(),
             allocations_made: Cell::new(0),
             pipelines_made: Cell::new(0),
+            recipes: RefCell::default(),
+            pipeline_flags,
             descriptor_pools: Pools::default(),
             pipeline_cache: pipeline_cache::load(&raw, &adapter)?,
             replacements: RefCell::default(),
@@ -178,19 +205,25 @@ fn create_logical_device(
     for family in families {
         queues.push(vk::DeviceQueueCreateInfo::default().queue_family_index(family.index).queue_priorities(&[1.0]));
     }
-    let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+    let extension_names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
     let mut features = Features::required();
     features.v10.pipeline_statistics_query = adapter.features.v10.pipeline_statistics_query;
     if instance.layer_checks().is_some_and(|checks| checks.gpu_assisted) {
         features.add_for_gpu_assisted_validation(&adapter.features);
     }
-    let info = vk::DeviceCreateInfo::default()
+    let mut info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
-        .enabled_extension_names(&extensions)
+        .enabled_extension_names(&extension_names)
         .enabled_features(&features.v10)
         .push_next(&mut features.v11)
         .push_next(&mut features.v12)
         .push_next(&mut features.v13);
+    // Every device that has this extension has its one feature.
+    let mut executables =
+        vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default().pipeline_executable_info(true);
+    if extensions.contains(&khr::pipeline_executable_properties::NAME) {
+        info = info.push_next(&mut executables);
+    }
     // SAFETY: the adapter was checked for each feature and extension.
     Ok(unsafe { instance.raw.create_device(adapter.raw, &info, None) }?)
 }

@@ -11,12 +11,14 @@ use ash::vk;
 use super::constants::Resolved;
 use super::descriptors::SetLayout;
 use super::handle::Owned;
-use super::{Constants, Descriptor, DescriptorSet, Device, Shader};
+use super::{Constants, Descriptor, DescriptorSet, Device, Recipe, Shader};
+use crate::analysis::log::PipelineId;
 use crate::compiler::ShaderStage;
 
 /// A compute or graphics pipeline, with its layout.
 pub struct Pipeline {
     pub(super) raw: vk::Pipeline,
+    pub(super) id: PipelineId,
     pub(super) bind_point: vk::PipelineBindPoint,
     pub(super) layout: Owned<vk::PipelineLayout>,
     pub(super) shaders: Vec<&'static Shader>,
@@ -38,17 +40,18 @@ impl Pipeline {
     /// Compiles a compute shader with these values for its specialization constants.
     pub fn specialized(device: &Rc<Device>, shader: &'static Shader, constants: &Constants) -> Result<Self> {
         ensure!(shader.stage == ShaderStage::Compute, "{} is not a compute shader", shader.name);
+        let recipe = Recipe::compute(shader, constants);
         let shader = device.shaders_in_force(&[shader])?[0];
         let pipeline = Self::with_layout(device, vec![shader], vk::PipelineBindPoint::COMPUTE)?;
         let stage = StageModule::new(device, shader, &constants.resolve(&[shader])[0])?;
         let specialization = stage.specialization();
         // The flag lets a long dispatch be cut into parts that start at any workgroup.
         let info = vk::ComputePipelineCreateInfo::default()
-            .flags(vk::PipelineCreateFlags::DISPATCH_BASE)
+            .flags(vk::PipelineCreateFlags::DISPATCH_BASE | device.pipeline_flags)
             .stage(stage.info(vk::ShaderStageFlags::COMPUTE, &specialization))
             .layout(*pipeline.layout);
         // SAFETY: the layout was made from this shader's own declarations.
-        pipeline.adopt(unsafe { device.raw.create_compute_pipelines(device.pipeline_cache, &[info], None) })
+        pipeline.adopt(recipe, unsafe { device.raw.create_compute_pipelines(device.pipeline_cache, &[info], None) })
     }
 
     /// Its compute shader, or its vertex shader.
@@ -82,6 +85,7 @@ impl Pipeline {
         let layout = Owned::new(device, shaders[0].name, &info)?;
         Ok(Self {
             raw: vk::Pipeline::null(),
+            id: PipelineId::default(),
             bind_point,
             layout,
             shaders,
@@ -91,12 +95,14 @@ impl Pipeline {
         })
     }
 
-    pub(super) fn adopt(mut self, created: Created) -> Result<Self> {
+    pub(super) fn adopt(mut self, recipe: Recipe, created: Created) -> Result<Self> {
         let name = self.shaders[0].name;
         self.raw = created.map_err(|(_, error)| error).with_context(|| format!("the driver cannot compile {name}"))?[0];
         let device = &self.layout.device;
         device.name(self.raw, name);
         device.pipelines_made.update(|count| count + 1);
+        self.id = recipe.id;
+        device.recipes.borrow_mut().insert(recipe.id, recipe);
         Ok(self)
     }
 }

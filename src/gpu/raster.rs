@@ -7,7 +7,7 @@ use ash::vk;
 
 use super::pipeline::StageModule;
 use super::run_time::check_stages;
-use super::{Compare, Constants, DEPTH_FORMAT, Device, Format, Pipeline, Shader};
+use super::{Compare, Constants, DEPTH_FORMAT, Device, Format, Pipeline, Recipe, Shader};
 use crate::compiler::ShaderStage;
 
 /// The description of a graphics pipeline.
@@ -70,7 +70,7 @@ pub struct VertexAttribute {
 
 /// The blend state and the depth state of a pipeline. Those that test depth take their culling from
 /// [`super::RenderPass::cull`], which must be called before they draw.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum BlendDepthState {
     /// Each fragment replaces what the attachment holds.
     Replace,
@@ -161,6 +161,7 @@ impl Pipeline {
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
 
         let info = vk::GraphicsPipelineCreateInfo::default()
+            .flags(device.pipeline_flags)
             .stages(&stages)
             .vertex_input_state(&input)
             .input_assembly_state(&assembly)
@@ -172,7 +173,8 @@ impl Pipeline {
             .dynamic_state(&dynamic)
             .layout(*pipeline.layout)
             .push_next(&mut rendering);
+        let recipe = Recipe::raster(raster);
         // SAFETY: the layout was made from these shaders' own declarations, and all state outlives the call.
-        pipeline.adopt(unsafe { device.raw.create_graphics_pipelines(device.pipeline_cache, &[info], None) })
+        pipeline.adopt(recipe, unsafe { device.raw.create_graphics_pipelines(device.pipeline_cache, &[info], None) })
     }
 }

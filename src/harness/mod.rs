@@ -3,10 +3,12 @@
 mod counters;
 mod exercise;
 mod offscreen;
+mod pipelines;
 mod profiler;
 mod versus;
 
 pub(crate) use exercise::exercise;
 pub use offscreen::Offscreen;
+pub(crate) use pipelines::make_pipelines;
 pub(crate) use profiler::{Job, Profiler};
 pub(crate) use versus::{Versus, round_count, run_in_turns};
