@@ -1,11 +1,11 @@
-//! egui's textures, which in practice are its glyph atlas.
+//! egui's textures: its glyph atlas, and the pictures that the panels show.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
 use egui::epaint::{ColorImage, ImageData};
-use egui::{TextureId, TexturesDelta};
+use egui::{TextureFilter, TextureId, TextureOptions, TexturesDelta};
 use glam::UVec2;
 
 use crate::gpu::{
@@ -44,7 +44,8 @@ impl Textures {
                 {
                     texture.patch(corner, &texels);
                 } else {
-                    self.by_id.insert(id, Texture::new(commands, pipeline, Arc::unwrap_or_clone(texels))?);
+                    let texels = Arc::unwrap_or_clone(texels);
+                    self.by_id.insert(id, Texture::new(commands, pipeline, id, texels, change.options)?);
                 }
             }
             self.by_id[&id].upload(commands)?;
@@ -61,11 +62,23 @@ impl Textures {
 }
 
 impl Texture {
-    fn new(commands: &Commands, pipeline: &Pipeline, texels: ColorImage) -> Result<Self> {
+    fn new(
+        commands: &Commands,
+        pipeline: &Pipeline,
+        id: TextureId,
+        texels: ColorImage,
+        options: TextureOptions,
+    ) -> Result<Self> {
+        // egui's first texture is always its atlas.
+        let name = if id == TextureId::default() { "overlay.atlas" } else { "overlay.picture" };
+        let sampler = match options.magnification {
+            TextureFilter::Nearest => Sampler::Nearest,
+            TextureFilter::Linear => Sampler::Linear,
+        };
         let size = UVec2::new(texels.width() as u32, texels.height() as u32);
         let usage = ImageUsage::SAMPLED | ImageUsage::TRANSFER_DST;
-        let image = Image::new(&commands.gpu(), "overlay.atlas", size, Format::R8G8B8A8_UNORM, usage)?;
-        let set = pipeline.set(1, &[("image", Descriptor::Sampled(image.whole(), Sampler::Linear))])?;
+        let image = Image::new(&commands.gpu(), name, size, Format::R8G8B8A8_UNORM, usage)?;
+        let set = pipeline.set(1, &[("image", Descriptor::Sampled(image.whole(), sampler))])?;
         Ok(Self { texels, image, set })
     }
 
@@ -81,7 +94,7 @@ impl Texture {
     fn upload(&self, commands: &mut Commands) -> Result<()> {
         commands.barrier(
             "overlay.before-upload",
-            "The copy overwrites the whole atlas, which the frame before may still be sampling.",
+            "The copy overwrites the whole texture, which the frame before may still be sampling.",
             [self
                 .image
                 .barrier()
@@ -92,7 +105,7 @@ impl Texture {
         commands.upload_image("overlay.upload", self.texels.pixels(), self.image.whole())?;
         commands.barrier(
             "overlay.upload-to-sample",
-            "The panels sample the glyphs that the copy wrote.",
+            "The panels sample the texels that the copy wrote.",
             [self
                 .image
                 .barrier()
