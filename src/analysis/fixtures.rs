@@ -8,51 +8,51 @@ use super::masks::{Access, Layout, Stage};
 use super::profile::Subject;
 use super::timing::{FrameTimes, PassTime};
 
-pub(super) const READ: Usage = usage(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_READ);
-pub(super) const WRITE: Usage = usage(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE);
+pub(crate) const READ: Usage = usage(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_READ);
+pub(crate) const WRITE: Usage = usage(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE);
 /// One side of a barrier that is an execution dependency alone.
-pub(super) const EXECUTE: Usage = usage(Stage::COMPUTE_SHADER, Access::NONE);
-pub(super) const NOTHING: Usage = usage(Stage::NONE, Access::NONE);
+pub(crate) const EXECUTE: Usage = usage(Stage::COMPUTE_SHADER, Access::NONE);
+pub(crate) const NOTHING: Usage = usage(Stage::NONE, Access::NONE);
 
-pub(super) const fn usage(stage: Stage, access: Access) -> Usage {
+pub(crate) const fn usage(stage: Stage, access: Access) -> Usage {
     Usage { stage, access, layout: Layout::UNDEFINED }
 }
 
-pub(super) fn in_layout(usage: Usage, layout: Layout) -> Usage {
+pub(crate) fn in_layout(usage: Usage, layout: Layout) -> Usage {
     Usage { layout, ..usage }
 }
 
 /// A new buffer of 64 bytes.
-pub(super) fn buffer(name: &str) -> Region {
+pub(crate) fn buffer(name: &str) -> Region {
     Region::new(name, ResourceKind::Buffer, 64)
 }
 
 /// A new image with two mip levels.
-pub(super) fn image(name: &str) -> Region {
+pub(crate) fn image(name: &str) -> Region {
     Region::new(name, ResourceKind::Image, 2)
 }
 
 /// A pass that makes one access.
-pub(super) fn pass(name: &'static str, region: &Region, usage: Usage) -> Command {
+pub(crate) fn pass(name: &'static str, region: &Region, usage: Usage) -> Command {
     let access = ResourceAccess { role: "data", region: region.clone(), usage };
     Command::Pass(Pass { name, extent: None, steps: 0, calls: vec![vec![access]] })
 }
 
 /// A barrier on one resource.
-pub(super) fn barrier(name: &'static str, region: &Region, src: Usage, dst: Usage) -> Command {
+pub(crate) fn barrier(name: &'static str, region: &Region, src: Usage, dst: Usage) -> Command {
     barrier_of(name, vec![Scope { region: region.clone(), src, dst, transfer: None }])
 }
 
-pub(super) fn barrier_of(name: &'static str, scopes: Vec<Scope>) -> Command {
+pub(crate) fn barrier_of(name: &'static str, scopes: Vec<Scope>) -> Command {
     Command::Barrier(Barrier { name, why: "A reason.", source: Location::caller(), scopes, dropped: false })
 }
 
-pub(super) fn timeline(queue: Queue, value: u64) -> Signal {
+pub(crate) fn timeline(queue: Queue, value: u64) -> Signal {
     Signal { semaphore: Semaphore::Timeline(queue), value }
 }
 
 /// A batch that waits for `waits`, and then signals `value` on its queue's timeline.
-pub(super) fn batch(
+pub(crate) fn batch(
     queue: Queue,
     value: u64,
     waits: &[SemaphoreOperation],
@@ -63,12 +63,12 @@ pub(super) fn batch(
 }
 
 /// A batch on the graphics queue that waits for nothing.
-pub(super) fn graphics(value: u64, commands: impl Into<Vec<Command>>) -> Event {
+pub(crate) fn graphics(value: u64, commands: impl Into<Vec<Command>>) -> Event {
     batch(Queue::Graphics, value, &[], commands)
 }
 
 /// A run of one frame.
-pub(super) fn frame(events: impl Into<Vec<Event>>) -> Vec<FrameLog> {
+pub(crate) fn frame(events: impl Into<Vec<Event>>) -> Vec<FrameLog> {
     vec![FrameLog { number: 0, events: events.into() }]
 }
 

@@ -28,7 +28,7 @@ pub(crate) mod window;
 mod decode;
 mod dependencies;
 #[cfg(test)]
-mod fixtures;
+pub(crate) mod fixtures;
 mod renamed_passes;
 #[cfg(test)]
 mod simulated_machine;

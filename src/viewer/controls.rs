@@ -135,7 +135,7 @@ impl Controls {
             Key::Character("i" | "I") => self.inspector_open = !self.inspector_open,
             Key::Character("f" | "F") => self.frame_panel_open = !self.frame_panel_open,
             Key::Character("h" | "H") => self.panels_hidden = !self.panels_hidden,
-            Key::Character("?") | Key::Named(NamedKey::F1) => self.help_open = !self.help_open,
+            Key::Character("?") | Key::Named(NamedKey::F1) => self.toggle_help(),
 
             // In flight, this key moves the camera backwards.
             Key::Character("s" | "S") if !self.camera.is_flying => self.wants_screenshot = true,
@@ -166,6 +166,12 @@ impl Controls {
         }
     }
 
+    /// The list of keys is how a user learns to bring hidden panels back, so opening it does that too.
+    fn toggle_help(&mut self) {
+        self.help_open = self.panels_hidden || !self.help_open;
+        self.panels_hidden = false;
+    }
+
     /// After the scene's last view comes the picture again.
     fn show_next_view(&mut self, loaded: &LoadedScene) {
         let views = Renderer::views(&loaded.scene);
@@ -190,6 +196,12 @@ impl Controls {
         if let Some((name, _)) = catalogue().get(index) {
             self.change = Some(Change::Open(name.to_string()));
         }
+    }
+
+    /// Whether a panel is shown that takes room from the picture.
+    pub fn has_open_dock(&self) -> bool {
+        let is_any_open = self.browser_open || self.frame_panel_open || self.inspector_open || self.help_open;
+        is_any_open && !self.panels_hidden
     }
 
     /// Forgets what makes sense only in the scene that was open before.

@@ -49,7 +49,7 @@ impl FreeCamera {
     }
 
     /// Follows the pointer and the keys for `elapsed_seconds` of real time. `picture` is the widget that stands for the
-    /// scene behind the panels.
+    /// scene.
     pub fn steer(&mut self, ui: &Ui, picture: &Response, scene_pose: Pose, elapsed_seconds: f64) {
         let drag_points = DVec2::new(picture.drag_delta().x.into(), picture.drag_delta().y.into());
         let drag = drag_points / f64::from(picture.rect.height());

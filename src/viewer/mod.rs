@@ -3,29 +3,21 @@
 //! The event loop hands each event to the `session`, which draws the frames. Keys and panels never touch the renderer.
 //! They write what the user wants into the `controls`, and the session follows those at the start of each frame.
 
-mod browser;
 mod controls;
 mod document;
 mod dynamic_resolution;
-mod field_tree;
-mod frame_panel;
 mod free_camera;
 mod gui;
-mod help;
-mod inspector;
+mod history;
 mod mixer;
 mod options;
 mod orbit;
+mod panels;
 mod picking;
 mod record;
-mod save_as;
 mod screenshot;
 mod session;
-mod status_panel;
 mod taa_control;
-mod timeline;
-mod timings;
-mod value_editor;
 mod watch;
 
 use anyhow::{Result, anyhow};

@@ -19,7 +19,7 @@ pub struct Picking {
 }
 
 impl Picking {
-    /// Reads the pointer. `picture` is the widget that stands for the scene behind the panels.
+    /// Reads the pointer. `picture` is the widget that stands for the scene.
     pub fn read_input(&mut self, ui: &egui::Ui, picture: &egui::Response) {
         let position = picture.interact_pointer_pos().map(|pointer| {
             let from_centre = 2.0 * (pointer - picture.rect.center()) / picture.rect.size();
@@ -27,7 +27,8 @@ impl Picking {
         });
         let is_pressed = ui.input(|input| input.pointer.primary_pressed());
         let is_down = ui.input(|input| input.pointer.primary_down());
-        self.pressed = if is_pressed { position } else { None };
+        // A press beside the picture would hit things that are out of sight. A drag may carry a jelly out there.
+        self.pressed = position.filter(|position| is_pressed && position.abs().max_element() <= 1.0);
         self.held = if is_down { position } else { None };
     }
 

@@ -21,15 +21,15 @@ pub struct Record {
 
 impl Record {
     /// Adds the logs of one frame, which was drawn with these `barriers`.
-    pub(super) fn add(&mut self, logs: Vec<FrameLog>, barriers: BarrierMode) {
-        for log in &logs {
+    pub(super) fn add(&mut self, logs: &[FrameLog], barriers: BarrierMode) {
+        for log in logs {
             self.audit.replay(log);
         }
         if barriers != BarrierMode::Precise || self.frames >= MAX_OPENING_FRAMES {
             self.opening_is_over = true;
         }
         if !self.opening_is_over {
-            self.opening.extend(logs);
+            self.opening.extend_from_slice(logs);
         }
         self.frames += 1;
     }

@@ -174,8 +174,8 @@ fn a_click_bursts_a_bubble_and_a_drag_carries_a_jelly() {
 fn the_frame_panels_switches_keep_the_frame_valid() {
     let viewer = Viewer::open("fireball --size 1000x400 --time 0.3 --set floor=None");
     viewer.press("p f", "fireball, paused");
-    for (x, switch) in [(515, "one queue"), (768, "immediate"), (350, "full barriers")] {
-        viewer.after(&[&format!("mousemove {x} 101"), "click 1"]);
+    for (place, switch) in [("564 216", "one queue"), ("482 236", "immediate"), ("415 216", "full barriers")] {
+        viewer.after(&[&format!("mousemove {place}"), "click 1"]);
         eventually(switch, || {
             viewer.display.xdotool(&format!("getwindowname {}", viewer.window)).contains(switch).then_some(())
         });
@@ -224,13 +224,13 @@ fn the_timeline_scrubs_mutes_and_solos() {
         let picture = viewer.after(&[&format!("mousemove {place}"), "click 1"]);
         [picture.get_pixel(135, 144)[0], picture.get_pixel(664, 144)[2]]
     };
-    let late = click("700 472");
+    let late = click("700 486");
     viewer.await_title("spell.ron, paused");
-    let early = click("240 472");
+    let early = click("240 486");
     assert!(early[0] > late[0] + 30 && late[0] > 30, "{early:?} {late:?}");
     let shown = |levels: [u8; 2]| levels.map(|level| level > 100);
-    assert_eq!(shown(click("37 429")), [false, true], "the first is muted");
-    assert_eq!(shown(click("70 429")), [true, false], "the first is soloed");
+    assert_eq!(shown(click("21 442")), [false, true], "the first is muted");
+    assert_eq!(shown(click("50 442")), [true, false], "the first is soloed");
     viewer.quit();
 }
 
@@ -263,7 +263,7 @@ fn the_inspector_edits_live_and_saves_without_replacing_a_file_unasked() {
 
     viewer.after(&["key Escape", "key ctrl+s"]);
     assert_eq!(viewer.program.read("night-edited.ron"), b"// also mine");
-    viewer.after(&["mousemove 700 64", "click 1", "key ctrl+a", "type new.ron", "key Return", "key ctrl+s"]);
+    viewer.after(&["mousemove 700 72", "click 1", "key ctrl+a", "type new.ron", "key Return", "key ctrl+s"]);
     viewer.await_title("night.ron, paused");
     let saved = String::from_utf8(viewer.program.read("new.ron")).unwrap();
     assert!(Scene::parse(&saved, "new.ron").unwrap().stars > 0.0);
@@ -282,7 +282,7 @@ fn the_quit_shortcut_asks_once_about_unsaved_edits_even_while_typing() {
     viewer.await_title("night.ron, edited, paused");
 
     // A viewer that had quit would take no screenshot after the shortcut.
-    viewer.after(&["key ctrl+s", "mousemove 700 64", "click 1", "key super+q"]);
+    viewer.after(&["key ctrl+s", "mousemove 700 72", "click 1", "key super+q"]);
     viewer.quit_with("ctrl+q");
 }
 

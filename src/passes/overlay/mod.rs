@@ -1,4 +1,4 @@
-//! Paints the picture, and egui's panels over it, into a swapchain image.
+//! Paints egui's triangles, which show the picture and the panels, into a swapchain image.
 
 mod draw_list;
 mod textures;
@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use draw_list::{DrawList, GrowingBuffer};
-use egui::epaint::{ClippedPrimitive, Mesh, Primitive};
-use egui::{Color32, Pos2, Rect, TextureId, TexturesDelta};
+use egui::epaint::{ClippedPrimitive, Primitive};
+use egui::{TextureId, TexturesDelta};
 use glam::{UVec2, Vec2};
 use textures::Textures;
 
@@ -19,8 +19,8 @@ use crate::gpu::{
     per_frame, shaders,
 };
 
-/// The picture is painted like any other texture of egui's.
-const PICTURE: TextureId = TextureId::User(0);
+/// The renderer's picture, which the viewer places like any other texture of egui's.
+pub(crate) const PICTURE: TextureId = TextureId::User(0);
 
 /// The position, the texture coordinates and the colour of an `egui::epaint::Vertex`.
 const EGUI_VERTEX: VertexLayout = VertexLayout {
@@ -33,7 +33,7 @@ const EGUI_VERTEX: VertexLayout = VertexLayout {
 };
 
 /// What egui wants drawn in one frame.
-pub(crate) struct Panels {
+pub(crate) struct GuiOutput {
     pub primitives: Vec<ClippedPrimitive>,
     pub textures: TexturesDelta,
     pub pixels_per_point: f32,
@@ -83,15 +83,15 @@ impl Overlay {
         &mut self,
         commands: &mut Commands,
         picture: &Target,
-        panels: &mut Panels,
+        gui: &mut GuiOutput,
         window: &ImageView,
     ) -> Result<()> {
-        self.textures.upload_changes(commands, &self.pipeline, &mut panels.textures)?;
-        let draw_list = panels.draw_list(window.extent);
+        self.textures.upload_changes(commands, &self.pipeline, &mut gui.textures)?;
+        let draw_list = gui.draw_list(window.extent);
         let buffers = &mut self.mesh_buffers[commands.frames.slot()];
         let vertices = buffers.vertices.write(commands.frames, &draw_list.vertices)?;
         let indices = buffers.indices.write(commands.frames, &draw_list.indices)?;
-        let push = OverlayPush { size: panels.size_in_points(window.extent) };
+        let push = OverlayPush { size: gui.size_in_points(window.extent) };
 
         commands.barrier(
             "overlay.picture-to-sample",
@@ -131,26 +131,18 @@ impl Overlay {
                 .dst(Stage::COLOR_ATTACHMENT_OUTPUT, Access::NONE)
                 .layout(Layout::COLOR_ATTACHMENT_OPTIMAL, Layout::PRESENT_SRC_KHR)],
         );
-        self.textures.free_unused(&mut panels.textures);
+        self.textures.free_unused(&mut gui.textures);
         Ok(())
     }
 }
 
-impl Panels {
+impl GuiOutput {
     fn size_in_points(&self, window_size: UVec2) -> Vec2 {
         window_size.as_vec2() / self.pixels_per_point
     }
 
-    /// The first draw is the picture, as one rectangle over the whole window. The panels follow it.
     fn draw_list(&self, window_size: UVec2) -> DrawList {
-        let size = self.size_in_points(window_size);
-        let whole_window = Rect::from_min_max(Pos2::ZERO, Pos2::new(size.x, size.y));
-        let whole_texture = Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0));
-        let mut picture = Mesh::with_texture(PICTURE);
-        picture.add_rect_with_uv(whole_window, whole_texture, Color32::WHITE);
-
         let mut draw_list = DrawList::new(window_size, self.pixels_per_point);
-        draw_list.add(&picture, whole_window);
         for clipped in &self.primitives {
             if let Primitive::Mesh(mesh) = &clipped.primitive {
                 draw_list.add(mesh, clipped.clip_rect);

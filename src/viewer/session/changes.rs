@@ -11,6 +11,7 @@ use crate::renderer::Renderer;
 use crate::usage::remark;
 use crate::viewer::document::{Change, Document};
 use crate::viewer::dynamic_resolution::scaled;
+use crate::viewer::history::History;
 use crate::viewer::taa_control::TaaControl;
 
 /// A paused picture that has been left alone for this long is drawn at full size, however slow that is.
@@ -57,7 +58,7 @@ impl Session {
         match change {
             Change::Edit { .. } | Change::Undo => {
                 let outcome = self.change_document(change);
-                self.gui.inspector.refusal = outcome.err().map(|error| format!("{error:#}"));
+                self.gui.panels.inspector.refusal = outcome.err().map(|error| format!("{error:#}"));
             }
             Change::Open(_) => {
                 let outcome = self.change_document(change);
@@ -72,6 +73,7 @@ impl Session {
         let loaded = &self.document.loaded;
         if loaded.name != previous_name {
             self.controls.reset_for_new_scene();
+            self.history = History::default();
         }
         // An edit may have removed the effect whose diagnostic view was shown.
         self.controls.view.take_if(|view| !Renderer::views(&loaded.scene).contains(view));
@@ -81,16 +83,13 @@ impl Session {
     fn report_file(&mut self, outcome: Result<()>, headline: Option<String>) {
         if let Err(error) = outcome {
             remark(format!("error: {error:#}"));
-            self.gui.file_error = Some(format!("{error:#}"));
+            self.gui.panels.messages.file_error = Some(format!("{error:#}"));
             return;
         }
         let loaded = &self.document.loaded;
-        let mut lines = Vec::from_iter(headline);
-        for warning in loaded.warnings.iter().chain(&loaded.scene.warnings()) {
-            lines.push(format!("warning: {warning}"));
-        }
-        self.gui.notice = lines.join("\n");
-        self.gui.file_error = None;
+        let warnings = [loaded.warnings.clone(), loaded.scene.warnings()].concat();
+        self.gui.panels.messages.report_load(headline, &warnings);
+        self.gui.panels.messages.file_error = None;
     }
 
     fn change_document(&mut self, change: Change) -> Result<()> {
@@ -124,6 +123,7 @@ impl Session {
             self.has_warned_of_edits = false;
         }
         self.document = document;
+        self.scene_version += 1;
         self.restart_picture()
     }
 

@@ -55,7 +55,8 @@ impl Session {
             self.has_warned_of_edits = true;
             self.controls.wants_to_quit = false;
             self.controls.panels_hidden = false;
-            self.gui.notify("There are edits that no file has. Ctrl+S saves them; quit again to drop them.".into());
+            let warning = "There are edits that no file has. Ctrl+S saves them; quit again to drop them.";
+            self.gui.panels.messages.notify(warning.into());
         }
     }
 }

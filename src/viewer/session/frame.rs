@@ -1,17 +1,19 @@
 //! One frame of the viewer: follow the controls, run the panels, draw the scene, and present it.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use glam::UVec2;
 
 use super::Session;
 use crate::assets::output::PictureKind;
-use crate::passes::overlay::Panels;
+use crate::passes::overlay::GuiOutput;
 use crate::renderer::{Readback, Request};
 use crate::scene::Time;
 use crate::viewer::dynamic_resolution::scaled;
-use crate::viewer::gui::{FrameInfo, window_size};
+use crate::viewer::gui::window_size;
+use crate::viewer::history::FrameNotes;
+use crate::viewer::panels::FrameInfo;
 use crate::viewer::screenshot;
 
 /// A stall, such as while a scene loads, moves the clock no further than this.
@@ -28,30 +30,36 @@ impl Session {
         };
         self.window.request_redraw();
         self.follow_controls(full_size)?;
-        let elapsed_seconds = self.advance_time(full_size);
+        let start = Instant::now();
+        let interval_seconds = self.time_last_frame(start, full_size);
+        let elapsed_seconds = interval_seconds.min(MAX_CLOCK_STEP_SECONDS);
+        // The clock stands still while a screenshot is awaited, so that it shows the moment of the key press.
+        if !self.controls.wants_screenshot {
+            self.controls.advance_clock(elapsed_seconds, self.renderer.loaded().scene.duration);
+        }
 
-        let info = FrameInfo {
-            adapter: &self.frames.device.adapter,
-            present_modes: &self.swapchain.supported_modes,
-            scale_percent: self.scale_percent,
-            elapsed_seconds,
-        };
-        let mut panels = self.gui.run(&self.window, &mut self.controls, &mut self.document, &info);
+        let mut gui_output = self.run_panels(full_size, elapsed_seconds);
         let request = self.prepare_request(full_size, elapsed_seconds);
-        let submitted = self.submit(&request, &mut panels, full_size);
-        self.gui.keep_pending_textures(panels);
-        submitted?;
+        let panels_time = start.elapsed();
+        let submitted = self.submit(&request, &mut gui_output, full_size);
+        self.gui.keep_pending_textures(gui_output);
+        let recording_time = submitted?;
 
         self.gui.update_title(&self.window, &self.document, &self.controls);
-        self.collect_logs()?;
+        self.collect_logs(FrameNotes {
+            seconds: self.controls.seconds,
+            size: self.renderer.size(),
+            scene_version: self.scene_version,
+            host_ms: (panels_time + recording_time).as_secs_f64() * 1e3,
+            interval_ms: interval_seconds * 1e3,
+        })?;
         self.frames_drawn += 1;
         self.frames_since_change = self.frames_since_change.saturating_add(1);
         Ok(())
     }
 
-    /// Times the last frame, for the scene's clock and for dynamic resolution. Returns the real seconds that count.
-    fn advance_time(&mut self, full_size: UVec2) -> f64 {
-        let now = Instant::now();
+    /// Returns the seconds from the start of the last frame until `now`, and tells dynamic resolution of them.
+    fn time_last_frame(&mut self, now: Instant, full_size: UVec2) -> f64 {
         let frame_seconds = self.last_frame_start.map_or(0.0, |start| (now - start).as_secs_f64());
         self.last_frame_start = Some(now);
 
@@ -60,13 +68,22 @@ impl Session {
         if is_at_dynamic_scale && self.frames_since_change > 0 {
             self.dynamic_resolution.observe(frame_seconds);
         }
+        frame_seconds
+    }
 
-        let elapsed_seconds = frame_seconds.min(MAX_CLOCK_STEP_SECONDS);
-        // The clock stands still while a screenshot is awaited, so that it shows the moment of the key press.
-        if !self.controls.wants_screenshot {
-            self.controls.advance_clock(elapsed_seconds, self.renderer.loaded().scene.duration);
-        }
-        elapsed_seconds
+    fn run_panels(&mut self, full_size: UVec2, elapsed_seconds: f64) -> GuiOutput {
+        let adapter = &self.frames.device.adapter;
+        let info = FrameInfo {
+            device_name: &adapter.name,
+            is_cpu: adapter.is_cpu(),
+            has_compute_family: adapter.compute_family().is_some(),
+            present_modes: &self.swapchain.supported_modes,
+            window_size: full_size,
+            scale_percent: self.scale_percent,
+            elapsed_seconds,
+            history: &self.history,
+        };
+        self.gui.run(&self.window, &mut self.controls, &mut self.document, &info)
     }
 
     /// Works out what the renderer is to draw, and hands it the pointer's ray from the same camera.
@@ -89,22 +106,25 @@ impl Session {
     }
 
     /// Records and submits the scene, the overlay and the present, and the copy for a screenshot if one is due.
-    fn submit(&mut self, request: &Request, panels: &mut Panels, full_size: UVec2) -> Result<()> {
+    /// Returns the host's time for the scene, which has none of the waits for the GPU and the display in it.
+    fn submit(&mut self, request: &Request, gui_output: &mut GuiOutput, full_size: UVec2) -> Result<Duration> {
         // A screenshot is collected when its frame slot comes round again. The host waits for that slot anyway.
         if self.pending_screenshot.as_ref().is_some_and(|readback| readback.slot() != self.frames.slot()) {
             self.save_pending_screenshot()?;
         }
         let starts_screenshot = self.is_screenshot_due(full_size);
         self.frames.frame(|frames| {
+            let start = Instant::now();
             self.renderer.draw(frames, request)?;
+            let recording_time = start.elapsed();
             self.swapchain.present(frames, |commands, image| {
-                self.overlay.paint(commands, self.renderer.display(), panels, image)
+                self.overlay.paint(commands, self.renderer.display(), gui_output, image)
             })?;
             if starts_screenshot {
                 self.controls.wants_screenshot = false;
                 self.pending_screenshot = Some(Readback::start(frames, &self.renderer, PictureKind::Display, None)?);
             }
-            Ok(())
+            Ok(recording_time)
         })
     }
 
@@ -122,21 +142,26 @@ impl Session {
             Ok(path) => format!("saved {}", path.display()),
             Err(error) => format!("{error:#}"),
         };
-        self.gui.notify(notice);
+        self.gui.panels.messages.notify(notice);
         Ok(())
     }
 
     /// Hands the frame's log and times to the panels and to the audit.
-    fn collect_logs(&mut self) -> Result<()> {
-        let finished = self.frames.take_times();
-        self.gui.timings.add(self.frames.log(), finished);
-        let logs = self.frames.take_logs();
+    fn collect_logs(&mut self, notes: FrameNotes) -> Result<()> {
+        let mut logs = self.frames.take_logs();
         if self.frames_drawn == 0 {
             // Only now is it known whether the barriers that `--drop-barrier` names exist.
             self.setup.check_dropped(&logs)?;
         }
         if self.setup.validation.is_some() {
-            self.record.add(logs, self.controls.barriers);
+            self.record.add(&logs, self.controls.barriers);
+        }
+        // The earlier logs are of the time between frames, and of loading a scene.
+        if let Some(log) = logs.pop() {
+            self.history.add_submitted(log, notes);
+        }
+        for times in self.frames.take_times() {
+            self.history.add_times(times);
         }
         Ok(())
     }

@@ -19,6 +19,7 @@ use super::controls::Controls;
 use super::document::Document;
 use super::dynamic_resolution::DynamicResolution;
 use super::gui::Gui;
+use super::history::History;
 use super::options::Options;
 use super::record::Record;
 use super::taa_control::TaaControl;
@@ -37,6 +38,9 @@ pub struct Session {
     overlay: Overlay,
     gui: Gui,
     controls: Controls,
+    history: History,
+    /// It goes up whenever the renderer is made anew or takes an edit.
+    scene_version: u64,
     taa: TaaControl,
     dynamic_resolution: DynamicResolution,
     /// The render scale that is in use, in per cent of the window's sides. A screenshot is at full size in spite of it.
@@ -98,6 +102,8 @@ impl Session {
             overlay,
             gui: Gui::new(&window),
             controls,
+            history: History::default(),
+            scene_version: 0,
             taa: TaaControl::default(),
             dynamic_resolution: DynamicResolution::default(),
             scale_percent: 100,

@@ -1,6 +1,6 @@
 //! The list of keys, and the hint for a file that is dragged over the window.
 
-use egui::{Align2, Context, Grid, Order, RichText, Window};
+use egui::{Align2, Grid, Label, Order, RichText, ScrollArea, Ui, Window};
 
 /// Each row is an input, and what it does.
 const KEYS: &[(&str, &str)] = &[
@@ -20,7 +20,7 @@ const KEYS: &[(&str, &str)] = &[
     ("i", "inspector"),
     ("ctrl s, ctrl z", "save the scene, undo"),
     ("l", "layers, with solo and mute"),
-    ("f", "queues and barriers"),
+    ("f", "the frame: times, passes and barriers"),
     ("v", "next view"),
     ("g", "next glow level"),
     ("h", "hide the panels"),
@@ -29,12 +29,12 @@ const KEYS: &[(&str, &str)] = &[
     ("esc, ctrl q", "quit"),
 ];
 
-pub fn show_keys(context: &Context, is_open: &mut bool) {
-    centred_window("keys").open(is_open).show(context, |ui| {
-        Grid::new("keys").min_row_height(0.0).spacing([24.0, 3.0]).show(ui, |ui| {
+pub fn show_keys(ui: &mut Ui) {
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        Grid::new("keys").num_columns(2).min_row_height(0.0).spacing([12.0, 3.0]).show(ui, |ui| {
             for (key, effect) in KEYS {
                 ui.label(RichText::new(*key).monospace().strong());
-                ui.label(*effect);
+                ui.add(Label::new(*effect).wrap());
                 ui.end_row();
             }
         });
@@ -42,19 +42,12 @@ pub fn show_keys(context: &Context, is_open: &mut bool) {
 }
 
 /// Says what a drop would do, while a file is dragged over the window.
-pub fn show_drop_hint(context: &Context) {
-    if context.input(|input| input.raw.hovered_files.is_empty()) {
+pub fn show_drop_hint(ui: &Ui) {
+    if ui.input(|input| input.raw.hovered_files.is_empty()) {
         return;
     }
-    centred_window("drop").title_bar(false).show(context, |ui| {
+    let window = Window::new("drop").title_bar(false).resizable(false).order(Order::Foreground);
+    window.anchor(Align2::CENTER_CENTER, [0.0, 0.0]).show(ui.ctx(), |ui| {
         ui.heading("Drop a scene or a mesh to open it, or a panorama to light this one");
     });
-}
-
-fn centred_window<'a>(title: &'static str) -> Window<'a> {
-    Window::new(title)
-        .collapsible(false)
-        .resizable(false)
-        .order(Order::Foreground)
-        .anchor(Align2::CENTER_CENTER, [0.0, 0.0])
 }

@@ -3,15 +3,16 @@
 use std::rc::{Rc, Weak};
 
 use anyhow::Result;
-use egui::{Button, Color32, Context, Label, RichText, ScrollArea, Ui, Window};
+use egui::{Button, Label, RichText, ScrollArea, Ui};
 
-use super::controls::Controls;
-use super::document::{Change, Document, Replace};
 use super::field_tree::{self, ChoiceCache, FieldEdit};
-use super::free_camera::FreeCamera;
 use super::save_as::SaveAs;
+use super::style;
 use crate::assets::LoadedScene;
 use crate::scene::{Camera, Outline, Pose, Scene, Vector};
+use crate::viewer::controls::Controls;
+use crate::viewer::document::{Change, Document, Replace};
+use crate::viewer::free_camera::FreeCamera;
 
 #[derive(Default)]
 pub struct Inspector {
@@ -34,29 +35,21 @@ impl Inspector {
     /// Shows the panel. `pose` is the camera as the user has put it. Returns a notice if the scene was saved.
     pub fn show(
         &mut self,
-        context: &Context,
+        ui: &mut Ui,
         controls: &mut Controls,
         document: &mut Document,
         pose: Pose,
     ) -> Option<String> {
-        let screen = context.content_rect();
-        let mut is_open = controls.inspector_open;
-        let mut notice = None;
-        let window = Window::new("inspector").default_pos([screen.right() - 372.0, 12.0]);
-        window.default_size([345.0, 0.72 * screen.height()]).open(&mut is_open).show(context, |ui| {
-            notice = self.show_saving(ui, controls, document);
-            ui.horizontal(|ui| show_buttons(ui, controls, document, pose));
-            ui.separator();
-            // The line keeps its room while it is empty, so that a refusal moves no field from under the pointer.
-            let refusal = self.refusal.as_deref().unwrap_or_default();
-            ui.add(Label::new(RichText::new(refusal).color(Color32::LIGHT_RED)).truncate());
-            ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-                if let Err(error) = self.show_fields(ui, controls, &document.loaded) {
-                    self.refusal = Some(format!("{error:#}"));
-                }
-            });
+        let notice = self.show_saving(ui, controls, document);
+        ui.horizontal(|ui| show_buttons(ui, controls, document, pose));
+        // The line keeps its room while it is empty, so that a refusal moves no field from under the pointer.
+        let refusal = self.refusal.as_deref().unwrap_or_default();
+        ui.add(Label::new(RichText::new(refusal).color(style::ERROR)).truncate());
+        ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+            if let Err(error) = self.show_fields(ui, controls, &document.loaded) {
+                self.refusal = Some(format!("{error:#}"));
+            }
         });
-        controls.inspector_open = is_open;
         notice
     }
 

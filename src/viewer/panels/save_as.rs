@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use egui::{Color32, TextEdit, Ui};
 
-use super::document::{Document, Replace, SaveOutcome};
+use crate::viewer::document::{Document, Replace, SaveOutcome};
 
 #[derive(Default)]
 pub struct SaveAs {

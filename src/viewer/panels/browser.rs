@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use egui::{Button, Context, ScrollArea, TextEdit, Ui, Window};
+use egui::{Button, ScrollArea, TextEdit, Ui};
 
-use super::controls::Controls;
-use super::document::Change;
 use crate::assets::FileKind;
 use crate::scene::catalogue;
+use crate::viewer::controls::Controls;
+use crate::viewer::document::Change;
 
 /// The folder is read again this often, so that new files appear.
 const REFRESH_PERIOD: Duration = Duration::from_secs(2);
@@ -47,18 +47,15 @@ impl Browser {
     }
 
     /// `open_name` is the name of the scene that is open.
-    pub fn show(&mut self, context: &Context, controls: &mut Controls, open_name: &str) {
-        let window = Window::new("scenes").default_pos([310.0, 12.0]).default_size([400.0, 420.0]);
-        window.open(&mut controls.browser_open).show(context, |ui| {
-            ui.add(TextEdit::singleline(&mut self.filter).hint_text("filter").desired_width(f32::INFINITY));
-            ui.columns_const(|[left, right]| {
-                if let Some(name) = self.show_built_in(left, open_name) {
-                    controls.change = Some(Change::Open(name.into()));
-                }
-                if let Some(path) = self.show_folder(right) {
-                    controls.change = Some(Change::Open(path.to_string_lossy().into()));
-                }
-            });
+    pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls, open_name: &str) {
+        ui.add(TextEdit::singleline(&mut self.filter).hint_text("filter").desired_width(f32::INFINITY));
+        ui.columns_const(|[left, right]| {
+            if let Some(name) = self.show_built_in(left, open_name) {
+                controls.change = Some(Change::Open(name.into()));
+            }
+            if let Some(path) = self.show_folder(right) {
+                controls.change = Some(Change::Open(path.to_string_lossy().into()));
+            }
         });
     }
 

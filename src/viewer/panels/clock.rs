@@ -1,0 +1,121 @@
+//! The bar along the bottom: the scene's clock, and a track for each layer.
+
+use std::collections::BTreeSet;
+
+use egui::{Color32, Label, Panel, Rect, ScrollArea, Sense, Stroke, Ui, vec2};
+
+use super::ruler::Axis;
+use super::style;
+use crate::scene::{Scene, Span};
+use crate::viewer::controls::Controls;
+use crate::viewer::mixer::{LayerKey, tracks};
+
+/// The room at the left of each lane, for its buttons and its name.
+const HEADER_WIDTH: f32 = 200.0;
+/// The room at the right of each lane, for the tracks' scroll bar.
+const RIGHT_MARGIN: f32 = 12.0;
+const MIN_LANE_WIDTH: f32 = 40.0;
+const LANE_HEIGHT: f32 = 18.0;
+/// The tracks scroll, once they would take more than this share of the window's height.
+const MAX_TRACKS_SHARE: f32 = 0.16;
+const TRACK_COLOR: Color32 = Color32::from_rgb(0xc8, 0x7a, 0x3a);
+
+pub fn show(ui: &mut Ui, controls: &mut Controls, scene: &Scene) {
+    let max_tracks_height = MAX_TRACKS_SHARE * ui.ctx().content_rect().height();
+    Panel::bottom("clock").frame(style::bar_frame()).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        let left = ui.max_rect().left() + HEADER_WIDTH;
+        let right = (ui.max_rect().right() - RIGHT_MARGIN).max(left + MIN_LANE_WIDTH);
+        let seconds = scene.duration.unwrap_or_else(|| open_ended_length(controls.seconds));
+        let axis = Axis { x_range: (left..=right).into(), times: 0.0..seconds };
+
+        if controls.tracks_open && scene.layers().next().is_some() {
+            let area = ScrollArea::vertical().max_height(max_tracks_height).min_scrolled_height(max_tracks_height);
+            area.auto_shrink([false, true]).show(ui, |ui| show_tracks(ui, controls, scene, &axis));
+        }
+        ui.push_id("clock", |ui| show_clock(ui, controls, scene, &axis));
+    });
+}
+
+/// A scene that never starts again gets an axis of ten seconds, which doubles whenever the clock runs off it.
+fn open_ended_length(clock_seconds: f64) -> f64 {
+    const FIRST_LENGTH: f64 = 10.0;
+    let doublings = (clock_seconds / FIRST_LENGTH).log2().ceil().max(0.0);
+    FIRST_LENGTH * doublings.exp2()
+}
+
+fn show_tracks(ui: &mut Ui, controls: &mut Controls, scene: &Scene, axis: &Axis) {
+    let left_out = controls.mixer.left_out(scene);
+    for (index, track) in tracks(scene).iter().enumerate() {
+        let lane = show_row(ui, controls, axis, |ui, controls| {
+            show_switch(ui, &mut controls.mixer.muted, &track.key, "M", "Mute");
+            show_switch(ui, &mut controls.mixer.soloed, &track.key, "S", "Solo");
+            ui.add(Label::new(&track.key.name).truncate());
+        });
+        let Span(start, end) = track.active;
+        let bar = Rect::from_x_y_ranges(x_of(axis, start)..=x_of(axis, end), lane.shrink(4.0).y_range());
+        let color = if left_out.contains(index) { Color32::DARK_GRAY } else { TRACK_COLOR };
+        ui.painter().rect_filled(bar, 2, color);
+        paint_playhead(ui, lane, axis, controls.seconds);
+    }
+}
+
+fn show_clock(ui: &mut Ui, controls: &mut Controls, scene: &Scene, axis: &Axis) {
+    let lane = show_row(ui, controls, axis, |ui, controls| {
+        ui.toggle_value(&mut controls.paused, "pause");
+        if scene.layers().next().is_some() {
+            ui.toggle_value(&mut controls.tracks_open, "layers");
+        }
+        ui.monospace(format!("{:.2} s", controls.seconds));
+        if controls.speed_stops != 0 {
+            ui.add(Label::new(speed_label(controls.speed())).truncate());
+        }
+    });
+    for tick in axis.ticks("s") {
+        tick.paint(&ui.painter_at(lane), lane.y_range());
+    }
+    paint_playhead(ui, lane, axis, controls.seconds);
+}
+
+fn speed_label(speed: f64) -> String {
+    if speed < 1.0 { format!("×1/{}", 1.0 / speed) } else { format!("×{speed}") }
+}
+
+/// Shows a button that puts a layer into the set `chosen`, or takes it out.
+fn show_switch(ui: &mut Ui, chosen: &mut BTreeSet<LayerKey>, key: &LayerKey, letter: &str, tooltip: &str) {
+    let is_on = chosen.contains(key);
+    if !ui.selectable_label(is_on, letter).on_hover_text(tooltip).clicked() {
+        return;
+    }
+    if is_on {
+        chosen.remove(key);
+    } else {
+        chosen.insert(key.clone());
+    }
+}
+
+/// Shows a header and an empty lane, and returns the lane's rectangle. Pressing on the lane pauses, and puts the clock
+/// under the pointer.
+fn show_row(ui: &mut Ui, controls: &mut Controls, axis: &Axis, header: impl FnOnce(&mut Ui, &mut Controls)) -> Rect {
+    let row = ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        ui.allocate_ui(vec2(HEADER_WIDTH - 4.0, LANE_HEIGHT), |ui| header(ui, controls));
+        ui.allocate_rect(Rect::from_x_y_ranges(axis.x_range, ui.min_rect().y_range()), Sense::CLICK | Sense::DRAG)
+    });
+    let lane = row.inner;
+    if let Some(pointer) = lane.interact_pointer_pos() {
+        controls.seconds = axis.time_at(pointer.x).clamp(0.0, axis.times.end);
+        controls.paused = true;
+    }
+    ui.painter().rect_filled(lane.rect, 2, style::PLOT_FILL);
+    lane.rect
+}
+
+fn paint_playhead(ui: &Ui, lane: Rect, axis: &Axis, seconds: f64) {
+    ui.painter().vline(x_of(axis, seconds), lane.y_range(), Stroke::new(2.0, Color32::WHITE));
+}
+
+/// A time beyond the axis is drawn at its end.
+fn x_of(axis: &Axis, seconds: f64) -> f32 {
+    axis.x(seconds.min(axis.times.end))
+}

@@ -1,0 +1,188 @@
+//! The panels, and their places in the window. Nothing here needs a window or a device.
+//!
+//! ```text
+//! +-----------------------------------------+
+//! | toolbar                                 |
+//! +---------+-------------------+-----------+
+//! | scenes  | messages          | inspector |
+//! |         | the picture       | details   |
+//! | frame   +-------------------+           |
+//! |         | timeline          | keys      |
+//! +---------+-------------------+-----------+
+//! | layers and clock                        |
+//! +-----------------------------------------+
+//! ```
+//!
+//! Each panel takes its room from what the earlier ones have left, so no panel can cover another.
+
+mod browser;
+mod clock;
+mod dock;
+mod field_tree;
+mod frame;
+mod help;
+mod inspector;
+mod messages;
+mod ruler;
+mod save_as;
+mod style;
+#[cfg(test)]
+mod tests;
+mod toolbar;
+mod value_editor;
+
+use browser::Browser;
+use dock::{Dock, Side};
+use egui::{Color32, Rect, Sense, Shape, Ui};
+use frame::{FramePanel, Switches};
+use glam::UVec2;
+use inspector::Inspector;
+use messages::Messages;
+pub use style::styled_context;
+use toolbar::Status;
+
+use super::controls::Controls;
+use super::document::Document;
+use super::history::History;
+use crate::gpu::PresentMode;
+use crate::passes::overlay::PICTURE;
+use crate::scene::{Pose, Time};
+
+/// A dock's edge can be dragged from this far outside it, in points.
+const RESIZE_HANDLE_REACH: f32 = 4.0;
+
+/// What the panels need to know about the frame that they are drawn in.
+pub struct FrameInfo<'a> {
+    pub device_name: &'a str,
+    pub is_cpu: bool,
+    pub has_compute_family: bool,
+    /// The modes that the window's surface supports.
+    pub present_modes: &'a [PresentMode],
+    pub window_size: UVec2,
+    /// The render scale that is in use, in per cent of the window's sides.
+    pub scale_percent: u32,
+    /// The real time since the last frame.
+    pub elapsed_seconds: f64,
+    pub history: &'a History,
+}
+
+pub struct Panels {
+    pub messages: Messages,
+    pub inspector: Inspector,
+    browser: Browser,
+    frame: FramePanel,
+}
+
+impl Panels {
+    pub fn new() -> Self {
+        Self {
+            messages: Messages::default(),
+            inspector: Inspector::default(),
+            browser: Browser::new(),
+            frame: FramePanel::default(),
+        }
+    }
+
+    /// Lays out the whole window for one frame.
+    pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls, document: &mut Document, info: &FrameInfo) {
+        let scene_pose = document.loaded.pose(Time::from_seconds(controls.seconds), info.window_size);
+        let window = ui.ctx().viewport_rect();
+        // The picture lies under the panels, but its place is known only once they are laid out.
+        let picture_shape = ui.painter().add(Shape::Noop);
+
+        let has_docks = controls.has_open_dock();
+        if !controls.panels_hidden {
+            self.show_bars(ui, controls, document, info);
+        }
+        if has_docks {
+            self.show_docks(ui, controls, document, info, scene_pose);
+        }
+        self.messages.show_errors(ui);
+
+        // The picture keeps the window's size and shape whatever is open, and is only shown smaller. So opening a
+        // panel changes neither the work that the frame panel times, nor the picture that a screenshot saves.
+        let free = ui.available_rect_before_wrap();
+        let picture = if has_docks { style::fit(window.size(), free) } else { window };
+        let mut backdrop = Vec::new();
+        if has_docks {
+            backdrop.push(Shape::rect_filled(window, 0, style::MAT));
+        }
+        backdrop.push(Shape::image(PICTURE, picture, style::WHOLE_TEXTURE, Color32::WHITE));
+        ui.painter().set(picture_shape, backdrop);
+        steer_with_the_pointer(ui, controls, picture, scene_pose, info.elapsed_seconds);
+
+        if !controls.panels_hidden {
+            self.messages.show_notice(ui, info.elapsed_seconds);
+        }
+        help::show_drop_hint(ui);
+    }
+
+    /// Shows the toolbar and the clock. With no dock open, the picture shows through them.
+    fn show_bars(&mut self, ui: &mut Ui, controls: &mut Controls, document: &Document, info: &FrameInfo) {
+        let status = Status {
+            loaded: &document.loaded,
+            device_name: info.device_name,
+            is_cpu: info.is_cpu,
+            interval_ms: info.history.snapshot.as_ref().map(|snapshot| snapshot.interval_ms),
+            scale_percent: info.scale_percent,
+        };
+        toolbar::show(ui, controls, &status);
+        clock::show(ui, controls, &document.loaded.scene);
+    }
+
+    fn show_docks(
+        &mut self,
+        ui: &mut Ui,
+        controls: &mut Controls,
+        document: &mut Document,
+        info: &FrameInfo,
+        scene_pose: Pose,
+    ) {
+        // A click in one panel may open or close another, and that takes effect in the next frame.
+        let has_browser = controls.browser_open;
+        let has_frame = controls.frame_panel_open;
+        let has_inspector = controls.inspector_open;
+        let has_keys = controls.help_open;
+        if has_frame {
+            self.frame.follow(info.history, controls);
+        }
+
+        let mut left = Dock::new(ui, Side::Left, &[has_browser, has_frame]);
+        if has_browser && let Some(mut tile) = left.tile("scenes", &mut controls.browser_open) {
+            self.browser.show(&mut tile, controls, &document.loaded.name);
+        }
+        if has_frame && let Some(mut tile) = left.tile("frame", &mut controls.frame_panel_open) {
+            self.frame.show_list(&mut tile);
+        }
+
+        let mut right = Dock::new(ui, Side::Right, &[has_inspector, has_frame, has_keys]);
+        if has_inspector && let Some(mut tile) = right.tile("inspector", &mut controls.inspector_open) {
+            let pose = controls.camera.pose(scene_pose);
+            if let Some(notice) = self.inspector.show(&mut tile, controls, document, pose) {
+                self.messages.notify(notice);
+            }
+        }
+        if has_frame && let Some(mut tile) = right.tile("details", &mut controls.frame_panel_open) {
+            self.frame.show_details(&mut tile);
+        }
+        if has_keys && let Some(mut tile) = right.tile("keys", &mut controls.help_open) {
+            help::show_keys(&mut tile);
+        }
+
+        if has_frame {
+            let switches = Switches { has_compute_family: info.has_compute_family, present_modes: info.present_modes };
+            self.frame.show_timeline(&mut dock::under_picture(ui), controls, &switches, info.history);
+        }
+    }
+}
+
+/// The room that the panels leave is one widget. A drag on it holds what it started on, or else moves the camera.
+fn steer_with_the_pointer(ui: &Ui, controls: &mut Controls, picture: Rect, scene_pose: Pose, elapsed_seconds: f64) {
+    let free = ui.available_rect_before_wrap().shrink(RESIZE_HANDLE_REACH);
+    // Rays and drags are measured against the picture, which may be smaller or larger than that room.
+    let response = ui.interact(free, ui.scope_id().with("picture"), Sense::DRAG).with_new_rect(picture);
+    controls.picking.read_input(ui, &response);
+    if !controls.picking.has_hit() {
+        controls.camera.steer(ui, &response, scene_pose, elapsed_seconds);
+    }
+}
