@@ -40,6 +40,7 @@ fn batch_lines(batch: &Batch) -> Vec<String> {
         match command {
             Command::Pass(pass) => {
                 lines.push(format!("  {}", pass_heading(pass)));
+                lines.extend(shader_files(pass).into_iter().map(|file| indent(format!("runs {file}"))));
                 lines.extend(operands(pass).into_iter().map(indent));
             }
             Command::Barrier(barrier) => {
@@ -65,6 +66,11 @@ fn pass_heading(pass: &Pass) -> String {
     heading
 }
 
+/// The pass's shaders, by their paths from the top of the source.
+pub(crate) fn shader_files(pass: &Pass) -> Vec<String> {
+    pass.shaders.iter().map(|shader| format!("glsl/{shader}")).collect()
+}
+
 fn barrier_heading(barrier: &Barrier) -> String {
     let dropped = if barrier.dropped { " (DROPPED)" } else { "" };
     format!("barrier {}{dropped}  {}", barrier.name, source_line(barrier))
@@ -88,7 +94,10 @@ impl Operand<'_> {
     }
 
     fn describe(&self) -> String {
-        let ResourceAccess { role, region, usage } = self.first;
+        let ResourceAccess { role, region, usage, is_placeholder } = self.first;
+        if *is_placeholder {
+            return format!("has no {role}, and binds {region} as a placeholder: {usage}");
+        }
         let verb = if !usage.reads() {
             "writes"
         } else if usage.writes() {
@@ -162,6 +171,7 @@ fn semaphore_json(operation: &SemaphoreOperation) -> Value {
 fn pass_json(pass: &Pass, queue: Queue) -> Value {
     let accesses: Value = pass.accesses().map(access_json).collect();
     let mut step = json!({"kind": "pass", "name": pass.name, "queue": queue, "accesses": accesses});
+    step["shaders"] = json!(shader_files(pass));
     if let Some(extent) = pass.extent {
         step["extent"] = json!(extent);
     }
@@ -169,9 +179,10 @@ fn pass_json(pass: &Pass, queue: Queue) -> Value {
 }
 
 fn access_json(access: &ResourceAccess) -> Value {
-    let ResourceAccess { role, region, usage } = access;
+    let ResourceAccess { role, region, usage, is_placeholder } = access;
     json!({
         "binding": role,
+        "placeholder": is_placeholder,
         "resource": region.name(),
         "range": [region.range.start, region.range.end],
         "stage": vulkan_name(usage.stage),

@@ -34,8 +34,7 @@ pub(crate) fn image(name: &str) -> Region {
 
 /// A pass that makes one access.
 pub(crate) fn pass(name: &'static str, region: &Region, usage: Usage) -> Command {
-    let access = ResourceAccess { role: "data", region: region.clone(), usage };
-    Command::Pass(Pass { name, extent: None, steps: 0, calls: vec![vec![access]] })
+    Command::Pass(Pass::new(name, None, 0).with_call([ResourceAccess::new("data", region, usage)]))
 }
 
 /// A barrier on one resource.
@@ -44,7 +43,8 @@ pub(crate) fn barrier(name: &'static str, region: &Region, src: Usage, dst: Usag
 }
 
 pub(crate) fn barrier_of(name: &'static str, scopes: Vec<Scope>) -> Command {
-    Command::Barrier(Barrier { name, why: "A reason.", source: Location::caller(), scopes, dropped: false })
+    let source = Location::caller();
+    Command::Barrier(Barrier { name, why: "A reason.", source, scopes, dropped: false, unedited: None })
 }
 
 pub(crate) fn timeline(queue: Queue, value: u64) -> Signal {
@@ -73,7 +73,7 @@ pub(crate) fn frame(events: impl Into<Vec<Event>>) -> Vec<FrameLog> {
 }
 
 /// The calibrated times of a frame whose passes ran in these spans.
-pub(super) fn times_of(log: &FrameLog, spans_ms: impl IntoIterator<Item = Range<f64>>) -> FrameTimes {
+pub(crate) fn times_of(log: &FrameLog, spans_ms: impl IntoIterator<Item = Range<f64>>) -> FrameTimes {
     let mut spans_ms = spans_ms.into_iter();
     let mut times = FrameTimes { number: log.number, calibrated: true, ..FrameTimes::default() };
     for batch in log.batches() {
@@ -87,7 +87,7 @@ pub(super) fn times_of(log: &FrameLog, spans_ms: impl IntoIterator<Item = Range<
 }
 
 /// What a profile in a test is of.
-pub(super) fn subject() -> Subject {
+pub(crate) fn subject() -> Subject {
     Subject {
         scene: "scene".into(),
         size: [64, 36],

@@ -9,6 +9,7 @@ use std::panic::Location;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use glam::UVec2;
 use serde::{Deserialize, Serialize};
 
 use super::masks::{Access, Layout, Stage, WRITES, vulkan_name};
@@ -70,6 +71,12 @@ pub struct Resource {
     pub kind: ResourceKind,
     /// The number of bytes of a buffer, or of mip levels of an image.
     pub length: u64,
+}
+
+/// Whether a user who types `typed` means the resource `name`. A name without an index, such as `particles.sprites`,
+/// means each of `particles.sprites[0]` and `particles.sprites[1]`.
+pub fn names_resource(typed: &str, name: &str) -> bool {
+    name.strip_prefix(typed).is_some_and(|rest| rest.is_empty() || rest.starts_with('['))
 }
 
 /// A range of a buffer's bytes or of an image's mip levels.
@@ -176,6 +183,15 @@ pub struct ResourceAccess {
     pub region: Region,
     /// How that memory is accessed.
     pub usage: Usage,
+    /// Whether the resource only stands in for one that the scene lacks. Vulkan counts it as used all the same, since
+    /// the shader's code names the binding.
+    pub is_placeholder: bool,
+}
+
+impl ResourceAccess {
+    pub(crate) fn new(role: &'static str, region: &Region, usage: Usage) -> Self {
+        Self { role, region: region.clone(), usage, is_placeholder: false }
+    }
 }
 
 /// A hash of what a pipeline is made from. It is the same on every device.
@@ -194,9 +210,31 @@ pub struct Pass {
     /// The accesses of each dispatch or copy. Nothing orders these calls among themselves.
     /// A whole render pass is one entry, since rasterisation order applies to its draws.
     pub calls: Vec<Vec<ResourceAccess>>,
+    /// The shaders that the pass runs, by their paths below `glsl/`. A copy has none.
+    pub shaders: Vec<&'static str>,
 }
 
 impl Pass {
+    pub(crate) fn new(name: &'static str, extent: Option<UVec2>, steps: u64) -> Self {
+        Self { name, extent: extent.map(Into::into), steps, calls: Vec::new(), shaders: Vec::new() }
+    }
+
+    /// Adds a call that makes these accesses.
+    pub(crate) fn with_call(mut self, accesses: impl IntoIterator<Item = ResourceAccess>) -> Self {
+        self.calls.push(Vec::from_iter(accesses));
+        self
+    }
+
+    /// Adds those of `shaders` that are not listed yet.
+    pub(crate) fn with_shaders(mut self, shaders: impl IntoIterator<Item = &'static str>) -> Self {
+        for shader in shaders {
+            if !self.shaders.contains(&shader) {
+                self.shaders.push(shader);
+            }
+        }
+        self
+    }
+
     /// The accesses of all the calls.
     pub fn accesses(&self) -> impl Iterator<Item = &ResourceAccess> {
         self.calls.iter().flatten()
@@ -245,6 +283,15 @@ pub struct Barrier {
     pub scopes: Vec<Scope>,
     /// Whether the barrier was left out of the command buffer. It is logged even so.
     pub dropped: bool,
+    /// The scopes as the source has them, if an edit has changed those in `scopes`.
+    pub unedited: Option<Vec<Scope>>,
+}
+
+impl Barrier {
+    /// The scopes as the source has them.
+    pub fn written_scopes(&self) -> &[Scope] {
+        self.unedited.as_ref().unwrap_or(&self.scopes)
+    }
 }
 
 /// One step in a command buffer.
@@ -254,6 +301,16 @@ pub enum Command {
     Pass(Pass),
     /// A synchronization command, which orders those accesses.
     Barrier(Barrier),
+}
+
+impl Command {
+    /// The name of the pass or of the barrier.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Pass(pass) => pass.name,
+            Self::Barrier(barrier) => barrier.name,
+        }
+    }
 }
 
 /// One of the renderer's semaphores.
@@ -381,7 +438,8 @@ impl FrameLog {
         })
     }
 
-    fn commands(&self) -> impl Iterator<Item = &Command> {
+    /// The passes and barriers of all the batches, in the order in which they were submitted.
+    pub fn commands(&self) -> impl Iterator<Item = &Command> {
         self.batches().flat_map(|batch| &batch.commands)
     }
 }

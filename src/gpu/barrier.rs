@@ -96,7 +96,7 @@ impl Commands<'_> {
             self.record_barrier(&builders);
         }
         let scopes = builders.into_iter().map(|builder| builder.scope).collect();
-        let barrier = Barrier { name, why, source: Location::caller(), scopes, dropped };
+        let barrier = Barrier { name, why, source: Location::caller(), scopes, dropped, unedited: None };
         self.current.batch.commands.push(Command::Barrier(barrier));
     }
 

@@ -24,6 +24,8 @@ pub(super) struct BoundPipeline {
     push_constants: Vec<u8>,
     /// What the shaders read and write through the sets.
     pub operands: Vec<Operand>,
+    /// The names of the shaders.
+    pub shaders: Vec<&'static str>,
 }
 
 struct BoundSet {
@@ -49,7 +51,8 @@ impl BoundPipeline {
                 let set = set.unwrap_or_else(|| panic!("{} needs set {}", shader.name, binding.set));
                 let written = set.descriptor_at(binding);
                 let usage = Usage { stage: shader.pipeline_stage(), access: binding.access(), layout: written.layout };
-                let access = ResourceAccess { role: binding.name, region: written.region.clone(), usage };
+                let mut access = ResourceAccess::new(binding.name, &written.region, usage);
+                access.is_placeholder = written.is_placeholder;
                 operands.push(Operand { access, subject: written.subject.clone() });
             }
         }
@@ -60,6 +63,7 @@ impl BoundPipeline {
             sets: sets.iter().map(|set| BoundSet { number: set.number as u32, raw: set.raw }).collect(),
             push_constants,
             operands,
+            shaders: pipeline.shaders.iter().map(|shader| shader.name).collect(),
         }
     }
 

@@ -7,11 +7,10 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use ash::vk;
-use glam::UVec2;
 
 use super::submission::Submission;
 use super::{Device, Frames, Queue, Signal, Stage};
-use crate::analysis::log::{Command, Pass, ResourceAccess, Semaphore};
+use crate::analysis::log::{Command, Pass, Semaphore};
 
 /// A batch of commands for one queue, being recorded. It is one submission, unless it holds more work than the budget.
 #[must_use = "commands do nothing until they are submitted"]
@@ -22,8 +21,8 @@ pub struct Commands<'a> {
     full: Vec<Submission>,
     /// The submission that is being recorded.
     pub(super) current: Submission,
-    /// Why a further submission could not be started. Recording goes on, and `submit` returns this.
-    failure: Option<anyhow::Error>,
+    /// Why the batch cannot be submitted. Recording goes on, and `submit` returns this.
+    pub(super) failure: Option<anyhow::Error>,
 }
 
 impl<'a> Commands<'a> {
@@ -31,7 +30,7 @@ impl<'a> Commands<'a> {
         Self { frames, full: Vec::new(), current: first, failure: None }
     }
 
-    /// The queue that will really run these commands.
+    /// The queue that these commands are recorded for.
     pub fn queue(&self) -> Queue {
         self.current.batch.queue
     }
@@ -74,29 +73,23 @@ impl<'a> Commands<'a> {
         self.current.steps + steps <= self.frames.submission_budget
     }
 
-    /// Records a pass. One name gives it its debug label, its timestamps and its entry in the log.
-    /// `record` issues its commands, and returns the operands of each.
-    pub(super) fn pass(
-        &mut self,
-        name: &'static str,
-        extent: Option<UVec2>,
-        steps: u64,
-        record: impl FnOnce(&Self) -> Vec<Vec<ResourceAccess>>,
-    ) {
-        self.make_room(steps);
+    /// Records a pass, whose commands `record` issues. One name gives it its debug label, its timestamps and its entry
+    /// in the log.
+    pub(super) fn pass(&mut self, pass: Pass, record: impl FnOnce(&Self)) {
+        self.make_room(pass.steps);
         let raw = self.raw();
         let queue = self.queue();
         let device = self.gpu();
-        let label = CString::new(name).expect("names hold no NUL");
+        let label = CString::new(pass.name).expect("names hold no NUL");
         // SAFETY: the buffer is recording, and the label ends below.
         unsafe { device.debug.cmd_begin_debug_utils_label(raw, &vk::DebugUtilsLabelEXT::default().label_name(&label)) };
-        self.frames.queries().begin_pass(raw, queue, name);
-        let calls = record(self);
+        self.frames.queries().begin_pass(raw, queue, pass.name);
+        record(self);
         self.frames.queries().end_pass(raw);
         // SAFETY: as above.
         unsafe { device.debug.cmd_end_debug_utils_label(raw) };
-        self.current.steps += steps;
-        self.current.batch.commands.push(Command::Pass(Pass { name, extent: extent.map(Into::into), steps, calls }));
+        self.current.steps += pass.steps;
+        self.current.batch.commands.push(Command::Pass(pass));
     }
 
     /// The command buffer that is recording.

@@ -8,7 +8,7 @@ use glam::UVec2;
 use super::binding::BoundPipeline;
 use super::budget::cut_grid;
 use super::{Access, BufferUsage, Commands, DescriptorSet, Layout, Pipeline, ScopeBuilder, Slice, Stage, Workload};
-use crate::analysis::log::{ResourceAccess, Usage};
+use crate::analysis::log::{Pass, ResourceAccess, Usage};
 use crate::analysis::masks::WRITES;
 
 /// The dispatches of one pass, which must not depend on each other.
@@ -86,14 +86,14 @@ impl Commands<'_> {
             Usage { stage: Stage::DRAW_INDIRECT, access: Access::INDIRECT_COMMAND_READ, layout: Layout::UNDEFINED };
         let buffer = groups.raw_for(BufferUsage::INDIRECT_BUFFER);
         assert!(groups.bytes() >= size_of::<[u32; 3]>(), "{name} needs three counts of workgroups");
-        let counts = ResourceAccess { role: "workgroups", region: groups.region.clone(), usage };
-        self.pass(name, None, steps, |commands| {
+        let counts = ResourceAccess::new("workgroups", &groups.region, usage);
+        let pass = Pass::new(name, None, steps).with_call(bound.accesses().chain([counts]));
+        self.pass(pass.with_shaders(bound.shaders.iter().copied()), |commands| {
             // SAFETY: the buffer is recording, and whatever writes the counts keeps each within 65,535.
             unsafe {
                 bound.bind(commands.device(), commands.raw());
                 commands.device().cmd_dispatch_indirect(commands.raw(), buffer, groups.region.range.start);
             }
-            vec![bound.accesses().chain([counts]).collect()]
         });
     }
 
@@ -121,8 +121,11 @@ impl Commands<'_> {
     }
 
     fn record_parts(&mut self, name: &'static str, extent: Option<UVec2>, parts: &[Part]) {
-        self.pass(name, extent, parts.iter().map(Part::steps).sum(), |commands| {
-            let mut calls = Vec::new();
+        let mut pass = Pass::new(name, extent, parts.iter().map(Part::steps).sum());
+        for Part { dispatch, .. } in parts {
+            pass = pass.with_call(dispatch.bound.accesses()).with_shaders(dispatch.bound.shaders.iter().copied());
+        }
+        self.pass(pass, |commands| {
             for Part { dispatch, groups } in parts {
                 let device = commands.device();
                 let raw = commands.raw();
@@ -136,9 +139,7 @@ impl Commands<'_> {
                         base => device.cmd_dispatch_base(raw, base.x, base.y, 0, count.x, count.y, 1),
                     }
                 }
-                calls.push(dispatch.bound.accesses().collect());
             }
-            calls
         });
     }
 }

@@ -34,6 +34,19 @@ pub enum Descriptor<'a> {
     Storage(&'a ImageView),
     /// An image with a sampler. It must be in the layout `SHADER_READ_ONLY_OPTIMAL` when it is used.
     Sampled(&'a ImageView, Sampler),
+    /// A sampled image that stands in for one that the scene lacks. A binding that a shader's code names must hold an
+    /// image in the right layout, even if that code never runs.
+    Placeholder(&'a ImageView),
+}
+
+impl<'a> Descriptor<'a> {
+    /// Samples `view` if there is one, and otherwise binds `placeholder`.
+    pub fn sampled_or(view: Option<&'a ImageView>, sampler: Sampler, placeholder: &'a ImageView) -> Self {
+        match view {
+            Some(view) => Self::Sampled(view, sampler),
+            None => Self::Placeholder(placeholder),
+        }
+    }
 }
 
 pub(super) struct SetLayout {
@@ -75,6 +88,7 @@ pub(super) struct WrittenDescriptor {
     pub region: Region,
     /// The layout that an image must be in when it is used.
     pub layout: Layout,
+    pub is_placeholder: bool,
     /// The image view or the buffer view, which must live as long as the set.
     _view: Option<Rc<dyn Any>>,
 }
@@ -149,13 +163,15 @@ fn write(device: &Device, set: vk::DescriptorSet, binding: &Binding, descriptor:
         subject: slice.subject(),
         region: slice.region.clone(),
         layout: Layout::UNDEFINED,
+        is_placeholder: false,
         _view: view,
     };
     let write_image = |view: &ImageView, usage, layout, sampler| {
         view.check_usage(usage);
         update(write.image_info(&[vk::DescriptorImageInfo { sampler, image_view: **view.raw, image_layout: layout }]));
         let region = view.region.clone();
-        WrittenDescriptor { index, subject: view.subject(), region, layout, _view: Some(view.raw.clone()) }
+        let is_placeholder = matches!(descriptor, Descriptor::Placeholder(_));
+        WrittenDescriptor { index, subject: view.subject(), region, layout, is_placeholder, _view: Some(view.raw.clone()) }
     };
     let write_buffer = |slice: &Slice, usage| {
         assert!(slice.bytes() >= binding.min_bytes, "{} is too short for {}", slice.region, binding.name);
@@ -178,6 +194,10 @@ fn write(device: &Device, set: vk::DescriptorSet, binding: &Binding, descriptor:
         }
         (Descriptor::Sampled(view, sampler), DescriptorType::COMBINED_IMAGE_SAMPLER) => {
             let sampler = device.samplers[*sampler as usize];
+            write_image(view, ImageUsage::SAMPLED, Layout::SHADER_READ_ONLY_OPTIMAL, sampler)
+        }
+        (Descriptor::Placeholder(view), DescriptorType::COMBINED_IMAGE_SAMPLER) => {
+            let sampler = device.samplers[Sampler::Nearest as usize];
             write_image(view, ImageUsage::SAMPLED, Layout::SHADER_READ_ONLY_OPTIMAL, sampler)
         }
         (_, kind) => panic!("the shader declares {} as {kind:?}", binding.name),

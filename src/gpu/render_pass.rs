@@ -15,7 +15,7 @@ use super::{
     Access, Buffer, BufferUsage, Commands, Cull, DescriptorSet, FRAGMENT_TESTS, Format, FrontFace, ImageUsage,
     ImageView, Layout, Pipeline, Stage,
 };
-use crate::analysis::log::{ResourceAccess, Usage};
+use crate::analysis::log::{Pass, ResourceAccess, Usage};
 
 /// What a triangle is taken to cost before its fragments, in the steps of `budget.rs`.
 const STEPS_PER_TRIANGLE: u64 = 32;
@@ -87,6 +87,7 @@ pub struct Sprites {
 pub struct RenderPass {
     commands: Vec<DrawCommand>,
     accesses: Vec<ResourceAccess>,
+    shaders: Vec<&'static str>,
     budget: u64,
     /// The formats of the colour attachments, and of the depth attachment, which a pipeline must have been made for.
     formats: Vec<Format>,
@@ -127,16 +128,15 @@ impl RenderPass {
         assert_eq!(pipeline.attachment_formats, self.formats, "the attachments of {}", pipeline.shader().name);
         let bound = BoundPipeline::new(pipeline, sets, push);
         self.accesses.extend(bound.accesses());
+        self.shaders.extend(&bound.shaders);
         self.set(State::Pipeline(bound));
         self.has_pipeline = true;
     }
 
     /// Binds vertices, and 32-bit indices into them.
     pub fn bind_mesh(&mut self, vertices: &Buffer, indices: &Buffer) {
-        let read = |role, buffer: &Buffer, stage, access| ResourceAccess {
-            role,
-            region: buffer.whole().region,
-            usage: Usage { stage, access, layout: Layout::UNDEFINED },
+        let read = |role, buffer: &Buffer, stage, access| {
+            ResourceAccess::new(role, &buffer.whole().region, Usage { stage, access, layout: Layout::UNDEFINED })
         };
         self.accesses.push(read("vertices", vertices, Stage::VERTEX_ATTRIBUTE_INPUT, Access::VERTEX_ATTRIBUTE_READ));
         self.accesses.push(read("indices", indices, Stage::INDEX_INPUT, Access::INDEX_READ));
@@ -230,6 +230,7 @@ impl Commands<'_> {
         let mut pass = RenderPass {
             commands: Vec::new(),
             accesses: Vec::new(),
+            shaders: Vec::new(),
             budget: self.frames.submission_budget,
             formats: views.iter().map(|view| view.storage.shape.format).collect(),
             area: into.area.clone(),
@@ -253,7 +254,7 @@ impl Commands<'_> {
         let is_last = part.end == pass.commands.len();
         let mut accesses = Vec::new();
         let mut attach = |view: &ImageView, load_op, usage: Usage| {
-            accesses.push(ResourceAccess { role: "attachment", region: view.region.clone(), usage });
+            accesses.push(ResourceAccess::new("attachment", &view.region, usage));
             vk::RenderingAttachmentInfo::default().image_view(**view.raw).image_layout(usage.layout).load_op(load_op)
         };
 
@@ -285,7 +286,8 @@ impl Commands<'_> {
         let earlier_state = pass.commands[..part.start].iter().filter(|it| matches!(it, DrawCommand::SetState(_)));
         let own = &pass.commands[part];
         let steps = own.iter().map(DrawCommand::steps).sum();
-        self.pass(name, Some(into.area.end - into.area.start), steps, |commands| {
+        let logged = Pass::new(name, Some(into.area.end - into.area.start), steps).with_call(accesses);
+        self.pass(logged.with_shaders(pass.shaders.iter().copied()), |commands| {
             // SAFETY: the buffer is recording, and the render area lies within the attachments.
             unsafe {
                 commands.device().cmd_begin_rendering(commands.raw(), &info);
@@ -294,7 +296,6 @@ impl Commands<'_> {
                 }
                 commands.device().cmd_end_rendering(commands.raw());
             }
-            vec![accesses]
         });
     }
 }

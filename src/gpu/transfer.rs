@@ -6,7 +6,7 @@ use bytemuck::NoUninit;
 
 use super::requirements::texel_bytes;
 use super::{Access, Buffer, BufferUsage, Commands, ImageUsage, ImageView, Layout, Slice, Stage};
-use crate::analysis::log::{Region, ResourceAccess, Usage};
+use crate::analysis::log::{Pass, Region, ResourceAccess, Usage};
 
 /// A copy counts as one step of work for each texel, or for this many bytes.
 const BYTES_PER_STEP: u64 = 16;
@@ -27,12 +27,12 @@ impl Commands<'_> {
         let source = staged.raw_for(BufferUsage::TRANSFER_SRC);
         let copy = whole_level(target).buffer_offset(staged.region.range.start);
         let layout = Layout::TRANSFER_DST_OPTIMAL;
-        self.pass(name, Some(target.extent), target.texels(), |commands| {
+        let accesses = [read(&staged.region, Layout::UNDEFINED), written(&target.region, layout)];
+        self.pass(Pass::new(name, Some(target.extent), target.texels()).with_call(accesses), |commands| {
             // SAFETY: the command buffer is recording, and the sizes and usages were checked above.
             unsafe {
                 commands.device().cmd_copy_buffer_to_image(commands.raw(), source, target.storage.raw, layout, &[copy]);
             }
-            vec![vec![read(&staged.region, Layout::UNDEFINED), written(&target.region, layout)]]
         });
         Ok(())
     }
@@ -45,12 +45,12 @@ impl Commands<'_> {
         let buffer = target.raw_for(BufferUsage::TRANSFER_DST);
         let copy = whole_level(source);
         let layout = Layout::TRANSFER_SRC_OPTIMAL;
-        self.pass(name, Some(source.extent), source.texels(), |commands| {
+        let accesses = [read(&source.region, layout), written(&target.region, Layout::UNDEFINED)];
+        self.pass(Pass::new(name, Some(source.extent), source.texels()).with_call(accesses), |commands| {
             // SAFETY: the command buffer is recording, and the sizes and usages were checked above.
             unsafe {
                 commands.device().cmd_copy_image_to_buffer(commands.raw(), source.storage.raw, layout, buffer, &[copy]);
             }
-            vec![vec![read(&source.region, layout), written(&target.region, Layout::UNDEFINED)]]
         });
     }
 
@@ -65,10 +65,10 @@ impl Commands<'_> {
             dst_offset: target.region.range.start,
             size: source.bytes() as u64,
         };
-        self.pass(name, None, copy.size / BYTES_PER_STEP, |commands| {
+        let accesses = [read(&source.region, Layout::UNDEFINED), written(&target.region, Layout::UNDEFINED)];
+        self.pass(Pass::new(name, None, copy.size / BYTES_PER_STEP).with_call(accesses), |commands| {
             // SAFETY: the command buffer is recording, and the sizes and usages were checked above.
             unsafe { commands.device().cmd_copy_buffer(commands.raw(), from, to, &[copy]) };
-            vec![vec![read(&source.region, Layout::UNDEFINED), written(&target.region, Layout::UNDEFINED)]]
         });
     }
 
@@ -84,11 +84,11 @@ impl Commands<'_> {
             .extent(whole_level(source).image_extent);
         let from = Layout::TRANSFER_SRC_OPTIMAL;
         let to = Layout::TRANSFER_DST_OPTIMAL;
-        self.pass(name, Some(source.extent), source.texels(), |commands| {
+        let accesses = [read(&source.region, from), written(&target.region, to)];
+        self.pass(Pass::new(name, Some(source.extent), source.texels()).with_call(accesses), |commands| {
             let device = commands.device();
             // SAFETY: the command buffer is recording, and the sizes and usages were checked above.
             unsafe { device.cmd_copy_image(commands.raw(), source.storage.raw, from, target.storage.raw, to, &[copy]) };
-            vec![vec![read(&source.region, from), written(&target.region, to)]]
         });
     }
 
@@ -99,11 +99,11 @@ impl Commands<'_> {
         let usage = Usage { stage: Stage::CLEAR, access: Access::TRANSFER_WRITE, layout: Layout::TRANSFER_DST_OPTIMAL };
         let zero = vk::ClearColorValue::default();
         let levels = [target.storage.subresources(&target.region)];
-        self.pass(name, Some(target.extent), target.texels(), |commands| {
+        let accesses = [ResourceAccess::new("destination", &target.region, usage)];
+        self.pass(Pass::new(name, Some(target.extent), target.texels()).with_call(accesses), |commands| {
             let device = commands.device();
             // SAFETY: the command buffer is recording, and the levels are the view's own.
             unsafe { device.cmd_clear_color_image(commands.raw(), target.storage.raw, usage.layout, &zero, &levels) };
-            vec![vec![ResourceAccess { role: "destination", region: target.region.clone(), usage }]]
         });
     }
 }
@@ -126,10 +126,10 @@ fn whole_level(view: &ImageView) -> vk::BufferImageCopy {
 
 fn read(region: &Region, layout: Layout) -> ResourceAccess {
     let usage = Usage { stage: Stage::COPY, access: Access::TRANSFER_READ, layout };
-    ResourceAccess { role: "source", region: region.clone(), usage }
+    ResourceAccess::new("source", region, usage)
 }
 
 fn written(region: &Region, layout: Layout) -> ResourceAccess {
     let usage = Usage { stage: Stage::COPY, access: Access::TRANSFER_WRITE, layout };
-    ResourceAccess { role: "destination", region: region.clone(), usage }
+    ResourceAccess::new("destination", region, usage)
 }

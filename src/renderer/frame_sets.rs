@@ -118,7 +118,7 @@ impl Slot {
             ];
             let mut descriptors = Vec::from(buffers());
             for (name, image, sampler) in images {
-                descriptors.push((name, Descriptor::Sampled(image.unwrap_or(placeholder).whole(), sampler)));
+                descriptors.push((name, Descriptor::sampled_or(image.map(Image::whole), sampler, placeholder.whole())));
             }
             DescriptorSet::new(device, &shaders::BACKDROP_DRAW_COMP, 0, &descriptors)
         };

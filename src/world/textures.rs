@@ -145,9 +145,13 @@ impl Textures {
     }
 
     pub fn descriptor(&self, texture: &Texture) -> Descriptor<'_> {
-        // The tiles of an atlas must not wrap from its top to its bottom.
-        let sampler = if matches!(texture, Texture::Atlas(_)) { Sampler::Panorama } else { Sampler::Mipped };
-        Descriptor::Sampled(self.images[texture].whole(), sampler)
+        let view = self.images[texture].whole();
+        match texture {
+            Texture::White => Descriptor::Placeholder(view),
+            // The tiles of an atlas must not wrap from its top to its bottom.
+            Texture::Atlas(_) => Descriptor::Sampled(view, Sampler::Panorama),
+            _ => Descriptor::Sampled(view, Sampler::Mipped),
+        }
     }
 }
 

@@ -104,7 +104,7 @@ impl Audit {
 
     fn replay_host_access(&mut self, name: &'static str, region: &Region, access: Access) {
         let usage = Usage { stage: Stage::HOST, access, layout: Layout::UNDEFINED };
-        let mapping = ResourceAccess { role: "mapping", region: region.clone(), usage };
+        let mapping = ResourceAccess::new("mapping", region, usage);
         self.replay_call(name, Executor::Host, &[mapping]);
     }
 

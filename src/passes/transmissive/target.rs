@@ -102,14 +102,14 @@ impl SizedResources {
         let image = Image::new(device, "transmissive.target", color.extent(), Targets::COLOR_FORMAT, usage)?;
 
         // Without particles these two are never read, but each must still name an image in the right layout.
-        let particle_light = refraction_source.as_ref().map_or(color, |source| &source.light);
-        let particle_moments = refraction_source.as_ref().map_or(color, |source| &source.depth_moments);
+        let particle_light = refraction_source.as_ref().map(|source| source.light.whole());
+        let particle_moments = refraction_source.as_ref().map(|source| source.depth_moments.whole());
         let shading = [
             ("color", Descriptor::Sampled(color.whole(), Sampler::Linear)),
             ("depth", Descriptor::Sampled(depth.whole(), Sampler::Nearest)),
             ("target", Descriptor::Storage(image.whole())),
-            ("particle_light", Descriptor::Sampled(particle_light.whole(), Sampler::Linear)),
-            ("particle_moments", Descriptor::Sampled(particle_moments.whole(), Sampler::Linear)),
+            ("particle_light", Descriptor::sampled_or(particle_light, Sampler::Linear, color.whole())),
+            ("particle_moments", Descriptor::sampled_or(particle_moments, Sampler::Linear, color.whole())),
         ];
         // Every shading shader declares the same set 1, so any of them can give its layout.
         let shading_set = DescriptorSet::new(device, &shaders::GLASS_TRACE_COMP, 1, &shading)?;
