@@ -80,7 +80,8 @@ Hit trace(vec3 origin, vec3 direction, float crossing) {
             bool is_met = ray_meets_node(origin, inverse_direction, low.xyz, high.xyz, hit.distance);
             triangle = triangle_or_skip;
             triangle_end = is_met ? triangle + int(high.w) : triangle;
-            node = is_met || is_leaf ? node + 1 : triangle_or_skip;
+            // A skip always leads forwards. Enforcing that ends the walk even over nodes that a hazard has corrupted.
+            node = max(node + 1, is_met || is_leaf ? 0 : triangle_or_skip);
             work.x++;
         }
 
