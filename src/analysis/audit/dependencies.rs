@@ -3,6 +3,7 @@
 //! Vulkan orders memory in three steps. An execution dependency makes one operation happen-before another. An
 //! availability operation then publishes a write, and a visibility operation lets given stages and access types see it.
 
+use super::finding::Position;
 use crate::analysis::log::{Queue, Scope, SemaphoreOperation, Signal, Usage};
 use crate::analysis::masks::{
     Access, EVERY_STAGE, Stage, WRITES, expand_accesses, expand_stages, first_sync_scope, second_sync_scope,
@@ -20,7 +21,7 @@ pub(super) enum Executor {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Step {
     pub name: &'static str,
-    pub frame: u64,
+    pub position: Position,
 }
 
 /// Everything that is known to happen-after some operation.
@@ -101,8 +102,8 @@ impl PriorAccess {
     }
 
     /// The presentation engine's read of a swapchain image, which ends at `signal`.
-    pub fn presentation(frame: u64, signal: Signal) -> Self {
-        let step = Step { name: "the presentation engine", frame };
+    pub fn presentation(position: Position, signal: Signal) -> Self {
+        let step = Step { name: "the presentation engine", position };
         let mut read = Self::new(step, Executor::PresentationEngine, Usage::default());
         read.after_execution.add_signal(signal);
         read

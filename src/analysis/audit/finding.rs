@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use crate::analysis::log::{OwnershipTransfer, Usage};
+use crate::analysis::log::{OwnershipTransfer, Region, Usage};
 use crate::analysis::masks::{Stage, vulkan_name};
 
 /// The kind of rule that a frame breaks.
@@ -131,13 +131,73 @@ impl Finding {
         let when = if self.frames_apart > 0 { " in a later frame" } else { "" };
         format!("{} on {}: {}, then {}{when}", self.fault, self.resource, self.earlier, self.later)
     }
+
+    /// The missing dependency, as code or as advice.
+    pub fn mend(&self) -> String {
+        // A barrier is printed as a method call on the resource.
+        let is_barrier = matches!(self.missing, MissingDependency::Barrier { .. });
+        let receiver = if is_barrier { self.resource.as_str() } else { "" };
+        format!("{receiver}{}", self.missing)
+    }
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        // A barrier is printed as a method call on the resource.
-        let is_barrier = matches!(self.missing, MissingDependency::Barrier { .. });
-        let receiver = if is_barrier { self.resource.as_str() } else { "" };
-        write!(f, "{}\n    mend: {receiver}{}", self.headline(), self.missing)
+        write!(f, "{}\n    mend: {}", self.headline(), self.mend())
     }
+}
+
+/// The place of a pass or a barrier in a run of frames.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Position {
+    /// The number of the frame.
+    pub frame: u64,
+    /// How many of that frame's passes and barriers come before it.
+    pub command: usize,
+}
+
+/// The worst that Vulkan allows to come of a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Damage {
+    /// The later step reads what was there before the earlier write.
+    StaleRead,
+    /// The earlier write lands last, and undoes what the later step wrote.
+    LostWrite,
+    /// The later write lands first, and the earlier step reads that.
+    EarlyWrite {
+        /// The earlier step.
+        reader: Position,
+    },
+    /// The barrier's layout transition or release happens while the earlier step is still reading.
+    EarlyTransition {
+        /// The earlier step.
+        reader: Position,
+    },
+    /// The contents are undefined.
+    Undefined,
+}
+
+impl fmt::Display for Damage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::StaleRead => "the reader gets what was there before the write",
+            Self::LostWrite => "the earlier write lands last, and undoes the later one",
+            Self::EarlyWrite { .. } => "the write lands first, and the earlier pass reads it",
+            Self::EarlyTransition { .. } => "the image is rearranged while the earlier pass reads it",
+            Self::Undefined => "the contents are undefined",
+        })
+    }
+}
+
+/// One occurrence of a finding.
+#[derive(Clone, Debug)]
+pub struct Hazard {
+    /// The fault, and the names of its two steps.
+    pub finding: Finding,
+    /// The bytes or mip levels at stake.
+    pub region: Region,
+    /// The later step. For an access by the host, it is the command that follows.
+    pub position: Position,
+    /// What may come of it.
+    pub damage: Damage,
 }

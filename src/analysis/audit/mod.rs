@@ -14,23 +14,31 @@ mod range_state;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use dependencies::{Executor, PriorAccess, Step};
-pub use finding::{Fault, Finding, MissingDependency};
+pub use finding::{Damage, Fault, Finding, Hazard, MissingDependency, Position};
 use range_state::{RangeState, Violation};
 
-use super::log::{Barrier, Batch, Command, Event, FrameLog, Queue, Region, Resource, ResourceAccess, Scope, Usage};
+use super::log::{
+    Barrier, Batch, Command, Event, FrameLog, Pass, Queue, Region, Resource, ResourceAccess, Scope, SemaphoreOperation,
+    Usage,
+};
 use super::masks::{Access, Layout, Stage};
+
+/// What a finding calls the host's read of mapped memory.
+pub(crate) const HOST_READ: &str = "a host read";
 
 /// The state of a replay: the history of every resource, and the faults that were found so far.
 #[derive(Default)]
 pub struct Audit {
     /// The resources that the log has named, by id.
     resources: BTreeMap<u64, ResourceState>,
-    /// The number of the frame that is being replayed.
-    frame: u64,
+    /// The command that is replayed next.
+    position: Position,
     findings: Vec<Finding>,
+    /// Each occurrence of a fault in the current frame.
+    hazards: Vec<Hazard>,
     /// The barriers to replay as if they had been dropped.
     ignored_barriers: Vec<&'static str>,
 }
@@ -50,56 +58,108 @@ impl Audit {
         &self.findings
     }
 
+    /// Each occurrence of a fault in the last frame, in order.
+    pub fn hazards(&self) -> &[Hazard] {
+        &self.hazards
+    }
+
     /// Audits the frame that follows those already replayed.
     pub fn replay(&mut self, frame: &FrameLog) {
-        self.frame = frame.number;
-        // Destroyed resources are forgotten, so that the audit can follow a viewer for hours.
-        self.resources.retain(|_, state| Rc::strong_count(&state.resource) > 1);
+        self.begin_frame(frame.number);
         for event in &frame.events {
-            match event {
-                Event::Submit(batch) => self.replay_batch(batch),
-                Event::HostWait(signal) => {
-                    for prior in self.prior_accesses() {
-                        prior.apply_fence_wait(*signal);
-                    }
-                }
-                Event::HostRead(region) => self.replay_host_access("a host read", region, Access::HOST_READ),
-                Event::HostWrite(region) => self.replay_host_access("a host write", region, Access::HOST_WRITE),
-                Event::Acquire { image, signal } => {
-                    let read = PriorAccess::presentation(frame.number, *signal);
-                    for state in self.ranges_of(image) {
-                        state.record_access(read.clone());
-                    }
-                }
-                Event::Present { image, signal } => self.check("present", image, |state| state.check_present(*signal)),
+            if let Event::Submit(batch) = event {
+                self.replay_commands(batch);
+            }
+            self.replay_event(event);
+        }
+    }
+
+    fn replay_commands(&mut self, batch: &Batch) {
+        self.begin_batch(batch.queue);
+        for &wait in &batch.waits {
+            self.replay_wait(batch.queue, wait);
+        }
+        for command in &batch.commands {
+            match command {
+                Command::Pass(pass) => self.replay_pass(batch.queue, pass),
+                Command::Barrier(barrier) => self.replay_barrier(batch.queue, barrier),
             }
         }
     }
 
-    fn replay_batch(&mut self, batch: &Batch) {
-        let queue = batch.queue;
+    // The methods from here to `replay_barrier` also let the recorder audit each command as it comes.
+
+    /// The place of the next pass or barrier.
+    pub(crate) fn position(&self) -> Position {
+        self.position
+    }
+
+    /// Takes the hazards that were found since the last call.
+    pub(crate) fn take_hazards(&mut self) -> Vec<Hazard> {
+        std::mem::take(&mut self.hazards)
+    }
+
+    /// What the host does between two frames is in a log of its own, which goes on with the same number.
+    pub(crate) fn begin_frame(&mut self, number: u64) {
+        if number != self.position.frame {
+            self.position = Position { frame: number, command: 0 };
+            self.hazards.clear();
+        }
+        // Destroyed resources are forgotten, so that the audit can follow a viewer for hours.
+        self.resources.retain(|_, state| state.resource.strong_count() > 0);
+    }
+
+    pub(crate) fn begin_batch(&mut self, queue: Queue) {
         for prior in self.prior_accesses() {
             prior.apply_submission(queue);
-            for &wait in &batch.waits {
-                prior.apply_semaphore_wait(queue, wait);
-            }
         }
-        for command in &batch.commands {
-            match command {
-                Command::Pass(pass) => {
-                    for accesses in &pass.calls {
-                        self.replay_call(pass.name, Executor::Queue(queue), accesses);
+    }
+
+    pub(crate) fn replay_wait(&mut self, queue: Queue, wait: SemaphoreOperation) {
+        for prior in self.prior_accesses() {
+            prior.apply_semaphore_wait(queue, wait);
+        }
+    }
+
+    /// Replays a step of the host. For a submission that is its signals alone, which follow its waits and commands.
+    pub(crate) fn replay_event(&mut self, event: &Event) {
+        match event {
+            Event::Submit(batch) => {
+                for prior in self.prior_accesses() {
+                    for &signal in &batch.signals {
+                        prior.apply_semaphore_signal(batch.queue, signal);
                     }
                 }
-                Command::Barrier(barrier) if barrier.dropped || self.ignored_barriers.contains(&barrier.name) => {}
-                Command::Barrier(barrier) => self.replay_barrier(queue, barrier),
             }
-        }
-        for prior in self.prior_accesses() {
-            for &signal in &batch.signals {
-                prior.apply_semaphore_signal(queue, signal);
+            Event::HostWait(signal) => {
+                for prior in self.prior_accesses() {
+                    prior.apply_fence_wait(*signal);
+                }
             }
+            Event::HostRead(region) => self.replay_host_access(HOST_READ, region, Access::HOST_READ),
+            Event::HostWrite(region) => self.replay_host_access("a host write", region, Access::HOST_WRITE),
+            Event::Acquire { image, signal } => {
+                let read = PriorAccess::presentation(self.position, *signal);
+                for state in self.ranges_of(image) {
+                    state.record_access(read.clone());
+                }
+            }
+            Event::Present { image, signal } => self.check("present", image, |state| state.check_present(*signal)),
         }
+    }
+
+    pub(crate) fn replay_pass(&mut self, queue: Queue, pass: &Pass) {
+        for accesses in &pass.calls {
+            self.replay_call(pass.name, Executor::Queue(queue), accesses);
+        }
+        self.position.command += 1;
+    }
+
+    pub(crate) fn replay_barrier(&mut self, queue: Queue, barrier: &Barrier) {
+        if !barrier.dropped && !self.ignored_barriers.contains(&barrier.name) {
+            self.apply_barrier(queue, barrier);
+        }
+        self.position.command += 1;
     }
 
     fn replay_host_access(&mut self, name: &'static str, region: &Region, access: Access) {
@@ -117,14 +177,14 @@ impl Audit {
         let reads = accesses.iter().filter(|access| !access.usage.writes());
         let writes = accesses.iter().filter(|access| access.usage.writes());
         for access in reads.chain(writes) {
-            let prior = PriorAccess::new(Step { name, frame: self.frame }, executor, access.usage);
+            let prior = PriorAccess::new(Step { name, position: self.position }, executor, access.usage);
             for state in self.ranges_of(&access.region) {
                 state.record_access(prior.clone());
             }
         }
     }
 
-    fn replay_barrier(&mut self, queue: Queue, barrier: &Barrier) {
+    fn apply_barrier(&mut self, queue: Queue, barrier: &Barrier) {
         // A layout transition or an ownership transfer is a write that lies between the barrier's two scopes.
         let has_operation = |scope: &Scope| scope.changes_layout() || scope.transfer.is_some();
         for scope in &barrier.scopes {
@@ -135,18 +195,18 @@ impl Audit {
         }
 
         // An execution dependency holds for all memory, so the barrier applies to every resource.
-        for ResourceState { resource, ranges } in self.resources.values_mut() {
+        for (&id, ResourceState { ranges, .. }) in &mut self.resources {
             for state in ranges {
                 let start = state.range.start;
                 let names_this_range =
-                    |scope: &Scope| scope.region.resource.id == resource.id && scope.region.range.contains(&start);
+                    |scope: &Scope| scope.region.resource.id == id && scope.region.range.contains(&start);
                 for prior in state.prior_accesses() {
                     prior.apply_barrier(queue, &barrier.scopes, names_this_range);
                 }
             }
         }
 
-        let step = Step { name: barrier.name, frame: self.frame };
+        let step = Step { name: barrier.name, position: self.position };
         for scope in barrier.scopes.iter().filter(|scope| has_operation(scope)) {
             let operation = PriorAccess::barrier_operation(step, queue, scope.dst);
             for state in self.ranges_of(&scope.region) {
@@ -157,20 +217,30 @@ impl Audit {
 
     /// Applies `rule` to each range of `region`, and reports its violations against the step named `later`.
     fn check(&mut self, later: &'static str, region: &Region, rule: impl Fn(&RangeState) -> Vec<Violation>) {
-        let violations: Vec<_> = self.ranges_of(region).flat_map(|state| rule(state)).collect();
-        for violation in violations {
-            let earlier = violation.earlier.unwrap_or(Step { name: "its creation", frame: self.frame });
-            let finding = Finding {
-                fault: violation.fault,
-                resource: region.name().into(),
-                earlier: earlier.name,
-                later,
-                frames_apart: self.frame - earlier.frame,
-                missing: violation.missing,
-            };
-            if !self.findings.iter().any(|known| known.repeats(&finding)) {
-                self.findings.push(finding);
+        let position = self.position;
+        let mut hazards = Vec::new();
+        for state in self.ranges_of(region) {
+            for violation in rule(state) {
+                let earlier = violation.earlier.unwrap_or(Step { name: "its creation", position });
+                let finding = Finding {
+                    fault: violation.fault,
+                    resource: region.name().into(),
+                    earlier: earlier.name,
+                    later,
+                    frames_apart: position.frame - earlier.position.frame,
+                    missing: violation.missing,
+                };
+                hazards.push(Hazard {
+                    finding,
+                    region: region.part(state.range.clone()),
+                    position,
+                    damage: violation.damage,
+                });
             }
+        }
+        for hazard in hazards {
+            add_finding(&mut self.findings, &hazard.finding);
+            self.hazards.push(hazard);
         }
     }
 
@@ -195,16 +265,23 @@ impl Audit {
     }
 }
 
+/// Adds a finding to a list, unless it repeats one that is there.
+pub(crate) fn add_finding(findings: &mut Vec<Finding>, finding: &Finding) {
+    if !findings.iter().any(|known| known.repeats(finding)) {
+        findings.push(finding.clone());
+    }
+}
+
 /// The history of one resource.
 struct ResourceState {
-    resource: Rc<Resource>,
+    resource: Weak<Resource>,
     /// Ranges that cover the resource, in order.
     ranges: Vec<RangeState>,
 }
 
 impl ResourceState {
     fn unused(resource: &Rc<Resource>) -> Self {
-        Self { resource: resource.clone(), ranges: vec![RangeState::new(0..resource.length)] }
+        Self { resource: Rc::downgrade(resource), ranges: vec![RangeState::new(0..resource.length)] }
     }
 
     /// Cuts the range that straddles `offset`, if one does. Both halves keep its history.

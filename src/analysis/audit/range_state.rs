@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::dependencies::{Executor, PriorAccess, Step};
-use super::finding::{Fault, MissingDependency};
+use super::finding::{Damage, Fault, MissingDependency};
 use crate::analysis::log::{OwnershipTransfer, Queue, ResourceKind, Scope, Signal, Usage};
 use crate::analysis::masks::{Access, Layout, Stage, WRITES};
 
@@ -13,6 +13,7 @@ pub(super) struct Violation {
     /// The step that the new access conflicts with. It is `None` if nothing has used the range yet.
     pub earlier: Option<Step>,
     pub missing: MissingDependency,
+    pub damage: Damage,
 }
 
 /// All that the audit remembers about a range of bytes or mip levels.
@@ -56,7 +57,8 @@ impl RangeState {
         if usage.writes() {
             for read in &self.reads {
                 if !read.happens_before(executor, usage.stage) {
-                    violations.push(self.hazard(Fault::WriteAfterRead, read, executor, usage));
+                    let damage = Damage::EarlyWrite { reader: read.step.position };
+                    violations.push(self.hazard(Fault::WriteAfterRead, damage, read, executor, usage));
                 }
             }
         }
@@ -79,8 +81,16 @@ impl RangeState {
     /// Looks for a read-after-write or a write-after-write hazard.
     fn check_after_write(&self, executor: Executor, usage: Usage) -> Option<Violation> {
         let write = self.last_write.as_ref()?;
+        let damage = if write.is_barrier_operation() {
+            // The access may meet a layout transition that is half done.
+            Damage::Undefined
+        } else if usage.writes() {
+            Damage::LostWrite
+        } else {
+            Damage::StaleRead
+        };
         if usage.reads() && !write.is_visible_to(executor, usage.stage, usage.access & !WRITES) {
-            return Some(self.hazard(Fault::ReadAfterWrite, write, executor, usage));
+            return Some(self.hazard(Fault::ReadAfterWrite, damage, write, executor, usage));
         }
         // A read in between has already had the old write made available, so only that read must be waited for.
         if !usage.writes() || !self.reads.is_empty() {
@@ -91,7 +101,7 @@ impl RangeState {
             Executor::Host => write.happens_before(executor, usage.stage),
             _ => write.is_visible_to(executor, usage.stage, usage.access & WRITES),
         };
-        (!is_safe).then(|| self.hazard(Fault::WriteAfterWrite, write, executor, usage))
+        (!is_safe).then(|| self.hazard(Fault::WriteAfterWrite, damage, write, executor, usage))
     }
 
     /// Adds an access to the history, after it has been checked.
@@ -135,12 +145,13 @@ impl RangeState {
             // The layout transitions of one subresource on one queue run in submission order.
             let is_implicitly_ordered = write.is_barrier_operation() && write.executor == executor;
             if !is_implicitly_ordered && !write.is_made_available_by(queue, scope.src) {
-                violations.push(self.hazard(Fault::WriteAfterWrite, write, executor, scope.dst));
+                violations.push(self.hazard(Fault::WriteAfterWrite, Damage::Undefined, write, executor, scope.dst));
             }
         }
         for read in &self.reads {
             if !read.is_fenced() && !read.is_waited_for(queue, scope.src.stage) {
-                violations.push(self.hazard(Fault::WriteAfterRead, read, executor, scope.dst));
+                let damage = Damage::EarlyTransition { reader: read.step.position };
+                violations.push(self.hazard(Fault::WriteAfterRead, damage, read, executor, scope.dst));
             }
         }
         violations
@@ -154,7 +165,7 @@ impl RangeState {
         };
         // An acquire belongs to no stage, so only a semaphore wait at `ALL_COMMANDS` blocks it.
         let is_ordered = release.happens_before(Executor::Queue(transfer.to), Stage::ALL_COMMANDS);
-        (!is_ordered).then(|| missing_semaphore(release, Stage::ALL_COMMANDS))
+        (!is_ordered).then(|| missing_semaphore(release, Stage::ALL_COMMANDS, Damage::Undefined))
     }
 
     /// Adds a barrier's layout transition, release or acquire to the history, as a write.
@@ -182,7 +193,7 @@ impl RangeState {
         if let Some(write) = &self.last_write
             && !write.is_available_at(awaited)
         {
-            violations.push(missing_semaphore(write, Stage::ALL_COMMANDS));
+            violations.push(missing_semaphore(write, Stage::ALL_COMMANDS, Damage::StaleRead));
         }
         violations
     }
@@ -203,23 +214,24 @@ impl RangeState {
     }
 
     fn wrong_layout(&self, dst: Usage) -> Violation {
-        Violation { fault: Fault::WrongLayout, earlier: self.latest_step(), missing: self.barrier_before(dst) }
+        let missing = self.barrier_before(dst);
+        Violation { fault: Fault::WrongLayout, earlier: self.latest_step(), missing, damage: Damage::Undefined }
     }
 
     fn unmatched_ownership(&self, transfer: OwnershipTransfer) -> Violation {
         let missing = MissingDependency::OwnershipTransfer(transfer);
-        Violation { fault: Fault::UnmatchedOwnership, earlier: self.latest_step(), missing }
+        Violation { fault: Fault::UnmatchedOwnership, earlier: self.latest_step(), missing, damage: Damage::Undefined }
     }
 
     /// Describes a hazard. Where no barrier could order the two accesses, the fault is the missing semaphore or fence.
-    fn hazard(&self, fault: Fault, prior: &PriorAccess, executor: Executor, usage: Usage) -> Violation {
+    fn hazard(&self, fault: Fault, damage: Damage, prior: &PriorAccess, executor: Executor, usage: Usage) -> Violation {
         let earlier = Some(prior.step);
         match executor {
-            Executor::Queue(queue) if !prior.is_reachable_from(queue) => missing_semaphore(prior, usage.stage),
+            Executor::Queue(queue) if !prior.is_reachable_from(queue) => missing_semaphore(prior, usage.stage, damage),
             Executor::Host if !prior.happens_before(executor, usage.stage) => {
-                Violation { fault: Fault::MissingFence, earlier, missing: MissingDependency::Fence }
+                Violation { fault: Fault::MissingFence, earlier, missing: MissingDependency::Fence, damage }
             }
-            _ => Violation { fault, earlier, missing: self.barrier_before(usage) },
+            _ => Violation { fault, earlier, missing: self.barrier_before(usage), damage },
         }
     }
 
@@ -255,7 +267,7 @@ fn are_one_transfer(release: &Scope, acquire: &Scope) -> bool {
         && release.dst.layout == acquire.dst.layout
 }
 
-fn missing_semaphore(prior: &PriorAccess, stage: Stage) -> Violation {
+fn missing_semaphore(prior: &PriorAccess, stage: Stage, damage: Damage) -> Violation {
     let missing = MissingDependency::Semaphore { stage };
-    Violation { fault: Fault::MissingSemaphore, earlier: Some(prior.step), missing }
+    Violation { fault: Fault::MissingSemaphore, earlier: Some(prior.step), missing, damage }
 }
