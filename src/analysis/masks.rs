@@ -7,6 +7,24 @@ macro_rules! union {
     ($mask:ident: $($flag:ident)|+) => { $mask::from_raw(0 $(| $mask::$flag.as_raw())+) };
 }
 
+/// Pairs each flag with its name.
+macro_rules! named {
+    ($mask:ident: $($flag:ident),+) => { &[$((stringify!($flag), $mask::$flag)),+] };
+}
+
+/// The stages that a barrier may name with the features that the renderer enables.
+pub const STAGE_NAMES: &[(&str, Stage)] = named!(Stage: NONE, TOP_OF_PIPE, DRAW_INDIRECT, INDEX_INPUT,
+    VERTEX_ATTRIBUTE_INPUT, VERTEX_INPUT, VERTEX_SHADER, PRE_RASTERIZATION_SHADERS, EARLY_FRAGMENT_TESTS,
+    FRAGMENT_SHADER, LATE_FRAGMENT_TESTS, COLOR_ATTACHMENT_OUTPUT, COMPUTE_SHADER, COPY, BLIT, RESOLVE, CLEAR,
+    ALL_TRANSFER, TRANSFER, BOTTOM_OF_PIPE, HOST, ALL_GRAPHICS, ALL_COMMANDS);
+
+/// The access types of those stages.
+pub const ACCESS_NAMES: &[(&str, Access)] = named!(Access: NONE, INDIRECT_COMMAND_READ, INDEX_READ,
+    VERTEX_ATTRIBUTE_READ, UNIFORM_READ, INPUT_ATTACHMENT_READ, SHADER_SAMPLED_READ, SHADER_STORAGE_READ,
+    SHADER_STORAGE_WRITE, SHADER_READ, SHADER_WRITE, COLOR_ATTACHMENT_READ, COLOR_ATTACHMENT_WRITE,
+    DEPTH_STENCIL_ATTACHMENT_READ, DEPTH_STENCIL_ATTACHMENT_WRITE, TRANSFER_READ, TRANSFER_WRITE, HOST_READ, HOST_WRITE,
+    MEMORY_READ, MEMORY_WRITE);
+
 /// The accesses of a shader that both loads and stores, or that uses atomics.
 pub const STORAGE_READ_WRITE: Access = union!(Access: SHADER_STORAGE_READ | SHADER_STORAGE_WRITE);
 
@@ -118,7 +136,7 @@ fn union_of(stages: &[Stage]) -> Stage {
 }
 
 /// A mask or a layout as Vulkan spells it, such as `COMPUTE_SHADER | FRAGMENT_SHADER`.
-pub(super) fn vulkan_name(mask: impl std::fmt::Debug) -> String {
+pub fn vulkan_name(mask: impl std::fmt::Debug) -> String {
     let text = format!("{mask:?}");
     if text.is_empty() { "NONE".into() } else { text }
 }
