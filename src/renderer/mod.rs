@@ -129,6 +129,25 @@ impl Renderer {
         passes.post.resize(&device, targets)
     }
 
+    /// Makes the next frame independent of those before it: the clouds start a new history, the sky's lighting is
+    /// renewed, and the particles are replayed.
+    pub fn forget_history(&mut self) {
+        self.forget_sky();
+        if let Some(particles) = &mut self.passes.particles {
+            particles.forget_state();
+        }
+    }
+
+    /// Does that for the sky and its clouds alone.
+    pub(crate) fn forget_sky(&mut self) {
+        if let Some(sky) = &mut self.passes.sky {
+            sky.schedule.forget();
+        }
+        if let Some(clouds) = self.passes.clouds() {
+            clouds.forget_history();
+        }
+    }
+
     /// The scene that it draws.
     pub fn loaded(&self) -> &Rc<LoadedScene> {
         &self.world.loaded

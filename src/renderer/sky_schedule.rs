@@ -53,6 +53,11 @@ impl SkySchedule {
         Self { renewals_per_second, sun, current: None, frames_since_renewal: 0 }
     }
 
+    /// Makes the next frame renew.
+    pub fn forget(&mut self) {
+        self.current = None;
+    }
+
     /// Moves on to a frame, and returns the renewal that it must make first, if any. `scene_eye` gives the position
     /// of the scene's own camera at any time.
     pub fn advance(

@@ -120,6 +120,11 @@ impl Cloudscape {
         self.reconstruction.resize(device, targets)
     }
 
+    /// Empties the history, as if no frame had been drawn.
+    pub fn forget_history(&mut self) {
+        self.reconstruction.restart(&self.model.clouds);
+    }
+
     /// The earlier moments that must be drawn before a still at `time`.
     pub fn warm_up_times(&self, time: Time, diagnostic: Option<DiagnosticView>) -> Vec<Time> {
         match Shown::during(diagnostic) {

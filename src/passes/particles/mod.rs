@@ -95,6 +95,11 @@ impl Particles {
         self.drawing.resize(device, targets)
     }
 
+    /// Makes the next frame replay the simulation, whatever its buffers hold.
+    pub fn forget_state(&mut self) {
+        self.simulation.forget_state();
+    }
+
     /// Steps to `time` and writes this frame's sprites.
     pub fn simulate(&mut self, commands: &mut Commands, time: Time) {
         let sprites = &self.sprites[commands.frames.slot()];

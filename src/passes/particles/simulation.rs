@@ -91,7 +91,7 @@ impl Simulation {
             return Ok(());
         }
         self.emitter_bytes = bytes;
-        self.buffers.step = None;
+        self.forget_state();
         for uniforms in &mut self.buffers.emitters {
             uniforms.is_stale = true;
         }
@@ -107,6 +107,10 @@ impl Simulation {
             }
         }
         Ok(())
+    }
+
+    pub fn forget_state(&mut self) {
+        self.buffers.step = None;
     }
 
     /// Brings the two sides to the steps just before and just after `time`. Every particle alive then was born within
