@@ -1,25 +1,133 @@
-//! One frame's log, told as text and as JSON.
+//! One frame's log, told as text and as JSON, with each hazard where it occurs.
 
 use serde_json::{Value, json};
 
-use super::log::{Barrier, Batch, Command, Event, FrameLog, Pass, Queue, ResourceAccess, Scope, SemaphoreOperation};
+use super::audit::{Audit, HOST_READ, Hazard, add_finding};
+use super::log::{
+    Barrier, Batch, Command, Event, FrameLog, Pass, Queue, ResourceAccess, Scope, SemaphoreOperation, Usage,
+};
 use super::masks::vulkan_name;
 
-/// The frame as text: the host's steps in order, with the commands of each batch under its submission.
-pub(crate) fn to_text(frame: &FrameLog) -> String {
-    let mut lines = Vec::new();
-    for event in &frame.events {
-        if let Event::Submit(batch) = event {
-            lines.extend(batch_lines(batch));
-            lines.push(String::new());
-        } else {
-            lines.push(format!("host: {}", host_step(event)));
-        }
-    }
-    lines.join("\n")
+/// A frame, with what the audit finds in it.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    /// The frame's log.
+    pub frame: FrameLog,
+    /// The hazards whose later step is in the frame.
+    pub hazards: Vec<Hazard>,
 }
 
-fn host_step(event: &Event) -> String {
+impl Explanation {
+    /// Explains the last of some consecutive frames, which must start with the one that made their resources.
+    pub fn of_last(logs: &[FrameLog]) -> Self {
+        let mut audit = Audit::default();
+        for log in logs {
+            audit.replay(log);
+        }
+        Self { frame: logs.last().cloned().unwrap_or_default(), hazards: audit.take_hazards() }
+    }
+
+    /// The hazards of the frame's command `index`, which is called `name`. Each finding is listed once.
+    pub(crate) fn hazards_at(&self, index: usize, name: &str) -> Vec<&Hazard> {
+        let mut found: Vec<&Hazard> = Vec::new();
+        for hazard in self.hazards.iter().filter(|it| it.position.command == index && it.finding.later == name) {
+            if !found.iter().any(|known| known.finding.repeats(&hazard.finding)) {
+                found.push(hazard);
+            }
+        }
+        found
+    }
+
+    /// The frame as text: the host's steps in order, with the commands of each batch under its submission.
+    pub fn to_text(&self) -> String {
+        let mut lines = Vec::new();
+        let mut index = 0;
+        for event in &self.frame.events {
+            if let Event::Submit(batch) = event {
+                lines.extend(self.batch_lines(batch, index));
+                lines.push(String::new());
+                index += batch.commands.len();
+                continue;
+            }
+            lines.push(format!("host: {}", host_step(event)));
+            if let Event::HostRead(region) = event {
+                let hazards = self.hazards_at(index, HOST_READ).into_iter().filter(|it| it.region.overlaps(region));
+                lines.extend(hazards.flat_map(hazard_lines).map(indent));
+            }
+        }
+        lines.join("\n")
+    }
+
+    /// `first` is the index in the frame of the batch's first command.
+    fn batch_lines(&self, batch: &Batch, first: usize) -> Vec<String> {
+        let mut lines = vec![format!("{} queue: submit {}", batch.queue.name(), batch.name)];
+        for SemaphoreOperation { signal, stage } in &batch.waits {
+            lines.push(format!("  wait for {signal} at {}", vulkan_name(stage)));
+        }
+        for (index, command) in (first..).zip(&batch.commands) {
+            match command {
+                Command::Pass(pass) => {
+                    lines.push(format!("  {}", pass_heading(pass)));
+                    lines.extend(shader_files(pass).into_iter().map(|file| indent(format!("runs {file}"))));
+                    lines.extend(operands(pass).into_iter().map(indent));
+                }
+                Command::Barrier(barrier) => {
+                    lines.push(format!("  {}", barrier_heading(barrier)));
+                    lines.extend(barrier_details(barrier).into_iter().map(indent));
+                }
+            }
+            lines.extend(self.hazards_at(index, command.name()).into_iter().flat_map(hazard_lines).map(indent));
+        }
+        for SemaphoreOperation { signal, stage } in &batch.signals {
+            lines.push(format!("  signal {signal} after {}", vulkan_name(stage)));
+        }
+        lines
+    }
+
+    /// The frame as JSON: `steps` lists what the queues do, `host` what the host does, and `audit` all the findings.
+    pub fn to_json(&self) -> Value {
+        let mut steps = Vec::new();
+        let mut index = 0;
+        for batch in self.frame.batches() {
+            for command in &batch.commands {
+                let mut step = match command {
+                    Command::Pass(pass) => pass_json(pass, batch.queue),
+                    Command::Barrier(barrier) => barrier_json(barrier, batch.queue),
+                };
+                step["hazards"] = self.hazards_at(index, command.name()).into_iter().map(hazard_json).collect();
+                steps.push(step);
+                index += 1;
+            }
+            steps.push(submit_json(batch));
+        }
+        let host: Vec<_> = self.frame.events.iter().map(host_step).collect();
+        let mut findings = Vec::new();
+        for hazard in &self.hazards {
+            add_finding(&mut findings, &hazard.finding);
+        }
+        json!({"steps": steps, "host": host, "audit": findings})
+    }
+}
+
+fn indent(line: String) -> String {
+    format!("      {line}")
+}
+
+fn hazard_lines(hazard: &Hazard) -> [String; 3] {
+    [
+        format!("HAZARD: {}", hazard.finding.headline()),
+        format!("  at worst: {}", hazard.damage),
+        format!("  mend: {}", hazard.finding.mend()),
+    ]
+}
+
+fn hazard_json(hazard: &Hazard) -> Value {
+    let mut object = json!(hazard.finding);
+    object["at_worst"] = json!(hazard.damage.to_string());
+    object
+}
+
+pub(crate) fn host_step(event: &Event) -> String {
     match event {
         Event::Submit(batch) => format!("submit {}", batch.name),
         Event::HostWait(signal) => format!("wait for the fence at {signal}"),
@@ -28,31 +136,6 @@ fn host_step(event: &Event) -> String {
         Event::Acquire { image, signal } => format!("acquire {image}, free at {signal}"),
         Event::Present { image, signal } => format!("present {image} after {signal}"),
     }
-}
-
-fn batch_lines(batch: &Batch) -> Vec<String> {
-    let mut lines = vec![format!("{} queue: submit {}", batch.queue.name(), batch.name)];
-    for SemaphoreOperation { signal, stage } in &batch.waits {
-        lines.push(format!("  wait for {signal} at {}", vulkan_name(stage)));
-    }
-    let indent = |line: String| format!("      {line}");
-    for command in &batch.commands {
-        match command {
-            Command::Pass(pass) => {
-                lines.push(format!("  {}", pass_heading(pass)));
-                lines.extend(shader_files(pass).into_iter().map(|file| indent(format!("runs {file}"))));
-                lines.extend(operands(pass).into_iter().map(indent));
-            }
-            Command::Barrier(barrier) => {
-                lines.push(format!("  {}", barrier_heading(barrier)));
-                lines.extend(barrier_details(barrier).into_iter().map(indent));
-            }
-        }
-    }
-    for SemaphoreOperation { signal, stage } in &batch.signals {
-        lines.push(format!("  signal {signal} after {}", vulkan_name(stage)));
-    }
-    lines
 }
 
 fn pass_heading(pass: &Pass) -> String {
@@ -72,11 +155,15 @@ pub(crate) fn shader_files(pass: &Pass) -> Vec<String> {
 }
 
 fn barrier_heading(barrier: &Barrier) -> String {
-    let dropped = if barrier.dropped { " (DROPPED)" } else { "" };
-    format!("barrier {}{dropped}  {}", barrier.name, source_line(barrier))
+    let state = match barrier {
+        Barrier { dropped: true, .. } => " (DROPPED)",
+        Barrier { unedited: Some(_), .. } => " (EDITED)",
+        _ => "",
+    };
+    format!("barrier {}{state}  {}", barrier.name, source_line(barrier))
 }
 
-fn source_line(barrier: &Barrier) -> String {
+pub(crate) fn source_line(barrier: &Barrier) -> String {
     format!("{}:{}", barrier.source.file(), barrier.source.line())
 }
 
@@ -94,7 +181,7 @@ impl Operand<'_> {
     }
 
     fn describe(&self) -> String {
-        let ResourceAccess { role, region, usage, is_placeholder } = self.first;
+        let ResourceAccess { role, region, usage, is_placeholder, .. } = self.first;
         if *is_placeholder {
             return format!("has no {role}, and binds {region} as a placeholder: {usage}");
         }
@@ -128,10 +215,14 @@ pub(crate) fn operands(pass: &Pass) -> Vec<String> {
 /// The lines that describe a barrier: its reason, and then each resource with its masks.
 pub(crate) fn barrier_details(barrier: &Barrier) -> Vec<String> {
     let mut lines = vec![barrier.why.to_string()];
-    for scope in &barrier.scopes {
+    let side = |name: &str, now: Usage, written: Usage| match now == written {
+        true => format!("  {name} {now}"),
+        false => format!("  {name} {now} (edited from {written})"),
+    };
+    for (scope, written) in barrier.scopes.iter().zip(barrier.written_scopes()) {
         lines.push(scope.region.to_string());
-        lines.push(format!("  src {}", scope.src));
-        lines.push(format!("  dst {}", scope.dst));
+        lines.push(side("src", scope.src, written.src));
+        lines.push(side("dst", scope.dst, written.dst));
         if scope.changes_layout() {
             lines.push(format!("  layout {:?} -> {:?}", scope.src.layout, scope.dst.layout));
         }
@@ -140,22 +231,6 @@ pub(crate) fn barrier_details(barrier: &Barrier) -> Vec<String> {
         }
     }
     lines
-}
-
-/// The frame as JSON: `steps` lists what the queues do, and `host` what the host does.
-pub(crate) fn to_json(frame: &FrameLog) -> Value {
-    let mut steps = Vec::new();
-    for batch in frame.batches() {
-        for command in &batch.commands {
-            steps.push(match command {
-                Command::Pass(pass) => pass_json(pass, batch.queue),
-                Command::Barrier(barrier) => barrier_json(barrier, batch.queue),
-            });
-        }
-        steps.push(submit_json(batch));
-    }
-    let host: Vec<_> = frame.events.iter().map(host_step).collect();
-    json!({"steps": steps, "host": host})
 }
 
 fn submit_json(batch: &Batch) -> Value {
@@ -179,7 +254,7 @@ fn pass_json(pass: &Pass, queue: Queue) -> Value {
 }
 
 fn access_json(access: &ResourceAccess) -> Value {
-    let ResourceAccess { role, region, usage, is_placeholder } = access;
+    let ResourceAccess { role, region, usage, is_placeholder, .. } = access;
     json!({
         "binding": role,
         "placeholder": is_placeholder,
@@ -199,6 +274,7 @@ fn barrier_json(barrier: &Barrier, queue: Queue) -> Value {
         "why": barrier.why,
         "source": source_line(barrier),
         "dropped": barrier.dropped,
+        "edited": barrier.unedited.is_some(),
         "ownership": barrier.scopes.iter().any(|scope| scope.transfer.is_some()),
         "scopes": scopes,
     })

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::UVec2;
 use serde::{Deserialize, Serialize};
 
+use super::contents::{BoundRange, Elements};
 use super::masks::{Access, Layout, Stage, WRITES, vulkan_name};
 
 /// A queue, named for its work. `queue as usize` indexes an array that has an element for each queue.
@@ -186,11 +187,19 @@ pub struct ResourceAccess {
     /// Whether the resource only stands in for one that the scene lacks. Vulkan counts it as used all the same, since
     /// the shader's code names the binding.
     pub is_placeholder: bool,
+    /// How the shader reads the bytes of a buffer.
+    pub elements: Option<Elements>,
 }
 
 impl ResourceAccess {
     pub(crate) fn new(role: &'static str, region: &Region, usage: Usage) -> Self {
-        Self { role, region: region.clone(), usage, is_placeholder: false }
+        Self { role, region: region.clone(), usage, is_placeholder: false, elements: None }
+    }
+
+    /// The range of a buffer that is accessed, if a shader gives it a type.
+    pub(crate) fn bound_range(&self) -> Option<BoundRange> {
+        let bytes = self.region.range.start as usize..self.region.range.end as usize;
+        Some(BoundRange { binding: self.role, bytes, elements: self.elements? })
     }
 }
 

@@ -4,15 +4,20 @@
 //! become its [`timing`], which the [`timeline`] pairs with its log. Those of many frames become a profile.
 
 pub mod audit;
+pub mod contents;
 pub mod data_type;
+pub mod edit;
+pub mod explain;
 pub mod log;
 pub mod masks;
+pub mod texels;
 pub mod timeline;
 pub mod timing;
 
 pub(crate) mod baseline;
 pub(crate) mod dot;
-pub(crate) mod explain;
+pub(crate) mod experiment;
+pub(crate) mod focus;
 pub(crate) mod gate;
 pub(crate) mod overlap;
 pub(crate) mod precision;

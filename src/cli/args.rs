@@ -7,6 +7,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use glam::UVec2;
 
+use crate::analysis::edit::BarrierEdit;
 use crate::assets::{LoadedScene, SceneSource};
 use crate::gpu::{BarrierMode, QueueMode};
 use crate::renderer::{Setup, read_shaders};
@@ -76,7 +77,7 @@ material_names!(
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Drawing")]
 pub(super) struct Drawing {
-    /// In pixels [default: 1280x720; 480x270 for sheet and measure; 160x90 for validate]
+    /// In pixels [default: 1280x720; 480x270 for sheet, measure and report; 160x90 for validate]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<UVec2>,
     /// Where the clock starts, in seconds
@@ -109,7 +110,13 @@ pub(super) struct Drawing {
     /// Leaves a barrier out, which is undefined behaviour
     #[arg(long = "drop-barrier", value_name = "NAME")]
     dropped: Vec<String>,
-    /// Runs frames with dropped barriers even on a hardware GPU
+    /// Changes a barrier's src_stage, src_access, dst_stage or dst_access. NAME:RESOURCE:FIELD changes one resource's
+    #[arg(long = "edit-barrier", value_name = "NAME:FIELD=MASK")]
+    edits: Vec<BarrierEdit>,
+    /// Makes each hazard that the audit finds really happen, with no undefined behaviour
+    #[arg(long)]
+    worst_case: bool,
+    /// Runs frames with dropped or edited barriers even on a hardware GPU
     #[arg(long)]
     submit_dropped: bool,
 }
@@ -146,6 +153,8 @@ impl Drawing {
             queues: self.queues,
             barriers: self.barriers,
             dropped: self.dropped.clone(),
+            edits: self.edits.clone(),
+            worst_case: self.worst_case,
             submit_dropped: self.submit_dropped,
             validation: None,
         }
@@ -185,6 +194,12 @@ impl Drawing {
         }
         for name in &self.dropped {
             options.push(format!("drop-barrier={name}"));
+        }
+        for edit in &self.edits {
+            options.push(format!("edit-barrier={edit}"));
+        }
+        if self.worst_case {
+            options.push("worst-case".into());
         }
         options
     }

@@ -8,12 +8,11 @@ use clap::Args;
 use super::args::{DEFAULT_SIZE, Drawing, SCENE_HELP};
 use super::report;
 use crate::analysis::dot::to_dot;
-use crate::analysis::explain::{to_json, to_text};
+use crate::analysis::explain::Explanation;
+use crate::analysis::focus::Focus;
 use crate::analysis::log::FrameLog;
-use crate::assets::output::PictureKind;
 use crate::harness::Offscreen;
 use crate::renderer::Request;
-use crate::scene::Time;
 
 #[derive(Args)]
 pub(super) struct Explain {
@@ -22,6 +21,12 @@ pub(super) struct Explain {
     /// Explains the frame that loads the scene, and not a steady one
     #[arg(long)]
     load: bool,
+    /// Shows only this pass, with the barriers that lead to it and from it
+    #[arg(long, value_name = "NAME")]
+    pass: Option<String>,
+    /// Shows only what is done to this image or buffer
+    #[arg(long, value_name = "NAME")]
+    resource: Option<String>,
     /// Prints JSON
     #[arg(long)]
     json: bool,
@@ -35,20 +40,21 @@ pub(super) struct Explain {
 impl Explain {
     pub fn run(&self, out: &mut impl Write) -> Result<()> {
         let logs = self.record_frames()?;
-        let mut busy_frames = logs.iter().filter(|log| !log.events.is_empty());
-        let frame = if self.load { busy_frames.next() } else { busy_frames.next_back() };
-        let frame = frame.expect("frames were recorded");
+        let first_busy = logs.iter().position(|log| !log.events.is_empty()).expect("frames were recorded");
+        let whole = Explanation::of_last(if self.load { &logs[..=first_busy] } else { &logs });
+        let focus = Focus { pass: self.pass.as_deref(), resource: self.resource.as_deref() };
+        let explanation = focus.apply(whole)?;
         if self.json {
-            report::json(out, &to_json(frame))?;
+            report::json(out, &explanation.to_json())?;
         } else if self.dot {
-            write!(out, "{}", to_dot(frame))?;
+            write!(out, "{}", to_dot(&explanation.frame))?;
         } else {
-            writeln!(out, "{}", to_text(frame).trim_end())?;
+            writeln!(out, "{}", explanation.to_text().trim_end())?;
         }
         Ok(())
     }
 
-    /// Records the frame that loads the scene, and then three frames that end at `--time`.
+    /// Records the frame that loads the scene, and then frames up to a steady one at `--time`.
     fn record_frames(&self) -> Result<Vec<FrameLog>> {
         let loaded = self.drawing.load(&self.scene)?;
         let setup = self.drawing.setup(DEFAULT_SIZE);
@@ -57,13 +63,9 @@ impl Explain {
         // Only the recording is wanted, so nothing has to run.
         frames.barriers.withhold = true;
         let mut offscreen = Offscreen::with_frames(frames, &setup, loaded)?;
-        // The third frame is a steady one: another is in flight before it, and its simulations take one step.
-        for ticks in -2..=0 {
-            let request = Request::at(self.drawing.start() + Time::from_ticks(ticks));
-            offscreen.start(request, 1, PictureKind::Display, || {})?;
-        }
+        offscreen.steady_picture(Request::at(self.drawing.start()))?;
         let logs = offscreen.frames.take_logs();
-        setup.check_dropped(&logs)?;
+        setup.announce_experiment(&logs)?;
         Ok(logs)
     }
 }

@@ -135,7 +135,7 @@ impl Render {
             .with("--samples", self.stills.samples)
             .with("--view", request.view.map_or("final", |view| view.name))
             .with("--transparent", if self.transparent { "on" } else { "off" })
-            .with("--drop-barrier", if setup.dropped.is_empty() { "off" } else { "on" }))
+            .with("--drop-barrier", if setup.breaks_barriers() { "on" } else { "off" }))
     }
 
     fn frame_stamp(&self, stamp: &Stamp, number: u32) -> Stamp {

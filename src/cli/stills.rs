@@ -44,12 +44,14 @@ pub(super) struct StillSequence<'a, Requests> {
     bar: &'a ProgressBar,
     /// The picture that has been submitted, and is the next to be returned.
     in_flight: Option<Readback>,
+    /// The setup waits here until the first picture shows whether the barriers that it breaks exist.
+    unchecked_setup: Option<&'a Setup>,
 }
 
 impl<'a, Requests: Iterator<Item = Request>> StillSequence<'a, Requests> {
     /// Opens the device, and submits the first picture.
     pub fn start(
-        setup: &Setup,
+        setup: &'a Setup,
         loaded: Rc<LoadedScene>,
         requests: Requests,
         samples: u32,
@@ -58,9 +60,9 @@ impl<'a, Requests: Iterator<Item = Request>> StillSequence<'a, Requests> {
     ) -> Result<Self> {
         let offscreen = Offscreen::new(setup, loaded)?;
         Setup::check_submits(&offscreen.frames)?;
-        let mut sequence = Self { offscreen, requests, samples, kind, bar, in_flight: None };
+        let mut sequence =
+            Self { offscreen, requests, samples, kind, bar, in_flight: None, unchecked_setup: Some(setup) };
         sequence.submit_next()?;
-        setup.check_first_frames(&mut sequence.offscreen.frames)?;
         Ok(sequence)
     }
 
@@ -70,6 +72,15 @@ impl<'a, Requests: Iterator<Item = Request>> StillSequence<'a, Requests> {
         }
         Ok(())
     }
+
+    fn finish(&mut self, readback: Readback) -> Result<Picture> {
+        self.submit_next()?;
+        let picture = self.offscreen.collect(readback)?;
+        if let Some(setup) = self.unchecked_setup.take() {
+            setup.check_first_frames(&mut self.offscreen.frames)?;
+        }
+        Ok(picture)
+    }
 }
 
 impl<Requests: Iterator<Item = Request>> Iterator for StillSequence<'_, Requests> {
@@ -77,9 +88,6 @@ impl<Requests: Iterator<Item = Request>> Iterator for StillSequence<'_, Requests
 
     fn next(&mut self) -> Option<Result<Picture>> {
         let readback = self.in_flight.take()?;
-        if let Err(error) = self.submit_next() {
-            return Some(Err(error));
-        }
-        Some(self.offscreen.collect(readback))
+        Some(self.finish(readback))
     }
 }

@@ -17,6 +17,7 @@ use crate::gpu::Validation;
 use crate::harness::exercise;
 use crate::renderer::Setup;
 use crate::scene::{BUILT_IN, Quality};
+use crate::usage::remark;
 
 /// Hazards do not depend on the size, so a small one saves time.
 const DEFAULT_SIZE: UVec2 = UVec2::new(160, 90);
@@ -26,7 +27,7 @@ pub(super) struct Validate {
     /// Built-in names, .ron files or mesh files [default: every built-in scene]
     scenes: Vec<String>,
     /// Drops each barrier in turn, and shows what breaks
-    #[arg(long, conflicts_with_all = ["dropped", "barriers"])]
+    #[arg(long, conflicts_with_all = ["dropped", "edits", "worst_case", "barriers"])]
     prove: bool,
     /// Runs everything a second time, with the layer's checks inside shaders
     #[arg(long)]
@@ -61,7 +62,11 @@ impl Validate {
         }
 
         verdict.add_teardown(&validation);
-        setup.check_dropped(&logs)?;
+        let experiment = setup.experiment();
+        experiment.check_names(&logs)?;
+        if setup.breaks_barriers() {
+            remark(experiment);
+        }
         if self.json {
             report::json(out, &verdict)?;
         } else {

@@ -7,10 +7,10 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::report::Outcome;
-use crate::analysis::audit::{Audit, Finding};
+use crate::analysis::audit::{Finding, add_finding};
+use crate::analysis::experiment::describe_cover;
 use crate::analysis::log::FrameLog;
 use crate::analysis::precision::{WideMask, wide_masks};
-use crate::analysis::proof::{barrier_names, necessity};
 use crate::gpu::{BarrierMode, Instance, LayerMessage, Validation};
 use crate::renderer::Setup;
 
@@ -31,6 +31,9 @@ pub(super) struct Verdict {
     pub frames: usize,
     /// Whether frames were recorded and audited, but not submitted.
     pub withheld: bool,
+    /// Whether the layer saw the barriers as they are written, whatever was dropped or edited.
+    #[serde(skip)]
+    in_lab: bool,
 }
 
 impl Verdict {
@@ -38,27 +41,24 @@ impl Verdict {
     pub fn add_run(&mut self, setup: &Setup, logs: &[FrameLog], messages: Vec<LayerMessage>) {
         // The first log is of the time before the first frame.
         self.frames += logs.len().saturating_sub(1);
-        self.add_findings(Audit::run(logs, &[]));
+        let outcome = setup.experiment().outcome(logs);
+        let is_whole = setup.dropped.is_empty() && (setup.edits.is_empty() || outcome.findings.is_empty());
+        self.covered_by.extend(outcome.covered_by);
+        self.add_findings(outcome.findings);
+        self.in_lab |= setup.worst_case;
         self.add_messages(messages);
 
-        // Masks are judged only as they are written, and with every barrier in place.
-        if setup.barriers == BarrierMode::Precise && setup.dropped.is_empty() {
+        // Masks are judged only where they are not widened on purpose, and no barrier is broken.
+        if setup.barriers == BarrierMode::Precise && is_whole {
             for wide_mask in wide_masks(logs) {
                 push_if_new(&mut self.wide_masks, wide_mask);
-            }
-        }
-        for barrier in barrier_names(logs) {
-            if setup.dropped.iter().any(|dropped| dropped == barrier) {
-                self.covered_by.extend(necessity(logs, barrier).covered_by());
             }
         }
     }
 
     pub fn add_findings(&mut self, findings: Vec<Finding>) {
         for finding in findings {
-            if !self.audit.iter().any(|known| known.repeats(&finding)) {
-                self.audit.push(finding);
-            }
+            add_finding(&mut self.audit, &finding);
         }
     }
 
@@ -80,6 +80,33 @@ impl Verdict {
         if is_clean { Outcome::Clean } else { Outcome::Findings }
     }
 
+    /// Says why the two checkers disagree, if they do.
+    fn whom_to_believe(&self) -> Option<&'static str> {
+        let audit_objects = !self.audit.is_empty();
+        let layer_objects = !self.layer.is_empty();
+        let layer_has_only_hazards = self.layer.iter().all(|message| message.contains("SYNC-HAZARD"));
+        if audit_objects && !layer_objects && self.in_lab {
+            Some("The layer is silent because the device gets every barrier as written under --worst-case.")
+        } else if audit_objects && !layer_objects && !self.withheld {
+            Some(
+                "The layer is silent. Believe the audit: no layer sees atomics, a missing acquire or the host's reads, \
+                 older ones miss more, and two emulated queues look like one to it.",
+            )
+        } else if !audit_objects && layer_objects && layer_has_only_hazards && !self.covered_by.is_empty() {
+            Some(
+                "The layer objects, and the audit does not. Believe the audit: an execution dependency holds for all \
+                 memory, and older layers apply it only to the resources that its barrier names.",
+            )
+        } else if !audit_objects && layer_objects && layer_has_only_hazards {
+            Some(
+                "The layer objects, and the audit does not. Older layers do not follow timeline semaphores or every \
+                 chain of barriers, so try a current one. If that objects too, believe it: it sees the real commands.",
+            )
+        } else {
+            None
+        }
+    }
+
     pub fn print(&self, out: &mut impl Write) -> Result<()> {
         for finding in &self.audit {
             writeln!(out, "audit: {finding}")?;
@@ -98,8 +125,10 @@ impl Verdict {
             writeln!(out, "notice about the layer's settings: {notice}")?;
         }
         if !self.covered_by.is_empty() {
-            let others = Vec::from_iter(self.covered_by.iter().copied()).join(", ");
-            writeln!(out, "A dropped barrier's work is also done by {others}. Drop those too to see it missed.")?;
+            writeln!(out, "{}", describe_cover(&self.covered_by))?;
+        }
+        if let Some(advice) = self.whom_to_believe() {
+            writeln!(out, "{advice}")?;
         }
         if self.withheld {
             writeln!(out, "The frames were recorded and not run, since this is a GPU. --submit-dropped runs them.")?;

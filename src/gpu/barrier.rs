@@ -8,6 +8,7 @@ use ash::vk;
 use super::buffer::BufferStorage;
 use super::image::ImageStorage;
 use super::{Access, Commands, Layout, Queue, Stage};
+use crate::analysis::edit::BarrierEdit;
 use crate::analysis::log::{Barrier, Command, OwnershipTransfer, Region, Scope, Usage};
 
 /// The two scopes of a barrier for one buffer or image, as a pass writes them. Masks that are not given are `NONE`.
@@ -69,42 +70,69 @@ pub enum BarrierMode {
 }
 
 /// Experiments on the hand-written barriers.
-#[derive(Clone, Debug, Default)]
+///
+/// To run a frame with a barrier dropped or edited is undefined behaviour, unless [`super::Frames::open_lab`] was called.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct BarrierPolicy {
     /// Whether the masks are kept or widened.
     pub mode: BarrierMode,
-    /// The names of barriers to leave out, which is undefined behaviour.
+    /// The names of barriers to leave out.
     pub dropped: Vec<String>,
+    /// The masks to change.
+    pub edits: Vec<BarrierEdit>,
+    /// Whether the lab, if it is open, makes each hazard happen.
+    pub worst_case: bool,
     /// Whether command buffers are recorded and logged, but left out of their submissions.
     pub withhold: bool,
+}
+
+impl BarrierPolicy {
+    /// Whether any barrier is dropped or edited.
+    pub fn breaks_barriers(&self) -> bool {
+        !self.dropped.is_empty() || !self.edits.is_empty()
+    }
 }
 
 impl Commands<'_> {
     /// Records one `vkCmdPipelineBarrier2`. `why` is the sentence that `explain` prints for it.
     #[track_caller]
     pub fn barrier(&mut self, name: &'static str, why: &'static str, scopes: impl IntoIterator<Item = ScopeBuilder>) {
-        let policy = &self.frames.barriers;
-        let dropped = policy.dropped.iter().any(|dropped| dropped == name);
-        let mut builders = Vec::from_iter(scopes);
-        if policy.mode == BarrierMode::Full {
-            for builder in &mut builders {
-                widen(&mut builder.scope.src);
-                widen(&mut builder.scope.dst);
-            }
+        let (subjects, scopes): (Vec<_>, _) =
+            scopes.into_iter().map(|builder| (builder.subject, builder.scope)).unzip();
+        let mut barrier = Barrier { name, why, source: Location::caller(), scopes, dropped: false, unedited: None };
+        self.apply_policy(&mut barrier);
+        if self.frames.is_lab_open() {
+            // In the lab an experiment changes only the log, and the device gets the barrier as it is written.
+            self.record_barrier(&subjects, barrier.written_scopes());
+        } else if !barrier.dropped {
+            self.record_barrier(&subjects, &barrier.scopes);
         }
-        if !dropped {
-            self.record_barrier(&builders);
-        }
-        let scopes = builders.into_iter().map(|builder| builder.scope).collect();
-        let barrier = Barrier { name, why, source: Location::caller(), scopes, dropped, unedited: None };
+        self.lab_after_barrier(&barrier);
         self.current.batch.commands.push(Command::Barrier(barrier));
     }
 
-    fn record_barrier(&self, builders: &[ScopeBuilder]) {
+    /// Widens, edits or drops a barrier. An edit that Vulkan forbids is left out, and fails the batch.
+    fn apply_policy(&mut self, barrier: &mut Barrier) {
+        let policy = &self.frames.barriers;
+        barrier.dropped = policy.dropped.iter().any(|dropped| dropped == barrier.name);
+        if policy.mode == BarrierMode::Full {
+            for scope in &mut barrier.scopes {
+                widen(&mut scope.src);
+                widen(&mut scope.dst);
+            }
+        }
+        match BarrierEdit::apply(&policy.edits, barrier.name, self.queue(), &barrier.scopes) {
+            Ok(Some(edited)) => barrier.unedited = Some(std::mem::replace(&mut barrier.scopes, edited)),
+            Ok(None) => {}
+            Err(refusal) => self.failure = Some(refusal.into()),
+        }
+    }
+
+    fn record_barrier(&self, subjects: &[Subject], scopes: &[Scope]) {
         let mut buffer_barriers = Vec::new();
         let mut image_barriers = Vec::new();
-        for ScopeBuilder { subject, scope } in builders {
-            let Scope { region, src, dst, transfer } = scope;
+        for (subject, scope) in subjects.iter().zip(scopes) {
+            let Scope { region, src, dst, transfer } = &self.for_the_real_queue(scope);
             let src_family = self.family_or_ignored(transfer.map(|transfer| transfer.from));
             let dst_family = self.family_or_ignored(transfer.map(|transfer| transfer.to));
             match subject {
@@ -142,10 +170,24 @@ impl Commands<'_> {
         unsafe { self.device().cmd_pipeline_barrier2(self.raw(), &dependency) };
     }
 
+    /// While two queues are emulated there is one family, which owns everything. The two halves of an ownership
+    /// transfer are then two plain barriers that chain, and the first performs any layout transition.
+    fn for_the_real_queue(&self, scope: &Scope) -> Scope {
+        let mut real = scope.clone();
+        let Some(transfer) = real.transfer.take_if(|_| !self.frames.uses_two_queues()) else { return real };
+        let link = Usage { stage: Stage::ALL_COMMANDS, access: Access::NONE, layout: scope.dst.layout };
+        if transfer.from == self.queue() {
+            real.dst = link;
+        } else {
+            real.src = link;
+        }
+        real
+    }
+
     /// A barrier that transfers no ownership names no queue family.
     fn family_or_ignored(&self, queue: Option<Queue>) -> u32 {
         match queue {
-            Some(queue) => self.frames.device.queues[queue as usize].family.index,
+            Some(queue) => self.frames.device.queue(queue).family.index,
             None => vk::QUEUE_FAMILY_IGNORED,
         }
     }

@@ -6,6 +6,7 @@ use bytemuck::NoUninit;
 use super::barrier::Subject;
 use super::pipeline::push_stages;
 use super::{DescriptorSet, Pipeline};
+use crate::analysis::contents::Elements;
 use crate::analysis::log::{ResourceAccess, Usage};
 
 /// A resource that a command uses: its entry in the frame log, and its handle.
@@ -53,6 +54,7 @@ impl BoundPipeline {
                 let usage = Usage { stage: shader.pipeline_stage(), access: binding.access(), layout: written.layout };
                 let mut access = ResourceAccess::new(binding.name, &written.region, usage);
                 access.is_placeholder = written.is_placeholder;
+                access.elements = binding.element.map(Elements::Declared).or(written.texels.map(Elements::Texels));
                 operands.push(Operand { access, subject: written.subject.clone() });
             }
         }

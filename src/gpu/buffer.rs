@@ -6,13 +6,15 @@ use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 use ash::vk;
+use bytemuck::Pod;
 use gpu_allocator::MemoryLocation;
 
 use super::barrier::Subject;
 use super::handle::{Owned, OwnedMemory, Tiling};
-use super::requirements::texel_bytes;
+use super::lab::NewResource;
 use super::{BufferUsage, Device, Format, ScopeBuilder};
 use crate::analysis::log::{Region, ResourceKind};
+use crate::analysis::texels::TexelLayout;
 
 /// Where a buffer's memory is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +33,7 @@ pub enum Memory {
 pub(super) struct BufferStorage {
     pub raw: Owned<vk::Buffer>,
     pub usage: BufferUsage,
+    pub kind: Memory,
     pub memory: RefCell<OwnedMemory>,
 }
 
@@ -61,11 +64,47 @@ impl Slice {
     pub(super) fn subject(&self) -> Subject {
         Subject::Buffer(self.storage.clone())
     }
+
+    /// Writes its start from the host. No frame in flight may be using it.
+    pub(super) fn write_mapped(&self, bytes: &[u8]) {
+        assert!(bytes.len() <= self.bytes(), "{} has no room for {} bytes", self.region, bytes.len());
+        let mut memory = self.storage.memory.borrow_mut();
+        let mapping = memory.allocation.mapped_slice_mut().expect("the host can write only to upload buffers");
+        mapping[self.region.range.start as usize..][..bytes.len()].copy_from_slice(bytes);
+    }
+
+    /// Reads it on the host. The frame that wrote it must have finished.
+    pub(super) fn read_mapped<T: Pod>(&self) -> Vec<T> {
+        let memory = self.storage.memory.borrow();
+        let mapping = memory.allocation.mapped_slice().expect("the host can read only readback buffers");
+        bytemuck::pod_collect_to_vec(&mapping[self.region.range.start as usize..][..self.bytes()])
+    }
 }
 
 impl Buffer {
     /// Creates a buffer, under the name that the frame log and debuggers will show.
     pub fn new(device: &Rc<Device>, name: &str, bytes: usize, usage: BufferUsage, memory: Memory) -> Result<Self> {
+        if !device.is_lab_open() {
+            return Self::outside_lab(device, name, bytes, usage, memory);
+        }
+        let usage = usage | BufferUsage::TRANSFER_SRC | BufferUsage::TRANSFER_DST;
+        let buffer = Self::outside_lab(device, name, bytes, usage, memory)?;
+        // The host may leave a part unwritten, and a dump of that should be the same in every run.
+        if memory == Memory::Upload {
+            buffer.whole.write_mapped(&vec![0; bytes]);
+        }
+        device.offer_to_lab(NewResource::new(&buffer.whole.subject(), &buffer.whole.region));
+        Ok(buffer)
+    }
+
+    /// Creates a buffer that the barrier lab does not follow.
+    pub(super) fn outside_lab(
+        device: &Rc<Device>,
+        name: &str,
+        bytes: usize,
+        usage: BufferUsage,
+        memory: Memory,
+    ) -> Result<Self> {
         assert!(bytes > 0, "{name} would be empty");
         let families = device.family_indices();
         let mut info = vk::BufferCreateInfo::default().size(bytes as u64).usage(usage);
@@ -84,10 +123,10 @@ impl Buffer {
         if memory == Memory::Staging {
             requirements.memory_type_bits = staging_types(&device.memory_types, requirements.memory_type_bits);
         }
-        let memory = OwnedMemory::new(device, name, requirements, location, Tiling::Linear)?;
+        let owned = OwnedMemory::new(device, name, requirements, location, Tiling::Linear)?;
         // SAFETY: the buffer is new and unbound, and the allocation meets its requirements.
-        unsafe { device.raw.bind_buffer_memory(*raw, memory.allocation.memory(), memory.allocation.offset()) }?;
-        let storage = Rc::new(BufferStorage { raw, usage, memory: RefCell::new(memory) });
+        unsafe { device.raw.bind_buffer_memory(*raw, owned.allocation.memory(), owned.allocation.offset()) }?;
+        let storage = Rc::new(BufferStorage { raw, usage, kind: memory, memory: RefCell::new(owned) });
         Ok(Self { whole: Slice { storage, region: Region::new(name, kind, bytes as u64) } })
     }
 
@@ -140,6 +179,7 @@ fn staging_types(types: &[vk::MemoryType], allowed: u32) -> u32 {
 pub struct TexelView {
     pub(super) raw: Rc<Owned<vk::BufferView>>,
     pub(super) slice: Slice,
+    pub(super) layout: TexelLayout,
 }
 
 impl TexelView {
@@ -148,7 +188,8 @@ impl TexelView {
         let device = &slice.storage.raw.device;
         let limits = &device.adapter.properties.limits;
         let name = slice.region.name();
-        let max_bytes = limits.max_texel_buffer_elements as usize * texel_bytes(format);
+        let layout = TexelLayout::of(format);
+        let max_bytes = limits.max_texel_buffer_elements as usize * layout.bytes();
         ensure!(
             slice.bytes() <= max_bytes,
             "{name} needs {} MB, and {} allows {} MB",
@@ -158,13 +199,13 @@ impl TexelView {
         );
         let offset = slice.region.range.start;
         assert!(offset.is_multiple_of(limits.min_texel_buffer_offset_alignment), "{} is misaligned", slice.region);
-        assert!(slice.bytes().is_multiple_of(texel_bytes(format)), "{} ends within a texel", slice.region);
+        assert!(slice.bytes().is_multiple_of(layout.bytes()), "{} ends within a texel", slice.region);
         let info = vk::BufferViewCreateInfo::default()
             .buffer(slice.raw_for(BufferUsage::UNIFORM_TEXEL_BUFFER))
             .format(format)
             .offset(offset)
             .range(slice.bytes() as u64);
-        Ok(Self { raw: Rc::new(Owned::new(device, name, &info)?), slice })
+        Ok(Self { raw: Rc::new(Owned::new(device, name, &info)?), slice, layout })
     }
 }
 

@@ -10,7 +10,7 @@ use ash::vk;
 
 use super::submission::Submission;
 use super::{Device, Frames, Queue, Signal, Stage};
-use crate::analysis::log::{Command, Pass, Semaphore};
+use crate::analysis::log::{Command, Pass, Semaphore, SemaphoreOperation};
 
 /// A batch of commands for one queue, being recorded. It is one submission, unless it holds more work than the budget.
 #[must_use = "commands do nothing until they are submitted"]
@@ -44,6 +44,10 @@ impl<'a> Commands<'a> {
     pub fn wait_for(&mut self, signal: Signal, stage: Stage) {
         let Semaphore::Timeline(queue) = signal.semaphore else { unreachable!("swapchains keep their own semaphores") };
         self.current.add_wait(self.frames.timeline(queue), signal, stage);
+        let own_queue = self.queue();
+        if let Some(lab) = &mut self.frames.lab {
+            lab.note_wait(own_queue, SemaphoreOperation { signal, stage });
+        }
     }
 
     /// Submits the batch, and returns the signal that tells of its end.
@@ -77,6 +81,7 @@ impl<'a> Commands<'a> {
     /// in the log.
     pub(super) fn pass(&mut self, pass: Pass, record: impl FnOnce(&Self)) {
         self.make_room(pass.steps);
+        self.lab_before_pass(&pass);
         let raw = self.raw();
         let queue = self.queue();
         let device = self.gpu();
@@ -88,6 +93,7 @@ impl<'a> Commands<'a> {
         self.frames.queries().end_pass(raw);
         // SAFETY: as above.
         unsafe { device.debug.cmd_end_debug_utils_label(raw) };
+        self.lab_after_pass(&pass);
         self.current.steps += pass.steps;
         self.current.batch.commands.push(Command::Pass(pass));
     }

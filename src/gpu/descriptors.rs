@@ -14,6 +14,7 @@ use super::barrier::Subject;
 use super::handle::Owned;
 use super::{BufferUsage, Device, ImageUsage, ImageView, Layout, Sampler, Slice, TexelView};
 use crate::analysis::log::Region;
+use crate::analysis::texels::TexelLayout;
 use crate::compiler::{Binding, Shader};
 
 /// Every binding is open to every stage, so that a set fits any pipeline that declares the same bindings.
@@ -89,6 +90,8 @@ pub(super) struct WrittenDescriptor {
     /// The layout that an image must be in when it is used.
     pub layout: Layout,
     pub is_placeholder: bool,
+    /// The format of a texel buffer.
+    pub texels: Option<TexelLayout>,
     /// The image view or the buffer view, which must live as long as the set.
     _view: Option<Rc<dyn Any>>,
 }
@@ -164,6 +167,7 @@ fn write(device: &Device, set: vk::DescriptorSet, binding: &Binding, descriptor:
         region: slice.region.clone(),
         layout: Layout::UNDEFINED,
         is_placeholder: false,
+        texels: None,
         _view: view,
     };
     let write_image = |view: &ImageView, usage, layout, sampler| {
@@ -171,7 +175,15 @@ fn write(device: &Device, set: vk::DescriptorSet, binding: &Binding, descriptor:
         update(write.image_info(&[vk::DescriptorImageInfo { sampler, image_view: **view.raw, image_layout: layout }]));
         let region = view.region.clone();
         let is_placeholder = matches!(descriptor, Descriptor::Placeholder(_));
-        WrittenDescriptor { index, subject: view.subject(), region, layout, is_placeholder, _view: Some(view.raw.clone()) }
+        WrittenDescriptor {
+            index,
+            subject: view.subject(),
+            region,
+            layout,
+            is_placeholder,
+            texels: None,
+            _view: Some(view.raw.clone()),
+        }
     };
     let write_buffer = |slice: &Slice, usage| {
         assert!(slice.bytes() >= binding.min_bytes, "{} is too short for {}", slice.region, binding.name);
@@ -187,7 +199,7 @@ fn write(device: &Device, set: vk::DescriptorSet, binding: &Binding, descriptor:
         (Descriptor::Buffer(slice), DescriptorType::STORAGE_BUFFER) => write_buffer(slice, BufferUsage::STORAGE_BUFFER),
         (Descriptor::Texels(view), DescriptorType::UNIFORM_TEXEL_BUFFER) => {
             update(write.texel_buffer_view(&[**view.raw]));
-            of_buffer(&view.slice, Some(view.raw.clone()))
+            WrittenDescriptor { texels: Some(view.layout), ..of_buffer(&view.slice, Some(view.raw.clone())) }
         }
         (Descriptor::Storage(view), DescriptorType::STORAGE_IMAGE) => {
             write_image(view, ImageUsage::STORAGE, Layout::GENERAL, vk::Sampler::null())

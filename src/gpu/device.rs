@@ -16,8 +16,9 @@ use super::adapter::{Adapter, QueueFamily};
 use super::descriptors::Pools;
 use super::features::Features;
 use super::image::Sampler;
+use super::lab::NewResource;
 use super::run_time::Replacements;
-use super::{Instance, Recipe, Surface, pipeline_cache};
+use super::{Instance, Queue, Recipe, Surface, pipeline_cache};
 use crate::analysis::log::PipelineId;
 
 /// The sizes of the blocks of device memory and of host-visible memory that the allocator divides up.
@@ -67,6 +68,8 @@ pub struct Device {
     /// The objects that were dropped since the last frame ended. The next frame to end takes them, and destroys them
     /// once its fences have signalled.
     pub(super) retired: RefCell<Vec<Destructor>>,
+    /// The resources that the barrier lab has yet to take up. It is `None` unless the lab is open.
+    pub(super) new_resources: RefCell<Option<Vec<NewResource>>>,
     pub(super) instance: Arc<Instance>,
 }
 
@@ -129,6 +132,7 @@ impl Device {
             replacements: RefCell::default(),
             samplers: Sampler::create_all(&raw)?,
             retired: RefCell::default(),
+            new_resources: RefCell::default(),
             adapter,
             raw,
             instance,
@@ -138,6 +142,11 @@ impl Device {
             device.name(sampler, &format!("{kind:?}"));
         }
         Ok(Rc::new(device))
+    }
+
+    /// One of its queues. A device with no compute family has the graphics queue in its place.
+    pub(super) fn queue(&self, queue: Queue) -> &DeviceQueue {
+        self.queues.get(queue as usize).unwrap_or(&self.queues[0])
     }
 
     /// The family of each queue, which a resource with concurrent sharing must list.

@@ -11,6 +11,7 @@ use bytemuck::{NoUninit, Pod};
 use super::budget::default_budget;
 use super::device::Destructor;
 use super::handle::Owned;
+use super::lab::Lab;
 use super::queries::Queries;
 use super::submission::{CommandBuffer, Submission};
 use super::{BarrierPolicy, Buffer, BufferUsage, Commands, Device, Memory, Queue, Signal, Slice, Stage, Timing};
@@ -39,6 +40,8 @@ pub enum QueueMode {
     Auto,
     /// All work goes to the graphics queue
     Single,
+    /// The frame has two queues, with their semaphores and ownership transfers, and one queue runs both
+    Emulated,
 }
 
 /// A queue's timeline semaphore, which counts its submissions.
@@ -105,6 +108,9 @@ pub struct Frames {
     pub keep_logs: bool,
     /// The estimated steps of work that one submission may hold. `budget.rs` explains them.
     pub submission_budget: u64,
+    pub(super) lab: Option<Lab>,
+    /// Whether the last frame's compute work ran on the compute queue.
+    last_used_two_queues: bool,
     slots: PerFrame<Slot>,
     /// The command buffers that the GPU is done with.
     spare_command_buffers: Vec<CommandBuffer>,
@@ -131,6 +137,8 @@ impl Frames {
             timing: Timing::default(),
             keep_logs: false,
             submission_budget: default_budget(&device.adapter),
+            lab: None,
+            last_used_two_queues: false,
             slots: per_frame(|index| Slot::new(&device, index))?,
             spare_command_buffers: Vec::new(),
             timelines: Queue::ALL.into_iter().map(|queue| Timeline::new(&device, queue)).collect::<Result<_>>()?,
@@ -145,11 +153,19 @@ impl Frames {
 
     /// Runs one frame: waits until the frame before last has finished, and lets `record` submit batches.
     pub fn frame<T>(&mut self, record: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        // A timeline's values must be signalled in order, which two queues would not see to.
+        if self.last_used_two_queues != self.uses_two_queues() {
+            self.finish()?;
+            self.last_used_two_queues = self.uses_two_queues();
+        }
         self.number += 1;
         if !self.keep_logs {
             self.logs.clear();
         }
         self.logs.push(FrameLog { number: self.number, events: Vec::new() });
+        if let Some(lab) = &mut self.lab {
+            lab.begin_frame(self.number, self.barriers.worst_case);
+        }
 
         let index = self.slot();
         let wait_start_ms = self.now_ms();
@@ -178,24 +194,37 @@ impl Frames {
         self.number as usize % FRAMES_IN_FLIGHT
     }
 
-    /// Whether work for the compute queue really gets a queue of its own.
+    /// Whether work for the compute queue gets a queue of its own, real or emulated.
     pub fn has_compute_queue(&self) -> bool {
-        self.queue_mode == QueueMode::Auto && self.device.queues.len() > 1
+        match self.queue_mode {
+            QueueMode::Auto => self.device.queues.len() > 1,
+            QueueMode::Single => false,
+            QueueMode::Emulated => true,
+        }
+    }
+
+    /// Whether the device really runs the frames on two queues.
+    pub(super) fn uses_two_queues(&self) -> bool {
+        self.queue_mode == QueueMode::Auto && self.has_compute_queue() && self.lab.is_none()
     }
 
     /// Starts a batch. Work for the compute queue goes to the graphics queue where there is none.
     pub fn commands(&mut self, name: &'static str, wanted: Queue) -> Result<Commands<'_>> {
         let queue = if self.has_compute_queue() { wanted } else { Queue::Graphics };
         let first = self.begin_submission(name, queue)?;
+        if let Some(lab) = &mut self.lab {
+            lab.begin_batch(queue);
+        }
         Ok(Commands::new(self, first))
     }
 
     pub(super) fn begin_submission(&mut self, name: &'static str, queue: Queue) -> Result<Submission> {
-        let command_buffer = match self.spare_command_buffers.iter().position(|spare| spare.queue == queue) {
+        let real_queue = if self.uses_two_queues() { queue } else { Queue::Graphics };
+        let command_buffer = match self.spare_command_buffers.iter().position(|spare| spare.queue == real_queue) {
             Some(index) => self.spare_command_buffers.swap_remove(index),
-            None => CommandBuffer::new(&self.device, queue)?,
+            None => CommandBuffer::new(&self.device, real_queue)?,
         };
-        let submission = Submission::begin(name, command_buffer)?;
+        let submission = Submission::begin(name, queue, command_buffer)?;
         self.queries().begin_batch(submission.command_buffer.raw, queue);
         Ok(submission)
     }
@@ -207,11 +236,7 @@ impl Frames {
 
     /// Writes the start of a range of an upload buffer. No frame in flight may be reading that range.
     pub(super) fn write_slice(&mut self, slice: &Slice, data: &[impl NoUninit]) {
-        let bytes: &[u8] = bytemuck::cast_slice(data);
-        assert!(bytes.len() <= slice.bytes(), "{} has no room for {} bytes", slice.region, bytes.len());
-        let mut memory = slice.storage.memory.borrow_mut();
-        let mapping = memory.allocation.mapped_slice_mut().expect("the host can write only to upload buffers");
-        mapping[slice.region.range.start as usize..][..bytes.len()].copy_from_slice(bytes);
+        slice.write_mapped(bytemuck::cast_slice(data));
         self.log_event(Event::HostWrite(slice.region.clone()));
     }
 
@@ -246,11 +271,12 @@ impl Frames {
 
     /// Reads a readback buffer, after a wait for the frame that filled it.
     pub fn read<T: Pod>(&mut self, buffer: &Buffer) -> Vec<T> {
-        let Slice { storage, region } = buffer.whole();
-        self.log_event(Event::HostRead(region));
-        let memory = storage.memory.borrow();
-        let mapping = memory.allocation.mapped_slice().expect("the host can read only readback buffers");
-        bytemuck::pod_collect_to_vec(&mapping[..buffer.bytes()])
+        let whole = buffer.whole();
+        self.log_event(Event::HostRead(whole.region.clone()));
+        match &mut self.lab {
+            Some(lab) => lab.read(&whole),
+            None => whole.read_mapped(),
+        }
     }
 
     /// Waits for the batches that the current frame has submitted so far.
@@ -328,7 +354,7 @@ impl Frames {
             .wait_semaphore_infos(&waits)
             .command_buffer_infos(if self.barriers.withhold { &[] } else { &buffers })
             .signal_semaphore_infos(&signals);
-        let raw_queue = self.device.queues[queue as usize].raw;
+        let raw_queue = self.device.queue(command_buffer.queue).raw;
         let start_ms = self.now_ms();
         // SAFETY: the fence is unsignalled, and each signal that the batch waits for has been submitted.
         let submitted = unsafe { self.device.raw.queue_submit2(raw_queue, &[info], *command_buffer.fence) };
@@ -364,6 +390,9 @@ impl Frames {
     }
 
     pub(super) fn log_event(&mut self, event: Event) {
+        if let Some(lab) = &mut self.lab {
+            lab.note_event(&self.device, &event);
+        }
         self.logs.last_mut().expect("there is always a current log").events.push(event);
     }
 

@@ -1,5 +1,6 @@
 //! Images, their views and the samplers that read them.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
@@ -9,8 +10,10 @@ use gpu_allocator::MemoryLocation;
 
 use super::barrier::Subject;
 use super::handle::{Owned, OwnedMemory, Tiling};
+use super::lab::NewResource;
 use super::{Device, Format, ImageUsage, ScopeBuilder, requirements};
 use crate::analysis::log::{Region, ResourceKind};
+use crate::analysis::texels::TexelLayout;
 
 /// The format of every depth attachment.
 pub const DEPTH_FORMAT: Format = Format::D32_SFLOAT;
@@ -69,6 +72,16 @@ impl Shape {
     pub fn depth(&self) -> u32 {
         self.extent.z / self.layers()
     }
+
+    /// The width and height of a level, and its layers or slices. Only a flat image or an array has several levels.
+    pub fn level_size(&self, mip: u32) -> UVec3 {
+        (self.extent.truncate() >> mip).max(UVec2::ONE).extend(self.extent.z)
+    }
+
+    /// The size of a level, as tightly packed rows.
+    pub fn level_bytes(&self, mip: u32) -> u64 {
+        self.level_size(mip).as_u64vec3().element_product() * TexelLayout::of(self.format).bytes() as u64
+    }
 }
 
 impl Image {
@@ -109,7 +122,7 @@ impl Image {
         Self::create(device, name, Shape { extent, view_type, mips: 1, format, kind: ResourceKind::SharedImage }, usage)
     }
 
-    fn create(device: &Rc<Device>, name: &str, mut shape: Shape, usage: ImageUsage) -> Result<Self> {
+    fn create(device: &Rc<Device>, name: &str, mut shape: Shape, mut usage: ImageUsage) -> Result<Self> {
         let Shape { extent, format, .. } = shape;
         assert!(requirements::covers(format, usage), "requirements.rs must list {format:?} for {usage:?}");
         assert!(extent.min_element() > 0 && extent.z <= MAX_DEPTH_OR_LAYERS, "{name} cannot be {extent} texels");
@@ -117,6 +130,9 @@ impl Image {
         let limit = device.adapter.properties.limits.max_image_dimension2_d;
         ensure!(side <= limit, "{name} would be {side} pixels long, and {} allows {limit}", device.adapter.name);
         shape.mips = shape.mips.clamp(1, side.ilog2() + 1);
+        if device.is_lab_open() {
+            usage |= ImageUsage::TRANSFER_SRC | ImageUsage::TRANSFER_DST;
+        }
 
         let families = device.family_indices();
         let mut info = vk::ImageCreateInfo::default()
@@ -137,7 +153,10 @@ impl Image {
         // SAFETY: the image is new and unbound, and the allocation meets its requirements.
         unsafe { device.raw.bind_image_memory(*raw, memory.allocation.memory(), memory.allocation.offset()) }?;
         let aspect = if format == DEPTH_FORMAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
-        Self::with_views(device, name, ImageStorage { raw: *raw, aspect, shape, usage, _owner: Some((raw, memory)) })
+        let storage = ImageStorage { raw: *raw, aspect, shape, usage, _owner: Some((raw, memory)) };
+        let image = Self::with_views(device, name, storage)?;
+        device.offer_to_lab(NewResource::new(&image.whole.subject(), &image.whole.region));
+        Ok(image)
     }
 
     /// Views an image that a swapchain owns. The swapchain must outlive the result and every clone of its views.
@@ -151,7 +170,7 @@ impl Image {
     }
 
     fn with_views(device: &Rc<Device>, name: &str, storage: ImageStorage) -> Result<Self> {
-        let Shape { extent, view_type, mips, format, kind } = storage.shape;
+        let Shape { view_type, mips, format, kind, .. } = storage.shape;
         let storage = Rc::new(storage);
         let view = |region: Region| {
             let info = vk::ImageViewCreateInfo::default()
@@ -160,7 +179,7 @@ impl Image {
                 .format(format)
                 .subresource_range(storage.subresources(&region));
             let raw = Rc::new(Owned::new(device, &region.to_string(), &info)?);
-            let extent = (extent.truncate() >> region.range.start).max(UVec2::ONE);
+            let extent = storage.shape.level_size(region.range.start as u32).truncate();
             Ok(ImageView { raw, storage: storage.clone(), region, extent })
         };
         let all_levels = Region::new(name, kind, mips.into());
@@ -222,11 +241,27 @@ impl ImageView {
 impl ImageStorage {
     /// The mip levels of `region`, in every layer.
     pub fn subresources(&self, region: &Region) -> vk::ImageSubresourceRange {
+        self.levels(region.range.start as u32..region.range.end as u32)
+    }
+
+    /// These mip levels, in every layer.
+    pub fn levels(&self, mips: Range<u32>) -> vk::ImageSubresourceRange {
         vk::ImageSubresourceRange::default()
             .aspect_mask(self.aspect)
-            .base_mip_level(region.range.start as u32)
-            .level_count((region.range.end - region.range.start) as u32)
+            .base_mip_level(mips.start)
+            .level_count(mips.end - mips.start)
             .layer_count(self.shape.layers())
+    }
+
+    /// A copy of all of one level, to or from the start of a buffer.
+    pub fn level_copy(&self, mip: u32) -> vk::BufferImageCopy {
+        let level = vk::ImageSubresourceLayers::default()
+            .aspect_mask(self.aspect)
+            .mip_level(mip)
+            .layer_count(self.shape.layers());
+        let size = self.shape.level_size(mip);
+        let extent = vk::Extent3D { width: size.x, height: size.y, depth: self.shape.depth() };
+        vk::BufferImageCopy::default().image_subresource(level).image_extent(extent)
     }
 }
 

@@ -218,7 +218,7 @@ impl Queries {
         let device = self.device();
         let clock = Clock {
             period_ns: device.adapter.properties.limits.timestamp_period.into(),
-            valid_bits: device.queues[pass.queue as usize].family.timestamp_bits,
+            valid_bits: device.queue(pass.queue).family.timestamp_bits,
         };
         let origin = origin.get_or_insert(Origin { ticks: begin, ms: 0.0 });
         let to_ms = |ticks| origin.ms + clock.elapsed_ms(origin.ticks, ticks);
@@ -255,7 +255,7 @@ impl Queries {
         }
 
         self.last_timestamp = None;
-        let queue_has_timestamps = self.device().queues[queue as usize].family.timestamp_bits > 0;
+        let queue_has_timestamps = self.device().queue(queue).family.timestamp_bits > 0;
         if !self.timing.timestamps || !queue_has_timestamps || self.timestamps_used == MAX_TIMESTAMPS {
             return None;
         }

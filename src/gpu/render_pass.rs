@@ -272,7 +272,7 @@ impl Commands<'_> {
         };
         let usage = Usage { stage: FRAGMENT_TESTS, access, layout: Layout::DEPTH_ATTACHMENT_OPTIMAL };
         let depth = into.depth.map(|DepthAttachment { view, store }| {
-            let is_kept = store == Store::Keep || !is_last;
+            let is_kept = store == Store::Keep || !is_last || self.frames.is_lab_open();
             let store_op = if is_kept { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE };
             attach(view, load_op, usage).store_op(store_op)
         });

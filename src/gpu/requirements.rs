@@ -89,15 +89,3 @@ pub(super) fn covers(format: Format, usage: ImageUsage) -> bool {
     ];
     needs.iter().all(|(used_as, feature)| !usage.contains(*used_as) || features.contains(feature))
 }
-
-/// The size of one texel of a format that images or texel buffers are made in.
-pub(super) fn texel_bytes(format: Format) -> usize {
-    match format {
-        Format::R16_SFLOAT => 2,
-        Format::R8G8B8A8_UNORM | Format::R8G8B8A8_SRGB | Format::B8G8R8A8_UNORM => 4,
-        Format::R16G16_SFLOAT | Format::R32_UINT | Format::R32_SFLOAT | Format::D32_SFLOAT => 4,
-        Format::R16G16B16A16_SFLOAT | Format::R32G32_UINT => 8,
-        Format::R32G32B32A32_UINT | Format::R32G32B32A32_SFLOAT => 16,
-        other => panic!("requirements.rs must list {other:?}"),
-    }
-}

@@ -44,8 +44,9 @@ pub(super) struct Submission {
 
 impl Submission {
     /// Begins recording. `command_buffer` must be new, or the host must have waited for its fence.
-    pub fn begin(name: &'static str, command_buffer: CommandBuffer) -> Result<Self> {
-        let CommandBuffer { queue, raw, ref pool, .. } = command_buffer;
+    /// `queue` is the one in the log. While that is emulated, the command buffer is for another.
+    pub fn begin(name: &'static str, queue: Queue, command_buffer: CommandBuffer) -> Result<Self> {
+        let CommandBuffer { raw, ref pool, .. } = command_buffer;
         let begin = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the GPU is not using the command buffer, as documented above.
         unsafe {

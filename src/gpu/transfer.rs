@@ -4,7 +4,6 @@ use anyhow::Result;
 use ash::vk;
 use bytemuck::NoUninit;
 
-use super::requirements::texel_bytes;
 use super::{Access, Buffer, BufferUsage, Commands, ImageUsage, ImageView, Layout, Slice, Stage};
 use crate::analysis::log::{Pass, Region, ResourceAccess, Usage};
 
@@ -110,18 +109,12 @@ impl Commands<'_> {
 
 /// The size of a view's first level, as tightly packed rows.
 fn level_bytes(view: &ImageView) -> usize {
-    view.texels() as usize * texel_bytes(view.storage.shape.format)
+    view.storage.shape.level_bytes(view.region.range.start as u32) as usize
 }
 
 /// A copy of all of a view's first level.
 fn whole_level(view: &ImageView) -> vk::BufferImageCopy {
-    let shape = &view.storage.shape;
-    let level = vk::ImageSubresourceLayers::default()
-        .aspect_mask(view.storage.aspect)
-        .mip_level(view.region.range.start as u32)
-        .layer_count(shape.layers());
-    let extent = vk::Extent3D { width: view.extent.x, height: view.extent.y, depth: shape.depth() };
-    vk::BufferImageCopy::default().image_subresource(level).image_extent(extent)
+    view.storage.level_copy(view.region.range.start as u32)
 }
 
 fn read(region: &Region, layout: Layout) -> ResourceAccess {

@@ -29,6 +29,11 @@ impl Request {
     pub fn at(time: Time) -> Self {
         Self { time, ..Self::default() }
     }
+
+    /// The same request, this many sixtieths of a second later.
+    pub(crate) fn ticks_later(self, ticks: i64) -> Self {
+        Self { time: self.time + Time::from_ticks(ticks), ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

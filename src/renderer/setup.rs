@@ -8,12 +8,13 @@ use glam::UVec2;
 
 use super::Renderer;
 use super::shader_folder::read_shaders;
+use crate::analysis::edit::BarrierEdit;
+use crate::analysis::experiment::Experiment;
 use crate::analysis::log::FrameLog;
-use crate::analysis::proof::barrier_names;
 use crate::assets::{Inputs, LoadedScene};
 use crate::gpu::{BarrierMode, BarrierPolicy, Device, Frames, Instance, QueueMode, Surface, Validation};
 use crate::scene::Quality;
-use crate::usage::UsageError;
+use crate::usage::{UsageError, remark};
 
 /// The device to open, and how to draw on it.
 #[derive(Clone, Debug)]
@@ -32,7 +33,11 @@ pub struct Setup {
     pub barriers: BarrierMode,
     /// The names of barriers to leave out, which is undefined behaviour.
     pub dropped: Vec<String>,
-    /// Whether frames with dropped barriers are submitted even to a hardware GPU.
+    /// The masks to change, which may be undefined behaviour too.
+    pub edits: Vec<BarrierEdit>,
+    /// Whether each hazard is made to happen, in a frame that is really synchronized as its source says.
+    pub worst_case: bool,
+    /// Whether frames with dropped or edited barriers are submitted even to a hardware GPU.
     pub submit_dropped: bool,
     /// The settings of the validation layer. With `None`, the layer is not loaded.
     pub validation: Option<Validation>,
@@ -49,6 +54,8 @@ impl Setup {
             queues: QueueMode::default(),
             barriers: BarrierMode::default(),
             dropped: Vec::new(),
+            edits: Vec::new(),
+            worst_case: false,
             submit_dropped: false,
             validation: None,
         }
@@ -69,13 +76,27 @@ impl Setup {
         if let Some(folder) = &self.shaders {
             device.set_shader_sources(read_shaders(folder, &Inputs::default())?.into())?;
         }
-        // A missing barrier can hang a real GPU, so there such frames are withheld unless they are asked for.
-        let withhold = !self.dropped.is_empty() && !device.adapter.is_cpu() && !self.submit_dropped;
+        let is_hardware = !device.adapter.is_cpu();
         let mut frames = Frames::new(device)?;
-        frames.barriers = BarrierPolicy { mode: self.barriers, dropped: self.dropped.clone(), withhold };
+        frames.barriers = BarrierPolicy {
+            mode: self.barriers,
+            dropped: self.dropped.clone(),
+            edits: self.edits.clone(),
+            worst_case: self.worst_case,
+            // A broken barrier can hang a real GPU, so there such frames are withheld unless they are asked for.
+            withhold: self.breaks_barriers() && is_hardware && !self.submit_dropped,
+        };
         frames.queue_mode = self.queues;
-        frames.keep_logs = !self.dropped.is_empty();
+        frames.keep_logs = self.breaks_barriers();
+        if self.worst_case {
+            frames.open_lab();
+        }
         Ok(frames)
+    }
+
+    /// Whether any barrier is dropped or edited.
+    pub fn breaks_barriers(&self) -> bool {
+        !self.dropped.is_empty() || !self.edits.is_empty()
     }
 
     /// Loads a scene onto the device of `frames`, at this size and quality.
@@ -83,27 +104,37 @@ impl Setup {
         Renderer::new(frames, loaded, self.size, self.quality)
     }
 
-    /// Refuses a name in `dropped` that none of these frames recorded.
-    pub(crate) fn check_dropped(&self, logs: &[FrameLog]) -> Result<(), UsageError> {
-        let recorded = barrier_names(logs);
-        for name in &self.dropped {
-            if !recorded.contains(&name.as_str()) {
-                return Err(UsageError::unknown("barrier in these frames named", name, recorded));
-            }
+    pub(crate) fn experiment(&self) -> Experiment<'_> {
+        Experiment { dropped: &self.dropped, edits: &self.edits }
+    }
+
+    /// Refuses a dropped or edited barrier that the first frames did not record. Otherwise it tells the user what is
+    /// broken, and what the audit makes of that.
+    pub(crate) fn announce_experiment(&self, logs: &[FrameLog]) -> Result<(), UsageError> {
+        if !self.breaks_barriers() {
+            return Ok(());
+        }
+        let experiment = self.experiment();
+        experiment.check_names(logs)?;
+        let outcome = experiment.outcome(logs);
+        remark(format!("{experiment}\n{outcome}"));
+        if !outcome.findings.is_empty() && !self.worst_case {
+            remark("A driver may hide a hazard. --worst-case makes it happen.");
         }
         Ok(())
     }
 
-    /// Checks the names in `dropped` against the frames so far, and stops keeping the logs, which were for that.
+    /// Announces the experiment from the frames so far, and stops keeping the logs, which were for that.
     pub(crate) fn check_first_frames(&self, frames: &mut Frames) -> Result<(), UsageError> {
         frames.keep_logs = false;
-        self.check_dropped(&frames.take_logs())
+        self.announce_experiment(&frames.take_logs())
     }
 
     /// Refuses frames that would be withheld. It is for the commands whose result is the work of the GPU.
     pub(crate) fn check_submits(frames: &Frames) -> Result<(), UsageError> {
-        let message = "a dropped barrier is undefined behaviour, and may hang this GPU. \
-            `spellglass validate` audits such frames without running them; add --submit-dropped to run them anyway";
+        let message = "a dropped or edited barrier is undefined behaviour, and may hang this GPU. \
+            --worst-case shows its damage safely, and `spellglass validate` audits such frames without running them; \
+            add --submit-dropped to run them anyway";
         if frames.barriers.withhold { Err(UsageError(message.into())) } else { Ok(()) }
     }
 }

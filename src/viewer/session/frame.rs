@@ -151,7 +151,7 @@ impl Session {
         let mut logs = self.frames.take_logs();
         if self.frames_drawn == 0 {
             // Only now is it known whether the barriers that `--drop-barrier` names exist.
-            self.setup.check_dropped(&logs)?;
+            self.setup.announce_experiment(&logs)?;
         }
         if self.setup.validation.is_some() {
             self.record.add(&logs, self.controls.barriers);
