@@ -112,10 +112,19 @@ fn encode_exr(size: UVec2, pixels: &[[f32; 4]], extras: &Extras) -> Result<Vec<u
     for (index, name) in names.iter().enumerate() {
         channels.push(AnyChannel::new(*name, FlatSamples::F32(pixels.iter().map(|pixel| pixel[index]).collect())));
     }
+    encode_channels(size, channels, extras.stamp.as_ref())
+}
+
+/// Encodes any channels as OpenEXR, without loss.
+pub(crate) fn encode_channels(
+    size: UVec2,
+    channels: Vec<AnyChannel<FlatSamples>>,
+    stamp: Option<&Stamp>,
+) -> Result<Vec<u8>> {
     let channels = AnyChannels::sort(channels.into());
     let size = (size.x as usize, size.y as usize);
     let mut image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels);
-    if let Some(stamp) = &extras.stamp {
+    if let Some(stamp) = stamp {
         let text = exr::prelude::Text::from_slice_unchecked(&serde_json::to_vec(stamp)?);
         image.layer_data.attributes.other.insert(STAMP_KEY.into(), AttributeValue::Text(text));
     }

@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod devices;
+mod dump;
 mod explain;
 #[cfg(unix)]
 mod interrupt;
@@ -83,9 +84,17 @@ enum Command {
   RADV_FORCE_FAMILY=navi21 spellglass shader-cost glass --compiler radv")]
     ShaderCost(shader_cost::ShaderCosts),
     /// Print one frame's passes, barriers and submissions
-    #[command(after_help = "Example:
-  spellglass explain clouds --dot")]
+    #[command(after_help = "Examples:
+  spellglass explain clouds --dot
+  spellglass explain showcase --pass clouds.march
+  spellglass explain fireball --time 1 --resource color --drop-barrier particles.before-draw")]
     Explain(explain::Explain),
+    /// Write what an image or a buffer holds after a pass
+    #[command(after_help = "Examples:
+  spellglass dump glass --after transmissive.depth-layers --resource transmissive.layer-depths -o depths.png
+  spellglass dump fireball --time 1 --after bloom.down --mip 1 -o bloom.exr
+  spellglass dump fireball --time 1 --after particles.interpolate -o sprites.json")]
+    Dump(dump::Dump),
     /// Run scenes under the barrier audit and the Khronos validation layer
     #[command(after_help = "Examples:
   spellglass validate
@@ -156,6 +165,7 @@ fn run(command: Command) -> Result<Outcome> {
         Command::Sheet(command) => command.run()?,
         Command::Measure(command) => command.run(out)?,
         Command::Explain(command) => command.run(out)?,
+        Command::Dump(command) => command.run()?,
         Command::Check(command) => command.run(out)?,
         Command::List(command) => command.run(out)?,
         Command::Devices(command) => command.run(out)?,

@@ -18,6 +18,7 @@ mod gems;
 mod glass;
 mod gltf;
 mod golden;
+mod lab;
 mod layering;
 mod lighting;
 mod materials;
