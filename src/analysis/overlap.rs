@@ -219,9 +219,6 @@ mod tests {
             graphics(1, [pass("free", &buffer("shadows"), WRITE)]),
             batch(Queue::Graphics, 2, &[wait], [pass("held", &buffer("color"), WRITE)]),
         ];
-        assert_eq!(
-            pairs(events, &[2.0, 9.0, 1.0]),
-            ["simulate and held: Semaphore at batch, for the compute queue, 1"]
-        );
+        assert_eq!(pairs(events, &[2.0, 9.0, 1.0]), ["simulate and held: Semaphore at `batch` waits for compute, 1"]);
     }
 }

@@ -95,10 +95,10 @@ impl GapCause {
         match self {
             Self::Barriers(names) => names.join(" + "),
             Self::Semaphore { batch, semaphore: Semaphore::Timeline(queue) } => {
-                format!("{batch}, for the {} queue", queue.name())
+                format!("`{batch}` waits for {}", queue.name())
             }
-            Self::Semaphore { batch, .. } => format!("{batch}, for the swapchain"),
-            Self::Submission(batch) => batch.to_string(),
+            Self::Semaphore { batch, .. } => format!("`{batch}` waits for the swapchain"),
+            Self::Submission(batch) => format!("`{batch}` starts"),
         }
     }
 }
@@ -249,7 +249,7 @@ mod tests {
         let spans: Vec<_> = timeline.steps.iter().map(|step| step.span_ms.clone().unwrap()).collect();
         assert_eq!(spans, [0.0..6.0, 6.0..6.0, 0.0..2.0, 2.0..2.5, 2.5..4.0, 7.0..8.0]);
         let gaps: Vec<_> = timeline.gaps.iter().map(|gap| (gap.cause.name(), gap.span_ms.clone())).collect();
-        assert_eq!(gaps, [("to-blur".into(), Some(2.0..2.5)), ("batch, for the compute queue".into(), Some(4.0..7.0))]);
+        assert_eq!(gaps, [("to-blur".into(), Some(2.0..2.5)), ("`batch` waits for compute".into(), Some(4.0..7.0))]);
         assert_eq!(critical_names(&timeline), ["simulate", "sprites"]);
         assert_eq!(timeline.critical_path_ms, Some(7.0));
     }

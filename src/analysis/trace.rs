@@ -136,7 +136,7 @@ impl Trace {
             let Some(measured_ms) = &gap.span_ms else { continue };
             let span_ms = no_earlier_than(measured_ms, earliest_ms[gap.queue as usize]);
             if !span_ms.is_empty() {
-                let name = format!("wait at {}", gap.cause.name());
+                let name = format!("{}: {}", gap.cause.kind(), gap.cause.name());
                 self.slice(queue_track(gap.queue), &name, &span_ms, json!({"frame": number}));
             }
         }
@@ -212,7 +212,7 @@ mod tests {
             (event["tid"].as_u64().unwrap(), event["ts"].as_f64().unwrap().round())
         };
         assert_eq!([place("ph", "s"), place("ph", "f")], [(2, 3000.0), (1, 4000.0)]);
-        assert_eq!([place("name", "between"), place("name", "wait at between")], [(2, 2000.0); 2]);
+        assert_eq!([place("name", "between"), place("name", "barrier: between")], [(2, 2000.0); 2]);
         assert_eq!(place("name", "critical path ms").1, 1000.0);
     }
 }

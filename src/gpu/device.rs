@@ -109,7 +109,8 @@ impl Device {
             .with_context(|| format!("cannot open {}", adapter.name))?;
         let allocator = create_allocator(&instance, &adapter, &raw)?;
         let mut queues = Vec::new();
-        for family in families {
+        // Vulkan wants a queue even of a device that only compiles. That one may have no hardware, so it is left alone.
+        for family in families.into_iter().filter(|_| purpose != Purpose::Statistics) {
             // SAFETY: the device was created with one queue of each of these families.
             let queue = unsafe { raw.get_device_queue(family.index, 0) };
             queues.push(DeviceQueue { raw: queue, family: family.clone() });

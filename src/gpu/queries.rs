@@ -58,9 +58,10 @@ impl Timing {
                 sentences.push(format!("The {} queue has no timestamps, so its passes are not timed.", queue.name()));
             }
         }
+        let is_any_timed = self.timestamps && device.queues.iter().any(|queue| queue.family.timestamp_bits > 0);
         if self.isolate {
             sentences.push("With --isolate no passes of a queue overlap, and each gap holds a full barrier.".into());
-        } else if self.timestamps && device.adapter.is_cpu() {
+        } else if is_any_timed && device.adapter.is_cpu() {
             sentences.push("A CPU driver runs one pass at a time, and a barrier's time is in the next pass's.".into());
         }
         if queues.len() > device.queues.len() {

@@ -170,7 +170,7 @@ fn the_work_gate_needs_no_clock_and_one_baseline_holds_several_scenes() {
     assert!(same.status == 0 && same.out.matches("The work gate passes").count() == 2, "{same:?}");
     assert!(same.err.contains("new.ron: Nothing is compared"), "{same:?}");
     let more = program.run(&format!("profile fireball {gate} --set spells.0.layers.0.count=3000"));
-    assert!(more.status == 1 && more.out.contains("invocations of particles.simulate"), "{more:?}");
+    assert!(more.status == 1 && more.out.contains("bytes of memory"), "{more:?}");
 }
 
 #[test]

@@ -66,10 +66,10 @@ fn print_overlaps(out: &mut impl Write, profile: &Profile) -> Result<()> {
         let SerialPair { first, second, stopped_by, at } = &overlap.pair;
         let obstacle = match stopped_by {
             Obstacle::Barrier => format!("the barrier {at}"),
-            Obstacle::Order => format!("their order, from {at} on"),
-            Obstacle::Semaphore => format!("the wait of {at}"),
+            Obstacle::Order => format!("their order; the first barrier is {at}"),
+            Obstacle::Semaphore => format!("a semaphore: {at}"),
         };
         rows.push([format!("{first} and {second}\n  stopped by {obstacle}"), measured_ms(overlap.ms_per_frame)]);
     }
-    table(out, &["could overlap", "ms/frame at stake"], 1, rows)
+    table(out, &["could overlap, ms/frame", "at stake"], 1, rows)
 }
