@@ -221,11 +221,20 @@ pub struct Pass {
     pub calls: Vec<Vec<ResourceAccess>>,
     /// The shaders that the pass runs, by their paths below `glsl/`. A copy has none.
     pub shaders: Vec<&'static str>,
+    /// The pipelines that it runs them in.
+    pub pipelines: Vec<PipelineId>,
 }
 
 impl Pass {
     pub(crate) fn new(name: &'static str, extent: Option<UVec2>, steps: u64) -> Self {
-        Self { name, extent: extent.map(Into::into), steps, calls: Vec::new(), shaders: Vec::new() }
+        Self {
+            name,
+            extent: extent.map(Into::into),
+            steps,
+            calls: Vec::new(),
+            shaders: Vec::new(),
+            pipelines: Vec::new(),
+        }
     }
 
     /// Adds a call that makes these accesses.
@@ -234,9 +243,12 @@ impl Pass {
         self
     }
 
-    /// Adds those of `shaders` that are not listed yet.
-    pub(crate) fn with_shaders(mut self, shaders: impl IntoIterator<Item = &'static str>) -> Self {
-        for shader in shaders {
+    /// Adds a pipeline and its shaders, as far as they are not listed yet.
+    pub(crate) fn with_pipeline(mut self, pipeline: PipelineId, shaders: &[&'static str]) -> Self {
+        if !self.pipelines.contains(&pipeline) {
+            self.pipelines.push(pipeline);
+        }
+        for &shader in shaders {
             if !self.shaders.contains(&shader) {
                 self.shaders.push(shader);
             }

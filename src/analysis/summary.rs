@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Add;
 
-use super::log::Queue;
+use super::log::{PipelineId, Queue};
 use super::profile::{
     Cause, CommandCounts, FORMAT_VERSION, FrameProfile, GpuTime, PARTICLES_ALIVE, PassProfile, Profile, Subject,
     WorstFrame,
 };
+use super::shader_cost::ShaderCost;
 use super::stats::Stats;
 use super::timeline::Timeline;
 use super::timing::{FrameTimes, Invocations, TimedFrame};
@@ -49,6 +50,8 @@ struct PassSamples {
     estimated_steps: u64,
     /// The invocations in each counted frame that ran it.
     invocations: Vec<Invocations>,
+    pipelines: BTreeSet<PipelineId>,
+    shaders: Vec<ShaderCost>,
 }
 
 /// A timed frame, drawn again to count its work.
@@ -70,6 +73,7 @@ impl Summary {
             if step.is_critical {
                 samples.critical_runs.insert(index);
             }
+            samples.pipelines.extend(&pass.pipelines);
             samples.recordings += 1;
             samples.estimated_steps += pass.steps;
         }
@@ -99,6 +103,8 @@ impl Summary {
                 recordings: 0,
                 estimated_steps: 0,
                 invocations: Vec::new(),
+                pipelines: BTreeSet::new(),
+                shaders: Vec::new(),
             });
         }
         &mut self.passes[index]
@@ -135,6 +141,22 @@ impl Summary {
                 let pass = &mut self.passes[index];
                 let parts = counted.times.passes.iter().filter(|it| it.name == pass.name && it.queue == pass.queue);
                 pass.invocations.extend(parts.filter_map(|part| part.invocations).reduce(Add::add));
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the passes that ran a pipeline the costs of its shaders. `compile` is called only if there is such a pass.
+    pub fn add_shader_costs<E>(
+        &mut self,
+        pipeline: PipelineId,
+        compile: impl FnOnce() -> Result<Vec<ShaderCost>, E>,
+    ) -> Result<(), E> {
+        let passes: Vec<_> = self.passes.iter_mut().filter(|pass| pass.pipelines.contains(&pipeline)).collect();
+        if !passes.is_empty() {
+            let costs = compile()?;
+            for pass in passes {
+                pass.shaders.extend_from_slice(&costs);
             }
         }
         Ok(())
@@ -187,7 +209,7 @@ impl PassSamples {
             critical_runs: self.critical_runs.len(),
             invocations: Invocations::mean(&self.invocations),
             estimated_steps: self.estimated_steps as f64 / runs as f64,
-            shaders: Vec::new(),
+            shaders: self.shaders.clone(),
             frame_ms: (0..frame_count).map(|frame| self.runs.get(&frame).copied().flatten()).collect(),
         }
     }

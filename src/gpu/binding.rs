@@ -7,7 +7,7 @@ use super::barrier::Subject;
 use super::pipeline::push_stages;
 use super::{DescriptorSet, Pipeline};
 use crate::analysis::contents::Elements;
-use crate::analysis::log::{ResourceAccess, Usage};
+use crate::analysis::log::{PipelineId, ResourceAccess, Usage};
 
 /// A resource that a command uses: its entry in the frame log, and its handle.
 #[derive(Clone)]
@@ -25,6 +25,8 @@ pub(super) struct BoundPipeline {
     push_constants: Vec<u8>,
     /// What the shaders read and write through the sets.
     pub operands: Vec<Operand>,
+    /// What the log calls the pipeline.
+    pub id: PipelineId,
     /// The names of the shaders.
     pub shaders: Vec<&'static str>,
 }
@@ -65,6 +67,7 @@ impl BoundPipeline {
             sets: sets.iter().map(|set| BoundSet { number: set.number as u32, raw: set.raw }).collect(),
             push_constants,
             operands,
+            id: pipeline.id,
             shaders: pipeline.shaders.iter().map(|shader| shader.name).collect(),
         }
     }

@@ -88,7 +88,7 @@ impl Commands<'_> {
         assert!(groups.bytes() >= size_of::<[u32; 3]>(), "{name} needs three counts of workgroups");
         let counts = ResourceAccess::new("workgroups", &groups.region, usage);
         let pass = Pass::new(name, None, steps).with_call(bound.accesses().chain([counts]));
-        self.pass(pass.with_shaders(bound.shaders.iter().copied()), |commands| {
+        self.pass(pass.with_pipeline(bound.id, &bound.shaders), |commands| {
             // SAFETY: the buffer is recording, and whatever writes the counts keeps each within 65,535.
             unsafe {
                 bound.bind(commands.device(), commands.raw());
@@ -123,7 +123,7 @@ impl Commands<'_> {
     fn record_parts(&mut self, name: &'static str, extent: Option<UVec2>, parts: &[Part]) {
         let mut pass = Pass::new(name, extent, parts.iter().map(Part::steps).sum());
         for Part { dispatch, .. } in parts {
-            pass = pass.with_call(dispatch.bound.accesses()).with_shaders(dispatch.bound.shaders.iter().copied());
+            pass = pass.with_call(dispatch.bound.accesses()).with_pipeline(dispatch.bound.id, &dispatch.bound.shaders);
         }
         self.pass(pass, |commands| {
             for Part { dispatch, groups } in parts {

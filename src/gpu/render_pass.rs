@@ -87,7 +87,6 @@ pub struct Sprites {
 pub struct RenderPass {
     commands: Vec<DrawCommand>,
     accesses: Vec<ResourceAccess>,
-    shaders: Vec<&'static str>,
     budget: u64,
     /// The formats of the colour attachments, and of the depth attachment, which a pipeline must have been made for.
     formats: Vec<Format>,
@@ -128,7 +127,6 @@ impl RenderPass {
         assert_eq!(pipeline.attachment_formats, self.formats, "the attachments of {}", pipeline.shader().name);
         let bound = BoundPipeline::new(pipeline, sets, push);
         self.accesses.extend(bound.accesses());
-        self.shaders.extend(&bound.shaders);
         self.set(State::Pipeline(bound));
         self.has_pipeline = true;
     }
@@ -230,7 +228,6 @@ impl Commands<'_> {
         let mut pass = RenderPass {
             commands: Vec::new(),
             accesses: Vec::new(),
-            shaders: Vec::new(),
             budget: self.frames.submission_budget,
             formats: views.iter().map(|view| view.storage.shape.format).collect(),
             area: into.area.clone(),
@@ -286,8 +283,13 @@ impl Commands<'_> {
         let earlier_state = pass.commands[..part.start].iter().filter(|it| matches!(it, DrawCommand::SetState(_)));
         let own = &pass.commands[part];
         let steps = own.iter().map(DrawCommand::steps).sum();
-        let logged = Pass::new(name, Some(into.area.end - into.area.start), steps).with_call(accesses);
-        self.pass(logged.with_shaders(pass.shaders.iter().copied()), |commands| {
+        let mut logged = Pass::new(name, Some(into.area.end - into.area.start), steps).with_call(accesses);
+        for command in &pass.commands {
+            if let DrawCommand::SetState(State::Pipeline(bound)) = command {
+                logged = logged.with_pipeline(bound.id, &bound.shaders);
+            }
+        }
+        self.pass(logged, |commands| {
             // SAFETY: the buffer is recording, and the render area lies within the attachments.
             unsafe {
                 commands.device().cmd_begin_rendering(commands.raw(), &info);

@@ -1,19 +1,19 @@
 //! Timed runs of a scene.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::Result;
 
 use super::Offscreen;
-use crate::analysis::log::FrameLog;
+use crate::analysis::log::{FrameLog, PipelineId};
 use crate::analysis::profile::{Profile, Subject};
 use crate::analysis::summary::{CountedFrame, Summary};
 use crate::analysis::timing::TimedFrame;
 use crate::analysis::window::{Burst, Window};
 use crate::assets::LoadedScene;
-use crate::gpu::{FRAMES_IN_FLIGHT, Timing};
+use crate::gpu::{DriverCompiler, FRAMES_IN_FLIGHT, Recipe, Timing};
 use crate::renderer::{Request, Setup};
 use crate::scene::Time;
 
@@ -25,13 +25,15 @@ pub(crate) struct Job {
     pub window: Window,
     /// Whatever was changed from the defaults, in words for the report.
     pub options: Vec<String>,
+    /// The device whose compiler tells what the shaders cost. With `None` it is the one that draws, if that can tell.
+    pub compiler: Option<String>,
 }
 
 impl Job {
-    /// Refuses a broken barrier that none of the window's frames has, before any time is spent on them. The frames are
-    /// recorded for that, and not run.
+    /// Says what a dropped or edited barrier breaks, and refuses one that the window's frames lack, before any time is
+    /// spent on them. The frames are recorded for that, and not run.
     pub fn check_barrier_names(&self) -> Result<()> {
-        if self.setup.dropped.is_empty() {
+        if !self.setup.breaks_barriers() {
             return Ok(());
         }
         let mut frames = self.setup.open()?;
@@ -54,8 +56,8 @@ impl Job {
 pub(crate) struct Profiler<'a> {
     job: &'a Job,
     pub offscreen: Offscreen,
-    /// The passes that have run on the device so far.
-    warm_passes: HashSet<&'static str>,
+    /// The pipelines that have run on the device so far.
+    warm_pipelines: HashSet<PipelineId>,
 }
 
 /// The timed frames of one burst.
@@ -63,6 +65,8 @@ pub(super) struct TimedBurst {
     pub frames: Vec<TimedFrame>,
     /// How many allocations of device memory they made.
     pub allocations: u64,
+    /// The pipelines that the device had by then.
+    recipes: Vec<Recipe>,
 }
 
 /// The timed frames so far.
@@ -70,6 +74,8 @@ pub(super) struct TimedBurst {
 pub(super) struct Measurements {
     summary: Summary,
     allocations: u64,
+    /// The pipelines of the devices that drew them.
+    recipes: BTreeMap<PipelineId, Recipe>,
 }
 
 impl Measurements {
@@ -78,6 +84,7 @@ impl Measurements {
             self.summary.add(frame);
         }
         self.allocations += burst.allocations;
+        self.recipes.extend(burst.recipes.iter().map(|recipe| (recipe.id, recipe.clone())));
     }
 }
 
@@ -86,7 +93,11 @@ impl<'a> Profiler<'a> {
     pub fn new(job: &'a Job) -> Result<Self> {
         let offscreen = Offscreen::new(&job.setup, job.loaded.clone())?;
         Setup::check_submits(&offscreen.frames)?;
-        Ok(Self { job, offscreen, warm_passes: HashSet::new() })
+        // A compiler that cannot be opened is refused now, and not after all the frames.
+        if let Some(wanted) = &job.compiler {
+            DriverCompiler::open(&offscreen.frames.device, Some(wanted))?;
+        }
+        Ok(Self { job, offscreen, warm_pipelines: HashSet::new() })
     }
 
     /// What is being measured, and on what.
@@ -119,7 +130,7 @@ impl<'a> Profiler<'a> {
         self.report(measurements)
     }
 
-    /// Times a burst in the steady state. A pass that runs for the first time may have its shaders compiled, which can
+    /// Times a burst in the steady state. A pipeline that runs for the first time may have to be compiled, which can
     /// take longer than all the frames. So if that happens after the warm-up, the burst is drawn once more.
     pub(super) fn time(&mut self, burst: Burst, progress: &dyn Fn()) -> Result<TimedBurst> {
         let mut drawn = self.draw(burst, progress)?;
@@ -142,14 +153,14 @@ impl<'a> Profiler<'a> {
                 next: times[index + 1].clone(),
             });
         }
-        Ok(TimedBurst { frames, allocations: drawn.allocations })
+        Ok(TimedBurst { frames, allocations: drawn.allocations, recipes: self.offscreen.frames.device.recipes() })
     }
 
-    /// Returns whether these frames ran anything that no earlier one did.
+    /// Returns whether these frames ran a pipeline that no earlier one did.
     fn note_first_uses(&mut self, logs: &[FrameLog]) -> bool {
-        let known = self.warm_passes.len();
-        self.warm_passes.extend(logs.iter().flat_map(FrameLog::passes).map(|pass| pass.name));
-        self.warm_passes.len() > known
+        let known = self.warm_pipelines.len();
+        self.warm_pipelines.extend(logs.iter().flat_map(FrameLog::passes).flat_map(|pass| &pass.pipelines));
+        self.warm_pipelines.len() > known
     }
 
     /// Draws a burst's warm-up, its timed frames, and enough after those that the last has a full queue behind it.
@@ -190,16 +201,28 @@ impl<'a> Profiler<'a> {
 
     /// Draws a few more frames to count work, and sums up.
     pub(super) fn report(mut self, measurements: Measurements) -> Result<Profile> {
-        let Measurements { mut summary, allocations } = measurements;
+        let Measurements { mut summary, allocations, recipes } = measurements;
         let device = self.offscreen.frames.device.clone();
         // The memory is listed first, since counting allocates buffers that a timed frame does not have.
         let memory = device.memory_by_resource();
         summary.count_work(|time| self.count_frame(time))?;
         let view_counters = self.offscreen.view_counters(summary.middle_time())?;
+        let wanted = self.job.compiler.as_deref();
+        let has_compiler = wanted.is_some() || device.adapter.reports_shader_costs();
+        let compiler = has_compiler.then(|| DriverCompiler::open(&device, wanted)).transpose()?;
+        if let Some(compiler) = &compiler {
+            for (&pipeline, recipe) in &recipes {
+                summary.add_shader_costs(pipeline, || compiler.costs(recipe))?;
+            }
+        }
 
         let mut profile = summary.finish(self.subject());
         profile.method = self.job.timing.method(&device.adapter).into();
         profile.unmeasured = self.job.timing.unmeasured(&self.offscreen.frames);
+        profile.compiler = compiler.as_ref().map(DriverCompiler::name);
+        if profile.compiler.is_none() {
+            profile.unmeasured.push("This driver does not tell what shaders cost; --compiler can ask another.".into());
+        }
         profile.counters.extend(view_counters);
         profile.memory = memory;
         profile.steady_allocations = allocations;

@@ -6,7 +6,7 @@ use clap::{Args, Command, ValueEnum};
 
 use crate::analysis::window::Window;
 use crate::assets::LoadedScene;
-use crate::cli::args::{DEFAULT_SIZE, Drawing};
+use crate::cli::args::{COMPILER_HELP, DEFAULT_SIZE, Drawing};
 use crate::gpu::Timing;
 use crate::harness::Job;
 use crate::scene::{Override, Scene};
@@ -20,6 +20,8 @@ pub(super) struct Configuration {
     /// Whether passes are timed at all; turn it off to see what timing costs
     #[arg(long, default_value = "on")]
     timestamps: Switch,
+    #[arg(long, value_name = "DEVICE", help = COMPILER_HELP)]
+    compiler: Option<String>,
     #[command(flatten)]
     pub drawing: Drawing,
 }
@@ -35,7 +37,7 @@ enum Switch {
 impl Configuration {
     /// Draws as `drawing` says, and times as `profile` does by default.
     pub fn of(drawing: Drawing) -> Self {
-        Self { isolate: false, timestamps: Switch::On, drawing }
+        Self { isolate: false, timestamps: Switch::On, compiler: None, drawing }
     }
 
     pub fn job(&self, loaded: Rc<LoadedScene>, window: Window) -> Job {
@@ -48,7 +50,14 @@ impl Configuration {
         if !timestamps {
             options.push("timestamps=off".into());
         }
-        Job { setup: self.drawing.setup(DEFAULT_SIZE), loaded, timing, window, options }
+        Job {
+            setup: self.drawing.setup(DEFAULT_SIZE),
+            loaded,
+            timing,
+            window,
+            options,
+            compiler: self.compiler.clone(),
+        }
     }
 
     /// The command-line argument that makes one change of `--versus` to a run of `scene`.
