@@ -256,14 +256,14 @@ fn the_inspector_edits_live_and_saves_without_replacing_a_file_unasked() {
     program.write("night-edited.ron", "// also mine");
     let viewer = Viewer::open_in(program, "night.ron --size 800x500 --quality low");
     viewer.press("p i", "night.ron, paused");
-    let (dark, stars) = (viewer.screenshot(), "mousemove 580 308");
-    let lit = viewer.after(&[stars, "mousedown 1", "mousemove 620 308", "mousemove 780 308", "mouseup 1"]);
+    let (dark, stars) = (viewer.screenshot(), "mousemove 590 301");
+    let lit = viewer.after(&[stars, "mousedown 1", "mousemove 620 301", "mousemove 780 301", "mouseup 1"]);
     viewer.await_title("night.ron, edited, paused");
     assert!(lit.iter().zip(dark.iter()).any(|(lit, dark)| lit.saturating_sub(*dark) > 20));
 
     viewer.after(&["key Escape", "key ctrl+s"]);
     assert_eq!(viewer.program.read("night-edited.ron"), b"// also mine");
-    viewer.after(&["mousemove 700 72", "click 1", "key ctrl+a", "type new.ron", "key Return", "key ctrl+s"]);
+    viewer.after(&["mousemove 700 66", "click 1", "key ctrl+a", "type new.ron", "key Return", "key ctrl+s"]);
     viewer.await_title("night.ron, paused");
     let saved = String::from_utf8(viewer.program.read("new.ron")).unwrap();
     assert!(Scene::parse(&saved, "new.ron").unwrap().stars > 0.0);
@@ -278,11 +278,11 @@ fn the_quit_shortcut_asks_once_about_unsaved_edits_even_while_typing() {
     program.write("night-edited.ron", "// This name is taken, so Ctrl+S only opens the field for another.");
     let viewer = Viewer::open_in(program, "night.ron --size 800x500 --quality low");
     viewer.press("p i", "night.ron, paused");
-    viewer.after(&["mousemove 580 308", "mousedown 1", "mousemove 620 308", "mousemove 780 308", "mouseup 1"]);
+    viewer.after(&["mousemove 590 301", "mousedown 1", "mousemove 620 301", "mousemove 780 301", "mouseup 1"]);
     viewer.await_title("night.ron, edited, paused");
 
     // A viewer that had quit would take no screenshot after the shortcut.
-    viewer.after(&["key ctrl+s", "mousemove 700 72", "click 1", "key super+q"]);
+    viewer.after(&["key ctrl+s", "mousemove 700 66", "click 1", "key super+q"]);
     viewer.quit_with("ctrl+q");
 }
 

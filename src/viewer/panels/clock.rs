@@ -17,11 +17,14 @@ const RIGHT_MARGIN: f32 = 12.0;
 const MIN_LANE_WIDTH: f32 = 40.0;
 const LANE_HEIGHT: f32 = 18.0;
 /// The tracks scroll, once they would take more than this share of the window's height.
-const MAX_TRACKS_SHARE: f32 = 0.16;
+const MAX_TRACKS_SHARE: f32 = 0.3;
+/// The frame panel also takes height from the picture, so beside it the tracks get less.
+const MAX_TRACKS_SHARE_WITH_FRAME_PANEL: f32 = 0.13;
 const TRACK_COLOR: Color32 = Color32::from_rgb(0xc8, 0x7a, 0x3a);
 
 pub fn show(ui: &mut Ui, controls: &mut Controls, scene: &Scene) {
-    let max_tracks_height = MAX_TRACKS_SHARE * ui.ctx().content_rect().height();
+    let share = if controls.frame_panel_open { MAX_TRACKS_SHARE_WITH_FRAME_PANEL } else { MAX_TRACKS_SHARE };
+    let max_tracks_height = share * ui.ctx().content_rect().height();
     Panel::bottom("clock").frame(style::bar_frame()).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
         let left = ui.max_rect().left() + HEADER_WIDTH;

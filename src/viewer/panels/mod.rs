@@ -105,7 +105,7 @@ impl Panels {
         let picture = if has_docks { style::fit(window.size(), free) } else { window };
         let mut backdrop = Vec::new();
         if has_docks {
-            backdrop.push(Shape::rect_filled(window, 0, style::MAT));
+            backdrop.push(Shape::rect_filled(free, 0, style::MAT));
         }
         backdrop.push(Shape::image(PICTURE, picture, style::WHOLE_TEXTURE, Color32::WHITE));
         ui.painter().set(picture_shape, backdrop);

@@ -6,7 +6,7 @@ use egui::{Color32, Context, FontId, Frame, Margin, Pos2, Rect, TextStyle, Theme
 use crate::analysis::log::Queue;
 
 /// The room round the picture, while docks are open.
-pub const MAT: Color32 = Color32::from_rgb(9, 10, 12);
+pub const MAT: Color32 = Color32::from_rgb(16, 17, 20);
 pub const DOCK_FILL: Color32 = Color32::from_rgb(22, 23, 28);
 pub const TITLE_FILL: Color32 = Color32::from_rgb(36, 38, 46);
 /// The background of a graph or a lane.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use egui::scroll_area::ScrollBarVisibility;
 use egui::{Align, ComboBox, Label, Layout, Panel, RichText, ScrollArea, Ui};
 
 use super::style;
@@ -26,8 +27,9 @@ pub struct Status<'a> {
 
 pub fn show(ui: &mut Ui, controls: &mut Controls, status: &Status) {
     Panel::top("toolbar").frame(style::bar_frame()).show(ui, |ui| {
-        // In a narrow window the bar scrolls sideways.
-        ScrollArea::horizontal().show(ui, |ui| {
+        // In a narrow window the wheel scrolls the bar sideways.
+        ui.style_mut().always_scroll_the_only_direction = true;
+        ScrollArea::horizontal().scroll_bar_visibility(ScrollBarVisibility::AlwaysHidden).show(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.toggle_value(&mut controls.browser_open, "scenes");
                 ui.toggle_value(&mut controls.inspector_open, "inspector");

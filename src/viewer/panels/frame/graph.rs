@@ -18,6 +18,8 @@ pub const SCALE_WIDTH: f32 = 58.0;
 const POINTER_REACH: f32 = 4.0;
 /// The scale ends at this many times the median, so that one frame that compiled a shader does not flatten the rest.
 const MAX_SCALE_IN_MEDIANS: f64 = 10.0;
+/// A lower graph has no room for its legend under its scale.
+const MIN_LEGEND_HEIGHT: f32 = 42.0;
 const HOST_COLOR: Color32 = Color32::from_rgb(0xd8, 0x8a, 0xd0);
 
 #[derive(Default)]
@@ -113,6 +115,9 @@ fn longer_ms(frame: &PastFrame) -> f64 {
 fn paint_scale(painter: &Painter, area: Rect, top_ms: f64) {
     let top = format!("{} ms", top_ms as f32);
     painter.text(area.right_top() - vec2(4.0, 0.0), Align2::RIGHT_TOP, top, style::PLOT_FONT, style::WEAK_TEXT);
+    if area.height() < MIN_LEGEND_HEIGHT {
+        return;
+    }
     let host = painter.text(area.left_bottom(), Align2::LEFT_BOTTOM, "host", style::PLOT_FONT, HOST_COLOR);
     let gpu_color = queue_color(Queue::Graphics).lerp_to_gamma(Color32::WHITE, 0.3);
     painter.text(host.left_top(), Align2::LEFT_BOTTOM, "GPU", style::PLOT_FONT, gpu_color);

@@ -31,33 +31,32 @@ impl LabelRows {
         Self { x_range, row_count, placed: Vec::new() }
     }
 
-    /// Places a label in the highest row that has room, at the right of its leader line or else at its left.
+    /// Places a label in the highest row that has room, at the right of its leader line or else at its left. The line
+    /// passes behind a higher label only if there is no other way.
     pub fn place(&mut self, leader_x: f32, width: f32) -> Option<Placement> {
         let at_right = Rangef::new(leader_x + LEADER_GAP, leader_x + LEADER_GAP + width);
         let at_left = Rangef::new(leader_x - LEADER_GAP - width, leader_x - LEADER_GAP);
-        for row in 0..self.row_count {
-            for text in [at_right, at_left] {
-                let candidate = Placement { row, leader_x, text };
-                let is_inside = self.x_range.contains(text.min) && self.x_range.contains(text.max);
-                if is_inside && !self.placed.iter().any(|placed| placed.collides_with(&candidate)) {
-                    self.placed.push(candidate);
-                    return Some(candidate);
-                }
-            }
-        }
-        None
+        let rows = 0..self.row_count;
+        let candidates = rows.flat_map(|row| [at_right, at_left].map(|text| Placement { row, leader_x, text }));
+        let crosses = |candidate: &Placement| self.placed.iter().any(|placed| placed.crosses(candidate));
+        let best = candidates.filter(|candidate| self.has_room_for(candidate)).min_by_key(crosses)?;
+        self.placed.push(best);
+        Some(best)
+    }
+
+    fn has_room_for(&self, candidate: &Placement) -> bool {
+        let is_inside = self.x_range.contains(candidate.text.min) && self.x_range.contains(candidate.text.max);
+        let mut neighbours = self.placed.iter().filter(|placed| placed.row == candidate.row);
+        is_inside && !neighbours.any(|placed| placed.text.expand(GAP).intersects(candidate.text))
     }
 }
 
 impl Placement {
-    /// Whether the two texts touch, or the leader line of the lower label runs through the text of the higher.
-    fn collides_with(&self, other: &Self) -> bool {
-        if self.row == other.row {
-            return self.text.expand(GAP).intersects(other.text);
-        }
-        let higher = if self.row < other.row { self } else { other };
-        let lower = if self.row < other.row { other } else { self };
-        higher.text.expand(LEADER_GAP).contains(lower.leader_x)
+    /// Whether the leader line of the lower of two labels runs through the text of the higher.
+    fn crosses(&self, other: &Self) -> bool {
+        let passes_behind =
+            |lower: &Self, higher: &Self| lower.row > higher.row && higher.text.contains(lower.leader_x);
+        passes_behind(self, other) || passes_behind(other, self)
     }
 }
 
@@ -72,6 +71,6 @@ mod tests {
         assert_eq!(place(100.0), Some((0, 103.0)));
         assert_eq!(place(90.0), Some((0, 27.0)));
         assert_eq!(place(95.0), Some((1, 98.0)));
-        assert_eq!(place(130.0), None, "its leader line would cross the first label");
+        assert_eq!(place(130.0), None, "both rows are full there");
     }
 }

@@ -101,8 +101,8 @@ fn paint_numbers(painter: &egui::Painter, row: Rect, cost: &PassCost) -> f32 {
     let right = pos2(row.right() - PADDING, row.center().y);
     let mut painted = painter.text(right, Align2::RIGHT_CENTER, format!("{time:>8}"), style::NUMBER_FONT, style::TEXT);
     if let Some(frequency) = cost.frequency() {
-        let position = painted.left_center() - vec2(PADDING, 0.0);
-        painted = painter.text(position, Align2::RIGHT_CENTER, frequency, style::PLOT_FONT, style::TEXT);
+        let position = painted.left_center() - vec2(2.0 * PADDING, 0.0);
+        painted = painter.text(position, Align2::RIGHT_CENTER, frequency, style::PLOT_FONT, style::HEADING);
     }
     painted.left()
 }

@@ -194,6 +194,7 @@ impl<'a> Lane<'a> {
     fn paint_names(&self, painter: &Painter, passes: &[&Mark]) {
         let mut rows = LabelRows::new(self.axis.x_range, self.label_rows);
         let mut named = Vec::new();
+        let mut labels = Vec::new();
         for pass in passes {
             let Some(name) = pass.selection().map(|run| run.step.name()) else { continue };
             let bar = self.rect(pass);
@@ -212,9 +213,13 @@ impl<'a> Lane<'a> {
                 let row_top = bar.bottom() + placement.row as f32 * LABEL_ROW_HEIGHT;
                 let leader = Rangef::new(bar.bottom(), row_top + 0.8 * LABEL_ROW_HEIGHT);
                 painter.vline(placement.leader_x, leader, Stroke::new(1.0, style::WEAK_TEXT));
-                painter.galley(pos2(placement.text.min, row_top), plain, style::TEXT);
+                let label = Rect::from_x_y_ranges(placement.text, row_top + 1.0..=row_top + LABEL_ROW_HEIGHT);
+                labels.push(Shape::rect_filled(label, 0, style::PLOT_FILL));
+                labels.push(Shape::galley(pos2(placement.text.min, row_top), plain, style::TEXT));
                 named.push(name);
             }
         }
+        // The labels come last, so that no line runs through one.
+        painter.extend(labels);
     }
 }
