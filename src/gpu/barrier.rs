@@ -80,6 +80,8 @@ pub struct BarrierPolicy {
     pub dropped: Vec<String>,
     /// The masks to change.
     pub edits: Vec<BarrierEdit>,
+    /// Whether an edit that Vulkan forbids is merely left out. Otherwise it also fails its batch.
+    pub skips_forbidden_edits: bool,
     /// Whether the lab, if it is open, makes each hazard happen.
     pub worst_case: bool,
     /// Whether command buffers are recorded and logged, but left out of their submissions.
@@ -111,7 +113,7 @@ impl Commands<'_> {
         self.current.batch.commands.push(Command::Barrier(barrier));
     }
 
-    /// Widens, edits or drops a barrier. An edit that Vulkan forbids is left out, and fails the batch.
+    /// Widens, edits or drops a barrier. An edit that Vulkan forbids never reaches the device.
     fn apply_policy(&mut self, barrier: &mut Barrier) {
         let policy = &self.frames.barriers;
         barrier.dropped = policy.dropped.iter().any(|dropped| dropped == barrier.name);
@@ -124,6 +126,7 @@ impl Commands<'_> {
         match BarrierEdit::apply(&policy.edits, barrier.name, self.queue(), &barrier.scopes) {
             Ok(Some(edited)) => barrier.unedited = Some(std::mem::replace(&mut barrier.scopes, edited)),
             Ok(None) => {}
+            Err(_) if policy.skips_forbidden_edits => {}
             Err(refusal) => self.failure = Some(refusal.into()),
         }
     }

@@ -82,6 +82,7 @@ impl Setup {
             mode: self.barriers,
             dropped: self.dropped.clone(),
             edits: self.edits.clone(),
+            skips_forbidden_edits: false,
             worst_case: self.worst_case,
             // A broken barrier can hang a real GPU, so there such frames are withheld unless they are asked for.
             withhold: self.breaks_barriers() && is_hardware && !self.submit_dropped,

@@ -160,7 +160,7 @@ impl Commands<'_> {
 }
 
 impl Frames {
-    /// Opens the barrier lab, for good. It reaches the resources that are made from now on, so load the scene after this.
+    /// Opens the barrier lab. It reaches the resources that are made from now on, so load the scene after this.
     /// Frames are much slower in it, since the lab copies what their passes write.
     pub fn open_lab(&mut self) {
         if self.lab.is_none() {
@@ -170,7 +170,17 @@ impl Frames {
         }
     }
 
-    /// Whether [`Self::open_lab`] has been called.
+    /// Closes the lab, and restores every barrier, since a broken one would now reach the device. The resources that
+    /// were made in the lab keep their extra usage flags, which may cost speed, so load the scene again after this.
+    pub fn close_lab(&mut self) {
+        self.lab = None;
+        self.device.new_resources.replace(None);
+        self.barriers.dropped.clear();
+        self.barriers.edits.clear();
+        self.barriers.worst_case = false;
+    }
+
+    /// Whether the lab is open.
     pub fn is_lab_open(&self) -> bool {
         self.lab.is_some()
     }
