@@ -107,7 +107,8 @@ impl Elements {
         }
     }
 
-    fn name(self) -> String {
+    /// The type of one element, as GLSL names it.
+    pub fn name(self) -> String {
         match self {
             Self::Declared(element) => element.name.into(),
             Self::Texels(TexelLayout { channels: 1, component: Component::Integer }) => "uint".into(),
@@ -186,10 +187,13 @@ impl BufferContents {
 
     /// The elements of all the ranges in order, each with the fields that its shader declares.
     pub fn elements(&self) -> impl Iterator<Item = Value> {
-        self.ranges.iter().flat_map(|range| {
-            let bytes = &self.bytes[range.bytes.clone()];
-            bytes.chunks_exact(range.elements.stride()).flat_map(|element| range.elements.decode(element))
-        })
+        self.ranges.iter().flat_map(|range| self.elements_of(range, 0))
+    }
+
+    /// The elements of one of the ranges, from the index `first` on.
+    pub fn elements_of(&self, range: &BoundRange, first: usize) -> impl Iterator<Item = Value> {
+        let elements = self.bytes[range.bytes.clone()].chunks_exact(range.elements.stride());
+        elements.skip(first).flat_map(|element| range.elements.decode(element))
     }
 
     /// Says where each range lies in the buffer and among the elements.
