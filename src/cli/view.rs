@@ -44,8 +44,10 @@ impl View {
             max_frames: self.frames,
         })?;
         let Some(validation) = &setup.validation else { return Ok(Outcome::Clean) };
+        // What is broken in the window runs as the worst case, which explains the layer's silence about it.
+        let as_run = Setup { worst_case: record.has_run_worst_case, ..setup.clone() };
         let mut verdict = Verdict::default();
-        verdict.add_run(&setup, &record.opening, validation.messages.take());
+        verdict.add_run(&as_run, &record.opening, validation.messages.take());
         verdict.add_teardown(validation);
         verdict.add_findings(record.audit.findings().to_vec());
         verdict.frames = record.frames;

@@ -4,6 +4,7 @@ use winit::keyboard::{Key, NamedKey};
 
 use super::document::Change;
 use super::free_camera::FreeCamera;
+use super::lab::LabControls;
 use super::mixer::Mixer;
 use super::picking::Picking;
 use crate::assets::LoadedScene;
@@ -92,6 +93,7 @@ pub struct Controls {
     pub barriers: BarrierMode,
     pub queues: QueueMode,
     pub present_mode: PresentMode,
+    pub lab: LabControls,
 
     pub panels_hidden: bool,
     pub frame_panel_open: bool,
@@ -210,6 +212,7 @@ impl Controls {
         self.camera = FreeCamera::default();
         self.view = None;
         self.mixer = Mixer::default();
+        self.lab.restore_all();
     }
 
     fn play_from_the_start(&mut self) {

@@ -76,6 +76,9 @@ impl Gui {
             self.panels.messages.file_error.is_some().then_some("broken file"),
             (controls.barriers == BarrierMode::Full).then_some("full barriers"),
             (controls.queues == QueueMode::Single).then_some("one queue"),
+            (controls.queues == QueueMode::Emulated).then_some("emulated queues"),
+            controls.lab.is_open().then_some("lab"),
+            (!controls.lab.breakage().is_empty()).then_some("broken barriers"),
             (controls.present_mode != PresentMode::Fifo).then_some(controls.present_mode.name()),
         ];
         let parts: Vec<&str> = parts.into_iter().flatten().collect();

@@ -22,6 +22,8 @@ pub struct FrameNotes {
     pub size: UVec2,
     /// It goes up whenever the renderer is made anew or takes an edit, after which a frame may have other passes.
     pub scene_version: u64,
+    /// Whether the lab was open. Its copies then add to the frame's times.
+    pub is_in_lab: bool,
     /// The host's time for the panels and for recording the scene. Waiting for the GPU or the display is left out.
     pub host_ms: f64,
     /// The time from the start of the frame before to the start of this one.

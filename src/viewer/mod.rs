@@ -9,6 +9,7 @@ mod dynamic_resolution;
 mod free_camera;
 mod gui;
 mod history;
+mod lab;
 mod mixer;
 mod options;
 mod orbit;

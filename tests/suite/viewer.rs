@@ -112,11 +112,15 @@ impl Viewer {
         self.quit_with("Escape");
     }
 
-    fn quit_with(mut self, keys: &str) {
+    fn quit_with(self, keys: &str) {
+        let run = self.end(keys);
+        assert!(run.status == 0 && run.out.contains("0 audit findings, 0 layer messages"), "{run:#?}");
+    }
+
+    fn end(mut self, keys: &str) -> Run {
         self.display.xdotool(&format!("key {keys}"));
         eventually("the viewer to quit", || self.process.0.as_mut().unwrap().try_wait().unwrap());
-        let run = Run::of(self.process.0.take().unwrap().wait_with_output().unwrap());
-        assert!(run.status == 0 && run.out.contains("0 audit findings, 0 layer messages"), "{run:#?}");
+        Run::of(self.process.0.take().unwrap().wait_with_output().unwrap())
     }
 }
 
@@ -174,13 +178,33 @@ fn a_click_bursts_a_bubble_and_a_drag_carries_a_jelly() {
 fn the_frame_panels_switches_keep_the_frame_valid() {
     let viewer = Viewer::open("fireball --size 1000x400 --time 0.3 --set floor=None");
     viewer.press("p f", "fireball, paused");
-    for (place, switch) in [("564 216", "one queue"), ("482 236", "immediate"), ("415 216", "full barriers")] {
+    for (place, switch) in [("535 216", "one queue"), ("455 236", "immediate"), ("402 216", "full barriers")] {
         viewer.after(&[&format!("mousemove {place}"), "click 1"]);
         eventually(switch, || {
             viewer.display.xdotool(&format!("getwindowname {}", viewer.window)).contains(switch).then_some(())
         });
     }
     viewer.quit();
+}
+
+#[test]
+fn an_unticked_barrier_damages_the_picture_and_never_the_real_frame() {
+    let program = Program::on_two_families("");
+    program.write("night.ron", "Scene()");
+    let viewer = Viewer::open_in(program, "night.ron --size 640x240 --quality low");
+    viewer.press("p f", "night.ron, paused");
+    let is_dark = |picture: RgbImage| picture.iter().all(|level| *level < 60);
+    assert!(is_dark(viewer.after(&["mousemove 100 183", "click 1"])));
+    viewer.await_title("night.ron, paused, lab");
+
+    // The pass post.taa is selected, and is captured. The barrier before it is unticked, and ticked again.
+    assert!(!is_dark(viewer.after(&["mousemove 19 165", "click 1"])));
+    viewer.await_title("night.ron, paused, lab, broken barriers");
+    assert!(is_dark(viewer.after(&["click 1"])));
+    viewer.press("f", "night.ron, paused");
+
+    let run = viewer.end("Escape");
+    assert!(run.status == 1 && run.out.contains("then post.taa") && run.out.contains(" 0 layer messages"), "{run:#?}");
 }
 
 /// Two spots that fade over a minute.

@@ -79,6 +79,12 @@ pub fn under_picture(parent: &mut Ui) -> Ui {
     confined(&mut dock, Id::unique("under the picture"), inside)
 }
 
+/// The room that the docks have left, for something that is shown in place of the picture.
+pub fn over_picture(parent: &mut Ui) -> Ui {
+    let inside = parent.available_rect_before_wrap().shrink2(MARGIN);
+    confined(parent, Id::unique("over the picture"), inside)
+}
+
 /// Shows an empty panel whose edge can be dragged, and returns its inside. egui would let a panel grow to fit what is
 /// put in it, so the contents go in afterwards.
 fn take_room(parent: &mut Ui, panel: Panel, size: &Size, whole: f32) -> Ui {

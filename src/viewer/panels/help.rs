@@ -20,7 +20,7 @@ const KEYS: &[(&str, &str)] = &[
     ("i", "inspector"),
     ("ctrl s, ctrl z", "save the scene, undo"),
     ("l", "layers, with solo and mute"),
-    ("f", "the frame: times, passes and barriers"),
+    ("f", "the frame's times, and the barrier lab"),
     ("v", "next view"),
     ("g", "next glow level"),
     ("h", "hide the panels"),

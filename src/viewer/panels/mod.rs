@@ -4,8 +4,8 @@
 //! +-----------------------------------------+
 //! | toolbar                                 |
 //! +---------+-------------------+-----------+
-//! | scenes  | messages          | inspector |
-//! |         | the picture       | details   |
+//! | scenes  | banner and errors | inspector |
+//! |         | the picture       | lab       |
 //! | frame   +-------------------+           |
 //! |         | timeline          | keys      |
 //! +---------+-------------------+-----------+
@@ -22,6 +22,7 @@ mod field_tree;
 mod frame;
 mod help;
 mod inspector;
+mod lab_banner;
 mod messages;
 mod ruler;
 mod save_as;
@@ -44,6 +45,7 @@ use toolbar::Status;
 use super::controls::Controls;
 use super::document::Document;
 use super::history::History;
+use super::lab::LabResults;
 use crate::gpu::PresentMode;
 use crate::passes::overlay::PICTURE;
 use crate::scene::{Pose, Time};
@@ -64,6 +66,7 @@ pub struct FrameInfo<'a> {
     /// The real time since the last frame.
     pub elapsed_seconds: f64,
     pub history: &'a History,
+    pub lab: LabResults<'a>,
 }
 
 pub struct Panels {
@@ -97,6 +100,7 @@ impl Panels {
         if has_docks {
             self.show_docks(ui, controls, document, info, scene_pose);
         }
+        lab_banner::show(ui, &mut controls.lab, info.lab.audited);
         self.messages.show_errors(ui);
 
         // The picture keeps the window's size and shape whatever is open, and is only shown smaller. So opening a
@@ -107,9 +111,13 @@ impl Panels {
         if has_docks {
             backdrop.push(Shape::rect_filled(free, 0, style::MAT));
         }
-        backdrop.push(Shape::image(PICTURE, picture, style::WHOLE_TEXTURE, Color32::WHITE));
+        let inspection = info.lab.inspection.filter(|_| has_docks && controls.frame_panel_open);
+        let shows_capture = inspection.is_some_and(|it| self.frame.show_enlarged(&mut dock::over_picture(ui), it));
+        if !shows_capture {
+            backdrop.push(Shape::image(PICTURE, picture, style::WHOLE_TEXTURE, Color32::WHITE));
+            steer_with_the_pointer(ui, controls, picture, scene_pose, info.elapsed_seconds);
+        }
         ui.painter().set(picture_shape, backdrop);
-        steer_with_the_pointer(ui, controls, picture, scene_pose, info.elapsed_seconds);
 
         if !controls.panels_hidden {
             self.messages.show_notice(ui, info.elapsed_seconds);
@@ -152,7 +160,7 @@ impl Panels {
             self.browser.show(&mut tile, controls, &document.loaded.name);
         }
         if has_frame && let Some(mut tile) = left.tile("frame", &mut controls.frame_panel_open) {
-            self.frame.show_list(&mut tile);
+            self.frame.show_list(&mut tile, &mut controls.lab, info.lab.audited);
         }
 
         let mut right = Dock::new(ui, Side::Right, &[has_inspector, has_frame, has_keys]);
@@ -162,8 +170,8 @@ impl Panels {
                 self.messages.notify(notice);
             }
         }
-        if has_frame && let Some(mut tile) = right.tile("details", &mut controls.frame_panel_open) {
-            self.frame.show_details(&mut tile);
+        if has_frame && let Some(mut tile) = right.tile("lab", &mut controls.frame_panel_open) {
+            self.frame.show_details(&mut tile, &mut controls.lab, info.lab);
         }
         if has_keys && let Some(mut tile) = right.tile("keys", &mut controls.help_open) {
             help::show_keys(&mut tile);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use egui::{Align2, Painter, Rangef, Stroke, pos2};
+use egui::{Painter, Rangef, Stroke, pos2};
 
 use super::style;
 
@@ -51,8 +51,12 @@ impl Tick {
     /// Paints the tick's line over `y_range`, and its label beside the top of that.
     pub fn paint(&self, painter: &Painter, y_range: Rangef) {
         painter.vline(self.x, y_range, Stroke::new(1.0, style::GRID_LINE));
-        let position = pos2(self.x + 4.0, y_range.min + 2.0);
-        painter.text(position, Align2::LEFT_TOP, &self.label, style::PLOT_FONT, style::WEAK_TEXT);
+        let label = painter.layout_no_wrap(self.label.clone(), style::PLOT_FONT, style::WEAK_TEXT);
+        let corner = pos2(self.x + 4.0, y_range.min + 2.0);
+        // A number that is cut short would read as another.
+        if corner.x + label.size().x <= painter.clip_rect().right() {
+            painter.galley(corner, label, style::WEAK_TEXT);
+        }
     }
 }
 

@@ -16,6 +16,9 @@ pub const TEXT: Color32 = Color32::from_gray(200);
 pub const WEAK_TEXT: Color32 = Color32::from_gray(135);
 pub const BARRIER: Color32 = Color32::from_rgb(0xe0, 0xb0, 0x60);
 pub const CRITICAL_PATH: Color32 = Color32::from_rgb(0x8f, 0xdc, 0xf0);
+pub const HEADING: Color32 = Color32::from_rgb(0x9a, 0xb8, 0xe0);
+/// The background of what the lab has to say.
+pub const LAB_FILL: Color32 = Color32::from_rgb(0x44, 0x2e, 0x10);
 pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x8a, 0x80);
 pub const ERROR_FILL: Color32 = Color32::from_rgb(0x3c, 0x16, 0x16);
 

@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, controls: &mut Controls, status: &Status) {
                 ui.toggle_value(&mut controls.browser_open, "scenes");
                 ui.toggle_value(&mut controls.inspector_open, "inspector");
                 ui.toggle_value(&mut controls.frame_panel_open, "frame")
-                    .on_hover_text("The frame's passes and barriers, with their times");
+                    .on_hover_text("The frame's times, and the lab: look inside a pass, or break a barrier");
                 ui.toggle_value(&mut controls.help_open, "keys");
                 ui.separator();
                 show_switches(ui, controls, status);

@@ -12,6 +12,7 @@ use crate::usage::remark;
 use crate::viewer::document::{Change, Document};
 use crate::viewer::dynamic_resolution::scaled;
 use crate::viewer::history::History;
+use crate::viewer::lab::Auditor;
 use crate::viewer::taa_control::TaaControl;
 
 /// A paused picture that has been left alone for this long is drawn at full size, however slow that is.
@@ -20,7 +21,6 @@ const IDLE_TIME: Duration = Duration::from_millis(1500);
 impl Session {
     /// Brings the renderer up to date with the size of the swapchain's images, the controls and the scene's file.
     pub(super) fn follow_controls(&mut self, full_size: UVec2) -> Result<()> {
-        self.frames.barriers.mode = self.controls.barriers;
         self.scale_percent = self.choose_scale();
         self.setup.size =
             if self.controls.wants_screenshot { full_size } else { scaled(full_size, self.scale_percent) };
@@ -31,9 +31,10 @@ impl Session {
             self.apply_change(Change::Reload);
         }
 
+        let needs_new_renderer = self.follow_lab()?;
         let has_new_queues = self.frames.queue_mode != self.controls.queues;
         let has_new_quality = self.setup.quality != self.controls.quality;
-        if has_new_queues || has_new_quality {
+        if needs_new_renderer || has_new_queues || has_new_quality {
             self.rebuild_renderer(self.document.clone())?;
         } else if self.renderer.size() != self.setup.size {
             self.renderer.resize(&mut self.frames, self.setup.size)?;
@@ -113,6 +114,9 @@ impl Session {
         self.frames.queue_mode = self.controls.queues;
         self.setup.quality = self.controls.quality;
         self.renderer = self.setup.renderer(&mut self.frames, document.loaded.clone())?;
+        self.frames.forget_takes();
+        self.auditor = Auditor::default();
+        self.has_baked_damage = false;
         self.set_document(document)
     }
 
@@ -128,9 +132,10 @@ impl Session {
     }
 
     /// Drops the TAA history, and points the overlay at the renderer's picture, which may be a new image.
-    fn restart_picture(&mut self) -> Result<()> {
+    pub(super) fn restart_picture(&mut self) -> Result<()> {
         self.taa = TaaControl::default();
         self.frames_since_change = 0;
+        self.capturer.invalidate();
         self.overlay.show(self.renderer.display())
     }
 }

@@ -13,6 +13,7 @@ use crate::scene::Time;
 use crate::viewer::dynamic_resolution::scaled;
 use crate::viewer::gui::window_size;
 use crate::viewer::history::FrameNotes;
+use crate::viewer::lab::LabResults;
 use crate::viewer::panels::FrameInfo;
 use crate::viewer::screenshot;
 
@@ -41,15 +42,18 @@ impl Session {
         let mut gui_output = self.run_panels(full_size, elapsed_seconds);
         let request = self.prepare_request(full_size, elapsed_seconds);
         let panels_time = start.elapsed();
+        self.prepare_lab_frame(&request)?;
         let submitted = self.submit(&request, &mut gui_output, full_size);
         self.gui.keep_pending_textures(gui_output);
         let recording_time = submitted?;
+        self.collect_captures(&request)?;
 
         self.gui.update_title(&self.window, &self.document, &self.controls);
         self.collect_logs(FrameNotes {
             seconds: self.controls.seconds,
             size: self.renderer.size(),
             scene_version: self.scene_version,
+            is_in_lab: self.frames.is_lab_open(),
             host_ms: (panels_time + recording_time).as_secs_f64() * 1e3,
             interval_ms: interval_seconds * 1e3,
         })?;
@@ -82,6 +86,7 @@ impl Session {
             scale_percent: self.scale_percent,
             elapsed_seconds,
             history: &self.history,
+            lab: LabResults { audited: &self.auditor.audited, inspection: self.capturer.inspection.as_ref() },
         };
         self.gui.run(&self.window, &mut self.controls, &mut self.document, &info)
     }
@@ -150,11 +155,11 @@ impl Session {
     fn collect_logs(&mut self, notes: FrameNotes) -> Result<()> {
         let mut logs = self.frames.take_logs();
         if self.frames_drawn == 0 {
-            // Only now is it known whether the barriers that `--drop-barrier` names exist.
-            self.setup.announce_experiment(&logs)?;
+            self.check_first_frame(&logs)?;
         }
+        self.audit_lab_frame(&logs);
         if self.setup.validation.is_some() {
-            self.record.add(&logs, self.controls.barriers);
+            self.record.add(&logs, &self.frames.barriers);
         }
         // The earlier logs are of the time between frames, and of loading a scene.
         if let Some(log) = logs.pop() {

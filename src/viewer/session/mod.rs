@@ -1,10 +1,12 @@
 //! An open window, with the device and the renderer that draw in it.
 //!
 //! `events` handles the window's events, `frame` draws one frame, and `changes` keeps the renderer up to date.
+//! `lab` does the same for the barrier lab.
 
 mod changes;
 mod events;
 mod frame;
+mod lab;
 
 use std::rc::Rc;
 use std::time::Instant;
@@ -20,6 +22,7 @@ use super::document::Document;
 use super::dynamic_resolution::DynamicResolution;
 use super::gui::Gui;
 use super::history::History;
+use super::lab::{Auditor, Breakage, Capturer, LabControls};
 use super::options::Options;
 use super::record::Record;
 use super::taa_control::TaaControl;
@@ -41,6 +44,10 @@ pub struct Session {
     history: History,
     /// It goes up whenever the renderer is made anew or takes an edit.
     scene_version: u64,
+    auditor: Auditor,
+    capturer: Capturer,
+    /// Whether a barrier was broken while the scene was loaded. Only loading it again repairs what that damaged.
+    has_baked_damage: bool,
     taa: TaaControl,
     dynamic_resolution: DynamicResolution,
     /// The render scale that is in use, in per cent of the window's sides. A screenshot is at full size in spite of it.
@@ -84,6 +91,7 @@ impl Session {
         let mut overlay = Overlay::new(&frames.device, swapchain.format)?;
         overlay.show(renderer.display())?;
 
+        let breakage = Breakage { dropped: setup.dropped.clone(), edits: setup.edits.clone() };
         let controls = Controls {
             seconds: options.start.seconds(),
             quality: setup.quality,
@@ -91,6 +99,8 @@ impl Session {
             barriers: setup.barriers,
             queues: setup.queues,
             present_mode: options.present_mode,
+            frame_panel_open: setup.worst_case || !breakage.is_empty(),
+            lab: LabControls::new(breakage, setup.worst_case),
             ..Controls::default()
         };
         Ok(Self {
@@ -104,6 +114,9 @@ impl Session {
             controls,
             history: History::default(),
             scene_version: 0,
+            auditor: Auditor::default(),
+            capturer: Capturer::default(),
+            has_baked_damage: false,
             taa: TaaControl::default(),
             dynamic_resolution: DynamicResolution::default(),
             scale_percent: 100,

@@ -18,8 +18,10 @@ pub const SCALE_WIDTH: f32 = 58.0;
 const POINTER_REACH: f32 = 4.0;
 /// The scale ends at this many times the median, so that one frame that compiled a shader does not flatten the rest.
 const MAX_SCALE_IN_MEDIANS: f64 = 10.0;
+const MIN_SCALE_MS: f64 = 0.1;
 /// A lower graph has no room for its legend under its scale.
 const MIN_LEGEND_HEIGHT: f32 = 42.0;
+const LAB_COLOR: Color32 = Color32::from_rgb(0x9a, 0x72, 0x34);
 const HOST_COLOR: Color32 = Color32::from_rgb(0xd8, 0x8a, 0xd0);
 
 #[derive(Default)]
@@ -60,7 +62,7 @@ impl Graph {
             if is_marked {
                 painter.rect_filled(plot.column(index).expand2(vec2(1.0, 0.0)), 0, style::GRID_LINE);
             }
-            let color = if is_marked { Color32::WHITE } else { queue_color(Queue::Graphics) };
+            let color = if is_marked { Color32::WHITE } else { bar_color(frame) };
             painter.rect_filled(plot.column(index).with_min_y(plot.y(frame.gpu_ms.unwrap_or(0.0))), 0, color);
         }
         self.paint_host_times(&painter, &plot);
@@ -87,10 +89,10 @@ impl Graph {
 
 impl Plot {
     fn new(area: Rect, frames: &[Rc<PastFrame>]) -> Self {
-        let times = frames.iter().map(|frame| longer_ms(frame));
-        let max_ms = times.clone().fold(0.0, f64::max);
-        let median_ms = Stats::of(times).map_or(0.0, |stats| stats.median);
-        let top_ms = round_up(max_ms.min(MAX_SCALE_IN_MEDIANS * median_ms).max(0.1));
+        let gpu = Stats::of(frames.iter().filter_map(|frame| frame.gpu_ms));
+        let host = Stats::of(frames.iter().map(|frame| frame.notes.host_ms));
+        let top_of = |stats: Stats| stats.max.min(MAX_SCALE_IN_MEDIANS * stats.median);
+        let top_ms = round_up(gpu.into_iter().chain(host).map(top_of).fold(MIN_SCALE_MS, f64::max));
         Self { area, frame_count: frames.len(), top_ms }
     }
 
@@ -105,6 +107,11 @@ impl Plot {
     fn y(&self, ms: f64) -> f32 {
         self.area.bottom() - self.area.height() * (ms / self.top_ms).min(1.0) as f32
     }
+}
+
+/// Frames in the lab are told apart, since its copies make them slower.
+fn bar_color(frame: &PastFrame) -> Color32 {
+    if frame.notes.is_in_lab { LAB_COLOR } else { queue_color(Queue::Graphics) }
 }
 
 /// The host and the GPU work on different frames at once, so the slower of them sets the frame rate.
@@ -127,6 +134,9 @@ fn describe(frame: &PastFrame) -> String {
     let mut lines = vec![format!("frame {} at {:.2} s", frame.log.number, frame.notes.seconds)];
     lines.extend(frame.gpu_ms.map(|ms| format!("GPU {}", format_ms(ms))));
     lines.push(format!("host {}", format_ms(frame.notes.host_ms)));
+    if frame.notes.is_in_lab {
+        lines.push("The lab was open, which slows a frame.".into());
+    }
     lines.push("Click to show this frame.".into());
     lines.join("\n")
 }

@@ -49,6 +49,7 @@ impl Marks {
             }
         };
 
+        let waits: Vec<_> = timeline.gaps.iter().filter(|gap| !matches!(gap.cause, GapCause::Barriers(_))).collect();
         let mut earlier_runs = HashMap::new();
         for timed in &timeline.steps {
             let step = Step::of(timed.command);
@@ -57,11 +58,16 @@ impl Marks {
             *count += 1;
             let kind = match timed.command {
                 Command::Pass(_) => MarkKind::Pass { run, is_critical: timed.is_critical },
-                Command::Barrier(barrier) => MarkKind::Barrier { run, is_broken: barrier.dropped },
+                Command::Barrier(barrier) => {
+                    MarkKind::Barrier { run, is_broken: barrier.dropped || barrier.unedited.is_some() }
+                }
             };
-            add(kind, timed.queue, &timed.span_ms);
+            // The gap before a batch is the fault of the wait, and not of the barriers that start the batch.
+            let is_in_wait = waits.iter().any(|wait| wait.queue == timed.queue && wait.span_ms == timed.span_ms);
+            let span_ms = timed.span_ms.clone().map(|span| if is_in_wait { span.end..span.end } else { span });
+            add(kind, timed.queue, &span_ms);
         }
-        for gap in timeline.gaps.iter().filter(|gap| !matches!(gap.cause, GapCause::Barriers(_))) {
+        for gap in waits {
             add(MarkKind::Wait(gap.cause.clone()), gap.queue, &gap.span_ms);
         }
         Self { all, critical_path_ms: timeline.critical_path_ms }

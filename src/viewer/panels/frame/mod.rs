@@ -1,5 +1,5 @@
 //! The frame panel. It has three parts: the list of passes and barriers at the left of the picture, the graph of frame
-//! times and the timeline under it, and the details of the selected step at its right.
+//! times and the timeline under it, and the lab, with the details of the selected step, at its right.
 
 mod costs;
 mod details;
@@ -14,18 +14,20 @@ mod timeline;
 use std::rc::Rc;
 
 use costs::Costs;
+use details::Details;
 use egui::{Button, Ui};
 use graph::Graph;
-use list::Order;
+use list::{List, Order};
 use marks::Marks;
 use outline::Outline;
-use step::Selection;
+use step::{Selection, is_overlay};
 use timeline::Timeline;
 
 use super::style::{self, format_ms};
 use crate::gpu::{BarrierMode, PresentMode, QueueMode};
 use crate::viewer::controls::Controls;
 use crate::viewer::history::{History, PastFrame};
+use crate::viewer::lab::{Audited, Inspection, LabControls, LabResults};
 
 /// What the device and the display allow the switches to choose.
 pub struct Switches<'a> {
@@ -40,6 +42,9 @@ pub struct FramePanel {
     /// Whether `shown` was clicked in the graph. Otherwise it is replaced a few times a second.
     is_pinned: bool,
     selection: Option<Selection>,
+    /// Whether the user has closed the lab. A click on a pass then no longer opens it, and so leaves the times alone.
+    has_closed_lab: bool,
+    details: Details,
     order: Order,
     outline: Outline,
     costs: Costs,
@@ -51,8 +56,9 @@ pub struct FramePanel {
 
 impl FramePanel {
     /// Catches up with the frames that have finished. Call it before the parts are shown.
-    pub fn follow(&mut self, history: &History, controls: &Controls) {
+    pub fn follow(&mut self, history: &History, controls: &mut Controls) {
         self.outline.follow(history);
+        self.follow_selection(&mut controls.lab);
         // A pinned frame is let go when the picture moves on from it, or another scene is opened.
         let is_in_picture = |frame: &Rc<PastFrame>| controls.paused && controls.seconds == frame.notes.seconds;
         self.is_pinned &= self.shown.as_ref().is_some_and(is_in_picture) && history.snapshot.is_some();
@@ -68,26 +74,60 @@ impl FramePanel {
         }
     }
 
-    pub fn show_list(&mut self, ui: &mut Ui) {
+    /// Has the lab capture the selected pass. Selecting one is what first opens the lab.
+    fn follow_selection(&mut self, lab: &mut LabControls) {
+        let can_capture = |selection: &Selection| {
+            let frame = self.outline.last_frame_with(selection.step);
+            frame.is_some_and(|frame| selection.step.runs_in(&frame.log).any(|run| !is_overlay(run.batch)))
+        };
+        let inspected = self.selection.filter(can_capture).and_then(Selection::pass_run);
+        if inspected.is_some() && inspected != lab.inspected && !self.has_closed_lab {
+            lab.open();
+        }
+        lab.inspected = inspected;
+    }
+
+    pub fn show_list(&mut self, ui: &mut Ui, lab: &mut LabControls, audited: &Audited) {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.order, Order::Recorded, "in order");
             ui.selectable_value(&mut self.order, Order::Cost, "by cost");
             ui.weak(self.costs.caption());
         });
+        let mut list = List { costs: &self.costs, selection: &mut self.selection, lab, findings: &audited.findings };
         match self.order {
-            Order::Recorded => list::show_in_order(ui, &self.outline, &self.costs, &mut self.selection),
-            Order::Cost => list::show_by_cost(ui, &self.costs, &mut self.selection),
+            Order::Recorded => list.show_in_order(ui, &self.outline),
+            Order::Cost => list.show_by_cost(ui),
         }
     }
 
-    pub fn show_details(&mut self, ui: &mut Ui) {
+    pub fn show_details(&mut self, ui: &mut Ui, lab: &mut LabControls, results: LabResults) {
+        ui.horizontal(|ui| self.show_lab_switch(ui, lab));
+        ui.separator();
         let Some(selection) = &mut self.selection else {
             details::show_introduction(ui);
             return;
         };
         // A step that runs only now and then is described as it last ran.
         let shown = self.shown.as_ref().filter(|frame| selection.step.runs_in(&frame.log).next().is_some());
-        details::show(ui, selection, shown.or(self.outline.last_frame_with(selection.step)).map(Rc::as_ref));
+        let frame = shown.or(self.outline.last_frame_with(selection.step));
+        self.details.show(ui, selection, frame.map(Rc::as_ref), lab, results);
+    }
+
+    fn show_lab_switch(&mut self, ui: &mut Ui, lab: &mut LabControls) {
+        if ui.selectable_label(!lab.is_open(), "closed").on_hover_text("Restores every barrier").clicked() {
+            lab.close();
+            self.has_closed_lab = true;
+        }
+        if ui.selectable_label(lab.is_open(), "open").on_hover_text("Audits and copies as the frames run").clicked() {
+            lab.open();
+        }
+        self.has_closed_lab &= !lab.is_open();
+        ui.weak(if lab.is_open() { "its copies slow the frames" } else { "frames run at full speed" });
+    }
+
+    /// Shows a captured image in place of the picture, if the user has asked for that. Returns whether it did.
+    pub fn show_enlarged(&mut self, ui: &mut Ui, inspection: &Inspection) -> bool {
+        self.details.show_enlarged(ui, inspection)
     }
 
     pub fn show_timeline(&mut self, ui: &mut Ui, controls: &mut Controls, switches: &Switches, history: &History) {
@@ -130,7 +170,9 @@ impl FramePanel {
 }
 
 fn show_switches(ui: &mut Ui, controls: &mut Controls, switches: &Switches) {
-    ui.spacing_mut().item_spacing.x = 4.0;
+    // This fits the switches in one row between the docks of a window 1280 points wide.
+    ui.spacing_mut().item_spacing.x = 2.0;
+    ui.spacing_mut().button_padding.x = 5.0;
     ui.weak("barriers");
     ui.selectable_value(&mut controls.barriers, BarrierMode::Precise, "precise")
         .on_hover_text("The masks as they are written");
@@ -146,6 +188,8 @@ fn show_switches(ui: &mut Ui, controls: &mut Controls, switches: &Switches) {
     ui.selectable_value(&mut controls.queues, QueueMode::Auto, "auto").on_hover_text(about_auto);
     ui.selectable_value(&mut controls.queues, QueueMode::Single, "single")
         .on_hover_text("All work goes to the graphics queue");
+    ui.selectable_value(&mut controls.queues, QueueMode::Emulated, "emulated")
+        .on_hover_text("The frame has two queues, with their semaphores and ownership transfers, and one runs both");
     ui.separator();
     ui.weak("present");
     for mode in switches.present_modes {

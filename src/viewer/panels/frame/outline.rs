@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::step::Step;
+use super::step::{Step, is_overlay};
 use crate::analysis::log::{Batch, Queue};
 use crate::viewer::history::{History, PastFrame};
 
@@ -19,6 +19,8 @@ pub struct Outline {
 pub struct BatchOutline {
     pub name: &'static str,
     pub queue: Queue,
+    /// Whether it draws the window, and so is out of the lab's reach.
+    pub is_overlay: bool,
     /// Each step of the batch once, where it first runs.
     pub entries: Vec<Entry>,
 }
@@ -61,7 +63,7 @@ impl Outline {
         let mut earlier_steps = Vec::new();
         for batch in frame.log.batches() {
             let index = self.batches.iter().position(|known| known.name == batch.name).unwrap_or_else(|| {
-                self.batches.insert(next_index, BatchOutline { name: batch.name, queue: batch.queue, entries: vec![] });
+                self.batches.insert(next_index, BatchOutline::empty(batch));
                 next_index
             });
             self.batches[index].add(batch, frame, &mut earlier_steps);
@@ -71,6 +73,10 @@ impl Outline {
 }
 
 impl BatchOutline {
+    fn empty(batch: &Batch) -> Self {
+        Self { name: batch.name, queue: batch.queue, is_overlay: is_overlay(batch), entries: Vec::new() }
+    }
+
     /// A step that is new goes in after all the steps that its frame has run so far. `earlier_steps` are the runs of
     /// the frame's earlier batches, and those of `batch` are appended.
     fn add(&mut self, batch: &Batch, frame: &Rc<PastFrame>, earlier_steps: &mut Vec<Step>) {

@@ -49,7 +49,8 @@ impl Timeline {
             return;
         }
         let (whole, _) = ui.allocate_exact_size(ui.available_size().max(egui::Vec2::ZERO), Sense::hover());
-        let area = whole.with_min_x(whole.left() + SCALE_WIDTH);
+        // In a narrow dock, the row above may have pushed the right edge out of sight.
+        let area = whole.with_min_x(whole.left() + SCALE_WIDTH).with_max_x(whole.right().min(ui.clip_rect().right()));
         let response = ui.interact(area, ui.scope_id().with("timeline"), Sense::click_and_drag());
         let frame_ms = marks.iter().map(|mark| mark.span_ms.end).fold(MIN_SPAN_MS, f64::max);
         let axis = self.steer(ui, &response, frame_ms);

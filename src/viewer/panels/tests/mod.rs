@@ -1,5 +1,7 @@
 //! Runs the panels with no window, finds their widgets by the text that is painted, and works them with a pointer.
 
+mod lab;
+
 use egui::epaint::ClippedShape;
 use egui::{Context, Event, Modifiers, MouseWheelUnit, PointerButton, Pos2, RawInput, TouchPhase, Vec2, vec2};
 
@@ -9,6 +11,7 @@ use crate::analysis::log::{Command, FrameLog, Queue};
 use crate::analysis::timing::{FrameTimes, PassTime};
 use crate::assets::SceneSource;
 use crate::viewer::history::{FrameNotes, MAX_FRAMES};
+use crate::viewer::lab::{Audited, Inspection};
 
 /// The frame that is ten times slower than the others.
 const SPIKE: u64 = 200;
@@ -20,6 +23,8 @@ struct Window {
     controls: Controls,
     document: Document,
     history: History,
+    audited: Audited,
+    inspection: Option<Inspection>,
     /// What the last frame painted.
     shapes: Vec<ClippedShape>,
 }
@@ -75,6 +80,8 @@ impl Window {
             controls,
             document: Document::open(SceneSource::named("fireball")).unwrap(),
             history,
+            audited: Audited::default(),
+            inspection: None,
             shapes: Vec::new(),
         };
         window.settle();
@@ -95,6 +102,7 @@ impl Window {
             scale_percent: 100,
             elapsed_seconds: 0.0,
             history: &self.history,
+            lab: LabResults { audited: &self.audited, inspection: self.inspection.as_ref() },
         };
         let input =
             RawInput { screen_rect: Some(Rect::from_min_size(Pos2::ZERO, self.size)), events, ..RawInput::default() };
@@ -187,7 +195,8 @@ fn no_panel_covers_another_or_the_picture_whichever_are_open() {
     let mut window = Window::with_frame_panel();
     assert!(window.picture().width() > 600.0);
     window.click_text("particles.simulate-to-read");
-    for combination in 1..32 {
+    window.click_text("in place");
+    for combination in 1..64 {
         let is_open = |bit: u32| combination & 1 << bit != 0;
         window.controls.browser_open = is_open(0);
         window.controls.inspector_open = is_open(1);
@@ -195,13 +204,15 @@ fn no_panel_covers_another_or_the_picture_whichever_are_open() {
         window.controls.help_open = is_open(3);
         window.controls.tracks_open = is_open(4);
         window.panels.messages.file_error =
-            is_open(4).then(|| "a long line of a long error ".repeat(9) + &"\n.".repeat(40));
+            is_open(5).then(|| "a long line of a long error ".repeat(9) + &"\n.".repeat(40));
         window.settle();
         if window.controls.has_open_dock() {
             window.assert_nothing_is_covered();
         }
         let picture = window.picture();
-        assert!(picture.width() >= 320.0, "{combination}: {picture}");
+        // The banner is always up. A long error takes more room still, until it is mended or closed.
+        let min_width = if is_open(5) { 1280.0 / 5.0 } else { 1280.0 / 3.0 };
+        assert!(picture.width() >= min_width, "{combination}: {picture}");
         assert!((picture.aspect_ratio() - 1280.0 / 720.0).abs() < 1e-3);
     }
 }
