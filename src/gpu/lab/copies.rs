@@ -143,8 +143,9 @@ impl Copier<'_> {
         };
         let layout = TexelLayout::of(image.shape.format);
         let texel = layout.encode(if layout.component == Component::Integer { INTEGER_POISON } else { POISON });
-        let largest = image.shape.level_size(range.start as u32);
-        let square = texel.repeat((square_side(largest).pow(2) * largest.z) as usize);
+        let sizes = (range.start as u32..range.end as u32).map(|mip| image.shape.level_size(mip));
+        let largest_square = sizes.map(|size| square_side(size).pow(2) * size.z).max().unwrap_or(1);
+        let square = texel.repeat(largest_square as usize);
         let source =
             Buffer::outside_lab(self.device, "lab.poison", square.len(), BufferUsage::TRANSFER_SRC, Memory::Staging)?;
         source.whole().write_mapped(&square);
@@ -227,8 +228,10 @@ fn level_copy(snapshot: &Snapshot, image: &Rc<ImageStorage>, mip: u32) -> vk::Bu
     image.level_copy(mip).buffer_offset(offset)
 }
 
+/// A level with too few texels for the chequerboard is one square, since each of them may be all that a shader reads.
 fn square_side(level_size: UVec3) -> u32 {
-    level_size.truncate().max_element().div_ceil(POISON_SQUARES)
+    let longer_side = level_size.truncate().max_element();
+    if longer_side < POISON_SQUARES { longer_side } else { longer_side.div_ceil(POISON_SQUARES) }
 }
 
 /// The copies that fill every second square of a level, through all its layers or slices.

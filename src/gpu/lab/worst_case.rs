@@ -113,8 +113,10 @@ impl WorstCase {
         resources: &Resources,
         pass: &Pass,
         position: Position,
-        hazards: Vec<Hazard>,
+        mut hazards: Vec<Hazard>,
     ) -> Result<()> {
+        // Poison comes last, so that no copy of stale contents covers it.
+        hazards.sort_by_key(|hazard| hazard.damage == Damage::Undefined);
         let run = self.note_run(pass, position);
         self.suspects.extend(hazards.iter().map(|hazard| hazard.region.resource.id));
         self.give_early_writes(copier, resources, pass, run)?;
