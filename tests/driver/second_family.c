@@ -14,6 +14,7 @@
 //   refuse-cache     refuse a pipeline cache that has initial data
 //   no-device-clock  have calibrated timestamps without the device's time domain
 //   no-present       claim to be a discrete GPU that cannot present
+//   idle             compile and run nothing, for tests of what the layer and the audit see, which is all above the driver
 
 #include <dlfcn.h>
 #include <stdbool.h>
@@ -44,6 +45,10 @@ static void *lavapipe;
     X(GetDeviceQueue)                                 \
     X(CreateCommandPool)                              \
     X(CreatePipelineCache)                            \
+    X(CreateComputePipelines)                         \
+    X(CreateGraphicsPipelines)                        \
+    X(DestroyPipeline)                                \
+    X(SetDebugUtilsObjectNameEXT)                     \
     X(CreateQueryPool)                                \
     X(QueueSubmit2)                                   \
     X(QueueWaitIdle)                                  \
@@ -168,6 +173,36 @@ static VkResult CreatePipelineCache(VkDevice device, const VkPipelineCacheCreate
     return real.CreatePipelineCache(device, info, allocator, cache);
 }
 
+// An idle driver's pipelines are mere numbers. Recording only stores them, and no command buffer is ever run.
+static VkResult number_pipelines(uint32_t count, VkPipeline *pipelines) {
+    static uintptr_t last;
+    for (uint32_t index = 0; index < count; index++) pipelines[index] = (VkPipeline)++last;
+    return VK_SUCCESS;
+}
+
+static VkResult CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                       const VkComputePipelineCreateInfo *infos, const VkAllocationCallbacks *allocator,
+                                       VkPipeline *pipelines) {
+    if (has_quirk("idle")) return number_pipelines(count, pipelines);
+    return real.CreateComputePipelines(device, cache, count, infos, allocator, pipelines);
+}
+
+static VkResult CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                        const VkGraphicsPipelineCreateInfo *infos,
+                                        const VkAllocationCallbacks *allocator, VkPipeline *pipelines) {
+    if (has_quirk("idle")) return number_pipelines(count, pipelines);
+    return real.CreateGraphicsPipelines(device, cache, count, infos, allocator, pipelines);
+}
+
+static void DestroyPipeline(VkDevice device, VkPipeline pipeline, const VkAllocationCallbacks *allocator) {
+    if (!has_quirk("idle")) real.DestroyPipeline(device, pipeline, allocator);
+}
+
+static VkResult SetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsObjectNameInfoEXT *info) {
+    if (has_quirk("idle") && info->objectType == VK_OBJECT_TYPE_PIPELINE) return VK_SUCCESS;
+    return real.SetDebugUtilsObjectNameEXT(device, info);
+}
+
 static VkResult CreateQueryPool(VkDevice device, const VkQueryPoolCreateInfo *info,
                                 const VkAllocationCallbacks *allocator, VkQueryPool *pool) {
     bool is_too_large = info->queryType == VK_QUERY_TYPE_TIMESTAMP && info->queryCount > METAL_MAX_TIMESTAMPS;
@@ -178,6 +213,12 @@ static VkResult CreateQueryPool(VkDevice device, const VkQueryPoolCreateInfo *in
 static VkResult QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *batches, VkFence fence) {
     static int submissions;
     if (has_quirk("lose-device") && ++submissions > SUBMISSIONS_BEFORE_LOSS) return VK_ERROR_DEVICE_LOST;
+    // The program submits one batch at a time. Without its commands, that still signals its semaphores and its fence.
+    if (has_quirk("idle") && count == 1) {
+        VkSubmitInfo2 empty = batches[0];
+        empty.commandBufferInfoCount = 0;
+        return real.QueueSubmit2(((Queue *)queue)->real, 1, &empty, fence);
+    }
     return real.QueueSubmit2(((Queue *)queue)->real, count, batches, fence);
 }
 

@@ -39,14 +39,15 @@ fn strings<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
 
 #[test]
 fn every_built_in_scene_is_clean_at_every_quality() {
-    let verdict = Program::on_two_families("").json("validate --size 61x37");
+    let verdict = Program::on_two_families("idle").json("validate --size 61x37");
     assert!(verdict["frames"].as_u64().unwrap() > 4 * 10 * BUILT_IN.len() as u64);
 }
 
 #[test]
 fn full_barriers_and_gpu_assisted_validation_are_clean() {
+    let full = "validate diamond fireball glass clouds --size 32x18 --quality low --barriers full --time 1";
+    Program::on_two_families("idle").succeed(&format!("{full} --queues single"));
     let program = Program::new();
-    program.succeed("validate diamond fireball glass clouds --size 32x18 --quality low --barriers full --time 1");
     // The tracers take minutes to compile once they are instrumented, so this scene leaves them out.
     program.write("routes.ron", EVERY_ROUTE);
     program.write("objects.ron", "Scene(floor: Mirror(height: -1), objects: [(mesh: Prism, material: Lit())])");
@@ -55,7 +56,7 @@ fn full_barriers_and_gpu_assisted_validation_are_clean() {
 
 #[test]
 fn every_barrier_is_needed_and_the_layer_confirms_most() {
-    let program = Program::on_two_families("");
+    let program = Program::on_two_families("idle");
     // At this quality the built-in gems take one group of wavelengths.
     program.write("fire.ron", "Scene(objects: [(material: Gem(wavelengths: 8))])");
     program.write("routes.ron", EVERY_ROUTE);
