@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::audit::{Audit, HOST_READ, Hazard, add_finding};
+use super::audit::{Audit, Finding, HOST_READ, Hazard, add_finding};
 use super::log::{
     Barrier, Batch, Command, Event, FrameLog, Pass, Queue, ResourceAccess, Scope, SemaphoreOperation, Usage,
 };
@@ -25,6 +25,15 @@ impl Explanation {
             audit.replay(log);
         }
         Self { frame: logs.last().cloned().unwrap_or_default(), hazards: audit.take_hazards() }
+    }
+
+    /// The findings of all the hazards, each listed once.
+    pub fn findings(&self) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for hazard in &self.hazards {
+            add_finding(&mut findings, &hazard.finding);
+        }
+        findings
     }
 
     /// The hazards of the frame's command `index`, which is called `name`. Each finding is listed once.
@@ -101,11 +110,7 @@ impl Explanation {
             steps.push(submit_json(batch));
         }
         let host: Vec<_> = self.frame.events.iter().map(host_step).collect();
-        let mut findings = Vec::new();
-        for hazard in &self.hazards {
-            add_finding(&mut findings, &hazard.finding);
-        }
-        json!({"steps": steps, "host": host, "audit": findings})
+        json!({"steps": steps, "host": host, "audit": self.findings()})
     }
 }
 

@@ -38,6 +38,18 @@ pub struct SerialPair {
     pub at: String,
 }
 
+impl SerialPair {
+    /// What stops the two, in words.
+    pub fn obstacle(&self) -> String {
+        let at = &self.at;
+        match self.stopped_by {
+            Obstacle::Barrier => format!("the barrier {at}"),
+            Obstacle::Order => format!("their order; the first barrier is {at}"),
+            Obstacle::Semaphore => format!("a semaphore: {at}"),
+        }
+    }
+}
+
 /// The serial pairs of a frame, each with the most that overlapping them could save, in the unit of `costs`.
 /// That is the cost of the shorter pass. A pass's cost is given out only once, to the pairs with most at stake.
 pub(super) fn serial_pairs(log: &FrameLog, costs: &[f64]) -> Vec<(SerialPair, f64)> {

@@ -5,6 +5,7 @@ mod check;
 mod devices;
 mod dump;
 mod explain;
+mod html_report;
 #[cfg(unix)]
 mod interrupt;
 mod list;
@@ -95,6 +96,11 @@ enum Command {
   spellglass dump fireball --time 1 --after bloom.down --mip 1 -o bloom.exr
   spellglass dump fireball --time 1 --after particles.interpolate -o sprites.json")]
     Dump(dump::Dump),
+    /// Write one web page that walks through a frame and its profile
+    #[command(after_help = "Examples:
+  spellglass report fireball -o fireball.html
+  spellglass report showcase --brief --baseline before.json -o showcase.html")]
+    Report(html_report::HtmlReport),
     /// Run scenes under the barrier audit and the Khronos validation layer
     #[command(after_help = "Examples:
   spellglass validate
@@ -166,6 +172,7 @@ fn run(command: Command) -> Result<Outcome> {
         Command::Measure(command) => command.run(out)?,
         Command::Explain(command) => command.run(out)?,
         Command::Dump(command) => command.run()?,
+        Command::Report(command) => command.run()?,
         Command::Check(command) => command.run(out)?,
         Command::List(command) => command.run(out)?,
         Command::Devices(command) => command.run(out)?,

@@ -105,6 +105,11 @@ impl Setup {
         Renderer::new(frames, loaded, self.size, self.quality)
     }
 
+    /// The same, with every barrier as it is written.
+    pub(crate) fn without_experiments(&self) -> Self {
+        Self { dropped: Vec::new(), edits: Vec::new(), worst_case: false, ..self.clone() }
+    }
+
     pub(crate) fn experiment(&self) -> Experiment<'_> {
         Experiment { dropped: &self.dropped, edits: &self.edits }
     }

@@ -28,6 +28,7 @@ mod outputs;
 mod particles;
 mod picture;
 mod profiling;
+mod report;
 mod scale;
 mod seeing;
 mod shaders;

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, value_parser};
+use glam::UVec2;
 use indicatif::ProgressBar;
 
 use super::configuration::Configuration;
@@ -18,6 +19,7 @@ use crate::analysis::trace::Trace;
 use crate::analysis::window::Window;
 use crate::assets::{LoadedScene, MAX_TEXT_BYTES};
 use crate::cli::args::{DEFAULT_SECONDS, Drawing};
+use crate::cli::report::progress;
 use crate::harness::{Job, Profiler};
 use crate::scene::{Scene, Time};
 use crate::usage::remark;
@@ -29,18 +31,23 @@ pub(super) const DEFAULT_RETRIES: u32 = 4;
 const RETRY_PAUSE: Duration = Duration::from_millis(400);
 
 /// Profiles a scene over its whole duration, whatever `--time` says, and compares it by both gates with a baseline.
-#[expect(dead_code, reason = "`report` will call it")]
+/// The barriers are as they are written. Without `--size`, the size is the baseline's, and else `default_size`.
 pub(in crate::cli) fn with_defaults(
     drawing: &Drawing,
+    default_size: UVec2,
     loaded: Rc<LoadedScene>,
-    baseline: Option<&Path>,
+    baseline: Option<&Baseline>,
 ) -> Result<Results> {
-    let baseline = baseline.map(|path| Baseline::read(path, std::slice::from_ref(&loaded))).transpose()?;
-    let earlier_window = baseline.as_ref().and_then(|baseline| baseline.window_of(&loaded.name));
-    let window = WindowFlags::default().resolve(None, &loaded.scene, earlier_window);
-    let job = Configuration::of(drawing.clone()).job(loaded, window);
+    let earlier = baseline.and_then(|baseline| baseline.profile_of(&loaded.name)).map(|profile| &profile.subject);
+    let window = WindowFlags::default().resolve(None, &loaded.scene, earlier.and_then(|earlier| earlier.window));
+    let size = earlier.map_or(default_size, |earlier| earlier.size.into());
+    let setup = drawing.setup(size).without_experiments();
+    let job = Job { setup, ..Configuration::of(drawing.clone()).job(loaded, window) };
     let rules = Rules { gate: Gate::Both, threshold_percent: DEFAULT_THRESHOLD_PERCENT, retries: DEFAULT_RETRIES };
-    run(&job, baseline.as_ref(), rules, None, &ProgressBar::hidden())
+    let bar = progress(window.frames.into(), "frames");
+    let results = run(&job, baseline, rules, None, &bar);
+    bar.finish_and_clear();
+    results
 }
 
 #[derive(Args, Default)]
@@ -71,7 +78,7 @@ impl WindowFlags {
 }
 
 /// The profiles of a baseline file.
-pub(super) struct Baseline(Vec<Profile>);
+pub(in crate::cli) struct Baseline(Vec<Profile>);
 
 impl Baseline {
     /// Refuses a file that has none of `scenes`, since a gate that compares nothing must not pass.

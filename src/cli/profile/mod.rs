@@ -19,9 +19,8 @@ use clap::{Args, Command, FromArgMatches, value_parser};
 use serde_json::json;
 
 use self::configuration::Configuration;
-#[expect(unused_imports, reason = "`report` will call it")]
-pub(super) use self::measure::with_defaults;
-use self::measure::{Baseline, DEFAULT_RETRIES, DEFAULT_THRESHOLD_PERCENT, Rules, WindowFlags};
+pub(super) use self::measure::{Baseline, with_defaults};
+use self::measure::{DEFAULT_RETRIES, DEFAULT_THRESHOLD_PERCENT, Rules, WindowFlags};
 pub(super) use self::results::Results;
 use super::args::SCENE_HELP;
 use super::report::{self, Outcome};

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::cells::{measured_ms, milliseconds, percent};
-use crate::analysis::overlap::{Obstacle, SerialPair};
+use crate::analysis::overlap::SerialPair;
 use crate::analysis::profile::Profile;
 use crate::cli::report::table;
 
@@ -63,12 +63,8 @@ fn print_overlaps(out: &mut impl Write, profile: &Profile) -> Result<()> {
     }
     let mut rows = Vec::new();
     for overlap in profile.waiting.could_overlap.iter().take(MAX_ROWS) {
-        let SerialPair { first, second, stopped_by, at } = &overlap.pair;
-        let obstacle = match stopped_by {
-            Obstacle::Barrier => format!("the barrier {at}"),
-            Obstacle::Order => format!("their order; the first barrier is {at}"),
-            Obstacle::Semaphore => format!("a semaphore: {at}"),
-        };
+        let SerialPair { first, second, .. } = &overlap.pair;
+        let obstacle = overlap.pair.obstacle();
         rows.push([format!("{first} and {second}\n  stopped by {obstacle}"), measured_ms(overlap.ms_per_frame)]);
     }
     table(out, &["could overlap, ms/frame", "at stake"], 1, rows)
