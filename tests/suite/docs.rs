@@ -23,13 +23,16 @@ fn without_line_numbers(output: &str) -> String {
 }
 
 /// Each `console` block of the tour is a command and its real output, where a line of dots stands for lines left out.
+/// The commands run on plain lavapipe, as a reader without a GPU would run them.
 #[test]
 fn the_tour_quotes_real_output() {
-    let (program, tour) = (Program::on_two_families(""), std::fs::read_to_string("docs/frame-tour.md").unwrap());
+    let program = Program::new();
+    let tour = std::fs::read_to_string("docs/frame-tour.md").unwrap();
     assert!(blocks(&tour, "console").len() >= 6);
     for block in blocks(&tour, "console") {
         let (command, quoted) = block.split_once('\n').unwrap();
-        let output = without_line_numbers(&program.run(command.strip_prefix("$ spellglass ").unwrap()).out);
+        let run = program.run(command.strip_prefix("$ spellglass ").unwrap());
+        let output = without_line_numbers(&(run.err + &run.out));
         let mut rest = output.as_str();
         for excerpt in quoted.split("...\n").map(str::trim_end) {
             rest = rest
