@@ -7,7 +7,7 @@ use super::*;
 use crate::analysis::audit::Audit;
 use crate::analysis::contents::{Contents, ImageContents, Level};
 use crate::analysis::fixtures::{frame, image};
-use crate::analysis::log::{Pass, ResourceAccess};
+use crate::analysis::log::{Pass, PipelineId, ResourceAccess};
 use crate::analysis::texels::TexelLayout;
 use crate::gpu::Capture;
 use crate::viewer::lab::{Cover, PassRun};
@@ -94,7 +94,8 @@ fn inspection(target: PassRun) -> Inspection {
     let placeholder =
         ResourceAccess { is_placeholder: true, ..ResourceAccess::new("sun_shadow", &image("spare"), READ) };
     let accesses = [ResourceAccess::new("data", &image("color"), WRITE), placeholder];
-    let pass = Pass::new(target.name, None, 0).with_call(accesses).with_shaders(["particles/draw.frag"]);
+    let pass =
+        Pass::new(target.name, None, 0).with_call(accesses).with_pipeline(PipelineId(0), &["particles/draw.frag"]);
     let written = vec![Capture { resource: "color".into(), frame: 1, accessed: None, contents }];
     Inspection { target, frame: 1, time: Time::default(), pass, read: Vec::new(), written }
 }
