@@ -44,6 +44,10 @@ pub(super) fn compile(
 ) -> Result<Compiled> {
     let name = main.name.clone();
     let text = text_for_shaderc(&main)?;
+    // Given an old version or none, glslang fails on its own built-in functions, and prints all of them.
+    let mut versions = text.lines().filter_map(|line| line.trim_start().strip_prefix("#version"));
+    let version = versions.next().and_then(|rest| rest.split_whitespace().next());
+    ensure!(matches!(version, Some("450" | "460")), "{}:1: a shader must start with `#version 460`", main.path);
     let files = RefCell::new(vec![main]);
     let include = |name: &str, depth: usize| {
         ensure!(depth < MAX_INCLUDE_DEPTH, "{name} includes itself, and needs an include guard");

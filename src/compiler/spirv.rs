@@ -96,7 +96,7 @@ impl Module {
     }
 
     /// The IDs of the variables that the code uses, among others. spirq's own list leaves out an image that is only
-    /// used by atomics or handed to a function. glslang drops the functions that `main` cannot reach, so all code counts.
+    /// used by atomics or handed to a function. All code counts, since glslang drops what `main` cannot reach.
     fn used_pointers(&self) -> BTreeSet<u32> {
         let mut used = BTreeSet::new();
         for instruction in self.instructions() {

@@ -47,8 +47,8 @@ fn allowed(limit: Limit) -> u32 {
         Limit::WorkgroupDepth => 64,
         Limit::Invocations | Limit::WorkgroupWidth | Limit::WorkgroupHeight | Limit::PushBytes => 128,
         Limit::SharedBytes | Limit::UniformBytes => 16_384,
-        // This is the one exception: Vulkan guarantees 4, and the particles' interpolation alone reads two states of two
-        // buffers each and writes a fifth. A device with too few is refused when the program starts.
+        // This is the one exception: Vulkan guarantees 4, and the particles' interpolation alone reads two states of
+        // two buffers each and writes a fifth. A device with too few is refused when the program starts.
         Limit::StorageBuffers => 8,
     }
 }
