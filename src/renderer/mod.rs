@@ -27,7 +27,7 @@ pub use readback::Readback;
 pub use request::Request;
 pub use sampling::Sampling;
 pub use setup::Setup;
-pub(crate) use shader_folder::read_shaders;
+pub(crate) use shader_folder::{list_shaders, read_shaders};
 use sky_lighting::SkyLighting;
 use transmissive::Transmissive;
 

@@ -74,6 +74,7 @@ impl Gui {
             controls.paused.then_some("paused"),
             (controls.glow != Glow::default()).then_some(controls.glow.name()),
             self.panels.messages.file_error.is_some().then_some("broken file"),
+            self.panels.messages.shader_error.is_some().then_some("broken shader"),
             (controls.barriers == BarrierMode::Full).then_some("full barriers"),
             (controls.queues == QueueMode::Single).then_some("one queue"),
             (controls.queues == QueueMode::Emulated).then_some("emulated queues"),

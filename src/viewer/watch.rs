@@ -1,5 +1,6 @@
 //! Notices when the open scene's file is saved.
 
+use std::path::Path;
 use std::time::SystemTime;
 
 use crate::assets::SceneSource;
@@ -14,9 +15,17 @@ pub struct Watch {
 
 /// A file whose time and length are both the same is taken to be unchanged.
 #[derive(Clone, Copy, PartialEq)]
-struct FileVersion {
+pub struct FileVersion {
     modified: SystemTime,
     length: u64,
+}
+
+impl FileVersion {
+    /// A file that is missing has no version.
+    pub fn of(path: &Path) -> Option<Self> {
+        let metadata = path.metadata().ok()?;
+        Some(Self { modified: metadata.modified().ok()?, length: metadata.len() })
+    }
 }
 
 impl Watch {
@@ -36,6 +45,5 @@ impl Watch {
 
 /// A built-in scene has no file, and so no version.
 fn file_version(source: &SceneSource) -> Option<FileVersion> {
-    let metadata = source.file()?.metadata().ok()?;
-    Some(FileVersion { modified: metadata.modified().ok()?, length: metadata.len() })
+    FileVersion::of(source.file()?)
 }

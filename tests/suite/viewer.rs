@@ -239,6 +239,29 @@ fn saving_the_file_reloads_it_at_the_same_time_and_a_broken_one_changes_nothing(
 }
 
 #[test]
+fn saving_an_include_reloads_the_shaders_and_a_broken_one_changes_nothing() {
+    let curves = |color: &str| {
+        let built_in = std::fs::read_to_string("glsl/post/tone_curves.glsl").unwrap();
+        built_in.replace("vec3 aces(", "vec3 unused(") + &format!("vec3 aces(vec3 radiance) {{ return {color}; }}\n")
+    };
+    let program = Program::new();
+    program.write("empty.ron", "Scene()");
+    std::fs::create_dir_all(program.path("mine/post")).unwrap();
+    program.write("mine/post/tone_curves.glsl", curves("vec3(1, 0, 0)"));
+    let viewer = Viewer::open_in(program, "empty.ron --size 160x100 --quality low --shaders mine");
+    let lit_channels = || viewer.screenshot().get_pixel(0, 0).0.map(|level| level > 128);
+
+    viewer.program.write("mine/post/tone_curves.glsl", curves("green"));
+    viewer.await_title("empty.ron, broken shader");
+    assert_eq!(lit_channels(), [true, false, false]);
+
+    viewer.program.write("mine/post/tone_curves.glsl", curves("vec3(0, 1, 0)"));
+    viewer.await_title("empty.ron");
+    assert_eq!(lit_channels(), [false, true, false]);
+    viewer.quit();
+}
+
+#[test]
 fn the_timeline_scrubs_mutes_and_solos() {
     let program = Program::on_two_families("");
     program.write("spell.ron", two_spots());

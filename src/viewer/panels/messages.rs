@@ -13,6 +13,8 @@ const MAX_HEIGHT_SHARE: f32 = 0.3;
 pub struct Messages {
     /// Why the last file could not be opened or reloaded.
     pub file_error: Option<String>,
+    /// Why the last saved shaders cannot run.
+    pub shader_error: Option<String>,
     notice: Option<Notice>,
 }
 
@@ -40,6 +42,7 @@ impl Messages {
     /// Errors are shown even while the panels are hidden.
     pub fn show_errors(&mut self, ui: &mut Ui) {
         show_error(ui, "The last good scene is still playing", &mut self.file_error);
+        show_error(ui, "The last good shaders are still running", &mut self.shader_error);
     }
 
     pub fn show_notice(&mut self, ui: &mut Ui, elapsed_seconds: f64) {

@@ -30,6 +30,7 @@ impl Session {
         } else if self.document.watch.has_changed() {
             self.apply_change(Change::Reload);
         }
+        self.follow_shaders();
 
         let needs_new_renderer = self.follow_lab()?;
         let has_new_queues = self.frames.queue_mode != self.controls.queues;
@@ -110,7 +111,7 @@ impl Session {
     }
 
     /// Makes a new renderer for `document`, with the queues and the quality that are chosen now.
-    fn rebuild_renderer(&mut self, document: Document) -> Result<()> {
+    pub(super) fn rebuild_renderer(&mut self, document: Document) -> Result<()> {
         self.frames.queue_mode = self.controls.queues;
         self.setup.quality = self.controls.quality;
         self.renderer = self.setup.renderer(&mut self.frames, document.loaded.clone())?;

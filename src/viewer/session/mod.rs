@@ -7,12 +7,14 @@ mod changes;
 mod events;
 mod frame;
 mod lab;
+mod shader_reload;
 
 use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 use raw_window_handle::HasDisplayHandle;
+use shader_reload::ShaderWatch;
 use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
@@ -34,6 +36,7 @@ pub struct Session {
     /// The settings of the renderer. Its size is the window's, times the render scale.
     setup: Setup,
     document: Document,
+    shader_watch: Option<ShaderWatch>,
     frames: Frames,
     swapchain: Swapchain,
     renderer: Renderer,
@@ -81,6 +84,7 @@ impl Session {
         window.request_redraw();
 
         let surface = Surface::new(instance, window.clone())?;
+        let shader_watch = setup.shaders.as_deref().map(ShaderWatch::new);
         let mut frames = setup.open_for(&surface)?;
         Setup::check_submits(&frames)?;
         // The panels show the log and the pass times of live frames.
@@ -106,6 +110,7 @@ impl Session {
         Ok(Self {
             setup,
             document,
+            shader_watch,
             frames,
             swapchain,
             renderer,
