@@ -156,7 +156,8 @@ fn pass_heading(pass: &Pass) -> String {
 
 /// The pass's shaders, by their paths from the top of the source.
 pub(crate) fn shader_files(pass: &Pass) -> Vec<String> {
-    pass.shaders.iter().map(|shader| format!("glsl/{shader}")).collect()
+    // A library user's own shader has no folder in its name, and is no file of `glsl`.
+    pass.shaders.iter().map(|&name| if name.contains('/') { format!("glsl/{name}") } else { name.into() }).collect()
 }
 
 fn barrier_heading(barrier: &Barrier) -> String {

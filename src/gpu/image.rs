@@ -124,7 +124,8 @@ impl Image {
 
     fn create(device: &Rc<Device>, name: &str, mut shape: Shape, mut usage: ImageUsage) -> Result<Self> {
         let Shape { extent, format, .. } = shape;
-        assert!(requirements::covers(format, usage), "requirements.rs must list {format:?} for {usage:?}");
+        let is_supported = requirements::covers(format, usage);
+        ensure!(is_supported, "{name} cannot be {format:?} for {usage:?}; src/gpu/requirements.rs lists the formats");
         assert!(extent.min_element() > 0 && extent.z <= MAX_DEPTH_OR_LAYERS, "{name} cannot be {extent} texels");
         let side = extent.truncate().max_element();
         let limit = device.adapter.properties.limits.max_image_dimension2_d;

@@ -9,12 +9,12 @@ use crate::compiler::{Limit, Need};
 
 /// Each format that an image is made in, and what is done with it beyond copying and unfiltered sampling.
 const FORMATS: &[(Format, &[Feature])] = &[
-    (Format::R8G8B8A8_UNORM, &[Feature::STORAGE_IMAGE, Feature::SAMPLED_IMAGE_FILTER_LINEAR]),
-    (Format::R8G8B8A8_SRGB, &[Feature::SAMPLED_IMAGE_FILTER_LINEAR]),
-    (Format::R16_SFLOAT, &[Feature::STORAGE_IMAGE, Feature::SAMPLED_IMAGE_FILTER_LINEAR]),
-    (Format::R16G16_SFLOAT, &[Feature::STORAGE_IMAGE, Feature::SAMPLED_IMAGE_FILTER_LINEAR]),
+    (Format::R8G8B8A8_UNORM, BLENDED_AND_FILTERED),
+    (Format::R8G8B8A8_SRGB, &[Feature::COLOR_ATTACHMENT, Feature::SAMPLED_IMAGE_FILTER_LINEAR]),
+    (Format::R16_SFLOAT, BLENDED_AND_FILTERED),
+    (Format::R16G16_SFLOAT, BLENDED_AND_FILTERED),
     (Format::R16G16B16A16_SFLOAT, BLENDED_AND_FILTERED),
-    (Format::R32_UINT, &[Feature::STORAGE_IMAGE, Feature::STORAGE_IMAGE_ATOMIC]),
+    (Format::R32_UINT, &[Feature::STORAGE_IMAGE, Feature::STORAGE_IMAGE_ATOMIC, Feature::COLOR_ATTACHMENT]),
     (Format::R32_SFLOAT, &[Feature::STORAGE_IMAGE, Feature::COLOR_ATTACHMENT, Feature::COLOR_ATTACHMENT_BLEND]),
     (Format::R32G32_UINT, &[Feature::STORAGE_IMAGE, Feature::COLOR_ATTACHMENT]),
     (Format::R32G32B32A32_UINT, &[Feature::STORAGE_IMAGE, Feature::COLOR_ATTACHMENT]),

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::compile_for;
 use crate::compiler::SourceFile;
@@ -15,15 +15,16 @@ impl Shader {
     ///
     /// The frame log points into a shader, so it is never freed. Compile it once, and not in every frame.
     pub fn compile(device: &Device, name: &str, text: &str) -> Result<&'static Self> {
+        ensure!(!name.contains('/'), "{name}: only a built-in shader's name has a folder in it");
         let main = SourceFile { name: name.into(), path: name.into(), text: text.into() };
         let sources = device.shader_sources();
         compile_for(&device.adapter, main, &|include| sources.file(include)).map(keep)
     }
 
-    /// Does the same with a file. An include is looked for in that file's folder first.
+    /// Does the same with a file, and takes its file name as `name`. Includes are looked for beside it first.
     pub fn compile_file(device: &Device, path: impl AsRef<Path>) -> Result<&'static Self> {
         let path = path.as_ref();
-        let main = read(&path.display().to_string(), path)?;
+        let main = read(&path.file_name().unwrap_or_default().to_string_lossy(), path)?;
         let sources = device.shader_sources();
         let find_include = |name: &str| {
             let beside = path.with_file_name(name);
