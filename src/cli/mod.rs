@@ -8,6 +8,7 @@ mod explain;
 mod html_report;
 #[cfg(unix)]
 mod interrupt;
+mod lesson;
 mod list;
 mod measure;
 mod new;
@@ -30,6 +31,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+pub use self::lesson::Lesson;
 use self::report::Outcome;
 use crate::usage::{Console, UsageError, remark};
 
