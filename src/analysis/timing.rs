@@ -110,6 +110,8 @@ pub struct FrameTimes {
     pub wait_ms: Range<f64>,
     /// When the host recorded and submitted.
     pub host_ms: Range<f64>,
+    /// When the host found that the frame had finished, by its fences.
+    pub finished_ms: f64,
     /// The parts of `host_ms` that were spent in submitting.
     pub submits: Vec<SubmitTime>,
     /// The passes, in the order in which they were recorded.

@@ -301,6 +301,8 @@ impl Frames {
     /// Waits for the frame in flight in `slot`, reads its queries and destroys what it kept alive.
     pub fn wait_for_slot(&mut self, slot: usize) -> Result<()> {
         self.wait_for_fences(slot)?;
+        // Lavapipe also waits for the next frame when it is asked for queries, so the time is taken before that.
+        let finished_ms = self.now_ms();
         let Slot { queries, retired, times, .. } = &mut self.slots[slot];
         for destroy in retired.drain(..) {
             destroy(&self.device);
@@ -308,6 +310,7 @@ impl Frames {
         if let Some(mut times) = times.take()
             && queries.is_on()
         {
+            times.finished_ms = finished_ms;
             let read = queries.read(&mut times, self.epoch);
             self.explain_failure(read)?;
             self.finished_times.push(times);

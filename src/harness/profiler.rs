@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
-use std::time::Instant;
 
 use anyhow::Result;
 
@@ -146,7 +145,7 @@ impl<'a> Profiler<'a> {
         for (tick, (index, log)) in (0..i64::from(burst.frames)).zip(timed_logs) {
             frames.push(TimedFrame {
                 time: burst.first + Time::from_ticks(tick),
-                wall_ms: (drawn.ends[index] - drawn.ends[index - 1]).as_secs_f64() * 1e3,
+                wall_ms: times[index].finished_ms - times[index - 1].finished_ms,
                 log,
                 times: times[index].clone(),
                 previous: times[index - 1].clone(),
@@ -173,30 +172,22 @@ impl<'a> Profiler<'a> {
         frames.timing = self.job.timing;
 
         let timed_ticks = 0..i64::from(burst.frames);
-        let mut ends = Vec::new();
         let mut allocations = 0;
         for tick in -i64::from(burst.warm_up)..timed_ticks.end + FRAMES_IN_FLIGHT as i64 - 1 {
             let allocations_before = frames.device.allocations_made();
-            frames.frame(|frames| {
-                // The host has just waited for the frame that last had this slot.
-                ends.push(Instant::now());
-                renderer.draw(frames, &Request::at(burst.first + Time::from_ticks(tick)))
-            })?;
+            frames.frame(|frames| renderer.draw(frames, &Request::at(burst.first + Time::from_ticks(tick))))?;
             if timed_ticks.contains(&tick) {
                 allocations += frames.device.allocations_made() - allocations_before;
                 progress();
             }
         }
-        frames.wait_for_slot((frames.slot() + 1) % FRAMES_IN_FLIGHT)?;
-        ends.push(Instant::now());
         frames.finish()?;
         frames.keep_logs = false;
 
-        // The first waits were for frames from before the burst, and the first log is of the time before it.
-        ends.drain(..FRAMES_IN_FLIGHT);
+        // The first log is of the time before the burst.
         let mut logs = frames.take_logs();
         logs.remove(0);
-        Ok(DrawnBurst { logs, ends, allocations })
+        Ok(DrawnBurst { logs, allocations })
     }
 
     /// Draws a few more frames to count work, and sums up.
@@ -246,7 +237,5 @@ impl<'a> Profiler<'a> {
 /// The frames of a burst, untimed ones included, in order.
 struct DrawnBurst {
     logs: Vec<FrameLog>,
-    /// When the host saw each frame finish, up to the last timed one.
-    ends: Vec<Instant>,
     allocations: u64,
 }
