@@ -192,3 +192,24 @@ fn versus_takes_any_flag_or_field_and_gives_an_interval() {
     program.refuse(&format!("{command} --versus picture.blom=0"), 2, "nearest are picture.bloom");
     program.refuse(&format!("{command} --versus drop-barrier=absent"), 2, "`absent`");
 }
+
+/// Mesa's AMD driver compiles for a GPU that is not there, while lavapipe draws.
+#[test]
+fn another_devices_compiler_gives_each_pass_its_shaders_and_holds_them_to_a_budget() {
+    let program = Program::new().with("RADV_FORCE_FAMILY", "navi21");
+    program.write("empty.ron", "Scene()");
+    let profile = program.json(&format!("profile empty.ron {TINY} --frames 2 --compiler radv"));
+    assert!(profile["device_is_cpu"] == true && profile["compiler"].as_str().unwrap().contains("NAVI21"));
+    let shaders = &pass(&profile, "post.tone-map")["shaders"];
+    assert!(shaders.as_array().unwrap().len() == 1 && shaders[0]["shader"] == "post/tone_map.comp", "{shaders}");
+    assert!(shaders[0]["registers"].as_u64() > Some(0) && shaders[0]["instructions"].as_u64() > Some(50), "{shaders}");
+    assert!(shaders[0]["spills"] == 0 && shaders[0]["scratch_bytes"] == 0, "{shaders}");
+
+    let command = format!("shader-cost diamond {TINY} --compiler radv --max-scratch 0 --max-spills 0");
+    let over = program.run(&command);
+    assert!(over.status == 1 && over.out.contains("gem/trace.comp has"), "{over:?}");
+    program.succeed(&format!("{command} --max-spills gem/trace.comp=1000"));
+    program.refuse("shader-cost --max-spills gem/trace=1", 2, "nearest are gem/trace.comp");
+    program.refuse("shader-cost empty.ron", 1, "lacks VK_KHR_pipeline_executable_properties");
+    program.refuse("render empty.ron --device radv -o out.png", 1, "lacks hardware");
+}
