@@ -52,7 +52,8 @@ fn verdict(lab: &LabControls, audited: &Audited) -> String {
         ([only], _) => only.headline(),
         ([first, others @ ..], _) => format!("{} (and {} more)", first.headline(), others.len()),
         ([], Some(cover)) => format!("No hazard: its work is also done by {}.", cover.by.join(", ")),
-        ([], None) if audited.is_settled || !lab.is_open() => "The audit has found no hazard.".into(),
+        ([], None) if !lab.is_open() => "The audit follows the frames only while the lab is open.".into(),
+        ([], None) if audited.is_settled => "The audit has found no hazard.".into(),
         ([], None) => "Auditing…".into(),
     }
 }

@@ -6,12 +6,16 @@ use super::Session;
 use crate::analysis::audit::Audit;
 use crate::analysis::edit::BarrierEdit;
 use crate::analysis::log::{Command, FrameLog};
-use crate::gpu::BarrierPolicy;
+use crate::gpu::{BarrierPolicy, FRAMES_IN_FLIGHT};
 use crate::renderer::Request;
-use crate::viewer::lab::{Capturer, FrameKey};
+use crate::viewer::lab::{Breakage, Capturer, FrameKey};
 
 /// The worst case gives a read what overtook it in the frame before, so its damage is complete only after these frames.
 const FRAMES_BEFORE_CAPTURE: u32 = 2;
+
+/// A broken barrier leaves hazards for the frames after it, such as an image in the wrong layout. So that those are not
+/// blamed on the next experiment, this many frames run with every barrier in place between the two.
+const HEALING_FRAMES: u32 = FRAMES_IN_FLIGHT as u32;
 
 impl Session {
     /// Opens or closes the lab, and hands it the broken barriers. Returns whether the renderer must be made anew.
@@ -28,12 +32,18 @@ impl Session {
             if lab.is_open() { self.frames.open_lab() } else { self.frames.close_lab() }
         }
 
-        let breakage = lab.breakage();
+        let running = &self.frames.barriers;
+        let is_as_wanted = running.dropped == lab.breakage().dropped && running.edits == lab.breakage().edits;
+        if running.breaks_barriers() && !is_as_wanted {
+            self.healing_frames = HEALING_FRAMES;
+        }
+        let is_healing = self.healing_frames > 0;
+        let breakage = if is_healing { &Breakage::default() } else { lab.breakage() };
         let policy = BarrierPolicy {
             mode: self.controls.barriers,
             dropped: breakage.dropped.clone(),
             edits: breakage.edits.clone(),
-            worst_case: lab.is_open() && (self.setup.worst_case || !breakage.is_empty()),
+            worst_case: lab.is_open() && !is_healing && (self.setup.worst_case || !breakage.is_empty()),
             ..self.frames.barriers
         };
         let old_policy = std::mem::replace(&mut self.frames.barriers, policy);
@@ -91,10 +101,14 @@ impl Session {
 
     /// Takes the logs since the frame before. The last is that of the frame that was drawn.
     pub(super) fn audit_lab_frame(&mut self, logs: &[FrameLog]) {
+        let mut findings = self.frames.take_findings();
+        if self.healing_frames > 0 {
+            self.healing_frames -= 1;
+            findings.clear();
+        }
         if !self.frames.is_lab_open() {
             return;
         }
-        let findings = self.frames.take_findings();
         self.auditor.add_frame(logs, &findings, self.controls.lab.breakage());
         let Some((drawn, loading)) = logs.split_last() else { return };
         let mut loading_barriers = loading.iter().flat_map(FrameLog::barriers);

@@ -51,6 +51,8 @@ pub struct Session {
     capturer: Capturer,
     /// Whether a barrier was broken while the scene was loaded. Only loading it again repairs what that damaged.
     has_baked_damage: bool,
+    /// How many more frames run with every barrier in place, after an experiment has ended.
+    healing_frames: u32,
     taa: TaaControl,
     dynamic_resolution: DynamicResolution,
     /// The render scale that is in use, in per cent of the window's sides. A screenshot is at full size in spite of it.
@@ -122,6 +124,7 @@ impl Session {
             auditor: Auditor::default(),
             capturer: Capturer::default(),
             has_baked_damage: false,
+            healing_frames: 0,
             taa: TaaControl::default(),
             dynamic_resolution: DynamicResolution::default(),
             scale_percent: 100,
