@@ -21,8 +21,10 @@ pub struct PassCost {
     pub queue: Queue,
     /// The mean time in a frame. It is `None` on a queue without timestamps.
     pub ms: Option<f64>,
-    /// The mean number of runs in a frame.
-    pub runs: f64,
+    /// How often it ran in all the frames.
+    run_count: usize,
+    /// How many of the frames ran it.
+    frame_count: usize,
 }
 
 impl Costs {
@@ -44,15 +46,16 @@ impl Costs {
             match passes.iter_mut().find(|pass| pass.name == run.name) {
                 Some(pass) => {
                     pass.ms = pass.ms.zip(ms).map(|(sum, ms)| sum + ms);
-                    pass.runs += 1.0;
+                    pass.run_count += 1;
                 }
-                None => passes.push(PassCost { name: run.name, queue: run.queue, ms, runs: 1.0 }),
+                None => passes.push(PassCost { name: run.name, queue: run.queue, ms, run_count: 1, frame_count: 0 }),
             }
         }
         let frame_count = frames.len();
         for pass in &mut passes {
             pass.ms = pass.ms.map(|sum| sum / frame_count as f64);
-            pass.runs /= frame_count as f64;
+            let runs_it = |frame: &&&PastFrame| frame.times.passes.iter().any(|run| run.name == pass.name);
+            pass.frame_count = frames.iter().filter(runs_it).count();
         }
         passes.sort_by(|a, b| b.ms.unwrap_or(0.0).total_cmp(&a.ms.unwrap_or(0.0)));
 
@@ -90,17 +93,11 @@ impl Costs {
             count => format!("mean of {count} frames"),
         }
     }
-}
 
-impl PassCost {
-    /// How often the pass runs, unless that is once in each frame.
-    pub fn frequency(&self) -> Option<String> {
-        if self.runs >= 1.5 {
-            Some(format!("{:.0}×", self.runs))
-        } else if self.runs <= 1.0 / 1.5 {
-            Some(format!("1 in {:.0}", 1.0 / self.runs))
-        } else {
-            None
-        }
+    /// How often a pass runs, unless that is once in each frame.
+    pub fn frequency(&self, pass: &PassCost) -> Option<String> {
+        let period = (self.frame_count as f64 / pass.frame_count as f64).round();
+        let runs = (pass.run_count as f64 / pass.frame_count as f64).round();
+        if period > 1.0 { Some(format!("1 in {period}")) } else { (runs > 1.0).then(|| format!("{runs}×")) }
     }
 }

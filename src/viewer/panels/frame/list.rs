@@ -4,7 +4,7 @@ use egui::{
     Align2, Color32, FontId, Painter, Rect, RichText, ScrollArea, Sense, StrokeKind, Ui, UiBuilder, pos2, vec2,
 };
 
-use super::costs::{Costs, PassCost};
+use super::costs::Costs;
 use super::outline::Outline;
 use super::step::{Selection, Step, show_barrier_tick};
 use crate::analysis::audit::Finding;
@@ -127,7 +127,7 @@ impl List<'_> {
             if !has_hazard {
                 painter.rect_filled(bar, 2, queue_color(cost.queue).gamma_multiply(0.55));
             }
-            name_room.max.x = paint_numbers(painter, row, cost) - PADDING;
+            name_room.max.x = paint_numbers(painter, row, cost.ms, self.costs.frequency(cost)) - PADDING;
         }
         let position = row.left_center() + vec2(PADDING, 0.0);
         let text = if has_hazard { format!("{name} (hazard)") } else { name.into() };
@@ -140,11 +140,11 @@ fn scroll_area(name: &str) -> ScrollArea {
 }
 
 /// Paints the time and the number of runs at the right of a row. Returns where they start.
-fn paint_numbers(painter: &Painter, row: Rect, cost: &PassCost) -> f32 {
-    let time = cost.ms.map_or("untimed".into(), format_ms);
+fn paint_numbers(painter: &Painter, row: Rect, ms: Option<f64>, frequency: Option<String>) -> f32 {
+    let time = ms.map_or("untimed".into(), format_ms);
     let right = pos2(row.right() - PADDING, row.center().y);
     let mut painted = painter.text(right, Align2::RIGHT_CENTER, format!("{time:>8}"), style::NUMBER_FONT, style::TEXT);
-    if let Some(frequency) = cost.frequency() {
+    if let Some(frequency) = frequency {
         let position = painted.left_center() - vec2(2.0 * PADDING, 0.0);
         painted = painter.text(position, Align2::RIGHT_CENTER, frequency, style::PLOT_FONT, style::HEADING);
     }

@@ -35,7 +35,7 @@ struct Painted {
     rect: Rect,
 }
 
-/// Every sixth frame starts with a pass that is dear, and yet costs a frame less than `draw` does.
+/// Every sixth frame starts with two runs of a pass that is dear, and yet costs a frame less than the draw does.
 fn add_frame(history: &mut History, number: u64) {
     let state = buffer("state");
     let mut commands = vec![
@@ -45,7 +45,8 @@ fn add_frame(history: &mut History, number: u64) {
         pass("post.tone-map", &state, READ),
     ];
     if number % 6 == 1 {
-        commands.insert(0, pass("clouds.shadow", &buffer("shadow"), WRITE));
+        let half = pass("clouds.shadow", &buffer("shadow"), WRITE);
+        commands.splice(0..0, [half.clone(), half]);
     }
     let mut passes = Vec::new();
     let mut now_ms = 0.0;
@@ -54,7 +55,7 @@ fn add_frame(history: &mut History, number: u64) {
         let ms = match pass.name {
             "particles.draw" if number == SPIKE => 40.0,
             "particles.draw" => 4.0,
-            "clouds.shadow" => 6.0,
+            "clouds.shadow" => 3.0,
             "post.tone-map" => 0.05,
             _ => 0.1,
         };

@@ -10,7 +10,7 @@ use crate::viewer::lab::{Audited, LabControls};
 use crate::viewer::panels::frame::step::{base_name, is_overlay, show_barrier_tick};
 use crate::viewer::panels::style;
 
-pub fn show(ui: &mut Ui, barrier: &Barrier, batch: &Batch, lab: &mut LabControls, audited: &Audited) {
+pub fn show(ui: &mut Ui, barrier: &Barrier, batch: &Batch, lab: &mut LabControls) {
     ui.label(RichText::new(source_line(barrier)).monospace().weak());
     ui.label(barrier.why);
     ui.add_space(4.0);
@@ -21,12 +21,10 @@ pub fn show(ui: &mut Ui, barrier: &Barrier, batch: &Batch, lab: &mut LabControls
     if is_overlay(batch) {
         ui.weak("The window needs this barrier to show anything, so the lab cannot break it.");
     }
-    if lab.breakage().is_broken(barrier.name) {
-        show_outcome(ui, barrier, lab, audited);
-    }
 }
 
-fn show_outcome(ui: &mut Ui, barrier: &Barrier, lab: &mut LabControls, audited: &Audited) {
+/// Shows what the audit makes of a barrier that is broken.
+pub fn show_outcome(ui: &mut Ui, barrier: &Barrier, lab: &mut LabControls, audited: &Audited) {
     let is_on_own_resource = |finding: &&Finding| {
         barrier.scopes.iter().any(|scope| names_resource(base_name(&scope.region), &finding.resource))
     };

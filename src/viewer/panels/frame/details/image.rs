@@ -21,8 +21,9 @@ const MAX_SMALL_HEIGHT: f32 = 220.0;
 pub struct ImageView {
     /// Whether the image is shown in place of the scene's picture.
     pub is_enlarged: bool,
-    /// The mip level. It starts as the first that the pass accesses.
-    mip: Option<u32>,
+    mip: u32,
+    /// The first level that the pass accesses. `mip` goes there when it changes, as it does from run to run of a bloom.
+    accessed_mip: u32,
     layer: u32,
     /// With `None`, the first three channels are shown as a colour.
     channel: Option<usize>,
@@ -56,7 +57,11 @@ impl ImageView {
 
     /// Shows the choices, and the picture unless it is enlarged. `frame` is the frame that `contents` is from.
     pub fn show(&mut self, ui: &mut Ui, contents: &ImageContents, first_mip: u32, frame: u64) {
-        let mip = *self.mip.get_or_insert(first_mip);
+        if self.accessed_mip != first_mip {
+            self.accessed_mip = first_mip;
+            self.mip = first_mip;
+        }
+        let mip = self.mip;
         self.show_choices(ui, contents, level_near(contents, mip));
         if !self.is_enlarged {
             let level = level_near(contents, mip);
@@ -91,16 +96,14 @@ impl ImageView {
             return;
         }
         ui.horizontal(|ui| {
-            if let Some(mip) = &mut self.mip {
-                show_index(ui, "mip", mip, contents.mips);
-            }
+            show_index(ui, "mip", &mut self.mip, contents.mips);
             show_index(ui, "layer", &mut self.layer, level.size.z);
         });
     }
 
     /// Shows the chosen plane in the full width and `height`, with two lines under it.
     fn show_plane(&mut self, ui: &mut Ui, contents: &ImageContents, frame: u64, height: f32, max_side: u32) {
-        let mip = self.mip.unwrap_or(0);
+        let mip = self.mip;
         let Some(level) = contents.level(mip) else {
             ui.weak(format!("Mip {mip} holds nothing at this point."));
             return;

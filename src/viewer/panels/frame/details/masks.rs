@@ -169,6 +169,7 @@ fn show_row(ui: &mut Ui, name: &str, show_value: impl FnOnce(&mut Ui)) {
 fn show_menu(ui: &mut Ui, mask: Mask, rule: Option<&str>) -> Option<Mask> {
     let mut chosen = None;
     ui.set_width(MENU_SIZE.x);
+    ui.spacing_mut().item_spacing.y = 0.0;
     ScrollArea::vertical().max_height(MENU_SIZE.y).auto_shrink([false, true]).show(ui, |ui| {
         for mut bit in bits_of(mask) {
             if ui.checkbox(&mut bit.is_set, RichText::new(bit.name).monospace()).changed() {

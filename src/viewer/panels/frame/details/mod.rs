@@ -49,8 +49,16 @@ impl Details {
                     self.pass.show(ui, pass, run.batch, lab, LabResults { inspection, ..results });
                 }
                 Command::Barrier(barrier) => {
-                    barrier::show(ui, barrier, run.batch, lab, results.audited);
+                    barrier::show(ui, barrier, run.batch, lab);
+                    let is_dropped = lab.breakage().is_dropped(barrier.name);
+                    if is_dropped {
+                        barrier::show_outcome(ui, barrier, lab, results.audited);
+                    }
                     self.masks.show(ui, barrier, &runs, lab);
+                    // The outcome of an edit goes under the masks, so that it moves no menu from under the pointer.
+                    if !is_dropped && lab.breakage().is_edited(barrier.name) {
+                        barrier::show_outcome(ui, barrier, lab, results.audited);
+                    }
                     barrier::show_flags(ui, barrier, lab);
                 }
             }
