@@ -51,6 +51,10 @@ impl Timeline {
         let (whole, _) = ui.allocate_exact_size(ui.available_size().max(egui::Vec2::ZERO), Sense::hover());
         // In a narrow dock, the row above may have pushed the right edge out of sight.
         let area = whole.with_min_x(whole.left() + SCALE_WIDTH).with_max_x(whole.right().min(ui.clip_rect().right()));
+        // In a tiny window there is no room for an axis.
+        if !area.shrink(POINTER_REACH).is_positive() {
+            return;
+        }
         let response = ui.interact(area, ui.scope_id().with("timeline"), Sense::click_and_drag());
         let frame_ms = marks.iter().map(|mark| mark.span_ms.end).fold(MIN_SPAN_MS, f64::max);
         let axis = self.steer(ui, &response, frame_ms);
