@@ -146,6 +146,7 @@ fn show_findings(ui: &mut Ui, findings: &[&Finding]) {
 fn show_callout(ui: &mut Ui, fill: Color32, contents: impl FnOnce(&mut Ui)) {
     Frame::NONE.fill(fill).corner_radius(3).inner_margin(6).show(ui, |ui| {
         ui.take_available_width();
-        contents(ui);
+        // A menu's own layout would justify the text.
+        ui.vertical(contents);
     });
 }
