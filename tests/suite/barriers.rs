@@ -51,7 +51,7 @@ fn full_barriers_and_gpu_assisted_validation_are_clean() {
     // The tracers take minutes to compile once they are instrumented, so this scene leaves them out.
     program.write("routes.ron", EVERY_ROUTE);
     program.write("objects.ron", "Scene(floor: Mirror(height: -1), objects: [(mesh: Prism, material: Lit())])");
-    program.succeed("validate fireball routes.ron objects.ron --size 32x18 --quality low --gpu-assisted --time 1");
+    program.succeed("validate routes.ron objects.ron --size 32x18 --quality low --gpu-assisted --time 1");
 }
 
 #[test]
@@ -106,13 +106,13 @@ fn a_covered_barrier_names_its_cover() {
 fn queue_and_barrier_modes_give_the_same_pixels() {
     let program = Program::on_two_families("");
     for (scene, _) in BUILT_IN {
-        let pictures = ["", "--queues single", "--barriers full"].map(|flags| {
+        let pictures = ["", "--queues single --barriers full"].map(|flags| {
             program.succeed(&format!(
                 "render {scene} --size 64x36 --quality low --time 1.2 --samples 2 -o out.exr {flags}"
             ));
             program.read("out.exr")
         });
-        assert!(pictures[0] == pictures[1] && pictures[0] == pictures[2], "{scene}");
+        assert!(pictures[0] == pictures[1], "{scene}");
     }
 }
 

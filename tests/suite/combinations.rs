@@ -180,7 +180,8 @@ fn random_mixtures_are_clean_finite_and_the_same_on_two_queues() {
         let scene = mixture(&mut random).replace("MODEL", &format!("{:?}", program.path("model.glb")));
         println!("{scene}");
         program.write("mix.ron", &scene);
-        program.succeed("validate mix.ron --size 48x27 --quality low --time 1");
+        let validate = format!("validate {} --size 48x27 --quality low --time 1", program.path("mix.ron").display());
+        Program::on_two_families("idle").succeed(&validate);
         let pictures = ["auto", "single"].map(|queues| {
             program
                 .succeed(&format!("render mix.ron --size 48x27 --quality low --time 1 --queues {queues} -o out.exr"));
