@@ -1,8 +1,8 @@
 //! One frame's log as a Graphviz graph: batches in submission order, with data flow and semaphores between them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-use super::log::{Batch, Command, FrameLog, Pass, Region, Signal};
+use super::log::{Barrier, Batch, Command, FrameLog, Pass, Region, Signal, Split};
 use super::masks::vulkan_name;
 
 /// Writes the frame in the DOT language. Each pass and barrier is a node, and each batch is a cluster.
@@ -27,6 +27,8 @@ struct Graph<'a> {
     last_node_of_queue: [Option<usize>; 2],
     writes: Vec<NodeWrite<'a>>,
     signals: Vec<NodeSignal>,
+    /// The node that sets each event.
+    event_setters: HashMap<usize, usize>,
 }
 
 struct NodeWrite<'a> {
@@ -52,8 +54,9 @@ impl<'a> Graph<'a> {
             if let Some(previous) = self.last_node_of_queue[batch.queue as usize].replace(node) {
                 self.edges.insert(format!("n{previous} -> n{node} [color=gray, weight=10];"));
             }
-            if let Command::Pass(pass) = command {
-                self.add_data_edges(node, pass);
+            match command {
+                Command::Pass(pass) => self.add_data_edges(node, pass),
+                Command::Barrier(barrier) => self.add_event_edge(node, barrier),
             }
         }
         for operation in &batch.signals {
@@ -71,6 +74,14 @@ impl<'a> Graph<'a> {
                 let label = quote(&format!("{}\nat {}", wait.signal, vulkan_name(wait.stage)));
                 self.edges.insert(format!("n{from} -> n{to} [label={label}, style=dashed, color=firebrick];"));
             }
+        }
+    }
+
+    /// Joins the halves of a split barrier.
+    fn add_event_edge(&mut self, node: usize, barrier: &Barrier) {
+        let Some(Split { event, .. }) = barrier.split else { return };
+        if let Some(setter) = self.event_setters.insert(event, node) {
+            self.edges.insert(format!("n{setter} -> n{node} [label=event, style=dashed, color=goldenrod];"));
         }
     }
 

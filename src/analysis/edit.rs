@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::log::{Queue, Scope, Usage, names_resource};
+use super::log::{Barrier, Queue, Scope, Split, Usage, names_resource};
 use super::masks::{ACCESS_NAMES, Access, Layout, STAGE_NAMES, Stage, expand_stages, vulkan_name};
 use crate::usage::UsageError;
 
@@ -71,9 +71,11 @@ impl BarrierEdit {
         self.barrier == name && self.resource.as_ref().is_none_or(|typed| names_resource(typed, resource))
     }
 
-    /// The `scopes` of the barrier `name` after `edits`, or `None` if no edit applies to them. It refuses masks that
-    /// Vulkan forbids on `queue`, and gives the rule.
-    pub fn apply(edits: &[Self], name: &str, queue: Queue, scopes: &[Scope]) -> Result<Option<Vec<Scope>>, UsageError> {
+    /// The scopes of `barrier` after `edits`, or `None` if no edit applies to them. It refuses masks that Vulkan
+    /// forbids on `queue`, and gives the rule.
+    pub fn apply(edits: &[Self], barrier: &Barrier, queue: Queue) -> Result<Option<Vec<Scope>>, UsageError> {
+        let name = barrier.name;
+        let scopes = barrier.written_scopes();
         if !edits.iter().any(|edit| scopes.iter().any(|scope| edit.applies_to(name, scope))) {
             return Ok(None);
         }
@@ -84,7 +86,7 @@ impl BarrierEdit {
                     edit.mask.write_to(scope);
                 }
             }
-            if let Err(rule) = check_scope(scope, queue) {
+            if let Err(rule) = check_scope(scope, queue, barrier.split) {
                 return Err(UsageError(format!("Vulkan forbids this edit of {name}, for {}: {rule}", scope.region)));
             }
         }
@@ -227,7 +229,7 @@ const COMPUTE_QUEUE_STAGES: &[Stage] = &[
 ];
 
 /// Returns the first rule that a scope breaks, in words and by its valid usage ID.
-fn check_scope(scope: &Scope, queue: Queue) -> Result<(), String> {
+fn check_scope(scope: &Scope, queue: Queue, split: Option<Split>) -> Result<(), String> {
     let structure = if scope.region.is_image() { "VkImageMemoryBarrier2" } else { "VkBufferMemoryBarrier2" };
     check_accesses(scope.src, "src", structure)?;
     check_accesses(scope.dst, "dst", structure)?;
@@ -236,6 +238,10 @@ fn check_scope(scope: &Scope, queue: Queue) -> Result<(), String> {
         check_compute_queue(scope.dst.stage, "dstStageMask-03850")?;
     }
 
+    if split.is_some() && (scope.src.stage | scope.dst.stage).contains(Stage::HOST) {
+        let rule = if scope.src.stage.contains(Stage::HOST) { "srcStageMask-09391" } else { "dstStageMask-09392" };
+        return Err(format!("a split barrier cannot name the stage HOST (VUID-vkCmdSetEvent2-{rule})"));
+    }
     if scope.transfer.is_some() && (scope.src.stage | scope.dst.stage).contains(Stage::HOST) {
         let number = if scope.region.is_image() { "03854" } else { "03851" };
         return Err(format!(
@@ -282,11 +288,22 @@ fn check_compute_queue(mask: Stage, rule: &str) -> Result<(), String> {
 mod tests {
     use super::*;
     use crate::analysis::fixtures::*;
+    use crate::analysis::log::Command;
 
     fn edited(edits: &[&str], queue: Queue) -> Result<Option<Vec<Scope>>, String> {
         let scope = |name| Scope { region: buffer(name), src: WRITE, dst: READ, transfer: None };
         let edits: Vec<BarrierEdit> = edits.iter().map(|text| text.parse().unwrap()).collect();
-        BarrierEdit::apply(&edits, "b", queue, &[scope("state[0]"), scope("other")]).map_err(|error| error.0)
+        let Command::Barrier(barrier) = barrier_of("b", vec![scope("state[0]"), scope("other")]) else {
+            unreachable!()
+        };
+        BarrierEdit::apply(&edits, &barrier, queue).map_err(|error| error.0)
+    }
+
+    #[test]
+    fn a_split_barrier_cannot_reach_the_host() {
+        let [Command::Barrier(set), _] = split_barrier("b", 0, &buffer("data"), WRITE, EXECUTE) else { unreachable!() };
+        let refusal = BarrierEdit::apply(&["b:dst_stage=HOST".parse().unwrap()], &set, Queue::Graphics).unwrap_err();
+        assert!(refusal.0.contains("vkCmdSetEvent2-dstStageMask-09392"), "{refusal}");
     }
 
     #[test]

@@ -166,7 +166,8 @@ fn barrier_heading(barrier: &Barrier) -> String {
         Barrier { unedited: Some(_), .. } => " (EDITED)",
         _ => "",
     };
-    format!("barrier {}{state}  {}", barrier.name, source_line(barrier))
+    let action = barrier.half().map(|half| format!(" {}", half.action())).unwrap_or_default();
+    format!("barrier {}{action}{state}  {}", barrier.name, source_line(barrier))
 }
 
 pub(crate) fn source_line(barrier: &Barrier) -> String {
@@ -219,6 +220,7 @@ pub(crate) fn operands(pass: &Pass) -> Vec<String> {
 }
 
 /// The lines that describe a barrier: its reason, and then each resource with its masks.
+/// Both halves of a split barrier state all the masks, but each is shown with the side that applies at its place.
 pub(crate) fn barrier_details(barrier: &Barrier) -> Vec<String> {
     let mut lines = vec![barrier.why.to_string()];
     let side = |name: &str, now: Usage, written: Usage| match now == written {
@@ -227,8 +229,12 @@ pub(crate) fn barrier_details(barrier: &Barrier) -> Vec<String> {
     };
     for (scope, written) in barrier.scopes.iter().zip(barrier.written_scopes()) {
         lines.push(scope.region.to_string());
-        lines.push(side("src", scope.src, written.src));
-        lines.push(side("dst", scope.dst, written.dst));
+        if barrier.has_first_scope() {
+            lines.push(side("src", scope.src, written.src));
+        }
+        if barrier.has_second_scope() {
+            lines.push(side("dst", scope.dst, written.dst));
+        }
         if scope.changes_layout() {
             lines.push(format!("  layout {:?} -> {:?}", scope.src.layout, scope.dst.layout));
         }
@@ -281,6 +287,7 @@ fn barrier_json(barrier: &Barrier, queue: Queue) -> Value {
         "source": source_line(barrier),
         "dropped": barrier.dropped,
         "edited": barrier.unedited.is_some(),
+        "split": barrier.split,
         "ownership": barrier.scopes.iter().any(|scope| scope.transfer.is_some()),
         "scopes": scopes,
     })

@@ -44,7 +44,14 @@ pub(crate) fn barrier(name: &'static str, region: &Region, src: Usage, dst: Usag
 
 pub(crate) fn barrier_of(name: &'static str, scopes: Vec<Scope>) -> Command {
     let source = Location::caller();
-    Command::Barrier(Barrier { name, why: "A reason.", source, scopes, dropped: false, unedited: None })
+    Command::Barrier(Barrier { name, why: "A reason.", source, scopes, dropped: false, unedited: None, split: None })
+}
+
+/// The two halves of a split barrier on one resource: the set, and then the wait.
+pub(crate) fn split_barrier(name: &'static str, event: usize, region: &Region, src: Usage, dst: Usage) -> [Command; 2] {
+    let Command::Barrier(whole) = barrier(name, region, src, dst) else { unreachable!() };
+    [Half::Set, Half::Wait]
+        .map(|half| Command::Barrier(Barrier { split: Some(Split { half, event }), ..whole.clone() }))
 }
 
 pub(crate) fn timeline(queue: Queue, value: u64) -> Signal {

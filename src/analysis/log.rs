@@ -291,7 +291,48 @@ impl Scope {
     }
 }
 
-/// One `vkCmdPipelineBarrier2`.
+/// One of the two commands of a split barrier. Work that is recorded between them neither delays it nor waits for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Half {
+    /// `vkCmdSetEvent2`. The source masks apply to the commands before it.
+    Set,
+    /// `vkCmdWaitEvents2`. The destination masks apply to the commands after it.
+    Wait,
+}
+
+impl Half {
+    /// What the half does, as reports say it.
+    pub fn action(self) -> &'static str {
+        match self {
+            Self::Set => "sets its event",
+            Self::Wait => "waits for its event",
+        }
+    }
+
+    /// What that means, for a reader who has not met a split barrier.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Set => {
+                "This barrier is split. Its source masks apply to the commands before this half, which holds nothing back."
+            }
+            Self::Wait => {
+                "This barrier is split. Its destination masks apply to the commands after this half, which do not wait for those between the halves."
+            }
+        }
+    }
+}
+
+/// The part that a command has in a split barrier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Split {
+    /// Which of the two commands it is.
+    pub half: Half,
+    /// The `VkEvent` that joins the two, counted from 0 in each frame.
+    pub event: usize,
+}
+
+/// One `vkCmdPipelineBarrier2`, or one half of a split barrier. Both halves have the same name and scopes.
 #[derive(Clone, Debug)]
 pub struct Barrier {
     /// The name, which `--drop-barrier` takes.
@@ -306,9 +347,26 @@ pub struct Barrier {
     pub dropped: bool,
     /// The scopes as the source has them, if an edit has changed those in `scopes`.
     pub unedited: Option<Vec<Scope>>,
+    /// It is `None` for a pipeline barrier, which is both halves in one command.
+    pub split: Option<Split>,
 }
 
 impl Barrier {
+    /// Which half of a split barrier this is.
+    pub fn half(&self) -> Option<Half> {
+        self.split.map(|split| split.half)
+    }
+
+    /// Whether the source masks apply to the commands before this one.
+    pub fn has_first_scope(&self) -> bool {
+        self.half() != Some(Half::Wait)
+    }
+
+    /// Whether the destination masks apply to the commands after this one.
+    pub fn has_second_scope(&self) -> bool {
+        self.half() != Some(Half::Set)
+    }
+
     /// The scopes as the source has them.
     pub fn written_scopes(&self) -> &[Scope] {
         self.unedited.as_ref().unwrap_or(&self.scopes)
@@ -451,10 +509,10 @@ impl FrameLog {
         })
     }
 
-    /// The barriers of all the batches, dropped ones included.
+    /// The barriers of all the batches, dropped ones included. A split barrier is listed once, by its wait.
     pub fn barriers(&self) -> impl Iterator<Item = &Barrier> {
         self.commands().filter_map(|command| match command {
-            Command::Barrier(barrier) => Some(barrier),
+            Command::Barrier(barrier) => barrier.has_second_scope().then_some(barrier),
             Command::Pass(_) => None,
         })
     }

@@ -3,10 +3,12 @@
 //! Two passes could overlap if neither depends on the other. A barrier stops them all the same when it stands between
 //! them and its stage masks take in both, since an execution dependency knows nothing of resources.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::dependencies::Dependencies;
-use super::log::{Command, FrameLog, Pass, Queue, Signal};
+use super::log::{Barrier, Command, FrameLog, Half, Pass, Queue, Signal, Split};
 use super::masks::{Stage, expand_stages, first_sync_scope, second_sync_scope};
 use super::timeline::GapCause;
 
@@ -115,6 +117,8 @@ fn holds_after(log: &FrameLog, source: usize) -> Vec<Option<Hold>> {
     let mut chained = [Stage::NONE; 2];
     let mut links: [Vec<Link>; 2] = Default::default();
     let mut later_signals: Vec<Signal> = Vec::new();
+    // By its event, what each split barrier will block. That depends on the chains as they were at its set.
+    let mut blocked_at_waits = HashMap::new();
     for batch in log.batches() {
         let chained = &mut chained[batch.queue as usize];
         let links = &mut links[batch.queue as usize];
@@ -130,12 +134,14 @@ fn holds_after(log: &FrameLog, source: usize) -> Vec<Option<Hold>> {
             match command {
                 Command::Barrier(barrier) if barrier.dropped => {}
                 Command::Barrier(barrier) => {
-                    let mut blocked = Stage::NONE;
-                    for scope in &barrier.scopes {
-                        if first_sync_scope(scope.src.stage).intersects(*chained) {
-                            blocked |= second_sync_scope(scope.dst.stage);
+                    let blocked = match barrier.split {
+                        None => blocked_by(barrier, *chained),
+                        Some(Split { half: Half::Set, event }) => {
+                            blocked_at_waits.insert(event, blocked_by(barrier, *chained));
+                            Stage::NONE
                         }
-                    }
+                        Some(Split { half: Half::Wait, event }) => blocked_at_waits.remove(&event).unwrap_or_default(),
+                    };
                     if !blocked.is_empty() {
                         *chained |= blocked;
                         links.push(Link { blocked, cause: GapCause::Barriers(vec![barrier.name]) });
@@ -158,6 +164,17 @@ fn holds_after(log: &FrameLog, source: usize) -> Vec<Option<Hold>> {
         }
     }
     holds
+}
+
+/// The stages that a barrier adds to a chain which has reached the stages `chained`.
+fn blocked_by(barrier: &Barrier, chained: Stage) -> Stage {
+    let mut blocked = Stage::NONE;
+    for scope in &barrier.scopes {
+        if first_sync_scope(scope.src.stage).intersects(chained) {
+            blocked |= second_sync_scope(scope.dst.stage);
+        }
+    }
+    blocked
 }
 
 /// Where a pass stands in relation to the source of a chain.
@@ -206,6 +223,17 @@ mod tests {
         assert_eq!(pairs(with(on_left(), WRITE), &[3.0, 2.0]), ["a and b: Barrier at on-left, 2"]);
         assert!(pairs(with(on_left(), copy), &[3.0, 2.0]).is_empty());
         assert!(pairs(with(barrier("after-a-copy", &left, copy, READ), WRITE), &[3.0, 2.0]).is_empty());
+    }
+
+    #[test]
+    fn a_pass_between_the_halves_of_a_split_barrier_overlaps_both_its_neighbours() {
+        let data = buffer("data");
+        let [set, wait] = split_barrier("split", 0, &data, WRITE, READ);
+        let between = pass("between", &buffer("alone"), WRITE);
+        let commands = [pass("a", &data, WRITE), set, between, wait, pass("b", &data, READ)];
+        assert!(pairs([graphics(1, commands.clone())], &[1.0; 3]).is_empty());
+        let [a, set, between, wait, b] = commands;
+        assert_eq!(pairs([graphics(1, [a, between, set, wait, b])], &[1.0; 3]), ["between and b: Barrier at split, 1"]);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::log::{Batch, Command, Event, FrameLog, Queue, Region, Scope};
+use super::log::{Barrier, Batch, Command, Event, FrameLog, Queue, Region, Scope};
 use super::masks::{Access, Stage, WRITES, vulkan_name};
 
 /// One mask of a barrier that has more bits than it needs.
@@ -64,7 +64,7 @@ struct BarrierSides {
 /// One entry in the history of a resource.
 enum HistoryEntry<'a> {
     Access { region: &'a Region, masks: Masks },
-    Barrier { name: &'static str, queue: Queue, scope: &'a Scope },
+    Barrier { barrier: &'a Barrier, queue: Queue, scope: &'a Scope },
 }
 
 /// A bit is spare if no recording of its barrier, in any of these frames, needs it.
@@ -95,12 +95,12 @@ fn measure_barriers(frames: &[FrameLog]) -> BTreeMap<&'static str, BTreeMap<&str
     let mut barriers: BTreeMap<&'static str, BTreeMap<&str, BarrierSides>> = BTreeMap::new();
     for history in Histories::of(frames).by_resource.values() {
         for (index, entry) in history.iter().enumerate() {
-            let HistoryEntry::Barrier { name, queue, scope } = *entry else { continue };
-            let sides = barriers.entry(name).or_default().entry(scope.region.name()).or_default();
+            let HistoryEntry::Barrier { barrier, queue, scope } = *entry else { continue };
+            let sides = barriers.entry(barrier.name).or_default().entry(scope.region.name()).or_default();
 
             // A side with no access beside it says nothing about its masks. `proof` asks whether it is needed at all.
-            let before = neighbours(history[..index].iter().rev(), queue, &scope.region);
-            if !before.accesses.stage.is_empty() {
+            let before = neighbours(history[..index].iter().rev(), queue, &scope.region, Barrier::has_first_scope);
+            if barrier.has_first_scope() && !before.accesses.stage.is_empty() {
                 sides.src.stated.add(scope.src.stage, scope.src.access);
                 // Only writes need to be made available.
                 sides.src.needed.add(before.accesses.stage, before.accesses.access & WRITES);
@@ -109,8 +109,8 @@ fn measure_barriers(frames: &[FrameLog]) -> BTreeMap<&'static str, BTreeMap<&str
                     sides.src.needed.stage |= previous.dst.stage;
                 }
             }
-            let after = neighbours(history[index + 1..].iter(), queue, &scope.region);
-            if !after.accesses.stage.is_empty() {
+            let after = neighbours(history[index + 1..].iter(), queue, &scope.region, Barrier::has_second_scope);
+            if barrier.has_second_scope() && !after.accesses.stage.is_empty() {
                 sides.dst.stated.add(scope.dst.stage, scope.dst.access);
                 sides.dst.needed.add(after.accesses.stage, after.accesses.access);
             }
@@ -127,11 +127,13 @@ struct Neighbours<'a> {
     barrier: Option<&'a Scope>,
 }
 
-/// Walks `entries`, which lead away from a barrier on `guarded`.
+/// Walks `entries`, which lead away from a barrier on `guarded`. A split barrier takes over only at its far half, which
+/// `takes_over` tells, since it orders nothing that stands between the two.
 fn neighbours<'a>(
     entries: impl Iterator<Item = &'a HistoryEntry<'a>>,
     barrier_queue: Queue,
     guarded: &Region,
+    takes_over: fn(&Barrier) -> bool,
 ) -> Neighbours<'a> {
     let mut accesses = Masks::default();
     for entry in entries {
@@ -139,7 +141,9 @@ fn neighbours<'a>(
             HistoryEntry::Access { region, masks } if region.overlaps(guarded) => {
                 accesses.add(masks.stage, masks.access)
             }
-            HistoryEntry::Barrier { queue, scope, .. } if queue == barrier_queue && scope.region.contains(guarded) => {
+            HistoryEntry::Barrier { barrier, queue, scope }
+                if takes_over(barrier) && queue == barrier_queue && scope.region.contains(guarded) =>
+            {
                 return Neighbours { accesses, barrier: Some(scope) };
             }
             _ => {}
@@ -187,10 +191,7 @@ impl<'a> Histories<'a> {
                 }
                 Command::Barrier(barrier) => {
                     for scope in &barrier.scopes {
-                        self.add(
-                            &scope.region,
-                            HistoryEntry::Barrier { name: barrier.name, queue: batch.queue, scope },
-                        );
+                        self.add(&scope.region, HistoryEntry::Barrier { barrier, queue: batch.queue, scope });
                     }
                 }
             }
@@ -221,6 +222,17 @@ mod tests {
     #[test]
     fn exact_masks_pass() {
         assert_eq!(spare_bits(WRITE, READ), []);
+    }
+
+    #[test]
+    fn what_stands_between_the_halves_of_a_split_barrier_needs_none_of_its_bits() {
+        let data = buffer("data");
+        let both = usage(Stage::COMPUTE_SHADER | Stage::COPY, Access::NONE);
+        let [set, wait] = split_barrier("split", 0, &data, both, EXECUTE);
+        let copy = pass("copy", &data, usage(Stage::COPY, Access::TRANSFER_READ));
+        let steps = [pass("use", &data, READ), set, copy, wait, pass("fill", &data, WRITE)];
+        let wide = wide_masks(&frame([graphics(1, steps)]));
+        assert_eq!(Vec::from_iter(wide.iter().map(|wide| (wide.mask, &*wide.spare))), [("src_stage", "COPY")]);
     }
 
     #[test]

@@ -174,7 +174,8 @@ impl<'a> Timeline<'a> {
         for &index in &since.barriers {
             let barrier = &mut self.steps[index];
             barrier.span_ms = gap_ms.clone().or(start_ms.map(|start| start..start));
-            if matches!(barrier.command, Command::Barrier(barrier) if !barrier.dropped) {
+            // The set of a split barrier holds nothing back.
+            if matches!(barrier.command, Command::Barrier(barrier) if !barrier.dropped && barrier.has_second_scope()) {
                 barrier_names.push(barrier.name());
             }
         }

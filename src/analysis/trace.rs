@@ -114,7 +114,7 @@ impl Trace {
                 let Some(measured_ms) = &step.span_ms else { continue };
                 let span_ms = no_earlier_than(measured_ms, self.busy_until_ms[queue]);
                 if let Command::Barrier(barrier) = step.command {
-                    let details = json!({"frame": number, "why": barrier.why, "dropped": barrier.dropped});
+                    let details = json!({"frame": number, "why": barrier.why, "dropped": barrier.dropped, "split": barrier.split});
                     let mark = json!({"ph": "i", "s": "t", "cat": "barrier", "name": barrier.name, "args": details});
                     self.push(Point { track, ms: span_ms.start }, mark);
                     continue;

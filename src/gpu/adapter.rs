@@ -157,6 +157,10 @@ impl Adapter {
         self.kind == AdapterKind::Discrete
     }
 
+    pub(super) fn has_events(&self) -> bool {
+        self.features.portability.is_none_or(|subset| subset.events == vk::TRUE)
+    }
+
     pub(super) fn has_statistics(&self) -> bool {
         self.features.v10.pipeline_statistics_query == vk::TRUE
     }
@@ -186,19 +190,20 @@ impl Adapter {
         let properties = unsafe { instance.raw.get_physical_device_properties(raw) };
         // SAFETY: the physical device belongs to this instance.
         let extensions = unsafe { instance.raw.enumerate_device_extension_properties(raw) }?;
+        let extension_names = extensions.iter().filter_map(|extension| extension.extension_name_as_c_str().ok());
+        let extensions: Vec<CString> = extension_names.map(CString::from).collect();
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut features = Features::default();
         if properties.api_version >= vk::API_VERSION_1_3 {
             let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
             // SAFETY: a device of this version knows the structure in the chain.
             unsafe { instance.raw.get_physical_device_properties2(raw, &mut chain) };
-            features = Features::offered_by(&instance.raw, raw);
+            features = Features::offered_by(&instance.raw, raw, &extensions);
         }
         let text = |name: Result<&CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
         let major = vk::api_version_major(properties.api_version);
         let minor = vk::api_version_minor(properties.api_version);
         let patch = vk::api_version_patch(properties.api_version);
-        let extension_names = extensions.iter().filter_map(|extension| extension.extension_name_as_c_str().ok());
         let mut adapter = Self {
             index,
             name: text(properties.device_name_as_c_str()),
@@ -210,7 +215,7 @@ impl Adapter {
             raw,
             properties,
             features,
-            extensions: extension_names.map(CString::from).collect(),
+            extensions,
         };
         adapter.missing = adapter.find_missing(instance, surface);
         Ok(adapter)

@@ -9,7 +9,7 @@ use super::buffer::BufferStorage;
 use super::image::ImageStorage;
 use super::{Access, Commands, Layout, Queue, Stage};
 use crate::analysis::edit::BarrierEdit;
-use crate::analysis::log::{Barrier, Command, OwnershipTransfer, Region, Scope, Usage};
+use crate::analysis::log::{Barrier, Command, Half, OwnershipTransfer, Region, Scope, Split, Usage};
 
 /// The two scopes of a barrier for one buffer or image, as a pass writes them. Masks that are not given are `NONE`.
 pub struct ScopeBuilder {
@@ -65,7 +65,7 @@ pub enum BarrierMode {
     /// The masks as they are written
     #[default]
     Precise,
-    /// Every barrier waits for everything, and flushes everything
+    /// Every barrier waits for everything and flushes everything, and none is split
     Full,
 }
 
@@ -96,26 +96,47 @@ impl BarrierPolicy {
     }
 }
 
+/// A barrier's entry in the log, with the resource of each of its scopes.
+pub(super) struct WrittenBarrier {
+    pub barrier: Barrier,
+    pub subjects: Vec<Subject>,
+}
+
+impl WrittenBarrier {
+    #[track_caller]
+    pub fn new(name: &'static str, why: &'static str, scopes: impl IntoIterator<Item = ScopeBuilder>) -> Self {
+        let (subjects, scopes) = scopes.into_iter().map(|builder| (builder.subject, builder.scope)).unzip();
+        let source = Location::caller();
+        Self { barrier: Barrier { name, why, source, scopes, dropped: false, unedited: None, split: None }, subjects }
+    }
+}
+
 impl Commands<'_> {
     /// Records one `vkCmdPipelineBarrier2`. `why` is the sentence that `explain` prints for it.
     #[track_caller]
     pub fn barrier(&mut self, name: &'static str, why: &'static str, scopes: impl IntoIterator<Item = ScopeBuilder>) {
-        let (subjects, scopes): (Vec<_>, _) =
-            scopes.into_iter().map(|builder| (builder.subject, builder.scope)).unzip();
-        let mut barrier = Barrier { name, why, source: Location::caller(), scopes, dropped: false, unedited: None };
+        let WrittenBarrier { mut barrier, subjects } = WrittenBarrier::new(name, why, scopes);
         self.apply_policy(&mut barrier);
+        self.add_barrier(barrier, &subjects);
+    }
+
+    /// Issues a pipeline barrier or one half of a split barrier, and logs it.
+    pub(super) fn add_barrier(&mut self, barrier: Barrier, subjects: &[Subject]) {
         if self.frames.is_lab_open() {
-            // In the lab an experiment changes only the log, and the device gets the barrier as it is written.
-            self.record_barrier(&subjects, barrier.written_scopes());
+            // In the lab an experiment changes only the log, and the device gets the barrier as it is written. That is
+            // never split, since the lab could not copy an image whose layout transition is under way.
+            if barrier.has_second_scope() {
+                self.record_barrier(subjects, barrier.written_scopes(), None);
+            }
         } else if !barrier.dropped {
-            self.record_barrier(&subjects, &barrier.scopes);
+            self.record_barrier(subjects, &barrier.scopes, barrier.split);
         }
         self.lab_after_barrier(&barrier);
         self.current.batch.commands.push(Command::Barrier(barrier));
     }
 
     /// Widens, edits or drops a barrier. An edit that Vulkan forbids never reaches the device.
-    fn apply_policy(&mut self, barrier: &mut Barrier) {
+    pub(super) fn apply_policy(&mut self, barrier: &mut Barrier) {
         let policy = &self.frames.barriers;
         barrier.dropped = policy.dropped.iter().any(|dropped| dropped == barrier.name);
         if policy.mode == BarrierMode::Full {
@@ -124,7 +145,7 @@ impl Commands<'_> {
                 widen(&mut scope.dst);
             }
         }
-        match BarrierEdit::apply(&policy.edits, barrier.name, self.queue(), &barrier.scopes) {
+        match BarrierEdit::apply(&policy.edits, barrier, self.queue()) {
             Ok(Some(edited)) => barrier.unedited = Some(std::mem::replace(&mut barrier.scopes, edited)),
             Ok(None) => {}
             Err(_) if policy.skips_forbidden_edits => {}
@@ -132,7 +153,7 @@ impl Commands<'_> {
         }
     }
 
-    fn record_barrier(&self, subjects: &[Subject], scopes: &[Scope]) {
+    fn record_barrier(&self, subjects: &[Subject], scopes: &[Scope], split: Option<Split>) {
         let mut buffer_barriers = Vec::new();
         let mut image_barriers = Vec::new();
         for (subject, scope) in subjects.iter().zip(scopes) {
@@ -170,8 +191,21 @@ impl Commands<'_> {
         let dependency = vk::DependencyInfo::default()
             .buffer_memory_barriers(&buffer_barriers)
             .image_memory_barriers(&image_barriers);
-        // SAFETY: the command buffer is recording, outside a render pass, and the resources outlive the frame.
-        unsafe { self.device().cmd_pipeline_barrier2(self.raw(), &dependency) };
+        let device = self.device();
+        let commands = self.raw();
+        // SAFETY: the command buffer is recording, outside a render pass, and the resources outlive the frame. An event
+        // is reset before its frame, and is set once before its wait, on the same queue and with equal scopes.
+        unsafe {
+            match split {
+                None => device.cmd_pipeline_barrier2(commands, &dependency),
+                Some(Split { half: Half::Set, event }) => {
+                    device.cmd_set_event2(commands, self.frames.event(event), &dependency)
+                }
+                Some(Split { half: Half::Wait, event }) => {
+                    device.cmd_wait_events2(commands, &[self.frames.event(event)], &[dependency])
+                }
+            }
+        }
     }
 
     /// While two queues are emulated there is one family, which owns everything. The two halves of an ownership

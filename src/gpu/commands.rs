@@ -1,6 +1,7 @@
 //! The recorder. Each method issues its Vulkan commands and appends the same facts to the frame log.
 //!
-//! `compute.rs`, `render_pass.rs`, `transfer.rs` and `barrier.rs` add the methods for each kind of command.
+//! `compute.rs`, `render_pass.rs`, `transfer.rs`, `barrier.rs` and `split_barrier.rs` add the methods for each kind of
+//! command.
 
 use std::ffi::CString;
 use std::rc::Rc;

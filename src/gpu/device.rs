@@ -229,6 +229,11 @@ fn create_logical_device(
         .push_next(&mut features.v11)
         .push_next(&mut features.v12)
         .push_next(&mut features.v13);
+    // A device with the portability subset allows only those parts of it that are enabled, so all that it has are.
+    if let Some(offered) = adapter.features.portability {
+        let unchained = vk::PhysicalDevicePortabilitySubsetFeaturesKHR { p_next: std::ptr::null_mut(), ..offered };
+        info = info.push_next(features.portability.insert(unchained));
+    }
     // Every device that has this extension has its one feature.
     let mut executables =
         vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default().pipeline_executable_info(true);

@@ -1,6 +1,8 @@
 //! The optional features of Vulkan that a device offers, and those that it is opened with.
 
-use ash::vk;
+use std::ffi::CString;
+
+use ash::{khr, vk};
 
 /// The core features, by the version of Vulkan that brought them.
 #[derive(Clone, Copy, Debug, Default)]
@@ -9,16 +11,21 @@ pub(super) struct Features {
     pub v11: vk::PhysicalDeviceVulkan11Features<'static>,
     pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
     pub v13: vk::PhysicalDeviceVulkan13Features<'static>,
+    /// The parts of Vulkan 1.0 that a layer over another API may lack. It is `None` for a device that has them all.
+    pub portability: Option<vk::PhysicalDevicePortabilitySubsetFeaturesKHR<'static>>,
 }
 
 impl Features {
-    /// Asks a device that has Vulkan 1.3.
-    pub fn offered_by(instance: &ash::Instance, device: vk::PhysicalDevice) -> Self {
+    /// Asks a device that has Vulkan 1.3 and these extensions.
+    pub fn offered_by(instance: &ash::Instance, device: vk::PhysicalDevice, extensions: &[CString]) -> Self {
         let mut offered = Self::default();
         let mut chain = vk::PhysicalDeviceFeatures2::default()
             .push_next(&mut offered.v11)
             .push_next(&mut offered.v12)
             .push_next(&mut offered.v13);
+        if extensions.iter().any(|name| name.as_c_str() == khr::portability_subset::NAME) {
+            chain = chain.push_next(offered.portability.insert(Default::default()));
+        }
         // SAFETY: a query on a device of this instance, which knows each structure in the chain.
         unsafe { instance.get_physical_device_features2(device, &mut chain) };
         offered.v10 = chain.features;

@@ -13,6 +13,7 @@ use super::device::Destructor;
 use super::handle::Owned;
 use super::lab::Lab;
 use super::queries::Queries;
+use super::split_barrier::Events;
 use super::submission::{CommandBuffer, Submission};
 use super::{BarrierPolicy, Buffer, BufferUsage, Commands, Device, Memory, Queue, Signal, Slice, Stage, Timing};
 use crate::analysis::log::{Command, Event, FrameLog, Semaphore};
@@ -74,6 +75,7 @@ struct Slot {
     /// How much of `staging` the frame has used.
     staged_bytes: usize,
     queries: Queries,
+    events: Events,
     /// The objects to destroy once the frame has finished.
     retired: Vec<Destructor>,
     /// The host's times, which wait here until the GPU's can be added.
@@ -88,6 +90,7 @@ impl Slot {
             staging: Buffer::new(device, &name, KEPT_STAGING_BYTES, BufferUsage::TRANSFER_SRC, Memory::Staging)?,
             staged_bytes: 0,
             queries: Queries::new(device)?,
+            events: Events::default(),
             retired: Vec::new(),
             times: None,
         })
@@ -174,6 +177,7 @@ impl Frames {
         let slot = &mut self.slots[index];
         slot.staged_bytes = 0;
         slot.queries.reset(self.timing);
+        slot.events.reset()?;
         let wait_ms = wait_start_ms..record_start_ms;
         slot.times = Some(FrameTimes { number: self.number, wait_ms, ..FrameTimes::default() });
 
@@ -405,6 +409,15 @@ impl Frames {
 
     pub(super) fn queries(&mut self) -> &mut Queries {
         &mut self.slots[self.slot()].queries
+    }
+
+    /// Returns the number of an event that the current frame has not used.
+    pub(super) fn take_event(&mut self) -> Result<usize> {
+        self.slots[self.slot()].events.take(&self.device)
+    }
+
+    pub(super) fn event(&self, number: usize) -> vk::Event {
+        self.slots[self.slot()].events.raw(number)
     }
 
     fn now_ms(&self) -> f64 {

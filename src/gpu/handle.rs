@@ -50,6 +50,7 @@ objects! {
     BufferView: BufferViewCreateInfo, create_buffer_view, destroy_buffer_view;
     CommandPool: CommandPoolCreateInfo, create_command_pool, destroy_command_pool;
     DescriptorSetLayout: DescriptorSetLayoutCreateInfo, create_descriptor_set_layout, destroy_descriptor_set_layout;
+    Event: EventCreateInfo, create_event, destroy_event;
     Fence: FenceCreateInfo, create_fence, destroy_fence;
     Image: ImageCreateInfo, create_image, destroy_image;
     ImageView: ImageViewCreateInfo, create_image_view, destroy_image_view;

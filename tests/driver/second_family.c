@@ -14,7 +14,10 @@
 //   refuse-cache     refuse a pipeline cache that has initial data
 //   no-device-clock  have calibrated timestamps without the device's time domain
 //   no-present       claim to be a discrete GPU that cannot present
+//   no-events        have the portability subset, with all of its features but events
 //   idle             compile and run nothing, for tests of what the layer and the audit see, which is all above the driver
+
+#define VK_ENABLE_BETA_EXTENSIONS
 
 #include <dlfcn.h>
 #include <stdbool.h>
@@ -35,6 +38,7 @@ static void *lavapipe;
 #define INTERCEPTED(X)                                \
     X(CreateInstance)                                 \
     X(GetDeviceProcAddr)                              \
+    X(EnumerateDeviceExtensionProperties)             \
     X(GetPhysicalDeviceProperties)                    \
     X(GetPhysicalDeviceFeatures2)                     \
     X(GetPhysicalDeviceQueueFamilyProperties)         \
@@ -78,6 +82,17 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name) {
     return intercept(name, real.GetDeviceProcAddr(device, name));
 }
 
+// The portability subset takes the place of an extension that the program does not use.
+static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice device, const char *layer, uint32_t *count,
+                                                   VkExtensionProperties *extensions) {
+    VkResult result = real.EnumerateDeviceExtensionProperties(device, layer, count, extensions);
+    for (uint32_t index = 0; extensions && has_quirk("no-events") && index < *count; index++) {
+        char *name = extensions[index].extensionName;
+        if (strcmp(name, VK_GOOGLE_USER_TYPE_EXTENSION_NAME) == 0) strcpy(name, VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME);
+    }
+    return result;
+}
+
 static void GetPhysicalDeviceProperties(VkPhysicalDevice device, VkPhysicalDeviceProperties *properties) {
     real.GetPhysicalDeviceProperties(device, properties);
     if (has_quirk("discrete") || has_quirk("no-present")) properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
@@ -115,6 +130,12 @@ static void GetPhysicalDeviceFeatures2(VkPhysicalDevice device, VkPhysicalDevice
         if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES && has_quirk("no-sync2")) {
             ((VkPhysicalDeviceVulkan13Features *)link)->synchronization2 = VK_FALSE;
         }
+        if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PORTABILITY_SUBSET_FEATURES_KHR) {
+            VkPhysicalDevicePortabilitySubsetFeaturesKHR *subset = (void *)link;
+            VkBool32 *features = &subset->constantAlphaColorBlendFactors;
+            while (features <= &subset->vertexAttributeAccessBeyondStride) *features++ = VK_TRUE;
+            subset->events = VK_FALSE;
+        }
     }
 }
 
@@ -148,6 +169,13 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
                              const VkAllocationCallbacks *allocator, VkDevice *device) {
     VkDeviceCreateInfo one_queue = *info;
     one_queue.queueCreateInfoCount = 1;
+    const char *extensions[info->enabledExtensionCount + 1];
+    one_queue.ppEnabledExtensionNames = extensions;
+    one_queue.enabledExtensionCount = 0;
+    for (uint32_t index = 0; index < info->enabledExtensionCount; index++) {
+        const char *name = info->ppEnabledExtensionNames[index];
+        if (strcmp(name, VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME) != 0) extensions[one_queue.enabledExtensionCount++] = name;
+    }
     return real.CreateDevice(physical, &one_queue, allocator, device);
 }
 
@@ -175,7 +203,7 @@ static VkResult CreatePipelineCache(VkDevice device, const VkPipelineCacheCreate
 
 // An idle driver's pipelines are mere numbers. Recording only stores them, and no command buffer is ever run.
 static VkResult number_pipelines(uint32_t count, VkPipeline *pipelines) {
-    static uintptr_t last;
+    static _Atomic uintptr_t last;
     for (uint32_t index = 0; index < count; index++) pipelines[index] = (VkPipeline)++last;
     return VK_SUCCESS;
 }

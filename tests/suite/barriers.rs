@@ -26,9 +26,8 @@ pub fn barriers_in(folder: impl AsRef<Path>) -> BTreeSet<String> {
             names.extend(barriers_in(path));
         } else {
             let source = std::fs::read_to_string(path).unwrap();
-            names.extend(
-                source.split("commands.barrier(").skip(1).map(|call| call.split('"').nth(1).unwrap().to_string()),
-            );
+            let calls = ["commands.barrier(", "commands.set_event("].map(|method| source.split(method).skip(1));
+            names.extend(calls.into_iter().flatten().map(|call| call.split('"').nth(1).unwrap().to_string()));
         }
     }
     names

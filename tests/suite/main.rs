@@ -42,6 +42,7 @@ mod seeing;
 mod shaders;
 mod sky;
 mod spell_world;
+mod split_barriers;
 mod sprites;
 mod stage;
 mod viewer;

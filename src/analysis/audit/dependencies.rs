@@ -63,6 +63,22 @@ struct AccessScope {
     accesses: Access,
 }
 
+/// What one barrier adds to the chains that start at an access.
+#[derive(Clone, Debug, Default)]
+struct BarrierEffect {
+    after_execution: Stage,
+    after_availability: Stage,
+    /// The destination masks to which the write becomes visible.
+    visible_to: Vec<Usage>,
+}
+
+/// The effect of a split barrier. It is settled when the event is set, and holds only from the wait on.
+#[derive(Clone, Debug)]
+struct PendingEffect {
+    event: usize,
+    effect: BarrierEffect,
+}
+
 /// An earlier read, write or barrier operation, with all that has been ordered after it.
 #[derive(Clone, Debug)]
 pub(super) struct PriorAccess {
@@ -75,6 +91,10 @@ pub(super) struct PriorAccess {
     after_availability: HappensAfter,
     /// Where its write is visible.
     visible_to: Vec<AccessScope>,
+    /// The split barriers that have been set since the access, and not yet waited for.
+    pending: Vec<PendingEffect>,
+    /// For the layout transition of a split barrier, its event. The transition may run at any time until the wait.
+    runs_until: Option<usize>,
 }
 
 impl PriorAccess {
@@ -87,17 +107,20 @@ impl PriorAccess {
             after_execution: HappensAfter::default(),
             after_availability: HappensAfter::default(),
             visible_to: Vec::new(),
+            pending: Vec::new(),
+            runs_until: None,
         }
     }
 
     /// A layout transition, release or acquire. It counts as a write that is made available automatically,
-    /// and that happens-before the second synchronization scope of its barrier.
-    pub fn barrier_operation(step: Step, queue: Queue, dst: Usage) -> Self {
+    /// and that happens-before the second synchronization scope of its barrier. `event` is that of a split barrier.
+    pub fn barrier_operation(step: Step, queue: Queue, dst: Usage, event: Option<usize>) -> Self {
         let usage = Usage { stage: Stage::ALL_COMMANDS, access: Access::NONE, layout: dst.layout };
         let mut operation = Self::new(step, Executor::Queue(queue), usage);
-        operation.after_execution.stages[queue as usize] = second_sync_scope(dst.stage);
-        operation.after_availability = operation.after_execution.clone();
-        operation.make_visible_to(queue, dst);
+        let blocked = second_sync_scope(dst.stage);
+        let effect = BarrierEffect { after_execution: blocked, after_availability: blocked, visible_to: vec![dst] };
+        operation.add_effect(queue, effect, event);
+        operation.runs_until = event;
         operation
     }
 
@@ -113,11 +136,16 @@ impl PriorAccess {
         self.usage.stage == Stage::ALL_COMMANDS
     }
 
+    /// Whether this is a layout transition that stands between the halves of its split barrier.
+    pub fn is_unfinished(&self) -> bool {
+        self.runs_until.is_some()
+    }
+
     /// Whether a barrier or a signal with the source mask `src` waits for the access, directly or through a chain.
     pub fn is_waited_for(&self, queue: Queue, src: Stage) -> bool {
         let is_in_first_scope =
             self.executor == Executor::Queue(queue) && first_sync_scope(src).contains(self.usage.stage);
-        is_in_first_scope || self.after_execution.chains_into(queue, src)
+        (is_in_first_scope && !self.is_unfinished()) || self.after_execution.chains_into(queue, src)
     }
 
     /// Whether the host saw the access end before it submitted the current batch, which then needs no source mask.
@@ -128,6 +156,7 @@ impl PriorAccess {
     /// Whether the write is available after the source half of a barrier that names its memory.
     pub fn is_made_available_by(&self, queue: Queue, src: Usage) -> bool {
         let is_in_first_access_scope = self.executor == Executor::Queue(queue)
+            && !self.is_unfinished()
             && expand_stages(src.stage).contains(self.usage.stage)
             && expand_accesses(src.access).contains(self.usage.access & WRITES);
         is_in_first_access_scope || self.after_availability.chains_into(queue, src.stage)
@@ -163,30 +192,54 @@ impl PriorAccess {
     }
 
     /// Applies one barrier command. Each of its scopes is an execution dependency for all memory, but a memory
-    /// dependency only where `names_this_memory` holds.
-    pub fn apply_barrier(&mut self, queue: Queue, scopes: &[Scope], names_this_memory: impl Fn(&Scope) -> bool) {
+    /// dependency only where `names_this_memory` holds. With an `event`, the command is the set of a split barrier.
+    pub fn apply_barrier(
+        &mut self,
+        queue: Queue,
+        scopes: &[Scope],
+        event: Option<usize>,
+        names_this_memory: impl Fn(&Scope) -> bool,
+    ) {
         // The scopes of one command do not chain with each other, so their effects are gathered first.
-        let mut after_execution = Stage::NONE;
-        let mut after_availability = Stage::NONE;
-        let mut destinations = Vec::new();
+        let mut effect = BarrierEffect::default();
         for scope in scopes {
             let is_waited_for = self.is_waited_for(queue, scope.src.stage);
             if is_waited_for {
-                after_execution |= second_sync_scope(scope.dst.stage);
+                effect.after_execution |= second_sync_scope(scope.dst.stage);
             }
             let is_made_available = names_this_memory(scope) && self.is_made_available_by(queue, scope.src);
             let made_itself_available = self.is_barrier_operation() && is_waited_for;
             let was_available = self.after_availability.chains_into(queue, scope.src.stage);
             if is_made_available || made_itself_available || was_available {
-                after_availability |= second_sync_scope(scope.dst.stage);
+                effect.after_availability |= second_sync_scope(scope.dst.stage);
                 if names_this_memory(scope) {
-                    destinations.push(scope.dst);
+                    effect.visible_to.push(scope.dst);
                 }
             }
         }
-        self.after_execution.stages[queue as usize] |= after_execution;
-        self.after_availability.stages[queue as usize] |= after_availability;
-        for dst in destinations {
+        self.add_effect(queue, effect, event);
+    }
+
+    /// Applies the wait of a split barrier. It does nothing for an access that came after the set.
+    pub fn apply_event_wait(&mut self, queue: Queue, event: usize) {
+        self.runs_until.take_if(|own| *own == event);
+        if let Some(index) = self.pending.iter().position(|pending| pending.event == event) {
+            let effect = self.pending.swap_remove(index).effect;
+            self.add_effect(queue, effect, None);
+        }
+    }
+
+    /// Extends the chains now, or with an `event` once that is waited for.
+    fn add_effect(&mut self, queue: Queue, effect: BarrierEffect, event: Option<usize>) {
+        if let Some(event) = event {
+            // An earlier frame may have set an event of this number, and never waited for it.
+            self.pending.retain(|pending| pending.event != event);
+            self.pending.push(PendingEffect { event, effect });
+            return;
+        }
+        self.after_execution.stages[queue as usize] |= effect.after_execution;
+        self.after_availability.stages[queue as usize] |= effect.after_availability;
+        for dst in effect.visible_to {
             self.make_visible_to(queue, dst);
         }
     }

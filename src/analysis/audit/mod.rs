@@ -21,8 +21,8 @@ pub use finding::{Damage, Fault, Finding, Hazard, MissingDependency, Position};
 use range_state::{RangeState, Violation};
 
 use super::log::{
-    Barrier, Batch, Command, Event, FrameLog, Pass, Queue, Region, Resource, ResourceAccess, Scope, SemaphoreOperation,
-    Usage,
+    Barrier, Batch, Command, Event, FrameLog, Half, Pass, Queue, Region, Resource, ResourceAccess, Scope,
+    SemaphoreOperation, Split, Usage,
 };
 use super::masks::{Access, Layout, Stage};
 
@@ -157,7 +157,11 @@ impl Audit {
 
     pub(crate) fn replay_barrier(&mut self, queue: Queue, barrier: &Barrier) {
         if !barrier.dropped && !self.ignored_barriers.contains(&barrier.name) {
-            self.apply_barrier(queue, barrier);
+            match barrier.split {
+                Some(Split { half: Half::Wait, event }) => self.apply_event_wait(queue, event),
+                Some(Split { half: Half::Set, event }) => self.apply_barrier(queue, barrier, Some(event)),
+                None => self.apply_barrier(queue, barrier, None),
+            }
         }
         self.position.command += 1;
     }
@@ -184,7 +188,14 @@ impl Audit {
         }
     }
 
-    fn apply_barrier(&mut self, queue: Queue, barrier: &Barrier) {
+    fn apply_event_wait(&mut self, queue: Queue, event: usize) {
+        for prior in self.prior_accesses() {
+            prior.apply_event_wait(queue, event);
+        }
+    }
+
+    /// With an `event`, the barrier is split: what it waits for is settled here, and what it blocks at the wait.
+    fn apply_barrier(&mut self, queue: Queue, barrier: &Barrier, event: Option<usize>) {
         // A layout transition or an ownership transfer is a write that lies between the barrier's two scopes.
         let has_operation = |scope: &Scope| scope.changes_layout() || scope.transfer.is_some();
         for scope in &barrier.scopes {
@@ -201,14 +212,14 @@ impl Audit {
                 let names_this_range =
                     |scope: &Scope| scope.region.resource.id == id && scope.region.range.contains(&start);
                 for prior in state.prior_accesses() {
-                    prior.apply_barrier(queue, &barrier.scopes, names_this_range);
+                    prior.apply_barrier(queue, &barrier.scopes, event, names_this_range);
                 }
             }
         }
 
         let step = Step { name: barrier.name, position: self.position };
         for scope in barrier.scopes.iter().filter(|scope| has_operation(scope)) {
-            let operation = PriorAccess::barrier_operation(step, queue, scope.dst);
+            let operation = PriorAccess::barrier_operation(step, queue, scope.dst, event);
             for state in self.ranges_of(&scope.region) {
                 state.record_barrier_operation(queue, scope, operation.clone());
             }

@@ -15,7 +15,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::{Audit, Fault, Finding, MissingDependency};
 use crate::analysis::fixtures::*;
-use crate::analysis::log::{Event, Queue, Region, ResourceKind, SemaphoreOperation, Usage};
+use crate::analysis::log::{Batch, Event, Queue, Region, ResourceKind, SemaphoreOperation, Usage};
 use crate::analysis::masks::{Access, Layout, STORAGE_READ_WRITE, Stage, WRITES};
 
 const CELLS: u64 = 4;
@@ -45,10 +45,34 @@ const LOGICAL_ORDER: [[Stage; 2]; 4] = [
 /// Each step on a queue is a batch of its own, which signals its index on that queue's timeline.
 #[derive(Clone, Debug)]
 enum Step {
-    Access { queue: Queue, cells: Range<u64>, usage: Usage },
-    Barrier { queue: Queue, cells: Range<u64>, src: Usage, dst: Usage, transitions_from_undefined: bool },
-    SemaphoreWait { queue: Queue, steps_back: usize, stage: Stage },
-    FenceWait { steps_back: usize },
+    Access {
+        queue: Queue,
+        cells: Range<u64>,
+        usage: Usage,
+    },
+    Barrier {
+        queue: Queue,
+        cells: Range<u64>,
+        src: Usage,
+        dst: Usage,
+        transitions_from_undefined: bool,
+    },
+    /// The wait of a split barrier, whose set came just before the step this far back.
+    EventWait {
+        queue: Queue,
+        cells: Range<u64>,
+        src: Usage,
+        dst: Usage,
+        steps_back: usize,
+    },
+    SemaphoreWait {
+        queue: Queue,
+        steps_back: usize,
+        stage: Stage,
+    },
+    FenceWait {
+        steps_back: usize,
+    },
 }
 
 /// The image stays on the graphics queue, since ownership is outside the model.
@@ -71,12 +95,16 @@ fn any_masks() -> impl Strategy<Value = Usage> {
 fn any_step() -> impl Strategy<Value = Step> {
     let access = (any_queue_and_cells(), select(&USAGES[..]));
     let barrier = (any_queue_and_cells(), any_masks(), any_masks(), any::<bool>());
+    let event_wait = (any_queue_and_cells(), any_masks(), any_masks(), 0..4usize);
     let semaphore_wait = (select(&Queue::ALL[..]), 1..5usize, select(&STAGES[..]));
     prop_oneof![
         10 => access.prop_map(|((queue, cells), usage)| Step::Access { queue, cells, usage }),
         10 => barrier.prop_map(|((queue, cells), src, dst, transitions)| {
             let transitions_from_undefined = transitions && cells.start >= FIRST_IMAGE_CELL;
             Step::Barrier { queue, cells, src, dst, transitions_from_undefined }
+        }),
+        3 => event_wait.prop_map(|((queue, cells), src, dst, steps_back)| {
+            Step::EventWait { queue, cells, src, dst, steps_back }
         }),
         2 => semaphore_wait.prop_map(|(queue, steps_back, stage)| Step::SemaphoreWait { queue, steps_back, stage }),
         1 => (1..9usize).prop_map(|steps_back| Step::FenceWait { steps_back }),
@@ -124,9 +152,10 @@ impl Program {
         };
         let index = wait.checked_sub(steps_back)?;
         match self.steps[index] {
-            Step::Access { queue, .. } | Step::Barrier { queue, .. } | Step::SemaphoreWait { queue, .. } => {
-                Some(AwaitedBatch { index, queue })
-            }
+            Step::Access { queue, .. }
+            | Step::Barrier { queue, .. }
+            | Step::EventWait { queue, .. }
+            | Step::SemaphoreWait { queue, .. } => Some(AwaitedBatch { index, queue }),
             Step::FenceWait { .. } => None,
         }
     }
@@ -136,11 +165,21 @@ impl Program {
         self.awaited_batch(wait).is_some_and(|batch| index <= batch.index && batch.queue == queue)
     }
 
+    /// The step before which a barrier's source masks apply.
+    fn first_half(&self, barrier: usize) -> usize {
+        match self.steps[barrier] {
+            Step::EventWait { steps_back, .. } => barrier.saturating_sub(steps_back),
+            _ => barrier,
+        }
+    }
+
     /// Whether the operation is in the first synchronization scope of the step `dependency`.
     fn is_in_first_scope(&self, operation: Operation, dependency: usize) -> bool {
         match self.steps[dependency] {
-            Step::Barrier { queue, src, .. } => {
-                operation.index < dependency && queue == operation.queue && is_in_or_before(operation.stage, src.stage)
+            Step::Barrier { queue, src, .. } | Step::EventWait { queue, src, .. } => {
+                operation.index < self.first_half(dependency)
+                    && queue == operation.queue
+                    && is_in_or_before(operation.stage, src.stage)
             }
             _ => self.awaits_step(dependency, operation.index, operation.queue),
         }
@@ -152,7 +191,9 @@ impl Program {
             return false;
         }
         match self.steps[dependency] {
-            Step::Barrier { queue, dst: Usage { stage, .. }, .. } | Step::SemaphoreWait { queue, stage, .. } => {
+            Step::Barrier { queue, dst: Usage { stage, .. }, .. }
+            | Step::EventWait { queue, dst: Usage { stage, .. }, .. }
+            | Step::SemaphoreWait { queue, stage, .. } => {
                 queue == operation.queue && is_in_or_after(operation.stage, stage)
             }
             Step::FenceWait { .. } => true,
@@ -208,7 +249,7 @@ impl Program {
     /// Whether the step `dependency` performs an availability operation for a write to `cell`.
     fn makes_available(&self, dependency: usize, write: CellAccess, cell: u64) -> bool {
         let is_in_access_scope = match &self.steps[dependency] {
-            Step::Barrier { cells, src, .. } => {
+            Step::Barrier { cells, src, .. } | Step::EventWait { cells, src, .. } => {
                 cells.contains(&cell)
                     && src.stage.contains(write.usage.stage)
                     && src.access.contains(write.usage.access & WRITES)
@@ -221,7 +262,7 @@ impl Program {
     /// Whether the step `dependency` performs a visibility operation for such an access to `cell`.
     fn makes_visible(&self, dependency: usize, operation: Operation, access: Access, cell: u64) -> bool {
         let is_in_access_scope = match &self.steps[dependency] {
-            Step::Barrier { cells, dst, .. } => {
+            Step::Barrier { cells, dst, .. } | Step::EventWait { cells, dst, .. } => {
                 cells.contains(&cell) && dst.stage.contains(operation.stage) && dst.access.contains(access)
             }
             _ => true,
@@ -287,8 +328,25 @@ impl Program {
         };
         let layout_of = |region: &Region| if region.is_image() { Layout::GENERAL } else { Layout::UNDEFINED };
 
+        let halves = |index: usize| {
+            let Step::EventWait { queue, ref cells, src, dst, .. } = self.steps[index] else { return None };
+            let region = region_of(cells);
+            let [src, dst] = [src, dst].map(|masks| in_layout(masks, layout_of(&region)));
+            Some((queue, split_barrier("split", index, &region, src, dst)))
+        };
+
         let mut events = Vec::new();
         for (index, step) in self.steps.iter().enumerate() {
+            let set_here = (index..self.steps.len()).filter(|&wait| self.first_half(wait) == index);
+            for (queue, [set, _]) in set_here.filter_map(halves) {
+                events.push(Event::Submit(Batch {
+                    name: "set",
+                    queue,
+                    waits: vec![],
+                    commands: vec![set],
+                    signals: vec![],
+                }));
+            }
             let value = index as u64;
             let awaited = self.awaited_batch(index).map(|batch| timeline(batch.queue, batch.index as u64));
             match *step {
@@ -302,6 +360,9 @@ impl Program {
                     let src = if transitions_from_undefined { src } else { in_layout(src, layout_of(&region)) };
                     let dst = in_layout(dst, layout_of(&region));
                     events.push(batch(queue, value, &[], [barrier("barrier", &region, src, dst)]));
+                }
+                Step::EventWait { .. } => {
+                    events.extend(halves(index).map(|(queue, [_, wait])| batch(queue, value, &[], [wait])))
                 }
                 Step::SemaphoreWait { queue, stage, .. } => {
                     let wait = awaited.map(|signal| SemaphoreOperation { signal, stage });

@@ -143,7 +143,8 @@ impl RangeState {
             && self.reads.is_empty()
         {
             // The layout transitions of one subresource on one queue run in submission order.
-            let is_implicitly_ordered = write.is_barrier_operation() && write.executor == executor;
+            let is_implicitly_ordered =
+                write.is_barrier_operation() && write.executor == executor && !write.is_unfinished();
             if !is_implicitly_ordered && !write.is_made_available_by(queue, scope.src) {
                 violations.push(self.hazard(Fault::WriteAfterWrite, Damage::Undefined, write, executor, scope.dst));
             }

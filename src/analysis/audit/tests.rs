@@ -77,6 +77,34 @@ fn one_render_pass_must_be_ordered_after_another() {
 }
 
 #[test]
+fn a_split_barrier_orders_what_is_before_its_set_against_what_is_after_its_wait() {
+    let data = buffer("data");
+    let [set, wait] = split_barrier("b", 0, &data, WRITE, READ);
+    let fill = pass("fill", &data, WRITE);
+    let read = pass("use", &data, READ);
+    let in_order = |commands: [&Command; 4]| on_one_queue(commands.map(Command::clone));
+    assert_eq!(in_order([&fill, &set, &wait, &read]), []);
+    assert_eq!(in_order([&set, &fill, &wait, &read]), [Fault::ReadAfterWrite]);
+    assert_eq!(in_order([&fill, &set, &read, &wait]), [Fault::ReadAfterWrite]);
+    let [_, other_wait] = split_barrier("other", 1, &data, WRITE, READ);
+    assert_eq!(in_order([&fill, &set, &other_wait, &read]), [Fault::ReadAfterWrite]);
+    assert_eq!(faults([graphics(1, [fill, set]), graphics(2, [wait, read])]), []);
+}
+
+#[test]
+fn nothing_may_use_an_image_between_the_halves_of_its_transition() {
+    let target = image("target");
+    let store = in_layout(WRITE, Layout::GENERAL);
+    let [set, wait] = split_barrier("b", 0, &target, NOTHING, store);
+    let fill = pass("fill", &target, store);
+    assert_eq!(on_one_queue([set.clone(), wait.clone(), fill.clone()]), []);
+    assert_eq!(on_one_queue([set.clone(), fill, wait.clone()]), [Fault::WriteAfterWrite]);
+    let everything = in_layout(usage(Stage::ALL_COMMANDS, Access::MEMORY_WRITE), Layout::GENERAL);
+    let transition = barrier("again", &target, everything, in_layout(READ, Layout::SHADER_READ_ONLY_OPTIMAL));
+    assert_eq!(on_one_queue([set, transition, wait]), [Fault::WriteAfterWrite]);
+}
+
+#[test]
 fn the_host_needs_both_a_barrier_and_a_fence() {
     let data = buffer("data");
     let to_host = barrier("b", &data, WRITE, usage(Stage::HOST, Access::HOST_READ));

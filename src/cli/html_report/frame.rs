@@ -147,9 +147,11 @@ impl<'a> Walk<'a> {
                 div {
                     h4 {
                         (barrier.name)
+                        @if let Some(half) = barrier.half() { " " (half.action()) }
                         @if barrier.dropped { mark { "dropped" } } @else if barrier.unedited.is_some() { mark { "edited" } }
                         small { span { (source_line(barrier)) } }
                     }
+                    @if let Some(half) = barrier.half() { p { (half.explanation()) } }
                     // A barrier that repeats says the same each time, but its resources and its masks may differ.
                     @if run == 0 {
                         p { (barrier.why) }

@@ -103,7 +103,8 @@ impl Lab {
 
     fn after_barrier(&mut self, copier: &Copier, queue: Queue, barrier: &Barrier) -> Result<()> {
         self.resources.adopt_new(copier.device);
-        for scope in barrier.scopes.iter().filter(|scope| scope.changes_layout()) {
+        // The device gets a split barrier whole, at its wait.
+        for scope in barrier.scopes.iter().filter(|scope| scope.changes_layout() && barrier.has_second_scope()) {
             self.resources.note_transition(scope);
             // Discarded texels would differ from run to run, and from driver to driver.
             if let Some(image) = self.resources.get(&scope.region)

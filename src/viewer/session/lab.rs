@@ -123,7 +123,7 @@ impl Session {
             for command in &batch.commands {
                 let Command::Barrier(barrier) = command else { continue };
                 let edits = &self.controls.lab.breakage().edits;
-                if let Err(rule) = BarrierEdit::apply(edits, barrier.name, batch.queue, barrier.written_scopes()) {
+                if let Err(rule) = BarrierEdit::apply(edits, barrier, batch.queue) {
                     self.controls.lab.set_edits(barrier.name, Vec::new());
                     self.gui.panels.messages.notify(format!("The edit was undone. {rule}"));
                 }

@@ -76,7 +76,7 @@ impl Costs {
     pub fn has_run(&self, step: Step) -> bool {
         match step {
             Step::Pass(name) => self.of_pass(name).is_some(),
-            Step::Barrier(name) => self.barriers.contains(&name),
+            Step::Barrier(name, _) => self.barriers.contains(&name),
         }
     }
 

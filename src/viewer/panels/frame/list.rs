@@ -90,14 +90,14 @@ impl List<'_> {
         }
         match row.step {
             Step::Pass(name) => self.paint_pass(&painter, rect, name, has_hazard),
-            Step::Barrier(name) => self.paint_barrier(&painter, rect, name),
+            Step::Barrier(..) => self.paint_barrier(&painter, rect, row.step),
         }
         rect
     }
 
     /// Shows the box at the left of a barrier's row.
     fn show_tick(&mut self, ui: &mut Ui, rect: Rect, row: Selection, can_break: bool) {
-        let Step::Barrier(name) = row.step else { return };
+        let Step::Barrier(name, _) = row.step else { return };
         let room = Rect::from_min_size(rect.min + vec2(PADDING, 0.0), vec2(BARRIER_INDENT - PADDING, rect.height()));
         let tick = show_barrier_tick(&mut ui.new_child(UiBuilder::new().max_rect(room)), name, "", can_break, self.lab);
         // A pass stays selected, so that one can watch the damage reach what it reads.
@@ -106,10 +106,11 @@ impl List<'_> {
         }
     }
 
-    fn paint_barrier(&self, painter: &Painter, row: Rect, name: &str) {
+    fn paint_barrier(&self, painter: &Painter, row: Rect, step: Step) {
+        let name = step.name();
         let breakage = self.lab.breakage();
         let color = if breakage.is_broken(name) { style::ERROR } else { style::BARRIER };
-        let text = if breakage.is_edited(name) { format!("{name} (edited)") } else { name.into() };
+        let text = if breakage.is_edited(name) { format!("{} (edited)", step.label()) } else { step.label() };
         let position = row.left_center() + vec2(BARRIER_INDENT, 0.0);
         let painted = painter.text(position, Align2::LEFT_CENTER, text, BARRIER_FONT, color);
         if breakage.is_dropped(name) {

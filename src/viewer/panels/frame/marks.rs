@@ -93,8 +93,8 @@ impl Mark {
         match &self.kind {
             MarkKind::Pass { run, is_critical: true } => format!("{}\n{time}\non the critical path", run.step.name()),
             MarkKind::Pass { run, is_critical: false } => format!("{}\n{time}", run.step.name()),
-            MarkKind::Barrier { run, .. } if self.span_ms.is_empty() => format!("barrier {}", run.step.name()),
-            MarkKind::Barrier { run, .. } => format!("barrier {}\nin a gap of {time}", run.step.name()),
+            MarkKind::Barrier { run, .. } if self.span_ms.is_empty() => format!("barrier {}", run.step.label()),
+            MarkKind::Barrier { run, .. } => format!("barrier {}\nin a gap of {time}", run.step.label()),
             MarkKind::Wait(cause) => format!("waiting for a {}: {}\n{time}", cause.kind(), cause.name()),
         }
     }

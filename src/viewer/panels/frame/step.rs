@@ -2,14 +2,15 @@
 
 use egui::{Checkbox, Response, Ui};
 
-use crate::analysis::log::{Batch, Command, FrameLog, Region, Semaphore};
+use crate::analysis::log::{Batch, Command, FrameLog, Half, Region, Semaphore};
 use crate::viewer::lab::{LabControls, PassRun};
 
 /// A pass or a barrier, by its name. A frame may run one step many times, as it does for each level of the bloom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Pass(&'static str),
-    Barrier(&'static str),
+    /// The two halves of a split barrier are two steps.
+    Barrier(&'static str, Option<Half>),
 }
 
 /// One run of a step.
@@ -22,13 +23,21 @@ impl Step {
     pub fn of(command: &Command) -> Self {
         match command {
             Command::Pass(pass) => Self::Pass(pass.name),
-            Command::Barrier(barrier) => Self::Barrier(barrier.name),
+            Command::Barrier(barrier) => Self::Barrier(barrier.name, barrier.half()),
         }
     }
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::Pass(name) | Self::Barrier(name) => name,
+            Self::Pass(name) | Self::Barrier(name, _) => name,
+        }
+    }
+
+    /// The name, and for a split barrier what this half does.
+    pub fn label(self) -> String {
+        match self {
+            Self::Barrier(name, Some(half)) => format!("{name} {}", half.action()),
+            _ => self.name().into(),
         }
     }
 
@@ -51,7 +60,7 @@ impl Selection {
     pub fn pass_run(self) -> Option<PassRun> {
         match self.step {
             Step::Pass(name) => Some(PassRun { name, run: self.run }),
-            Step::Barrier(_) => None,
+            Step::Barrier(..) => None,
         }
     }
 }

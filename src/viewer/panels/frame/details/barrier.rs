@@ -13,6 +13,9 @@ use crate::viewer::panels::style;
 pub fn show(ui: &mut Ui, barrier: &Barrier, batch: &Batch, lab: &mut LabControls) {
     ui.label(RichText::new(source_line(barrier)).monospace().weak());
     ui.label(barrier.why);
+    if let Some(half) = barrier.half() {
+        ui.weak(half.explanation());
+    }
     ui.add_space(4.0);
     ui.horizontal(|ui| {
         show_barrier_tick(ui, barrier.name, "in place", !is_overlay(batch), lab);

@@ -89,7 +89,7 @@ impl MaskEditor {
     ) {
         for run in runs {
             let Command::Barrier(barrier) = run.command else { continue };
-            if let Err(rule) = BarrierEdit::apply(&edits, name, run.batch.queue, barrier.written_scopes()) {
+            if let Err(rule) = BarrierEdit::apply(&edits, barrier, run.batch.queue) {
                 let resource = base_name(&scope.region).into();
                 let breakage = lab.breakage().clone();
                 self.refused = Some(Refused { barrier: name, resource, edits, rule: rule.to_string(), breakage });

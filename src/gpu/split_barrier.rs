@@ -1,0 +1,103 @@
+//! Split barriers: `vkCmdSetEvent2` after the work that is waited for, and `vkCmdWaitEvents2` before the work that waits.
+//!
+//! A pipeline barrier knows only stages, so it also orders every unrelated command that uses them. The commands between
+//! the halves of a split barrier are in neither of its scopes, and a GPU runs them beside the work on both sides.
+
+use std::panic::Location;
+use std::rc::Rc;
+
+use anyhow::Result;
+use ash::vk;
+
+use super::barrier::WrittenBarrier;
+use super::handle::Owned;
+use super::{BarrierMode, Commands, Device, Queue, ScopeBuilder, Stage};
+use crate::analysis::log::{Half, Split};
+
+/// A split barrier whose event has been set. [`Commands::wait_event`] takes it, in the same frame and on the same queue.
+#[must_use = "a split barrier orders nothing until it is waited for"]
+pub struct SplitBarrier {
+    written: WrittenBarrier,
+    queue: Queue,
+    frame: u64,
+}
+
+impl Commands<'_> {
+    /// Records the first half of a split barrier, which is written as for [`Self::barrier`]. Until the second half,
+    /// nothing may use an image whose layout it changes. It can neither transfer ownership nor name the host.
+    ///
+    /// With full barriers, and on a device without events, this records nothing, and the wait is a pipeline barrier.
+    #[track_caller]
+    pub fn set_event(
+        &mut self,
+        name: &'static str,
+        why: &'static str,
+        scopes: impl IntoIterator<Item = ScopeBuilder>,
+    ) -> SplitBarrier {
+        let mut written = WrittenBarrier::new(name, why, scopes);
+        let barrier = &mut written.barrier;
+        for scope in &barrier.scopes {
+            let names_host = (scope.src.stage | scope.dst.stage).contains(Stage::HOST);
+            assert!(scope.transfer.is_none() && !names_host, "{name} leaves its queue, which an event cannot");
+        }
+        if self.frames.device.adapter.has_events() && self.frames.barriers.mode == BarrierMode::Precise {
+            match self.frames.take_event() {
+                Ok(event) => barrier.split = Some(Split { half: Half::Set, event }),
+                Err(failure) => self.failure = Some(failure),
+            }
+        }
+        // Vulkan wants equal scopes in both halves, so the policy is applied once.
+        self.apply_policy(barrier);
+        if barrier.split.is_some() {
+            self.add_barrier(barrier.clone(), &written.subjects);
+        }
+        SplitBarrier { written, queue: self.queue(), frame: self.frames.log().number }
+    }
+
+    /// Records the second half. It may be in a later submission or batch than the first.
+    #[track_caller]
+    pub fn wait_event(&mut self, split: SplitBarrier) {
+        let WrittenBarrier { mut barrier, subjects } = split.written;
+        assert_eq!(split.queue, self.queue(), "{} was set on another queue", barrier.name);
+        assert_eq!(split.frame, self.frames.log().number, "{} was set in another frame", barrier.name);
+        if let Some(split) = &mut barrier.split {
+            split.half = Half::Wait;
+            barrier.source = Location::caller();
+        }
+        self.add_barrier(barrier, &subjects);
+    }
+}
+
+/// The events of one frame in flight. Each is set once in a frame.
+#[derive(Default)]
+pub(super) struct Events {
+    all: Vec<Owned<vk::Event>>,
+    /// How many the frame has taken.
+    taken: usize,
+}
+
+impl Events {
+    /// Returns the number of an event that is not signalled.
+    pub fn take(&mut self, device: &Rc<Device>) -> Result<usize> {
+        let number = self.taken;
+        if number == self.all.len() {
+            self.all.push(Owned::new(device, &format!("event {number}"), &vk::EventCreateInfo::default())?);
+        }
+        self.taken += 1;
+        Ok(number)
+    }
+
+    pub fn raw(&self, number: usize) -> vk::Event {
+        *self.all[number]
+    }
+
+    /// Makes the events ready for the slot's next frame. A wait for one that is still signalled would pass at once.
+    /// The host resets them after the frame's fences, since a reset on the queue could overtake the wait.
+    pub fn reset(&mut self) -> Result<()> {
+        for event in &self.all[..std::mem::take(&mut self.taken)] {
+            // SAFETY: the frame that used the event has finished.
+            unsafe { event.device.raw.reset_event(**event) }?;
+        }
+        Ok(())
+    }
+}
