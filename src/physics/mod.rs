@@ -6,3 +6,6 @@ pub mod optics;
 pub mod planet;
 pub mod replay;
 pub mod spectrum;
+
+mod run_ahead;
+mod simulation;

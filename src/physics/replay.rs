@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
+use super::run_ahead::StepsAhead;
+pub use super::simulation::{Shortcut, Simulation};
+
 const STEPS_BETWEEN_CHECKPOINTS: u64 = 512;
 const MAX_CHECKPOINTS: usize = 256;
 
@@ -16,28 +19,6 @@ pub struct Ray {
     pub direction: DVec3,
 }
 
-/// A simulation keeps the cost of a seek bounded: it offers shortcuts, or it comes to rest.
-pub trait Simulation: Clone {
-    /// The length of one step, in seconds.
-    fn step_length(&self) -> f64;
-
-    /// Takes one step. Returns false, and changes nothing, once the simulation is at rest.
-    fn step(&mut self) -> bool;
-
-    /// Returns a state from which step `goal` can be reached without the steps before that state, if there is one.
-    fn shortcut(&self, goal: u64) -> Option<Shortcut<Self>>;
-}
-
-/// A state that a simulation can jump to, without the steps before it.
-pub struct Shortcut<S> {
-    /// The simulation at that step.
-    pub state: S,
-    /// The number of steps that `state` stands for.
-    pub step: u64,
-    /// The state may lack parts that no longer matter by this step. From here on it is exactly what playing gives.
-    pub exact_from: u64,
-}
-
 /// A simulation, and what it takes to bring it to any time.
 pub struct Replay<S> {
     start: S,
@@ -47,12 +28,32 @@ pub struct Replay<S> {
     checkpoints: BTreeMap<u64, S>,
     /// Whether the user has changed the state. Such changes are not recorded, so going back undoes them.
     is_disturbed: bool,
+    /// Starts a thread that takes the steps. Without this, `seek` takes them itself.
+    run_ahead: Option<fn(S) -> StepsAhead<S>>,
+    /// The steps that follow `state`. Whatever else changes the state must drop these.
+    ahead: Option<StepsAhead<S>>,
+}
+
+impl<S: Simulation + Send + 'static> Replay<S> {
+    /// Starts at step 0, and takes the steps on another thread, which goes on between one seek and the next.
+    /// Every state is the same as with [`Self::new`].
+    pub fn running_ahead(start: S) -> Self {
+        Self { run_ahead: Some(StepsAhead::after), ..Self::new(start) }
+    }
 }
 
 impl<S: Simulation> Replay<S> {
     /// Starts at step 0.
     pub fn new(start: S) -> Self {
-        Self { state: start.clone(), start, step: 0, checkpoints: BTreeMap::new(), is_disturbed: false }
+        Self {
+            state: start.clone(),
+            start,
+            step: 0,
+            checkpoints: BTreeMap::new(),
+            is_disturbed: false,
+            run_ahead: None,
+            ahead: None,
+        }
     }
 
     /// Goes to the last step that ends by this time.
@@ -66,9 +67,10 @@ impl<S: Simulation> Replay<S> {
             self.state = shortcut.state;
             self.step = shortcut.step;
             self.is_disturbed = false;
+            self.ahead = None;
             exact_from = shortcut.exact_from;
         }
-        while self.step < goal && self.state.step() {
+        while self.step < goal && self.take_step() {
             self.step += 1;
             if self.step.is_multiple_of(STEPS_BETWEEN_CHECKPOINTS) && self.step >= exact_from && !self.is_disturbed {
                 self.save_checkpoint();
@@ -85,8 +87,19 @@ impl<S: Simulation> Replay<S> {
     /// Lets the user change the state. `change` returns whether it did anything, and so does this.
     pub fn disturb(&mut self, change: impl FnOnce(&mut S) -> bool) -> bool {
         let has_changed = change(&mut self.state);
-        self.is_disturbed |= has_changed;
+        if has_changed {
+            self.is_disturbed = true;
+            self.ahead = None;
+        }
         has_changed
+    }
+
+    /// Returns false once the simulation is at rest.
+    fn take_step(&mut self) -> bool {
+        match self.run_ahead {
+            Some(start) => self.ahead.get_or_insert_with(|| start(self.state.clone())).step(&mut self.state),
+            None => self.state.step(),
+        }
     }
 
     /// Goes back to the last known state at or before step `goal`.
@@ -94,6 +107,7 @@ impl<S: Simulation> Replay<S> {
         let (step, state) = self.checkpoints.range(..=goal).next_back().unwrap_or((&0, &self.start));
         self.state = state.clone();
         self.step = *step;
+        self.ahead = None;
         self.is_disturbed = false;
     }
 

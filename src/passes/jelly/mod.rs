@@ -1,5 +1,5 @@
-//! Jelly: a soft body that is solved on the host. The world takes its BVH in every frame, so its picture, its shadow
-//! and its caustics are all ray traced through one state of it.
+//! Jelly: a soft body that is solved on a thread of the host. The world takes its BVH in every frame, so its picture,
+//! its shadow and its caustics are all ray traced through one state of it.
 
 mod simulation;
 mod surface;

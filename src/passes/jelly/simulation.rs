@@ -45,7 +45,7 @@ impl JellySimulation {
         let body = SoftBody::new(&cage, DAffine3::from_rotation_translation(rotation, position), inputs.settings);
         let mut surface = DeformedSurface::new(loaded_mesh, scale, &rest_positions, &cage);
         surface.deform(&body, inputs.settings.floor);
-        Self { inputs, replay: Replay::new(body), surface }
+        Self { inputs, replay: Replay::running_ahead(body), surface }
     }
 
     pub fn seek(&mut self, time: Time) {

@@ -8,7 +8,7 @@ mod solid;
 #[cfg(test)]
 mod tests;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use cage::Cage;
 use glam::{DAffine3, DMat3, DVec3};
@@ -49,7 +49,7 @@ pub struct SoftBody {
     /// Where the cage's nodes are, in the world.
     pub positions: Vec<DVec3>,
     velocities: Vec<DVec3>,
-    solid: Rc<Solid>,
+    solid: Arc<Solid>,
     grip: Option<Grip>,
     /// Whether the user has ever held the body. After that, its fall has no closed form.
     has_been_held: bool,
@@ -62,10 +62,10 @@ pub struct SoftBody {
 impl SoftBody {
     /// `pose` is a rigid motion. A body that it leaves in the floor is lifted out.
     pub fn new(cage: &Cage, pose: DAffine3, settings: SoftBodySettings) -> Self {
-        Self::at_start(Rc::new(Solid::new(cage, pose, settings)))
+        Self::at_start(Arc::new(Solid::new(cage, pose, settings)))
     }
 
-    fn at_start(solid: Rc<Solid>) -> Self {
+    fn at_start(solid: Arc<Solid>) -> Self {
         Self {
             positions: solid.start_positions.clone(),
             velocities: vec![DVec3::ZERO; solid.start_positions.len()],
@@ -103,10 +103,7 @@ impl SoftBody {
         let from_eye = self.positions.iter().map(|position| position - ray.origin);
         let near_ray = from_eye.filter(|offset| offset.cross(ray.direction).length() < 0.6 * reach);
         let distances = near_ray.map(|offset| offset.dot(ray.direction)).filter(|distance| *distance > 0.0);
-        let Some(distance) = distances.reduce(f64::min) else {
-            self.grip = None;
-            return false;
-        };
+        let Some(distance) = distances.reduce(f64::min) else { return false };
         let hand = ray.origin + distance * ray.direction;
         let mut held = Vec::new();
         for (node, position) in self.positions.iter().enumerate() {

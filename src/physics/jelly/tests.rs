@@ -156,3 +156,21 @@ fn a_body_that_would_slide_for_ever_is_slowed_to_rest_and_can_be_picked_up_again
     assert!(resting.grab(Ray { origin: resting.positions[0] + DVec3::Z, direction: DVec3::NEG_Z }));
     assert!(resting.step() && resting.drag(None) && resting.step());
 }
+
+#[test]
+fn a_solver_that_runs_ahead_gives_the_same_states_through_seeks_and_drags() {
+    let start = body(0.01, DESSERT);
+    let mut replays = [Replay::new(start.clone()), Replay::running_ahead(start)];
+    for (turn, seconds) in [0.02, 0.02, 0.05, 0.01, 0.03, 0.06, 0.08, 0.04].into_iter().enumerate() {
+        for replay in &mut replays {
+            let ray = Ray { origin: replay.state().positions[0] + DVec3::Z, direction: DVec3::NEG_Z };
+            match turn {
+                4 => assert!(replay.disturb(|body| body.grab(ray))),
+                6 => assert!(replay.disturb(|body| body.drag(None))),
+                _ => {}
+            }
+            replay.seek(seconds);
+        }
+        assert_eq!(replays[0].state().positions, replays[1].state().positions, "at {seconds} s");
+    }
+}
