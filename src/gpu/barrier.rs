@@ -122,6 +122,9 @@ impl Commands<'_> {
 
     /// Issues a pipeline barrier or one half of a split barrier, and logs it.
     pub(super) fn add_barrier(&mut self, barrier: Barrier, subjects: &[Subject]) {
+        if self.frames.device.is_rehearsing() {
+            return;
+        }
         if self.frames.is_lab_open() {
             // In the lab an experiment changes only the log, and the device gets the barrier as it is written. That is
             // never split, since the lab could not copy an image whose layout transition is under way.

@@ -61,9 +61,9 @@ impl BoundPipeline {
             }
         }
         Self {
-            pipeline: pipeline.raw,
+            pipeline: compiled(pipeline),
             bind_point: pipeline.bind_point,
-            layout: *pipeline.layout,
+            layout: **pipeline.layout,
             sets: sets.iter().map(|set| BoundSet { number: set.number as u32, raw: set.raw }).collect(),
             push_constants,
             operands,
@@ -90,4 +90,16 @@ impl BoundPipeline {
             }
         }
     }
+}
+
+/// Waits for a pipeline to be compiled. The handle is null in a rehearsal and after a failure, when no pass is issued.
+fn compiled(pipeline: &Pipeline) -> vk::Pipeline {
+    let device = &pipeline.layout.device;
+    if device.is_rehearsing() {
+        return vk::Pipeline::null();
+    }
+    pipeline.compilation.wait().unwrap_or_else(|failure| {
+        device.compile_failure.set(Some(failure));
+        vk::Pipeline::null()
+    })
 }

@@ -94,6 +94,12 @@ impl<'a> Commands<'a> {
     /// Records a pass, whose commands `record` issues. One name gives it its debug label, its timestamps and its entry
     /// in the log.
     pub(super) fn pass(&mut self, pass: Pass, record: impl FnOnce(&Self)) {
+        if let Some(failure) = self.frames.device.compile_failure.take() {
+            self.failure = Some(failure);
+        }
+        if self.failure.is_some() || self.frames.device.is_rehearsing() {
+            return;
+        }
         self.make_room(pass.steps);
         self.lab_before_pass(&pass);
         let raw = self.raw();

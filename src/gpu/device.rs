@@ -1,10 +1,10 @@
 //! The logical device, with its queues, allocator and caches.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::{CStr, CString};
 use std::mem::ManuallyDrop;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -13,12 +13,13 @@ use gpu_allocator::AllocationSizes;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
 use super::adapter::{Adapter, QueueFamily};
+use super::compilation::{Compilation, CompilationKey};
 use super::descriptors::Pools;
 use super::features::Features;
 use super::image::Sampler;
 use super::lab::NewResource;
 use super::run_time::Replacements;
-use super::{Instance, Queue, Recipe, Surface, pipeline_cache};
+use super::{Instance, Queue, Recipe, RehearsedPipelines, Surface, pipeline_cache};
 use crate::analysis::log::PipelineId;
 
 /// The sizes of the blocks of device memory and of host-visible memory that the allocator divides up.
@@ -57,6 +58,12 @@ pub struct Device {
     pub(super) allocations_made: Cell<u64>,
     pub(super) pipelines_made: Cell<u64>,
     pub(super) recipes: RefCell<BTreeMap<PipelineId, Recipe>>,
+    /// The pipelines that are alive, so that an equal one is not compiled again.
+    pub(super) compilations: RefCell<HashMap<CompilationKey, Weak<Compilation>>>,
+    /// Why a pipeline that is about to be bound did not compile. The recorder takes this, and fails its batch.
+    pub(super) compile_failure: Cell<Option<anyhow::Error>>,
+    /// It is `None` unless frames are being rehearsed.
+    pub(super) rehearsal: RefCell<Option<RehearsedPipelines>>,
     /// The flags that every pipeline is created with.
     pub(super) pipeline_flags: vk::PipelineCreateFlags,
     pub(super) descriptor_pools: Pools,
@@ -127,6 +134,9 @@ impl Device {
             allocations_made: Cell::new(0),
             pipelines_made: Cell::new(0),
             recipes: RefCell::default(),
+            compilations: RefCell::default(),
+            compile_failure: Cell::default(),
+            rehearsal: RefCell::default(),
             pipeline_flags,
             descriptor_pools: Pools::default(),
             pipeline_cache: pipeline_cache::load(&raw, &adapter)?,
@@ -169,7 +179,7 @@ impl Device {
         self.allocations_made.get()
     }
 
-    /// How many pipelines have been compiled so far.
+    /// How many pipelines have been compiled so far, or are being compiled.
     pub fn pipelines_made(&self) -> u64 {
         self.pipelines_made.get()
     }
@@ -181,10 +191,7 @@ impl Device {
 
     /// Names an object for debuggers and validation messages.
     pub(super) fn name(&self, handle: impl vk::Handle, name: &str) {
-        let name = CString::new(name).unwrap_or_default();
-        let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
-        // SAFETY: the handle is alive, and belongs to this device. A failure only costs the name.
-        let _ = unsafe { self.debug.set_debug_utils_object_name(&info) };
+        name_object(&self.debug, handle, name);
     }
 
     /// Waits until no queue has work left, and destroys all that was retired. Debian 12's validation layer
@@ -203,6 +210,13 @@ impl Device {
     pub(super) fn retire(&self, destructor: impl FnOnce(&Self) + 'static) {
         self.retired.borrow_mut().push(Box::new(destructor));
     }
+}
+
+pub(super) fn name_object(debug: &ext::debug_utils::Device, handle: impl vk::Handle, name: &str) {
+    let name = CString::new(name).unwrap_or_default();
+    let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(handle).object_name(&name);
+    // SAFETY: the handle is alive, and belongs to this device. A failure only costs the name.
+    let _ = unsafe { debug.set_debug_utils_object_name(&info) };
 }
 
 fn create_logical_device(

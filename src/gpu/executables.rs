@@ -44,7 +44,8 @@ impl DriverCompiler {
     /// Compiles a pipeline, and returns the cost of each program that the driver makes of it.
     pub fn costs(&self, recipe: &Recipe) -> Result<Vec<ShaderCost>> {
         let pipeline = (recipe.make)(&self.device)?;
-        let info = vk::PipelineInfoKHR::default().pipeline(pipeline.raw);
+        let raw = pipeline.compilation.wait()?;
+        let info = vk::PipelineInfoKHR::default().pipeline(raw);
         // SAFETY: the pipeline is alive, and its device has the feature.
         let executables = unsafe { self.functions.get_pipeline_executable_properties(&info) }?;
         let mut costs = Vec::new();
@@ -52,7 +53,7 @@ impl DriverCompiler {
             let index = usize::from(executable.stages.contains(vk::ShaderStageFlags::FRAGMENT));
             // A driver may add a fragment shader of its own to a pipeline that has none.
             let Some(shader) = recipe.shaders.get(index) else { continue };
-            let info = vk::PipelineExecutableInfoKHR::default().pipeline(pipeline.raw).executable_index(number);
+            let info = vk::PipelineExecutableInfoKHR::default().pipeline(raw).executable_index(number);
             // SAFETY: every pipeline of this device is created with `CAPTURE_STATISTICS`, and this one has this index.
             let statistics = unsafe { self.functions.get_pipeline_executable_statistics(&info) }?;
             costs.push(ShaderCost::new(shader.name, recipe.variant(index), by_name(&statistics)));

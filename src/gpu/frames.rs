@@ -229,7 +229,9 @@ impl Frames {
             None => CommandBuffer::new(&self.device, real_queue)?,
         };
         let submission = Submission::begin(name, queue, command_buffer)?;
-        self.queries().begin_batch(submission.command_buffer.raw, queue);
+        if !self.device.is_rehearsing() {
+            self.queries().begin_batch(submission.command_buffer.raw, queue);
+        }
         Ok(submission)
     }
 
@@ -240,6 +242,9 @@ impl Frames {
 
     /// Writes the start of a range of an upload buffer. No frame in flight may be reading that range.
     pub(super) fn write_slice(&mut self, slice: &Slice, data: &[impl NoUninit]) {
+        if self.device.is_rehearsing() {
+            return;
+        }
         slice.write_mapped(bytemuck::cast_slice(data));
         self.log_event(Event::HostWrite(slice.region.clone()));
     }
@@ -350,6 +355,10 @@ impl Frames {
         let queue = submission.batch.queue;
         let value = self.timelines[queue as usize].last_value + 1;
         let signal = Signal { semaphore: Semaphore::Timeline(queue), value };
+        if self.device.is_rehearsing() {
+            self.spare_command_buffers.push(submission.command_buffer);
+            return Ok(signal);
+        }
         submission.add_signal(self.timeline(queue), signal, Stage::ALL_COMMANDS);
         let Submission { command_buffer, batch, waits, signals, .. } = submission;
         // SAFETY: the buffer is recording, with no render pass or label open.

@@ -57,7 +57,6 @@ objects! {
     PipelineLayout: PipelineLayoutCreateInfo, create_pipeline_layout, destroy_pipeline_layout;
     QueryPool: QueryPoolCreateInfo, create_query_pool, destroy_query_pool;
     Semaphore: SemaphoreCreateInfo, create_semaphore, destroy_semaphore;
-    ShaderModule: ShaderModuleCreateInfo, create_shader_module, destroy_shader_module;
 }
 
 /// The one owner of a Vulkan object. It dereferences to the raw handle.

@@ -59,7 +59,8 @@ struct Listener {
 /// Those who want the messages of one instance.
 ///
 /// A device stays on the thread that opened it, and the layer reports from within the call that it objects to. So a
-/// message goes to the listeners of the thread that it arrives on. One from a thread of the layer's own goes to all.
+/// message goes to the listeners of the thread that it arrives on. One from any other thread, such as a worker
+/// that compiles pipelines, goes to all.
 #[derive(Default)]
 pub(super) struct Listeners(Mutex<Vec<Listener>>);
 

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::io::Cursor;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use ash::vk;
 
+use super::compilation::{Compilation, CompilationKey, CreateInputs, Created, StageSource};
 use super::constants::Resolved;
 use super::descriptors::SetLayout;
 use super::handle::Owned;
@@ -15,21 +15,18 @@ use super::{Constants, Descriptor, DescriptorSet, Device, Recipe, Shader};
 use crate::analysis::log::PipelineId;
 use crate::compiler::ShaderStage;
 
-/// A compute or graphics pipeline, with its layout.
+/// A compute or graphics pipeline, with its layout. It compiles in the background, and its first use waits for that.
 pub struct Pipeline {
-    pub(super) raw: vk::Pipeline,
+    pub(super) compilation: Rc<Compilation>,
     pub(super) id: PipelineId,
     pub(super) bind_point: vk::PipelineBindPoint,
-    pub(super) layout: Owned<vk::PipelineLayout>,
+    pub(super) layout: Rc<Owned<vk::PipelineLayout>>,
     pub(super) shaders: Vec<&'static Shader>,
     pub(super) push_bytes: usize,
     pub(super) set_layouts: Vec<Rc<SetLayout>>,
     /// For a graphics pipeline, the formats of its colour attachments and then of its depth attachment.
     pub(super) attachment_formats: Vec<vk::Format>,
 }
-
-/// What `vkCreate*Pipelines` returns in ash.
-type Created = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
 
 impl Pipeline {
     /// Compiles a compute shader that has no specialization constants.
@@ -40,18 +37,15 @@ impl Pipeline {
     /// Compiles a compute shader with these values for its specialization constants.
     pub fn specialized(device: &Rc<Device>, shader: &'static Shader, constants: &Constants) -> Result<Self> {
         ensure!(shader.stage == ShaderStage::Compute, "{} is not a compute shader", shader.name);
-        let recipe = Recipe::compute(shader, constants);
-        let shader = device.shaders_in_force(&[shader])?[0];
-        let pipeline = Self::with_layout(device, vec![shader], vk::PipelineBindPoint::COMPUTE)?;
-        let stage = StageModule::new(device, shader, &constants.resolve(&[shader])[0])?;
-        let specialization = stage.specialization();
-        // The flag lets a long dispatch be cut into parts that start at any workgroup.
-        let info = vk::ComputePipelineCreateInfo::default()
-            .flags(vk::PipelineCreateFlags::DISPATCH_BASE | device.pipeline_flags)
-            .stage(stage.info(vk::ShaderStageFlags::COMPUTE, &specialization))
-            .layout(*pipeline.layout);
-        // SAFETY: the layout was made from this shader's own declarations.
-        pipeline.adopt(recipe, unsafe { device.raw.create_compute_pipelines(device.pipeline_cache, &[info], None) })
+        Self::start(device, Recipe::compute(shader, constants), vk::PipelineBindPoint::COMPUTE, |inputs| {
+            // The flag lets a long dispatch be cut into parts that start at any workgroup.
+            let info = vk::ComputePipelineCreateInfo::default()
+                .flags(vk::PipelineCreateFlags::DISPATCH_BASE | inputs.flags)
+                .stage(inputs.stages[0])
+                .layout(inputs.layout);
+            // SAFETY: the layout was made from this shader's own declarations.
+            unsafe { inputs.device.create_compute_pipelines(inputs.cache, &[info], None) }
+        })
     }
 
     /// Its compute shader, or its vertex shader.
@@ -64,12 +58,14 @@ impl Pipeline {
         DescriptorSet::with_layout(self.set_layouts[number].clone(), number, descriptors)
     }
 
-    /// Makes the layouts. The pipeline itself follows in [`Self::adopt`].
-    pub(super) fn with_layout(
+    /// Makes the layouts, and has a worker call `create`, unless an equal pipeline is alive.
+    pub(super) fn start(
         device: &Rc<Device>,
-        shaders: Vec<&'static Shader>,
+        recipe: Recipe,
         bind_point: vk::PipelineBindPoint,
+        create: impl FnOnce(CreateInputs) -> Created + Send + 'static,
     ) -> Result<Self> {
+        let shaders = device.shaders_in_force(&recipe.shaders)?;
         let bindings = shaders.iter().flat_map(|shader| shader.bindings);
         let set_count = bindings.map(|binding| binding.set + 1).max().unwrap_or(0);
         let mut set_layouts = Vec::new();
@@ -82,10 +78,25 @@ impl Pipeline {
         let push_range = vk::PushConstantRange::default().stage_flags(push_stages(bind_point)).size(push_bytes as u32);
         let push_ranges = if push_bytes > 0 { &[push_range][..] } else { &[] };
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&raw_layouts).push_constant_ranges(push_ranges);
-        let layout = Owned::new(device, shaders[0].name, &info)?;
+        let layout = Rc::new(Owned::<vk::PipelineLayout>::new(device, shaders[0].name, &info)?);
+
+        let id = recipe.id;
+        let key = CompilationKey { id, shaders: shaders.iter().map(|&shader| std::ptr::from_ref(shader)).collect() };
+        let mut compilations = device.compilations.borrow_mut();
+        let compilation = compilations.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let stages = shaders.iter().zip(recipe.constants.resolve(&shaders));
+            let sources = stages.map(|(shader, constants)| StageSource { shader, constants }).collect();
+            device.pipelines_made.update(|count| count + 1);
+            Rc::new(Compilation::start(layout.clone(), sources, create))
+        });
+        compilations.insert(key, Rc::downgrade(&compilation));
+        if let Some(rehearsal) = &mut *device.rehearsal.borrow_mut() {
+            rehearsal.compilations.push(compilation.clone());
+        }
+        device.recipes.borrow_mut().insert(id, recipe);
         Ok(Self {
-            raw: vk::Pipeline::null(),
-            id: PipelineId::default(),
+            compilation,
+            id,
             bind_point,
             layout,
             shaders,
@@ -94,28 +105,10 @@ impl Pipeline {
             attachment_formats: Vec::new(),
         })
     }
-
-    pub(super) fn adopt(mut self, recipe: Recipe, created: Created) -> Result<Self> {
-        let name = self.shaders[0].name;
-        self.raw = created.map_err(|(_, error)| error).with_context(|| format!("the driver cannot compile {name}"))?[0];
-        let device = &self.layout.device;
-        device.name(self.raw, name);
-        device.pipelines_made.update(|count| count + 1);
-        self.id = recipe.id;
-        device.recipes.borrow_mut().insert(recipe.id, recipe);
-        Ok(self)
-    }
 }
 
-impl Drop for Pipeline {
-    fn drop(&mut self) {
-        let raw = self.raw;
-        // SAFETY: retired objects are destroyed only after the fences of the frames that used them.
-        self.layout.device.retire(move |device| unsafe { device.raw.destroy_pipeline(raw, None) });
-    }
-}
-
-/// The specializations of one compute shader, each compiled when it is first wanted.
+/// The specializations of one compute shader, each made when it is first wanted. The renderer rehearses its frames
+/// when it loads a scene, so that by then they are compiled.
 pub struct Variants {
     device: Rc<Device>,
     shader: &'static Shader,
@@ -134,46 +127,6 @@ impl Variants {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(Pipeline::specialized(&self.device, self.shader, constants)?),
         })
-    }
-}
-
-/// A shader module with the values of its specialization constants, while a pipeline is being created.
-pub(super) struct StageModule {
-    module: Owned<vk::ShaderModule>,
-    entries: Vec<vk::SpecializationMapEntry>,
-    values: Vec<u32>,
-}
-
-impl StageModule {
-    pub fn new(device: &Rc<Device>, shader: &Shader, constants: &[Resolved]) -> Result<Self> {
-        let spirv = shader.cpu_driver_spirv.filter(|_| device.adapter.is_cpu()).unwrap_or(shader.spirv);
-        let words = ash::util::read_spv(&mut Cursor::new(spirv))?;
-        let entry = |(index, constant): (u32, &Resolved)| vk::SpecializationMapEntry {
-            constant_id: constant.id,
-            offset: index * size_of::<u32>() as u32,
-            size: size_of::<u32>(),
-        };
-        Ok(Self {
-            module: Owned::new(device, shader.name, &vk::ShaderModuleCreateInfo::default().code(&words))?,
-            entries: (0..).zip(constants).map(entry).collect(),
-            values: constants.iter().map(|constant| constant.value).collect(),
-        })
-    }
-
-    pub fn specialization(&self) -> vk::SpecializationInfo<'_> {
-        vk::SpecializationInfo::default().map_entries(&self.entries).data(bytemuck::cast_slice(&self.values))
-    }
-
-    pub fn info<'a>(
-        &self,
-        stage: vk::ShaderStageFlags,
-        specialization: &'a vk::SpecializationInfo<'a>,
-    ) -> vk::PipelineShaderStageCreateInfo<'a> {
-        vk::PipelineShaderStageCreateInfo::default()
-            .stage(stage)
-            .module(*self.module)
-            .name(c"main")
-            .specialization_info(specialization)
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use anyhow::{Result, ensure};
 use ash::vk;
 
-use super::pipeline::StageModule;
+use super::compilation::{CreateInputs, Created};
 use super::run_time::check_stages;
 use super::{Compare, Constants, DEPTH_FORMAT, Device, Format, Pipeline, Recipe, Shader};
 use crate::compiler::ShaderStage;
@@ -27,8 +27,8 @@ pub struct Raster<'a> {
 }
 
 impl Raster<'_> {
-    /// The vertex shader and then any fragment shader, if they fit each other and the vertices.
-    fn checked_shaders(&self) -> Result<Vec<&'static Shader>> {
+    /// Refuses shaders that do not fit each other or the vertices.
+    fn check_shaders(&self) -> Result<()> {
         let vertex = self.vertex;
         ensure!(vertex.stage == ShaderStage::Vertex, "{} is not a vertex shader", vertex.name);
         for input in vertex.inputs {
@@ -40,13 +40,12 @@ impl Raster<'_> {
             ensure!(fragment.stage == ShaderStage::Fragment, "{} is not a fragment shader", fragment.name);
             shaders.push(fragment);
         }
-        check_stages(&shaders)?;
-        Ok(shaders)
+        check_stages(&shaders)
     }
 }
 
 /// The attributes of an interleaved vertex.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct VertexLayout {
     /// The bytes from one vertex to the next.
     pub stride: usize,
@@ -60,7 +59,7 @@ impl VertexLayout {
 }
 
 /// One input of a vertex shader.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct VertexAttribute {
     /// Its format in the vertex buffer.
     pub format: Format,
@@ -129,22 +128,32 @@ impl BlendDepthState {
 impl Pipeline {
     /// Compiles a graphics pipeline for dynamic rendering.
     pub fn raster(device: &Rc<Device>, raster: &Raster) -> Result<Self> {
-        let shaders = device.shaders_in_force(&raster.checked_shaders()?)?;
-        let mut modules = Vec::new();
-        for (shader, constants) in shaders.iter().zip(raster.constants.resolve(&shaders)) {
-            modules.push(StageModule::new(device, shader, &constants)?);
-        }
-        let specializations: Vec<_> = modules.iter().map(StageModule::specialization).collect();
-        let kinds = [vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT];
-        let stages: Vec<_> = (0..modules.len()).map(|at| modules[at].info(kinds[at], &specializations[at])).collect();
-        let mut pipeline = Self::with_layout(device, shaders, vk::PipelineBindPoint::GRAPHICS)?;
+        raster.check_shaders()?;
+        let state = FixedState { targets: raster.targets.to_vec(), state: raster.state, vertices: raster.vertices };
+        let create = move |inputs: CreateInputs| state.create(inputs);
+        let mut pipeline = Self::start(device, Recipe::raster(raster), vk::PipelineBindPoint::GRAPHICS, create)?;
         pipeline.attachment_formats = raster.targets.to_vec();
+        if raster.state.depth_test().is_some() {
+            pipeline.attachment_formats.push(DEPTH_FORMAT);
+        }
+        Ok(pipeline)
+    }
+}
 
+/// The part of a [`Raster`] that goes to the thread which compiles it.
+struct FixedState {
+    targets: Vec<Format>,
+    state: BlendDepthState,
+    vertices: VertexLayout,
+}
+
+impl FixedState {
+    fn create(&self, inputs: CreateInputs) -> Created {
         let attribute = |(location, &VertexAttribute { format, offset }): (u32, _)| {
             vk::VertexInputAttributeDescription { location, binding: 0, format, offset: offset as u32 }
         };
-        let attributes: Vec<_> = (0..).zip(raster.vertices.attributes).map(attribute).collect();
-        let buffer = vk::VertexInputBindingDescription::default().stride(raster.vertices.stride as u32);
+        let attributes: Vec<_> = (0..).zip(self.vertices.attributes).map(attribute).collect();
+        let buffer = vk::VertexInputBindingDescription::default().stride(self.vertices.stride as u32);
         let buffers = if attributes.is_empty() { &[] } else { &[buffer][..] };
         let input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(buffers)
@@ -155,23 +164,22 @@ impl Pipeline {
         let rasterization = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
         let samples =
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        let blends = vec![raster.state.blend(); raster.targets.len()];
+        let blends = vec![self.state.blend(); self.targets.len()];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
 
         let mut depth = vk::PipelineDepthStencilStateCreateInfo::default();
-        let mut rendering = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(raster.targets);
+        let mut rendering = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&self.targets);
         let mut dynamic = vec![vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR];
-        if let Some(compare) = raster.state.depth_test() {
+        if let Some(compare) = self.state.depth_test() {
             depth = depth.depth_test_enable(true).depth_write_enable(true).depth_compare_op(compare);
             rendering = rendering.depth_attachment_format(DEPTH_FORMAT);
-            pipeline.attachment_formats.push(DEPTH_FORMAT);
             dynamic.extend([vk::DynamicState::FRONT_FACE, vk::DynamicState::CULL_MODE]);
         }
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
 
         let info = vk::GraphicsPipelineCreateInfo::default()
-            .flags(device.pipeline_flags)
-            .stages(&stages)
+            .flags(inputs.flags)
+            .stages(inputs.stages)
             .vertex_input_state(&input)
             .input_assembly_state(&assembly)
             .viewport_state(&viewport)
@@ -180,10 +188,9 @@ impl Pipeline {
             .color_blend_state(&blend)
             .depth_stencil_state(&depth)
             .dynamic_state(&dynamic)
-            .layout(*pipeline.layout)
+            .layout(inputs.layout)
             .push_next(&mut rendering);
-        let recipe = Recipe::raster(raster);
         // SAFETY: the layout was made from these shaders' own declarations, and all state outlives the call.
-        pipeline.adopt(recipe, unsafe { device.raw.create_graphics_pipelines(device.pipeline_cache, &[info], None) })
+        unsafe { inputs.device.create_graphics_pipelines(inputs.cache, &[info], None) }
     }
 }

@@ -15,7 +15,7 @@ type Make = dyn Fn(&Rc<Device>) -> Result<Pipeline>;
 pub(crate) struct Recipe {
     /// The compute shader, or the vertex shader and then any fragment shader.
     pub(super) shaders: Vec<&'static Shader>,
-    constants: Constants,
+    pub(super) constants: Constants,
     pub(super) make: Rc<Make>,
     pub id: PipelineId,
 }
@@ -30,7 +30,7 @@ impl Recipe {
         let Raster { vertex, fragment, state, vertices, .. } = *raster;
         let targets = raster.targets.to_vec();
         let constants = raster.constants.clone();
-        let fixed_state = format!("{targets:?} {state:?} {}", vertices.stride);
+        let fixed_state = format!("{targets:?} {state:?} {vertices:?}");
         let make = move |device: &Rc<Device>| {
             Pipeline::raster(
                 device,

@@ -24,6 +24,10 @@ impl Renderer {
 
     /// Sets the materials to what their curves have at `time`. That is an edit, within the frame that draws it.
     pub(super) fn follow_material_curves(&mut self, frames: &mut Frames, time: Time) -> Result<()> {
+        // A rehearsal shares the real world, and would upload nothing of the edit.
+        if frames.device.is_rehearsing() {
+            return Ok(());
+        }
         match self.world.loaded.with_materials_at(time)? {
             Some(edited) => self.submit_edit(frames, Rc::new(edited)),
             None => Ok(()),

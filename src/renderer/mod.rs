@@ -6,6 +6,7 @@ mod frame;
 mod frame_sets;
 mod plan;
 mod readback;
+mod rehearsal;
 mod request;
 mod sampling;
 mod setup;
@@ -24,6 +25,7 @@ use frame::Passes;
 use frame_sets::FrameSets;
 use glam::UVec2;
 pub use readback::Readback;
+use rehearsal::SharedParts;
 pub use request::{Cutout, Request};
 pub use sampling::Sampling;
 pub use setup::Setup;
@@ -33,7 +35,7 @@ use transmissive::Transmissive;
 
 use crate::assets::LoadedScene;
 use crate::gpu::blocks::Sprite;
-use crate::gpu::{Commands, Device, Frames, Queue, Target};
+use crate::gpu::{Commands, Device, Frames, Queue, RehearsedPipelines, Target};
 // The runner belongs to the layer above. It is named here too, since this is its documented path.
 #[doc(no_inline)]
 pub use crate::harness::Offscreen;
@@ -61,6 +63,7 @@ pub struct Renderer {
     frame_sets: FrameSets,
     passes: Passes,
     custom_passes: CustomPasses,
+    _pipelines: RehearsedPipelines,
 }
 
 impl Renderer {
@@ -75,11 +78,17 @@ impl Renderer {
     }
 
     fn build(commands: &mut Commands, loaded: Rc<LoadedScene>, size: UVec2, quality: Quality) -> Result<Self> {
-        let device = commands.gpu();
-        let scene = &loaded.scene;
-        let targets = Targets::new(&device, scene, size)?;
         let world = World::new(commands, loaded.clone(), quality, None)?;
         let environment = EnvironmentMap::new(commands, &loaded, quality)?;
+        let (shared, pipelines) = Self::rehearse(commands.frames, SharedParts { world, environment }, quality)?;
+        Ok(Self { _pipelines: pipelines, ..Self::with_effects(commands, shared, size, quality)? })
+    }
+
+    fn with_effects(commands: &mut Commands, shared: SharedParts, size: UVec2, quality: Quality) -> Result<Self> {
+        let SharedParts { world, environment } = shared;
+        let device = commands.gpu();
+        let scene = &world.loaded.scene;
+        let targets = Targets::new(&device, scene, size)?;
         let opaque = Opaque::new(commands, &world, &targets)?;
         let passes = Passes {
             sky: SkyLighting::new(commands, scene, quality, &targets, &environment)?,
@@ -93,7 +102,15 @@ impl Renderer {
             post: Post::new(&device, &scene.picture, &targets)?,
         };
         let frame_sets = FrameSets::new(commands.frames, &world, passes.light_maps())?;
-        Ok(Self { quality, world, targets, frame_sets, passes, custom_passes: CustomPasses::default() })
+        Ok(Self {
+            quality,
+            world,
+            targets,
+            frame_sets,
+            passes,
+            custom_passes: CustomPasses::default(),
+            _pipelines: RehearsedPipelines::default(),
+        })
     }
 
     /// Submits a batch that has built or changed the effects. The compute queue must wait for what it baked.

@@ -92,6 +92,11 @@ impl InstanceBvh {
     /// Takes an edited scene with the same structure.
     pub fn update(&mut self, loaded: &LoadedScene, layout: &WorldLayout, objects: &[WorldObject], arena: &MeshArena) {
         self.tables = HostTables::new(loaded, layout, objects, arena);
+        self.mark_stale();
+    }
+
+    /// Has each frame in flight write its copy again.
+    pub fn mark_stale(&mut self) {
         for copy in &mut self.copies {
             copy.is_stale = true;
         }

@@ -201,6 +201,14 @@ impl World {
         poses.clone_into(&mut self.last_poses);
     }
 
+    /// Forgets the frames that were rehearsed, which wrote none of its tables.
+    pub fn forget_frames(&mut self) {
+        self.last_poses.clear();
+        if let Some(rays) = &mut self.rays {
+            rays.instances.mark_stale();
+        }
+    }
+
     /// Set 2 of `glsl/world/tables.glsl`, for the view in this slot.
     pub fn table_set(&self, slot: usize) -> &DescriptorSet {
         &self.surfaces().tables.sets[slot]

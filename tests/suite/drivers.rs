@@ -1,11 +1,14 @@
 //! What real drivers ask of a program: few instances, modest limits and short submissions.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use spellglass::analysis::log::{Batch, Command};
+use spellglass::assets::LoadedScene;
+use spellglass::assets::output::PictureKind;
 use spellglass::gpu::Instance;
-use spellglass::renderer::{Request, Setup};
-use spellglass::scene::{Quality, built_in};
+use spellglass::renderer::{Offscreen, Request, Setup};
+use spellglass::scene::{BUILT_IN, Quality, Scene, built_in};
 
 use crate::support::{Program, open_at, seconds};
 
@@ -116,4 +119,23 @@ fn no_submission_of_the_heaviest_scenes_passes_the_budget() {
         assert!(submissions.iter().sum::<u64>() > budget, "{fields}");
         assert!(submissions.iter().all(|steps| *steps <= budget), "{fields}: {submissions:?}");
     }
+}
+
+#[test]
+fn no_frame_of_a_built_in_scene_compiles_a_pipeline() {
+    let mut late = Vec::new();
+    for (name, source) in BUILT_IN {
+        let loaded = LoadedScene::new(name, Scene::parse(source, name).unwrap(), Path::new("")).unwrap();
+        let mut offscreen = Offscreen::new(&Setup::new((320, 180).into()), loaded.into()).unwrap();
+        offscreen.frames.barriers.withhold = true;
+        let at_load = offscreen.frames.device.pipelines_made();
+        for time in [0.0, 0.3, 1.2, 2.5] {
+            offscreen.still(Request::at(seconds(time)), 2, PictureKind::Display).unwrap();
+            let made = offscreen.frames.device.pipelines_made() - at_load;
+            if made > 0 {
+                late.push(format!("{name} {time} {made} of {at_load}"));
+            }
+        }
+    }
+    assert!(late.is_empty(), "{late:#?}");
 }
