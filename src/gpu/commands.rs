@@ -9,6 +9,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use ash::vk;
 
+use super::barrier::WrittenBarrier;
 use super::submission::Submission;
 use super::{Device, Frames, Queue, Signal, Stage};
 use crate::analysis::log::{Command, Pass, Semaphore, SemaphoreOperation};
@@ -22,13 +23,15 @@ pub struct Commands<'a> {
     full: Vec<Submission>,
     /// The submission that is being recorded.
     pub(super) current: Submission,
+    /// The split barriers that have been set in that submission, and not yet waited for.
+    pub(super) open_splits: Vec<WrittenBarrier>,
     /// Why the batch cannot be submitted. Recording goes on, and `submit` returns this.
     pub(super) failure: Option<anyhow::Error>,
 }
 
 impl<'a> Commands<'a> {
     pub(super) fn new(frames: &'a mut Frames, first: Submission) -> Self {
-        Self { frames, full: Vec::new(), current: first, failure: None }
+        Self { frames, full: Vec::new(), current: first, open_splits: Vec::new(), failure: None }
     }
 
     /// The queue that these commands are recorded for.
@@ -52,7 +55,8 @@ impl<'a> Commands<'a> {
     }
 
     /// Submits the batch, and returns the signal that tells of its end.
-    pub fn submit(self) -> Result<Signal> {
+    pub fn submit(mut self) -> Result<Signal> {
+        self.wait_for_open_splits();
         if let Some(failure) = self.failure {
             return Err(failure);
         }
@@ -67,8 +71,7 @@ impl<'a> Commands<'a> {
         if let Some(failure) = self.failure.take() {
             return Err(failure);
         }
-        let next = self.frames.begin_submission(self.current.batch.name, self.queue())?;
-        self.full.push(std::mem::replace(&mut self.current, next));
+        self.begin_next_submission()?;
         for submission in std::mem::take(&mut self.full) {
             self.frames.submit(submission)?;
         }
@@ -81,10 +84,16 @@ impl<'a> Commands<'a> {
         if self.current.steps == 0 || self.has_room(steps) {
             return;
         }
-        match self.frames.begin_submission(self.current.batch.name, self.queue()) {
-            Ok(next) => self.full.push(std::mem::replace(&mut self.current, next)),
-            Err(failure) => self.failure = Some(failure),
+        if let Err(failure) = self.begin_next_submission() {
+            self.failure = Some(failure);
         }
+    }
+
+    fn begin_next_submission(&mut self) -> Result<()> {
+        self.wait_for_open_splits();
+        let next = self.frames.begin_submission(self.current.batch.name, self.queue())?;
+        self.full.push(std::mem::replace(&mut self.current, next));
+        Ok(())
     }
 
     pub(super) fn has_room(&self, steps: u64) -> bool {

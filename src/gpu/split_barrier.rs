@@ -11,15 +11,13 @@ use ash::vk;
 
 use super::barrier::WrittenBarrier;
 use super::handle::Owned;
-use super::{BarrierMode, Commands, Device, Queue, ScopeBuilder, Stage};
+use super::{BarrierMode, Commands, Device, ScopeBuilder, Stage};
 use crate::analysis::log::{Half, Split};
 
-/// A split barrier whose event has been set. [`Commands::wait_event`] takes it, in the same frame and on the same queue.
+/// A split barrier whose event has been set. [`Commands::wait_event`] takes it.
 #[must_use = "a split barrier orders nothing until it is waited for"]
 pub struct SplitBarrier {
-    written: WrittenBarrier,
-    queue: Queue,
-    frame: u64,
+    name: &'static str,
 }
 
 impl Commands<'_> {
@@ -51,18 +49,33 @@ impl Commands<'_> {
         if barrier.split.is_some() {
             self.add_barrier(barrier.clone(), &written.subjects);
         }
-        SplitBarrier { written, queue: self.queue(), frame: self.frames.log().number }
+        self.open_splits.push(written);
+        SplitBarrier { name }
     }
 
-    /// Records the second half. It may be in a later submission or batch than the first.
+    /// Records the second half, unless the end of a submission has done so already.
     #[track_caller]
     pub fn wait_event(&mut self, split: SplitBarrier) {
-        let WrittenBarrier { mut barrier, subjects } = split.written;
-        assert_eq!(split.queue, self.queue(), "{} was set on another queue", barrier.name);
-        assert_eq!(split.frame, self.frames.log().number, "{} was set in another frame", barrier.name);
+        if let Some(index) = self.open_splits.iter().position(|open| open.barrier.name == split.name) {
+            let mut open = self.open_splits.remove(index);
+            if open.barrier.split.is_some() {
+                open.barrier.source = Location::caller();
+            }
+            self.add_second_half(open);
+        }
+    }
+
+    /// Waits for every event that is set, before a submission ends. Vulkan lets the halves be in two command buffers,
+    /// but the validation layer cannot follow that, and an earlier wait costs only overlap.
+    pub(super) fn wait_for_open_splits(&mut self) {
+        for open in std::mem::take(&mut self.open_splits) {
+            self.add_second_half(open);
+        }
+    }
+
+    fn add_second_half(&mut self, WrittenBarrier { mut barrier, subjects }: WrittenBarrier) {
         if let Some(split) = &mut barrier.split {
             split.half = Half::Wait;
-            barrier.source = Location::caller();
         }
         self.add_barrier(barrier, &subjects);
     }
