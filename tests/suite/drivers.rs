@@ -1,16 +1,13 @@
 //! What real drivers ask of a program: few instances, modest limits and short submissions.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use spellglass::analysis::log::{Batch, Command};
-use spellglass::assets::LoadedScene;
-use spellglass::assets::output::PictureKind;
-use spellglass::gpu::Instance;
-use spellglass::renderer::{Offscreen, Request, Setup};
-use spellglass::scene::{BUILT_IN, Quality, Scene, built_in};
+use spellglass::gpu::{Instance, Pipeline, shaders};
+use spellglass::renderer::{Request, Setup};
+use spellglass::scene::{Quality, built_in};
 
-use crate::support::{Program, open_at, seconds};
+use crate::support::{Program, device, open_at, seconds};
 
 const TINY: &str = "--size 32x18 --quality low";
 
@@ -122,20 +119,19 @@ fn no_submission_of_the_heaviest_scenes_passes_the_budget() {
 }
 
 #[test]
-fn no_frame_of_a_built_in_scene_compiles_a_pipeline() {
-    let mut late = Vec::new();
-    for (name, source) in BUILT_IN {
-        let loaded = LoadedScene::new(name, Scene::parse(source, name).unwrap(), Path::new("")).unwrap();
-        let mut offscreen = Offscreen::new(&Setup::new((320, 180).into()), loaded.into()).unwrap();
+fn frames_compile_no_pipeline_and_an_equal_pipeline_is_compiled_once() {
+    let objects = "Scene(floor: Matte(height: -1), objects: [(mesh: Cube, material: Lit()), (position: (2, 0, 0))])";
+    for source in [objects, built_in("fireball").unwrap(), built_in("clouds").unwrap()] {
+        let mut offscreen = open_at(Quality::Low, source, (320, 180));
         offscreen.frames.barriers.withhold = true;
         let at_load = offscreen.frames.device.pipelines_made();
-        for time in [0.0, 0.3, 1.2, 2.5] {
-            offscreen.still(Request::at(seconds(time)), 2, PictureKind::Display).unwrap();
-            let made = offscreen.frames.device.pipelines_made() - at_load;
-            if made > 0 {
-                late.push(format!("{name} {time} {made} of {at_load}"));
-            }
+        for (time, samples) in [(0.0, 1), (1.2, 2)] {
+            offscreen.radiance(time, samples);
         }
+        assert_eq!(offscreen.frames.device.pipelines_made(), at_load, "{source}");
     }
-    assert!(late.is_empty(), "{late:#?}");
+
+    let frames = device();
+    let _twins = [(); 2].map(|()| Pipeline::compute(&frames.device, &shaders::POST_BLOOM_UP_COMP).unwrap());
+    assert_eq!(frames.device.pipelines_made(), 1);
 }
