@@ -28,7 +28,7 @@ const MIST: &str = r#"#version 460
 #include "lib/simplex.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
-layout(set = 1, binding = 0, rgba32f) uniform image2D color;
+layout(set = 1, binding = 0, rgba16f) uniform image2D color;
 layout(set = 1, binding = 1) uniform sampler2D depth;
 layout(push_constant) uniform Push { float ground_altitude; };
 
@@ -74,7 +74,7 @@ void main() {
         transmitted *= 1.0 - opacity;
     }
     vec4 scene = imageLoad(color, pixel);
-    imageStore(color, pixel, vec4(added + transmitted * scene.rgb, scene.a));
+    imageStore(color, pixel, vec4(pre_expose(added) + transmitted * scene.rgb, scene.a));
 }"#;
 
 struct Mist {

@@ -5,7 +5,7 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-layout(set = 1, binding = 0, rgba32f) uniform image2D color;
+layout(set = 1, binding = 0, rgba16f) uniform image2D color;
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);

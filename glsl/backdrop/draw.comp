@@ -8,7 +8,7 @@ layout(local_size_x = 8, local_size_y = 8) in;
 // A floor that takes traced light gets only its depth here. `backdrop/traced_floor.comp` shades it later.
 layout(constant_id = 3) const bool SHADES_FLOOR = true;
 
-layout(set = 1, binding = 0, rgba32f) uniform writeonly image2D color;
+layout(set = 1, binding = 0, rgba16f) uniform writeonly image2D color;
 layout(set = 1, binding = 1, r32f) uniform writeonly image2D depth;
 
 void main() {
@@ -29,6 +29,6 @@ void main() {
 
     // The backdrop is black in every diagnostic view.
     vec3 radiance = backdrop.view == VIEW_PICTURE ? seen.radiance : vec3(0.0);
-    imageStore(color, pixel, vec4(radiance, 0.0));
+    imageStore(color, pixel, vec4(pre_expose(radiance), 0.0));
     imageStore(depth, pixel, vec4(seen.depth));
 }

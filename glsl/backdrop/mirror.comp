@@ -5,7 +5,7 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-layout(set = 1, binding = 0, rgba32f) uniform image2D color;
+layout(set = 1, binding = 0, rgba16f) uniform image2D color;
 layout(set = 1, binding = 1, r32f) uniform writeonly image2D depth;
 
 void main() {
@@ -15,10 +15,10 @@ void main() {
     float distance = distance_to_floor(vec3(0.0), ray);
     bool hits_floor = distance < T_MAX;
     if (hits_floor) {
-        vec4 reflection = imageLoad(color, pixel);
-        imageStore(color, pixel, reflection * vec4(mirror_reflectance(ray), 1.0));
+        vec3 reflection = imageLoad(color, pixel).rgb;
+        imageStore(color, pixel, vec4(reflection * mirror_reflectance(ray), 0.0));
     } else {
-        imageStore(color, pixel, vec4(background(ray).radiance, 0.0));
+        imageStore(color, pixel, vec4(pre_expose(background(ray).radiance), 0.0));
     }
     imageStore(depth, pixel, vec4(hits_floor ? depth_of(distance * ray) : 0.0));
 }

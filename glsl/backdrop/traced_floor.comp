@@ -5,7 +5,7 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-layout(set = 1, binding = 0, rgba32f) uniform image2D color;
+layout(set = 1, binding = 0, rgba16f) uniform image2D color;
 layout(set = 1, binding = 1) uniform sampler2D depth;
 
 vec4 shade_floor(ivec2 pixel, FloorPoint point, Illumination light, vec3 background) {
@@ -19,7 +19,7 @@ vec4 shade_floor(ivec2 pixel, FloorPoint point, Illumination light, vec3 backgro
 }
 
 // A shadow catcher shows the background, changed by as much as the scene changes the light on a matte floor.
-// In a cutout, its alpha is minus the share of the light that is lost, for `backdrop/cut_out.comp`.
+// Its alpha is minus the share of the light that is lost, which `backdrop/cut_out.comp` makes the shadow's opacity.
 vec4 catch_shadows(vec3 position, Illumination light, vec3 background) {
     vec3 open = light.open_diffuse + 1e-30;
     vec3 shaded = light.diffuse + 1e-30;
@@ -29,7 +29,7 @@ vec4 catch_shadows(vec3 position, Illumination light, vec3 background) {
         shaded += sun * light.sun_share * sun_visibility(position, UP);
     }
     float lost = saturate(1.0 - luminance(shaded) / luminance(open));
-    return vec4(background * shaded / max(open, 0.05 * max3(open)), -frame.object_alpha * lost);
+    return vec4(background * shaded / max(open, 0.05 * max3(open)), -lost);
 }
 
 void main() {
@@ -44,12 +44,13 @@ void main() {
     FloorPoint point = floor_point(ray, distance);
     TracedLight traced = traced_light_at(pixel, CellSurface(point.position, UP, UP));
     Illumination light = illumination_from(traced, point.normal, 1.0);
-    vec3 background = imageLoad(color, pixel).rgb;
+    vec3 background = undo_pre_exposure(imageLoad(color, pixel).rgb);
     vec4 shaded;
     if (FLOOR == SHADOW_CATCHER) {
         shaded = catch_shadows(point.position, light, background);
     } else {
         shaded = shade_floor(pixel, point, light, background);
     }
-    imageStore(color, pixel, backdrop.view == VIEW_PICTURE ? shaded : vec4(light_view(backdrop.view, traced), 0.0));
+    if (backdrop.view != VIEW_PICTURE) shaded = vec4(light_view(backdrop.view, traced), 0.0);
+    imageStore(color, pixel, vec4(pre_expose(shaded.rgb), shaded.a));
 }

@@ -117,7 +117,7 @@ void blend_films(inout Blend blend, Bubble bubble, vec3 ray, float scene_distanc
 vec4 shade(ivec2 pixel, uint bubble_mask) {
     vec3 ray = camera_ray(pixel);
     float scene_distance = view_depth_at(texelFetch(depth, pixel, 0).r) / dot(ray, frame.axes[2]);
-    Blend blend = Blend(texelFetch(color, pixel, 0).rgb, vec3(0.0));
+    Blend blend = Blend(scene_color_in(pixel), vec3(0.0));
     // Each round takes the lowest bit that is set, and clears it.
     for (; bubble_mask != 0; bubble_mask &= bubble_mask - 1) {
         Bubble bubble = swarm.bubbles[findLSB(bubble_mask)];
@@ -127,7 +127,7 @@ vec4 shade(ivec2 pixel, uint bubble_mask) {
         float coverage = drop_coverage(bubble, ray, scene_distance, push.drop_seconds);
         blend.radiance = mix(blend.radiance, drop_radiance, coverage);
     }
-    if (push.view == VIEW_PICTURE && blend.radiance == texelFetch(color, pixel, 0).rgb) return NO_HIT;
+    if (push.view == VIEW_PICTURE && blend.radiance == scene_color_in(pixel)) return NO_HIT;
     return vec4(push.view == VIEW_PICTURE ? blend.radiance : blend.diagnostic, ONLY_COLOR);
 }
 

@@ -10,7 +10,7 @@
 layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(set = 1, binding = 0) uniform sampler2D depth;
-layout(set = 1, binding = 1, rgba32f) uniform writeonly image2D color;
+layout(set = 1, binding = 1, rgba16f) uniform writeonly image2D color;
 
 // Red is the length of a ray that is skipped as gaps, and green is the length that is marched.
 vec4 gaps_view(vec3 direction, Interval interval) {
@@ -93,5 +93,6 @@ vec4 inspect(ivec2 pixel) {
 void main() {
     ivec2 pixel = blocked_invocation();
     if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
-    imageStore(color, pixel, inspect(pixel));
+    vec4 shown = inspect(pixel);
+    imageStore(color, pixel, vec4(pre_expose(shown.rgb), min(shown.a, MAX_HALF_FLOAT)));
 }

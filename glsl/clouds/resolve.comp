@@ -20,7 +20,7 @@ layout(set = 1, binding = 5) uniform sampler2D old_history;
 layout(set = 1, binding = 6) uniform sampler2D old_history_info;
 layout(set = 1, binding = 7, rgba16f) uniform writeonly image2D new_history;
 layout(set = 1, binding = 8, rg16f) uniform writeonly image2D new_history_info;
-layout(set = 1, binding = 9, rgba32f) uniform image2D color;
+layout(set = 1, binding = 9, rgba16f) uniform image2D color;
 layout(set = 1, binding = 10) uniform sampler2D lag_correction;
 
 // What the two earlier passes found near one pixel.
@@ -140,7 +140,7 @@ void main() {
 
     if (HAS_OCCLUDERS) cloud = cloud_before_surface(pixel, direction, current, cloud);
     vec4 composited = imageLoad(color, pixel);
-    composited.rgb = max(composited.rgb * cloud.a + cloud.rgb * frame.panorama_scale, 0.0);
+    composited.rgb = max(undo_pre_exposure(composited.rgb) * cloud.a + cloud.rgb * frame.panorama_scale, 0.0);
     if (IS_DIAGNOSTIC) composited = diagnostic_view(pixel, current, history, blend, cloud.a);
-    imageStore(color, pixel, composited);
+    imageStore(color, pixel, vec4(pre_expose(composited.rgb), composited.a));
 }

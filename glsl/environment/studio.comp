@@ -54,6 +54,5 @@ void main() {
         radiance += rig.lamps[i].radiance * lamp_profile(rig.lamps[i], direction);
     }
     // Anything greater would be stored as infinity.
-    const float MAX_HALF_FLOAT = 65504.0;
     imageStore(baked, texel, vec4(min(radiance, MAX_HALF_FLOAT), 1.0));
 }

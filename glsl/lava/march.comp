@@ -90,7 +90,7 @@ vec4 shade(ivec2 pixel) {
     bool crosses_fumes = IS_LEVEL && span.x < span.y;
     vec4 fumes = IS_LEVEL ? march_fumes(ray, span) : vec4(0.0, 0.0, 0.0, 1.0);
     vec3 embers = IS_LEVEL ? march_embers(ray, span) : vec3(0.0);
-    vec3 background = is_hit ? surface_radiance : texelFetch(color, pixel, 0).rgb;
+    vec3 background = is_hit ? surface_radiance : scene_color_in(pixel);
     vec3 radiance = fumes.rgb + embers + fumes.a * background;
 
     uint view = push.view;

@@ -14,6 +14,10 @@ const float PI = 3.14159265;
 const float TAU = 6.28318531;
 // The distance that stands for a ray that hits nothing.
 const float T_MAX = 1e30;
+// A half float that is given anything greater may become infinite.
+const float MAX_HALF_FLOAT = 65504.0;
+// The most that a shader stores to the colour target. It leaves room for the sprites that blending adds.
+const float MAX_PRE_EXPOSED = 60000.0;
 
 // Each effect numbers its own diagnostic views from 1. These two numbers mean the same to every effect.
 const uint VIEW_PICTURE = 0;

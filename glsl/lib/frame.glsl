@@ -105,7 +105,8 @@ struct Frame {
     vec3 background_color;  // the radiance of a solid background
     float background_blur;  // the radius of a blurred background's cone, in radians
     Rays rays;
-    float object_alpha;  // what an object stores as alpha: 1 in a cutout, and otherwise 0
+    float pre_exposure;  // the power of two by which radiance is multiplied in the colour target
+    float inverse_pre_exposure;
 };
 
 // A shader whose long loops read the frame defines FRAME_IS_HOT before it includes this.
@@ -121,6 +122,11 @@ layout(set = 0, binding = 1) uniform LightTable { PointLight lights[256]; };
 layout(set = 0, binding = 17) readonly buffer LightBins { uint light_bins[2048]; };
 // The changes that are spreading over objects, which `src/world/changes.rs` writes.
 layout(set = 0, binding = 18) readonly buffer ChangeTable { Change changes[128]; };
+
+// The colour target has half floats, which cannot hold the sun's radiance as it is. So it holds radiance times a factor
+// that `src/passes/pre_exposure.rs` chooses. Its alpha is the opacity of what is drawn, and is 0 for the backdrop.
+vec3 pre_expose(vec3 radiance) { return clamp(radiance * frame.pre_exposure, -MAX_PRE_EXPOSED, MAX_PRE_EXPOSED); }
+vec3 undo_pre_exposure(vec3 stored) { return stored * frame.inverse_pre_exposure; }
 
 uint light_count() { return LOOP_BOUND(frame.light_count); }
 

@@ -5,7 +5,7 @@
 #include "lib/lighting.glsl"
 #include "lib/sampling.glsl"
 
-layout(set = 1, binding = 0, rgba32f) uniform image2D color;
+layout(set = 1, binding = 0, rgba16f) uniform image2D color;
 layout(set = 1, binding = 1) uniform sampler2D depth;
 
 #include "light/glossy_pixel.glsl"
@@ -58,5 +58,5 @@ void main() {
     vec3 prefiltered = mix(sharp, ambient(lobe.normal), diffuse_share_of_lobe(lobe.roughness));
     vec3 reflected = lobe.weight * (prefiltered * sum.arrived / sum.sent + sum.radiance / total_weight);
     vec4 behind = imageLoad(color, pixel);
-    imageStore(color, pixel, vec4(behind.rgb + reflected, behind.a));
+    imageStore(color, pixel, vec4(pre_expose(undo_pre_exposure(behind.rgb) + reflected), behind.a));
 }

@@ -28,7 +28,7 @@ MaterialInputs evaluate_material(SurfacePoint point) {
     MaterialInputs inputs = gltf_inputs(point);
     float transmission_texel = map_at(TRANSMISSION_MAP, point).r;
     if (point.is_for_cache) return inputs_for_rays(inputs, transmission_texel);
-    vec3 behind = imageLoad(color, point.pixel).rgb;
+    vec3 behind = undo_pre_exposure(imageLoad(color, point.pixel).rgb);
 
     // Transmission takes the place of the diffuse reflection. A metal transmits nothing.
     float transmission = material.transmission * transmission_texel * (1.0 - inputs.metalness);

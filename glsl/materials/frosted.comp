@@ -13,7 +13,7 @@ vec4 sample_blurred(vec2 uv, float radius_pixels) {
         vec2 offset = (vec2(tap & 1, tap >> 1) - 0.5) * texel;
         sum += 0.25 * textureLod(blurred_scene, clamp(uv + offset, margin, 1.0 - margin), level);
     }
-    return sum;
+    return vec4(undo_pre_exposure(sum.rgb), sum.a);
 }
 
 // The way, in pixels, by which the bumps of a normal map move what is seen through a body of glass.

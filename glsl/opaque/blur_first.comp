@@ -19,7 +19,6 @@ layout(push_constant, scalar) uniform BlurFirstPush {
 } push;
 
 void main() {
-    const float MAX_HALF_FLOAT = 65504.0;
     ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(texel, imageSize(baked)))) return;
     vec4 sum = vec4(0.0);
@@ -29,7 +28,7 @@ void main() {
         bool is_drawn = all(greaterThanEqual(pixel, push.pixel_start)) && all(lessThan(pixel, push.pixel_end));
         bool is_covered = is_drawn && texelFetch(visibility, pixel, 0).x != NO_INSTANCE;
         bool is_kept = push.covers_glass != 0 ? is_covered : is_behind;
-        sum += 0.25 * float(is_kept) * vec4(min(texelFetch(color, pixel, 0).rgb, MAX_HALF_FLOAT), 1.0);
+        sum += 0.25 * float(is_kept) * vec4(texelFetch(color, pixel, 0).rgb, 1.0);
     }
     imageStore(baked, texel, sum);
 }

@@ -7,7 +7,7 @@
 layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(set = 1, binding = 0) uniform sampler2D depth;
-layout(set = 1, binding = 1, rgba32f) uniform image2D color;
+layout(set = 1, binding = 1, rgba16f) uniform image2D color;
 
 // Positions and lengths are in the space where the planet is the unit ball.
 layout(push_constant, scalar) uniform HazePush {
@@ -77,5 +77,6 @@ void main() {
     float phase = rayleigh_phase(dot(ray, to_sun)) + MULTIPLE_SCATTERING;
     vec3 air_radiance = inscattered * (phase * sun_at(vec3(0.0)));
     vec4 behind = imageLoad(color, pixel);
-    imageStore(color, pixel, behind * vec4(view_transmittance, 1.0) + vec4(air_radiance, 0.0));
+    vec3 radiance = undo_pre_exposure(behind.rgb) * view_transmittance + air_radiance;
+    imageStore(color, pixel, vec4(pre_expose(radiance), behind.a));
 }

@@ -19,7 +19,7 @@ layout(set = 1, binding = 2) readonly buffer Tiles { uint tiles[]; };
 layout(set = 1, binding = 3) uniform usampler2DArray gbuffer_material;
 layout(set = 1, binding = 4) uniform usampler2D gbuffer_normals;
 layout(set = 1, binding = 5) uniform sampler2D brdf_lut;
-layout(set = 1, binding = 6, rgba32f) uniform image2D color;
+layout(set = 1, binding = 6, rgba16f) uniform image2D color;
 
 layout(push_constant, scalar) uniform LightingPush {
     TileLists lists;
@@ -107,7 +107,8 @@ void main() {
     lit.instance = texelFetch(visibility, pixel, 0).x;
     if (lit.instance == NO_INSTANCE) return;
     lit.position = camera_point(pixel, view_depth_at(texelFetch(z_buffer, pixel, 0).r));
-    lit.inputs = unpack_material(texelFetch(gbuffer_material, ivec3(pixel, 0), 0), imageLoad(color, pixel).rgb);
+    vec3 emission = undo_pre_exposure(imageLoad(color, pixel).rgb);
+    lit.inputs = unpack_material(texelFetch(gbuffer_material, ivec3(pixel, 0), 0), emission);
     uvec2 normals = texelFetch(gbuffer_normals, pixel, 0).xy;
     lit.coat_normal = unpack_direction(normals.x);
     lit.face_normal = unpack_direction(normals.y);
@@ -140,5 +141,5 @@ void main() {
 
     vec3 radiance = lit.inputs.emission + (1.0 - lit.inputs.unlit) * reflected;
     if (HAS_SKY) radiance = through_air(aerial_perspective(-to_eye, length(lit.position)), radiance);
-    imageStore(color, pixel, vec4(IS_DIAGNOSTIC ? diagnostic_view(lit) : radiance, frame.object_alpha));
+    imageStore(color, pixel, vec4(pre_expose(IS_DIAGNOSTIC ? diagnostic_view(lit) : radiance), 1.0));
 }

@@ -17,7 +17,7 @@ layout(set = 1, binding = 3, rg32ui) uniform writeonly uimage2D gbuffer_normals;
 #ifndef COLOR_ACCESS
 #define COLOR_ACCESS writeonly
 #endif
-layout(set = 1, binding = 4, rgba32f) uniform COLOR_ACCESS image2D color;
+layout(set = 1, binding = 4, rgba16f) uniform COLOR_ACCESS image2D color;
 // Only a frosted material samples this. `opaque/blur_first.comp` describes it.
 layout(set = 1, binding = 5) uniform sampler2D blurred_scene;
 

@@ -48,5 +48,5 @@ void main() {
     }
     imageStore(gbuffer_normals, pixel, uvec4(normals, 0, 0));
     vec3 shown = shading.view == VIEW_PICTURE ? inputs.emission : diagnostic;
-    imageStore(color, pixel, vec4(shown, point.is_for_cache ? coverage : 0.0));
+    imageStore(color, pixel, vec4(pre_expose(shown), point.is_for_cache ? coverage : 0.0));
 }

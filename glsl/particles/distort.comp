@@ -2,14 +2,13 @@
 // Each pixel reads its neighbours, so the result goes to another image, and `distort_composite.comp` takes it back.
 #version 460
 #include "lib/common.glsl"
-#include "lib/motion_mark.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
 // The red channel is the whole thickness, and the green is the part that nothing hides.
 layout(set = 0, binding = 0) uniform sampler2D thickness;
 layout(set = 0, binding = 1) uniform sampler2D color;
-layout(set = 0, binding = 2, rgba32f) uniform writeonly image2D distorted;
+layout(set = 0, binding = 2, rgba16f) uniform writeonly image2D distorted;
 
 float central_difference(vec2 uv, vec2 offset) {
     return textureLod(thickness, uv + offset, 0.0).r - textureLod(thickness, uv - offset, 0.0).r;
@@ -30,6 +29,5 @@ void main() {
     vec2 shift_pixels = vec2(across, down) / (2.0 * step_pixels);
     shift_pixels *= whole_and_visible.y / max(whole_and_visible.x, 1e-9);
 
-    vec4 shifted = textureLod(color, uv + shift_pixels / size, 0.0);
-    imageStore(distorted, pixel, vec4(shifted.rgb, shifted.a + motion_mark(saturate(length(shift_pixels)))));
+    imageStore(distorted, pixel, textureLod(color, uv + shift_pixels / size, 0.0));
 }

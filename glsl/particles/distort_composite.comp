@@ -5,7 +5,7 @@ layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(set = 0, binding = 0) uniform sampler2D thickness;
 layout(set = 0, binding = 1) uniform sampler2D distorted;
-layout(set = 0, binding = 2, rgba32f) uniform writeonly image2D color;
+layout(set = 0, binding = 2, rgba16f) uniform writeonly image2D color;
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);

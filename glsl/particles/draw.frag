@@ -1,7 +1,6 @@
 // Shades a sprite as premultiplied colour, so that one blend state serves additive and solid layers, and the views.
 #version 460
 #include "particles/shade.glsl"
-#include "lib/motion_mark.glsl"
 
 layout(location = 0) out vec4 color;
 
@@ -15,17 +14,20 @@ void main() {
     float coverage = visible_coverage(fragment);
     color = vec4(fragment.radiance * coverage, coverage);
     // Additive sprites are drawn after the smoke, and solids before it.
-    if (style.blend == BLEND_ADDITIVE) color = vec4(color.rgb * unveiled_share(), motion_mark(coverage));
+    if (style.blend == BLEND_ADDITIVE) color = vec4(color.rgb * unveiled_share(), 0.0);
 
     // Hot air is a lens. Its thickness is in square pixels, so that its slope is how far it shifts the picture.
     // What stands in front must not cut into the slope, so the visible part is kept beside the whole.
     float radius_pixels = fragment.radius / (frame.pixel_angle * fragment.view_depth);
     float thickness = 0.01 * max3(fragment.radiance) * square(radius_pixels);
-    if (style.blend == BLEND_DISTORT) color = thickness * vec4(fragment.coverage * fragment.alpha, coverage, 0.0, 0.0);
+    vec4 lens = min(thickness, MAX_PRE_EXPOSED) * vec4(fragment.coverage * fragment.alpha, coverage, 0.0, 0.0);
 
     float visibility = float(coverage > 0.02);
     if (style.diagnostic == VIEW_LAYER) color = visibility * vec4(layer_color(), 1.0);
     if (style.diagnostic == VIEW_AGE) color = visibility * vec4(vec3(fragment.age), 1.0);
     if (style.diagnostic == VIEW_OVERDRAW) color = vec4(1.0, 1.0, 1.0, 0.0);
     if (style.diagnostic == VIEW_MOTION) color = float(style.blend != BLEND_DISTORT) * coverage * vec4(tint.rgb, 1.0);
+
+    color.rgb = pre_expose(color.rgb);
+    if (style.blend == BLEND_DISTORT && style.diagnostic == VIEW_PICTURE) color = lens;
 }

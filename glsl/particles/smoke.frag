@@ -2,7 +2,7 @@
 #version 460
 #include "particles/shade.glsl"
 
-// This is the radiance times a weight, and that weight: the share of the pixel at which the sprite is seen.
+// This is the pre-exposed radiance times a weight, and that weight: the share of the pixel at which the sprite is seen.
 layout(location = 0) out vec4 weighted_light;
 layout(location = 1) out float depth_sum;
 
@@ -11,6 +11,6 @@ void main() {
     const float MIN_SHARE = 1e-6;
     Fragment fragment = shade();
     float coverage = visible_coverage(fragment);
-    weighted_light = coverage * max(unveiled_share(), MIN_SHARE) * vec4(fragment.radiance, 1.0);
+    weighted_light = coverage * max(unveiled_share(), MIN_SHARE) * vec4(pre_expose(fragment.radiance), 1.0);
     depth_sum = optical_depth(coverage);
 }

@@ -14,7 +14,7 @@ layout(set = 0, binding = 1) uniform sampler2D full_depth_sum;
 layout(set = 0, binding = 2) uniform sampler2D half_light;
 layout(set = 0, binding = 3) uniform sampler2D half_depth_sum;
 layout(set = 0, binding = 4) uniform sampler2D depth;
-layout(set = 0, binding = 5, rgba32f) uniform image2D color;
+layout(set = 0, binding = 5, rgba16f) uniform image2D color;
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);

@@ -2,18 +2,16 @@
 // It leaves the counts at zero for the next splat, so no pass has to clear them.
 #version 460
 #include "lib/common.glsl"
-#include "lib/motion_mark.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(constant_id = 0) const int CHANNELS = 3;
 
 layout(set = 0, binding = 0, r32ui) uniform uimage2D counts;
-layout(set = 0, binding = 1, rgba32f) uniform image2D color;
+layout(set = 0, binding = 1, rgba16f) uniform image2D color;
 
 layout(push_constant, scalar) uniform SplatResolvePush {
-    vec3 radiance_per_count;
-    float max_count_per_sprite;
+    vec3 pre_exposed_per_count;
 } push;
 
 uint take_count(ivec2 texel) {
@@ -32,6 +30,6 @@ void main() {
     }
     if (CHANNELS == 1) total = total.rrr;
     if (total == vec3(0.0)) return;
-    float coverage = min(max3(total) / push.max_count_per_sprite, 1.0);
-    imageStore(color, pixel, imageLoad(color, pixel) + vec4(total * push.radiance_per_count, motion_mark(coverage)));
+    vec4 behind = imageLoad(color, pixel);
+    imageStore(color, pixel, vec4(min(behind.rgb + total * push.pre_exposed_per_count, MAX_PRE_EXPOSED), behind.a));
 }

@@ -26,8 +26,5 @@ void main() {
         sum += textureLod(source, uv + half_texel * corner, 0.0).rgb;
     }
     vec3 exposed = bloom.exposure * sum / 8.0;
-
-    // Anything greater would be stored as infinity.
-    const float MAX_HALF_FLOAT = 65504.0;
     imageStore(halved, texel, vec4(clamp(exposed, 0.0, MAX_HALF_FLOAT), 1.0));
 }

@@ -8,7 +8,7 @@ layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(set = 1, binding = 0) uniform sampler2D gathered;
 layout(set = 1, binding = 1) uniform sampler2D radii;
-layout(set = 1, binding = 2, rgba32f) uniform writeonly image2D color;
+layout(set = 1, binding = 2, rgba16f) uniform writeonly image2D color;
 
 // The gather's taps lie about a quarter of its radius apart. In a small circle they leave no pixel out.
 float gap_at(vec2 uv) { return max(0.3 * textureLod(radii, uv, 0.0).r - 0.5, 0.0); }

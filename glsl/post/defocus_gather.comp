@@ -8,7 +8,7 @@ layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(set = 1, binding = 1) uniform sampler2D color;
 layout(set = 1, binding = 2) uniform sampler2D tiles;
-layout(set = 1, binding = 3, rgba32f) uniform writeonly image2D gathered;
+layout(set = 1, binding = 3, rgba16f) uniform writeonly image2D gathered;
 layout(set = 1, binding = 4, r32f) uniform writeonly image2D radii;
 
 // A circle with less than this radius stays within its own pixel.

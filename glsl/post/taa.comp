@@ -1,24 +1,24 @@
-// Temporal anti-aliasing (TAA): blends this frame's jittered sample into the history. While nothing moves, that is a
-// plain running mean. In motion, the history is reprojected and clamped to the colours of the new neighbourhood
-// (Karis 2014, "High Quality Temporal Supersampling").
+// Temporal anti-aliasing (TAA) in motion: blends this frame's jittered sample into the history, which is reprojected
+// and clamped to the colours of the new neighbourhood (Karis 2014, "High Quality Temporal Supersampling").
 #version 460
 #include "lib/catmull_rom.glsl"
 #include "lib/frame.glsl"
-#include "lib/motion_mark.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
-layout(constant_id = 0) const bool IN_MOTION = false;
+layout(constant_id = 0) const bool HAS_REACTIVE_MASK = false;
 
 layout(set = 1, binding = 0) uniform sampler2D color;
 layout(set = 1, binding = 1) uniform sampler2D depth;
-layout(set = 1, binding = 2) uniform sampler2D old_history;
-layout(set = 1, binding = 3, rgba32f) uniform writeonly image2D new_history;
+layout(set = 1, binding = 2, rgba16f) uniform writeonly image2D new_history;
+layout(set = 2, binding = 0) uniform sampler2D old_history;
+layout(set = 3, binding = 0) uniform sampler2D reactive_mask;
 
 // The first three fields are the camera of the frame before. Its position is relative to this frame's camera.
 layout(push_constant, scalar) uniform TaaPush {
     mat3 old_axes;
     vec3 old_eye;
     vec2 old_tan_half_fov;
+    float old_pre_exposure;
     float weight;  // the new sample's share of the result
 } blend;
 
@@ -33,28 +33,30 @@ struct Neighbourhood {
     vec3 max_color;
     vec3 filtered;        // the colour at the centre of the pixel, with the jitter filtered out
     float nearest_depth;  // an edge moves with the nearer of its two sides
-    float motion_mark;    // the greatest alpha
+    float reactivity;     // the greatest value of the reactive mask
 };
 
-Neighbourhood gather_neighbourhood(ivec2 pixel, vec4 current) {
+// Blending may have taken a texel past the greatest half float.
+vec3 radiance_in(ivec2 pixel) { return undo_pre_exposure(min(texelFetch(color, pixel, 0).rgb, MAX_HALF_FLOAT)); }
+
+Neighbourhood gather_neighbourhood(ivec2 pixel, vec3 current) {
     // A Gaussian with this falloff is close to a Blackman-Harris window.
     const float FILTER_FALLOFF = 2.29;
     Neighbourhood found;
-    found.min_color = compress(current.rgb);
+    found.min_color = compress(current);
     found.max_color = found.min_color;
     found.nearest_depth = 0.0;
-    found.motion_mark = current.a;
+    found.reactivity = 0.0;
 
     // Alpha sums the weights.
     vec4 sum = vec4(0.0);
     [[unroll]] for (int i = 0; i < 9; i++) {
         ivec2 neighbour = clamp(pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), ivec2(frame.size) - 1);
-        vec4 texel = texelFetch(color, neighbour, 0);
-        vec3 compressed = compress(texel.rgb);
+        vec3 compressed = compress(radiance_in(neighbour));
         found.min_color = min(found.min_color, compressed);
         found.max_color = max(found.max_color, compressed);
         found.nearest_depth = max(found.nearest_depth, texelFetch(depth, neighbour, 0).r);
-        found.motion_mark = max(found.motion_mark, texel.a);
+        if (HAS_REACTIVE_MASK) found.reactivity = max(found.reactivity, texelFetch(reactive_mask, neighbour, 0).r);
 
         // Samples count by how near the pixel's centre they fell, so the jitter itself barely shows.
         vec2 offset = vec2(i % 3, i / 3) - 1.0 + frame.jitter;
@@ -79,35 +81,26 @@ bool reproject(ivec2 pixel, float point_depth, out vec2 old_uv) {
     return old_uv == clamp(old_uv, 0.0, 1.0);
 }
 
-vec3 blend_in_motion(ivec2 pixel, vec4 current) {
+vec3 blend_in_motion(ivec2 pixel, vec3 current) {
     Neighbourhood neighbourhood = gather_neighbourhood(pixel, current);
     vec2 old_uv;
-    if (!reproject(pixel, neighbourhood.nearest_depth, old_uv)) return current.rgb;
+    if (!reproject(pixel, neighbourhood.nearest_depth, old_uv)) return current;
 
     // A history that is unlike every neighbour is of something that has moved away, and would leave a ghost.
-    vec3 history = compress(catmull_rom(old_history, old_uv, frame.size).rgb);
+    vec3 history = compress(catmull_rom(old_history, old_uv, frame.size).rgb / blend.old_pre_exposure);
     history = clamp(history, neighbourhood.min_color, neighbourhood.max_color);
 
     // What moves on its own has no history to reproject, so it takes this frame's sample as it is.
-    float motion = motion_of(neighbourhood.motion_mark);
-    vec3 newest = mix(neighbourhood.filtered, compress(current.rgb), motion);
+    float motion = neighbourhood.reactivity;
+    vec3 newest = mix(neighbourhood.filtered, compress(current), motion);
     return expand(mix(history, newest, max(blend.weight, motion)));
 }
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
-    vec4 current = texelFetch(color, pixel, 0);
-
+    vec3 blended = radiance_in(pixel);
     // A history that has just been reset may hold anything, NaNs included, so it must not be read even with no weight.
-    bool has_history = blend.weight < 1.0;
-    vec4 blended = current;
-    if (has_history) {
-        if (IN_MOTION) {
-            blended.rgb = blend_in_motion(pixel, current);
-        } else {
-            blended = mix(texelFetch(old_history, pixel, 0), current, blend.weight);
-        }
-    }
-    imageStore(new_history, pixel, blended);
+    if (blend.weight < 1.0) blended = blend_in_motion(pixel, blended);
+    imageStore(new_history, pixel, vec4(pre_expose(blended), texelFetch(color, pixel, 0).a));
 }

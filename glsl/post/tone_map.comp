@@ -24,8 +24,8 @@ layout(set = 1, binding = 0) uniform sampler2D bloom;
 layout(set = 1, binding = 1, rgba8) uniform writeonly image2D display;
 
 layout(push_constant, scalar) uniform ToneMapPush {
-    float exposure;
-    float bloom;  // the share of the light that is spread as bloom
+    float exposure;  // with the pre-exposure divided out
+    float bloom;     // the share of the light that is spread as bloom
 } tone;
 
 // A colour ramp from black through violet and orange to pale yellow, which rises steadily in lightness.

@@ -5,7 +5,7 @@
 layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(set = 1, binding = 0) uniform sampler2D target;
-layout(set = 1, binding = 1, rgba32f) uniform writeonly image2D color;
+layout(set = 1, binding = 1, rgba16f) uniform writeonly image2D color;
 layout(set = 1, binding = 2, r32f) uniform writeonly image2D depth;
 
 layout(push_constant, scalar) uniform CompositePush {
@@ -27,6 +27,6 @@ void main() {
         float distance = length(camera_point(pixel, view_depth_at(shaded.a)));
         shaded.rgb = through_air(aerial_perspective(camera_ray(pixel), distance), shaded.rgb);
     }
-    imageStore(color, pixel, vec4(shaded.rgb, frame.object_alpha));
+    imageStore(color, pixel, vec4(pre_expose(shaded.rgb), 1.0));
     if (has_depth) imageStore(depth, pixel, shaded.aaaa);
 }

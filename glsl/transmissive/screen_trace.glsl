@@ -102,6 +102,7 @@ vec4 particles_between(DepthRay ray, vec2 ends, float view_depth) {
     vec2 spread = particle_depths_at(uv, view_depth);
     vec2 shares_in_front = smoothstep(-2.0, 2.0, (ends - spread.x) / spread.y);
     vec4 light = textureLod(particle_light, uv, 0.0);
+    light.rgb = undo_pre_exposure(min(light.rgb, MAX_HALF_FLOAT));
     return (shares_in_front.y - shares_in_front.x) * screen_fade(position) * light / max(light.a, 1.0);
 }
 

@@ -88,7 +88,7 @@ Bed find_bed(ivec2 pixel, vec3 position, vec3 ray, vec3 refracted_ray, vec3 sun_
     bool is_submerged = point.y < position.y && screen_fade(lookup) > 0.0 && straight_depth < MAX_DEPTH;
     point = is_submerged ? point : straight_point;
     float refracted_depth = clamp(position.y - point.y, 0.0, MAX_DEPTH);
-    vec3 radiance = is_submerged ? scene_color_at(lookup) : texelFetch(color, pixel, 0).rgb;
+    vec3 radiance = is_submerged ? scene_color_at(lookup) : scene_color_in(pixel);
 
     vec2 caustic_position = mix(position.xz, point.xz, float(refracted_depth < MAX_DEPTH));
     radiance *= mix(1.0, caustics(caustic_position, refracted_depth, footprint), saturate(luminance(sun_irradiance)));
@@ -147,7 +147,7 @@ vec4 shade(ivec2 pixel) {
     vec3 refracted = (1.0 - reflectance) * shade_underwater(position, ray, bed, bed_transmittance, daylight);
 
     // The water fades out over its last few centimetres of depth, so that the shore has no hard edge.
-    vec3 radiance = mix(texelFetch(color, pixel, 0).rgb, reflected + refracted, saturate(25.0 * bed.straight_depth));
+    vec3 radiance = mix(scene_color_in(pixel), reflected + refracted, saturate(25.0 * bed.straight_depth));
     float foam = foam_coverage(waves, ripple_position, bed.straight_depth, footprint);
     radiance = mix(radiance, 0.85 * daylight, 0.9 * foam);
 
@@ -195,7 +195,7 @@ vec4 shade_submerged(ivec2 pixel) {
     float footprint = frame.sample_angle * distance * inversesqrt(max(abs(ray.y), 0.01));
     float water_depth = clamp(water.level - position.y, 0.0, MAX_DEPTH);
 
-    vec3 radiance = texelFetch(color, pixel, 0).rgb * exp(-extinction * SLANT_OF_DAYLIGHT * water_depth);
+    vec3 radiance = scene_color_in(pixel) * exp(-extinction * SLANT_OF_DAYLIGHT * water_depth);
     radiance *= mix(1.0, caustics(position.xz, water_depth, footprint), saturate(luminance(sun_irradiance)));
     bool sees_surface = to_surface < to_scene;
     if (sees_surface) radiance = shade_underside(position, ray, footprint, 0.7 * haze);

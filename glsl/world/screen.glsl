@@ -29,7 +29,10 @@ vec3 scene_point_at(vec3 position) {
     return camera_point(screen_pixel(position), view_depth_at(scene_depth_at(position)));
 }
 
-vec3 scene_color_at(vec3 position) { return textureLod(color, screen_uv(position), 0.0).rgb; }
+vec3 scene_color_at(vec3 position) { return undo_pre_exposure(textureLod(color, screen_uv(position), 0.0).rgb); }
+
+// The radiance of what is drawn in a pixel.
+vec3 scene_color_in(ivec2 pixel) { return undo_pre_exposure(texelFetch(color, pixel, 0).rgb); }
 
 // The depth with the weights that `scene_color_at` has. Reversed depth is linear across the screen on a plane, so this
 // is exact there. It is far off if any of the four pixels that counts shows something else.

@@ -19,10 +19,12 @@ pub mod sky;
 pub mod transmissive;
 pub mod water;
 
+mod pre_exposure;
 mod render_view;
 pub(crate) mod traced_light;
 mod views;
 
+pub(crate) use pre_exposure::pre_exposure;
 pub(crate) use render_view::{RefractionSource, RenderView, Targets, depth_quantiles_buffer, scene_constants};
 pub use views::{DiagnosticView, Palette};
 

@@ -47,6 +47,8 @@ pub struct RenderView<'a> {
     pub time: Time,
     pub camera: Camera,
     pub diagnostic: Option<DiagnosticView>,
+    /// The factor from radiance to what the colour target holds.
+    pub pre_exposure: f32,
     /// Slides the spectral bands from sample to sample, as jitter slides the pixels.
     pub spectral_shift: f64,
     /// Counts up from frame to frame, and from sample to sample of a still.
@@ -80,7 +82,7 @@ impl RenderView<'_> {
 
 /// The images that effects draw the scene into.
 pub struct Targets {
-    /// Linear radiance. Half floats would clip a sun, and stop adding faint sprites to a bright pixel.
+    /// Linear radiance times the frame's pre-exposure, which brings it into the range of half floats.
     pub color: Target,
     /// Reversed depth, in an image that compute shaders can write.
     pub depth: Target,
@@ -105,19 +107,22 @@ pub struct RefractionSource {
 }
 
 impl RefractionSource {
+    /// The formats of its two images. A variance is a small difference of large sums, so the moments need 32 bits.
+    pub const FORMATS: [Format; 2] = [Targets::COLOR_FORMAT, Format::R32G32B32A32_SFLOAT];
+
     fn new(device: &Rc<Device>, picture_size: UVec2) -> Result<Self> {
         let size = (picture_size + 1) / 2;
-        let format = Targets::COLOR_FORMAT;
+        let [light, moments] = Self::FORMATS;
         let usage = ImageUsage::SAMPLED | ImageUsage::COLOR_ATTACHMENT;
         Ok(Self {
-            light: Target::new(Image::new(device, "refraction-source.light", size, format, usage)?),
-            depth_moments: Target::new(Image::new(device, "refraction-source.depth-moments", size, format, usage)?),
+            light: Target::new(Image::new(device, "refraction-source.light", size, light, usage)?),
+            depth_moments: Target::new(Image::new(device, "refraction-source.depth-moments", size, moments, usage)?),
         })
     }
 }
 
 impl Targets {
-    pub const COLOR_FORMAT: Format = Format::R32G32B32A32_SFLOAT;
+    pub const COLOR_FORMAT: Format = Format::R16G16B16A16_SFLOAT;
 
     pub fn new(device: &Rc<Device>, scene: &Scene, size: UVec2) -> Result<Self> {
         let shaded = ImageUsage::STORAGE | ImageUsage::SAMPLED | ImageUsage::COLOR_ATTACHMENT;

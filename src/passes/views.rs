@@ -24,6 +24,16 @@ pub enum Palette {
     Channels(f32),
 }
 
+impl Palette {
+    /// The factor that brings its range to between 0 and 1. It takes the place of the scene's exposure.
+    pub(crate) fn exposure(self) -> f32 {
+        match self {
+            Self::Colors | Self::Directions => 1.0,
+            Self::Heat(max_value) | Self::Channels(max_value) => 1.0 / max_value,
+        }
+    }
+}
+
 impl DiagnosticView {
     /// What an effect with these views tells its shaders while `shown` is up. See `glsl/lib/common.glsl`.
     pub(crate) fn code(shown: Option<Self>, own: &[Self]) -> u32 {

@@ -23,8 +23,8 @@ pub trait CustomPass {
 /// The images that the scene is drawn into. Start each barrier on them with [`Target::next_use`], so that the
 /// renderer's next barrier waits for your pass.
 pub struct SceneTargets<'a> {
-    /// Linear radiance, as `rgba32f`. It can be sampled, stored to, drawn into and copied. Its alpha tells TAA what
-    /// moves, and is the opacity of a transparent picture, so keep that.
+    /// Linear radiance as `rgba16f`, scaled by `pre_expose` of `lib/frame.glsl`. It can be sampled, stored to, drawn
+    /// into and copied. Its alpha is the opacity of a transparent picture, so keep that.
     pub color: &'a Target,
     /// Reversed depth, as `r32f`: 1 at the near plane, and 0 where no surface is. It can be sampled and stored to.
     pub depth: &'a Target,

@@ -15,7 +15,7 @@ use crate::passes::environment::EnvironmentMap;
 use crate::passes::light::Light;
 use crate::passes::opaque::{Opaque, ShadowMap, shows_traced_light};
 use crate::passes::particles::Particles;
-use crate::passes::post::Post;
+use crate::passes::post::{MaskMoment, Post};
 use crate::world::{ObjectPose, World};
 
 /// The effects of a scene. Those that it does not use are `None`.
@@ -105,9 +105,7 @@ impl Renderer {
         if request.cutout == Some(Cutout::Spells) {
             Backdrop::clear_color(&mut commands, &main);
         }
-        if let Some(particles) = &mut passes.particles {
-            particles.draw(&mut commands, &main, request.muted);
-        }
+        passes.draw_sprites(&mut commands, &main, request)?;
         // A library user's own passes see the whole scene, while it is still linear radiance.
         custom_passes.draw(&mut commands, &main, &loaded.scene)?;
         passes.post.resolve_taa(&mut commands, &main, request.sampling.accumulation())?;
@@ -243,10 +241,16 @@ impl Passes {
             particles.prepare(commands, view, plan.request.muted);
         }
         self.draw_back_to_front(commands, view, world, &plan.poses, view_plan)?;
-        if let Some(particles) = &mut self.particles {
-            particles.draw(commands, view, plan.request.muted);
-        }
-        Ok(())
+        self.draw_sprites(commands, view, &plan.request)
+    }
+
+    /// Draws the particles, and shows TAA which pixels they change.
+    fn draw_sprites(&mut self, commands: &mut Commands, view: &RenderView, request: &Request) -> Result<()> {
+        let Some(particles) = &mut self.particles else { return Ok(()) };
+        let accumulation = request.sampling.accumulation();
+        self.post.mark_sprites(commands, view, accumulation, MaskMoment::BeforeSprites)?;
+        particles.draw(commands, view, request.muted);
+        self.post.mark_sprites(commands, view, accumulation, MaskMoment::AfterSprites)
     }
 
     /// Draws the objects that show what is behind them.

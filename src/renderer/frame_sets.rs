@@ -8,7 +8,6 @@ use anyhow::Result;
 use bytemuck::Zeroable;
 use glam::{DVec3, Mat3, Vec2, Vec3, Vec3Swizzles};
 
-use super::Cutout;
 use super::plan::{FramePlan, ViewPlan};
 use super::sky_lighting::{RenewalSets, SkyLighting};
 use crate::gpu::blocks::{Change, Frame, Rays, Sunlight};
@@ -17,7 +16,7 @@ use crate::gpu::{
 };
 use crate::passes::backdrop::describe_background;
 use crate::passes::environment::EnvironmentMap;
-use crate::passes::{RenderView, Targets};
+use crate::passes::{RenderView, Targets, pre_exposure};
 use crate::scene::{Flagstones, Floor, Matte, Mirror, Scene, Sun, Time, limits};
 use crate::world::{LightTable, PerView, World, change_rows, per_view};
 
@@ -37,6 +36,8 @@ pub(super) struct FrameSets {
     cache_fills: PerFrame<Slot>,
     /// Which of the clouds' two shadow maps this frame reads.
     cloud_shadow_side: usize,
+    /// The factor from radiance to what this frame's colour target holds.
+    pre_exposure: f32,
 }
 
 struct Slot {
@@ -58,6 +59,7 @@ impl FrameSets {
             sky_renewals: per_frame(|index| slot("sky.renewal", index))?,
             cache_fills: per_frame(|index| slot("light.cache-fill", index))?,
             cloud_shadow_side: 0,
+            pre_exposure: 1.0,
         })
     }
 
@@ -69,12 +71,15 @@ impl FrameSets {
             let slot = &mut self.views[view.slot(frames)];
             let lights = slot.lights.write(frames, &world.loaded, plan.request.time, view.camera.eye);
             frames.write(&mut slot.changes, &change_rows(&world.loaded, plan.request.time, view.camera.eye));
-            let uniforms = Frame {
+            let mut uniforms = Frame {
                 light_count: lights.count,
                 light_grid: lights.grid,
                 rays: ray_uniforms(world, plan, view),
                 ..view_uniforms(scene, plan, view, maps)
             };
+            self.pre_exposure = pre_exposure(scene, plan.request.view, uniforms.panorama_scale);
+            uniforms.pre_exposure = self.pre_exposure;
+            uniforms.inverse_pre_exposure = self.pre_exposure.recip();
             frames.write(&mut slot.uniforms, &[uniforms]);
         }
         // A renewal's uniforms hold nothing of the frame that happens to make it.
@@ -88,8 +93,17 @@ impl FrameSets {
     /// points, so any finite view serves.
     pub fn for_surface_cache(&mut self, frames: &mut Frames) -> &DescriptorSet {
         let slot = &mut self.cache_fills[frames.slot()];
-        let uniforms =
-            Frame { axes: Mat3::IDENTITY, size: Vec2::ONE, pixel_angle: 1.0, near: 1.0, ..Zeroable::zeroed() };
+        // The cache outlasts any change of exposure. With this factor, it takes emission of up to 15 million.
+        let pre_exposure = 1.0 / 256.0;
+        let uniforms = Frame {
+            axes: Mat3::IDENTITY,
+            size: Vec2::ONE,
+            pixel_angle: 1.0,
+            near: 1.0,
+            pre_exposure,
+            inverse_pre_exposure: 1.0 / pre_exposure,
+            ..Zeroable::zeroed()
+        };
         frames.write(&mut slot.uniforms, &[uniforms]);
         &slot.set
     }
@@ -109,6 +123,7 @@ impl FrameSets {
             time: request.time,
             camera: view.camera,
             diagnostic: request.view,
+            pre_exposure: self.pre_exposure,
             spectral_shift: request.sampling.spectral_shift(),
             phase: request.sampling.phase(request.time),
             frame_set: &self.views[slot].set,
@@ -217,7 +232,6 @@ fn view_uniforms(scene: &Scene, plan: &FramePlan, view: &ViewPlan, maps: LightMa
         lowest_seen: if view.is_reflection { floor_y } else { f32::MIN },
         sun,
         stars: scene.stars as f32,
-        object_alpha: f32::from(plan.request.cutout == Some(Cutout::All)),
         ..environment_uniforms(scene, time, camera.position(), maps)
     };
     // The ground's pattern is looked up by positions that are relative to the eye.

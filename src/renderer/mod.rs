@@ -204,7 +204,12 @@ impl Renderer {
         self.passes.post.display()
     }
 
-    /// The last frame's linear radiance.
+    /// The factor from the last frame's radiance to what [`Self::radiance`] holds. It is a power of two.
+    pub fn pre_exposure(&self) -> f32 {
+        self.passes.post.pre_exposure()
+    }
+
+    /// The last frame's linear radiance, pre-exposed. A sum of samples has 32-bit floats, and all else half floats.
     pub fn radiance(&self) -> &Target {
         self.passes.post.radiance(&self.targets)
     }

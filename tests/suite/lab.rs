@@ -229,7 +229,11 @@ fn a_dump_of_the_colour_is_the_picture_and_a_buffer_has_its_fields() {
     let read = |name: &str| exr::prelude::read_first_flat_layer_from_file(program.path(name)).unwrap().layer_data;
     let dumped = read("dump.exr").channel_data.list;
     // The channels are in the order of their names, so the dump's alpha comes first.
-    assert!(dumped[1..] == read("render.exr").channel_data.list[..]);
+    for (dumped, rendered) in dumped[1..].iter().zip(&read("render.exr").channel_data.list) {
+        // The colour target is pre-exposed by a sixteenth.
+        let radiance = dumped.sample_data.values_as_f32().map(|value| 16.0 * value);
+        assert!(radiance.eq(rendered.sample_data.values_as_f32()));
+    }
 
     program
         .succeed(&format!("dump {FIREBALL} --after particles.interpolate --resource particles.sprites -o dump.json"));

@@ -136,7 +136,7 @@ impl SurfaceCacheFiller {
              reading.",
             to_sampled.into_iter().chain([overwritten]),
         );
-        commands.dispatch("light.pack-cache", &self.pack, &[&self.pack_set], &(), self.color.extent());
+        commands.dispatch("light.pack-cache", &self.pack, &[frame_set, &self.pack_set], &(), self.color.extent());
         commands.barrier(
             "light.cache-to-rays",
             "The next frame's rays fetch the cache that was just stored.",

@@ -10,11 +10,11 @@ use super::ranges::EmitterRange;
 use super::style::SpriteVariant;
 use super::textures::SmokeVolume;
 use crate::gpu::{BlendDepthState, Device, Format, Pipeline, Raster, VertexLayout, shaders};
-use crate::passes::{Targets, scene_constants};
+use crate::passes::{RefractionSource, Targets, scene_constants};
 use crate::scene::{Blend, Scene};
 
 /// The formats of the two attachments of `smoke.frag`.
-pub(super) const SMOKE_SUM_FORMATS: [Format; 2] = [Targets::COLOR_FORMAT, Format::R32_SFLOAT];
+pub(super) const SMOKE_SUM_FORMATS: [Format; 2] = [Format::R32G32B32A32_SFLOAT, Format::R32_SFLOAT];
 
 /// What a render pass makes of sprites.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -98,7 +98,7 @@ fn build(device: &Rc<Device>, scene: &Scene, key: &Key, targets: &Targets) -> Re
             ..color
         },
         SpriteOutput::RefractionSource => {
-            summing(&shaders::PARTICLES_REFRACTION_SOURCE_FRAG, &[Targets::COLOR_FORMAT; 2])
+            summing(&shaders::PARTICLES_REFRACTION_SOURCE_FRAG, &RefractionSource::FORMATS)
         }
         SpriteOutput::SmokeSums => summing(&shaders::PARTICLES_SMOKE_FRAG, &SMOKE_SUM_FORMATS),
         SpriteOutput::SmokeDepths => summing(&shaders::PARTICLES_SMOKE_DEPTHS_FRAG, &[SmokeVolume::FORMAT]),

@@ -54,7 +54,6 @@ struct Counts {
 
 /// How one range's light is turned into counts.
 struct FixedPoint {
-    max_count_per_sprite: f32,
     radiance_per_count: f32,
     /// The colour of a ramp that has only one, scaled to a peak of 1. Such a ramp needs only one channel.
     single_hue: Option<Vec3>,
@@ -80,7 +79,7 @@ impl Splatter {
     pub fn draw(&self, commands: &mut Commands, context: &DrawContext, batch: &DrawBatch) {
         let Targets { color, depth, .. } = context.view.targets;
         let Counts { image: counts, texture_sets, splat_set, resolve_set, .. } = &self.counts;
-        let FixedPoint { max_count_per_sprite, radiance_per_count, single_hue } = FixedPoint::of(batch.range);
+        let FixedPoint { radiance_per_count, single_hue } = FixedPoint::of(batch.range);
         let pipelines = if single_hue.is_some() { &self.one_channel } else { &self.three_channels };
 
         let zeroed = if self.counts.is_new.replace(false) {
@@ -124,7 +123,7 @@ impl Splatter {
             ],
         );
         let hue = single_hue.unwrap_or(Vec3::ONE);
-        let push = SplatResolvePush { radiance_per_count: radiance_per_count * hue, max_count_per_sprite };
+        let push = SplatResolvePush { pre_exposed_per_count: context.view.pre_exposure * radiance_per_count * hue };
         commands.dispatch("particles.splat-resolve", &pipelines.resolve, &[resolve_set], &push, color.extent());
     }
 }
@@ -189,7 +188,6 @@ impl FixedPoint {
         let has_one_color = !range.is_tinted() && colors.iter().all(|color| *color == colors[0]);
         // The lower bounds keep a black layer from dividing by zero.
         Self {
-            max_count_per_sprite,
             radiance_per_count: (peak_radiance / max_count_per_sprite).max(1e-30),
             single_hue: has_one_color.then(|| colors[0] / peak_color.max(1e-30)),
         }

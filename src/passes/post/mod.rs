@@ -3,6 +3,7 @@
 
 mod bloom;
 mod depth_of_field;
+mod reactive_mask;
 mod source;
 mod taa;
 mod tone_map;
@@ -12,12 +13,15 @@ use std::rc::Rc;
 use anyhow::Result;
 use bloom::Bloom;
 use depth_of_field::DepthOfField;
+pub(crate) use reactive_mask::MaskMoment;
+use reactive_mask::ReactiveMask;
 use source::source_set;
 pub use taa::Accumulation;
 use taa::Taa;
-use tone_map::ToneMapper;
+use tone_map::{Mapping, ToneMapper};
 
 use super::{RenderView, Targets};
+use crate::gpu::blocks::ToneMapPush;
 use crate::gpu::{Access, Commands, DescriptorSet, Device, Layout, Stage, Target};
 use crate::scene::Picture;
 
@@ -25,10 +29,13 @@ pub(crate) struct Post {
     picture: Picture,
     /// This is made when a camera first has a lens.
     depth_of_field: Option<DepthOfField>,
-    /// This is made when samples are first accumulated, so a picture of one sample needs no history images.
-    taa: Option<Taa>,
-    /// Whether the last frame's radiance is in the TAA history, and not in the colour target.
+    taa: Taa,
+    /// This is made when sprites are first drawn in motion.
+    reactive_mask: Option<ReactiveMask>,
+    /// Whether the last frame's radiance is in an image of TAA's, and not in the colour target.
     is_accumulated: bool,
+    /// The last frame's factor from radiance to what that image holds.
+    pre_exposure: f32,
     /// Binds the colour target as the source of the bloom and the tone map.
     color_source_set: DescriptorSet,
     bloom: Bloom,
@@ -42,8 +49,10 @@ impl Post {
         Ok(Self {
             picture: picture.clone(),
             depth_of_field: None,
-            taa: None,
+            taa: Taa::new(device),
+            reactive_mask: None,
             is_accumulated: false,
+            pre_exposure: 1.0,
             color_source_set: source_set(device, targets.color.whole())?,
             tone_mapper: ToneMapper::new(device, bloom.result(), size)?,
             bloom,
@@ -61,9 +70,8 @@ impl Post {
         if let Some(depth_of_field) = &mut self.depth_of_field {
             depth_of_field.resize(device, targets)?;
         }
-        if let Some(taa) = &mut self.taa {
-            taa.resize(device, targets)?;
-        }
+        self.taa.forget_images();
+        self.reactive_mask = None;
         self.bloom.resize(device, size)?;
         self.tone_mapper.resize(device, self.bloom.result(), size)
     }
@@ -79,7 +87,24 @@ impl Post {
         Ok(())
     }
 
-    /// Blends the frame into the TAA history. With no `accumulation`, the frame stands alone and nothing is recorded.
+    /// Tells TAA what a view's sprites change. Call it before them and after them. Only a frame in motion needs that.
+    pub fn mark_sprites(
+        &mut self,
+        commands: &mut Commands,
+        view: &RenderView,
+        accumulation: Option<Accumulation>,
+        moment: MaskMoment,
+    ) -> Result<()> {
+        let Some(Accumulation::Moving(_)) = accumulation else { return Ok(()) };
+        let mask = match &mut self.reactive_mask {
+            Some(mask) => mask,
+            None => self.reactive_mask.insert(ReactiveMask::new(&commands.gpu(), view.targets)?),
+        };
+        mask.mark(commands, view, moment);
+        Ok(())
+    }
+
+    /// Blends the frame with those before it. With no `accumulation`, the frame stands alone and nothing is recorded.
     pub fn resolve_taa(
         &mut self,
         commands: &mut Commands,
@@ -87,12 +112,22 @@ impl Post {
         accumulation: Option<Accumulation>,
     ) -> Result<()> {
         self.is_accumulated = accumulation.is_some();
-        let Some(accumulation) = accumulation else { return Ok(()) };
-        let taa = match &mut self.taa {
-            Some(taa) => taa,
-            None => self.taa.insert(Taa::new(&commands.gpu(), view.targets)?),
-        };
-        taa.resolve(commands, view, accumulation)
+        self.pre_exposure = view.pre_exposure;
+        match accumulation {
+            None => Ok(()),
+            Some(Accumulation::Still(earlier_samples)) => {
+                let weight = 1.0 / (earlier_samples + 1) as f32;
+                self.taa.accumulate(commands, view, &self.color_source_set, weight)
+            }
+            Some(Accumulation::Moving(weight)) => {
+                let mask = self.reactive_mask.as_ref().filter(|mask| mask.is_begun);
+                self.taa.resolve(commands, view, mask, weight)?;
+                if let Some(mask) = &mut self.reactive_mask {
+                    mask.is_begun = false;
+                }
+                Ok(())
+            }
+        }
     }
 
     /// Leaves the picture in [`Self::display`]. `bloom` overrides the scene's amount, and a cutout keeps its alpha.
@@ -109,21 +144,25 @@ impl Post {
             "The bloom and the tone map sample the finished radiance.",
             [radiance.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL)],
         );
-        let source = match &self.taa {
-            Some(taa) if self.is_accumulated => &taa.newest().source_set,
-            _ => &self.color_source_set,
-        };
-        self.bloom.draw(commands, source, self.picture.exposure.exp2() as f32);
-        let picture = Picture { bloom: bloom.unwrap_or(self.picture.bloom), ..self.picture };
-        self.tone_mapper.draw(commands, source, &picture, view.diagnostic, is_cutout)
+        let blended = self.taa.newest().filter(|_| self.is_accumulated);
+        let source = blended.map_or(&self.color_source_set, |blended| &blended.source_set);
+        // A diagnostic view ignores the scene's exposure.
+        let exposure = view.diagnostic.map_or(self.picture.exposure.exp2() as f32, |view| view.palette.exposure());
+        let remaining_exposure = exposure / view.pre_exposure;
+        self.bloom.draw(commands, source, remaining_exposure);
+        let push = ToneMapPush { exposure: remaining_exposure, bloom: bloom.unwrap_or(self.picture.bloom) as f32 };
+        let mapping = Mapping::new(self.picture.tone_map, view.diagnostic.map(|view| view.palette));
+        self.tone_mapper.draw(commands, source, mapping, &push, is_cutout)
     }
 
-    /// The last frame's linear picture.
+    /// The last frame's linear picture, which is its radiance times [`Self::pre_exposure`].
     pub fn radiance<'a>(&'a self, targets: &'a Targets) -> &'a Target {
-        match &self.taa {
-            Some(taa) if self.is_accumulated => &taa.newest().image,
-            _ => &targets.color,
-        }
+        let blended = self.taa.newest().filter(|_| self.is_accumulated);
+        blended.map_or(&targets.color, |blended| &blended.image)
+    }
+
+    pub fn pre_exposure(&self) -> f32 {
+        self.pre_exposure
     }
 
     /// The last frame's displayed picture, encoded as sRGB.

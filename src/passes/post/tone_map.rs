@@ -10,11 +10,11 @@ use crate::gpu::{
     Access, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, ImageView, Layout,
     Sampler, Stage, Target, Variants, shaders,
 };
-use crate::passes::{DiagnosticView, Palette};
-use crate::scene::{Picture, ToneMap};
+use crate::passes::Palette;
+use crate::scene::ToneMap;
 
 /// The values of the shader's constant `MAPPING`: a tone curve, or the palette of a diagnostic view.
-enum Mapping {
+pub(super) enum Mapping {
     Aces,
     Agx,
     Neutral,
@@ -25,7 +25,7 @@ enum Mapping {
 }
 
 impl Mapping {
-    fn new(tone_map: ToneMap, palette: Option<Palette>) -> Self {
+    pub fn new(tone_map: ToneMap, palette: Option<Palette>) -> Self {
         match palette {
             None => match tone_map {
                 ToneMap::Aces => Self::Aces,
@@ -70,19 +70,10 @@ impl ToneMapper {
         &mut self,
         commands: &mut Commands,
         source: &DescriptorSet,
-        picture: &Picture,
-        diagnostic: Option<DiagnosticView>,
+        mapping: Mapping,
+        push: &ToneMapPush,
         is_cutout: bool,
     ) -> Result<()> {
-        let palette = diagnostic.map(|view| view.palette);
-        let mapping = Mapping::new(picture.tone_map, palette);
-        // A diagnostic view ignores the scene's exposure, and brings its own range to between 0 and 1.
-        let exposure = match palette {
-            None => picture.exposure.exp2() as f32,
-            Some(Palette::Colors | Palette::Directions) => 1.0,
-            Some(Palette::Heat(max_value) | Palette::Channels(max_value)) => 1.0 / max_value,
-        };
-
         let Output { display, set } = &self.output;
         commands.barrier(
             "post.reuse-display",
@@ -91,8 +82,7 @@ impl ToneMapper {
         );
         let constants = Constants::default().with("MAPPING", mapping as u32).with("IS_CUTOUT", is_cutout);
         let pipeline = self.pipelines.get(&constants)?;
-        let push = ToneMapPush { exposure, bloom: picture.bloom as f32 };
-        commands.dispatch("post.tone-map", pipeline, &[source, set], &push, display.extent());
+        commands.dispatch("post.tone-map", pipeline, &[source, set], push, display.extent());
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use glam::UVec2;
 
 use crate::gpu::blocks::{ClearTargetPush, CompositePush};
 use crate::gpu::{
-    Access, Commands, Constants, Descriptor, DescriptorSet, Device, Image, ImageUsage, Layout, Sampler, Stage,
+    Access, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Sampler, Stage,
     Variants, shaders,
 };
 use crate::passes::{DiagnosticView, RenderView, Targets};
@@ -141,7 +141,7 @@ impl SizedResources {
     fn new(device: &Rc<Device>, targets: &Targets) -> Result<Self> {
         let Targets { color, depth, refraction_source, particle_slabs } = targets;
         let usage = ImageUsage::STORAGE | ImageUsage::SAMPLED;
-        let image = Image::new(device, "transmissive.target", color.extent(), Targets::COLOR_FORMAT, usage)?;
+        let image = Image::new(device, "transmissive.target", color.extent(), Format::R32G32B32A32_SFLOAT, usage)?;
 
         // Without particles these two are never read, but each must still name an image in the right layout.
         let particle_light = refraction_source.as_ref().map(|source| source.light.whole());
