@@ -151,6 +151,34 @@ fn the_viewers_history_follows_a_moving_camera_and_smooths_its_edges() {
 }
 
 #[test]
+fn a_moving_sprite_ignores_the_history() {
+    let layer =
+        "(count: 1, sprite: Glow, size: 1, life: 9, alpha: 1, speed: 6, emitter: (direction: (1, 0, 0), spread: 0))";
+    let source = format!("Scene(camera: (position: (2, 0, 8), target: (2, 0, 0)), spells: [(layers: [{layer}])])");
+    let mut scene = open(&source, (48, 32));
+    let running = |index: u32| Request {
+        sampling: Sampling::Running { index, accumulation: Accumulation::Moving(0.1) },
+        ..Request::at(seconds(f64::from(index) / 15.0))
+    };
+    (0..6).for_each(|index| scene.draw(&running(index)).unwrap());
+    let blended = scene.linear(running(6), 1);
+    let [alone, earlier] = [0.4, 0.2].map(|time| scene.radiance(time, 1));
+    let error = blended.distance(&alone) / earlier.distance(&alone);
+    assert!(error < 0.15, "{error}");
+}
+
+#[test]
+fn the_radiance_holds_the_sun_at_any_exposure() {
+    let folder = TempDir::new().unwrap();
+    let sun = panorama(&folder, UVec2::new(8, 4), |_, _| Vec3::new(3e6, 1e3, 1.0));
+    for exposure in [-10, 0, 10] {
+        let source = format!("Scene(environment: Image({sun}), picture: (exposure: {exposure}))");
+        let seen = open(&source, (4, 4)).radiance(0.0, 1).centre();
+        assert!((seen / Vec3::new(3e6, 1e3, 1.0)).abs_diff_eq(Vec3::ONE, 3e-3), "{seen} at {exposure} stops");
+    }
+}
+
+#[test]
 fn any_size_gives_a_finite_picture() {
     for size in [(1, 1), (2, 301), (301, 2), (7, 5)] {
         assert!(open(built_in("fireball").unwrap(), size).displayed(1.3).mean().max_element() > 0.0, "{size:?}");
