@@ -4,6 +4,7 @@
 
 pub mod animation;
 mod atlas;
+pub(crate) mod exr_encoder;
 mod file_kind;
 mod fixtures;
 mod geometry;

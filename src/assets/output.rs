@@ -1,15 +1,15 @@
 //! Pictures, and their encoding as PNG, JPEG and OpenEXR.
 
-use std::io::Cursor;
+use std::borrow::Cow;
 use std::path::Path;
 
 use anyhow::Result;
-use exr::meta::attribute::AttributeValue;
-use exr::prelude::{AnyChannel, AnyChannels, Encoding, FlatSamples, Image, WritableImage};
+use exr::prelude::{AnyChannel, FlatSamples};
 use glam::{U64Vec4, UVec2};
 use image::ExtendedColorType;
 use image::codecs::jpeg::JpegEncoder;
 
+use super::exr_encoder::encode_channels;
 use super::file_kind::extension;
 use super::stamp::{STAMP_KEY, Stamp};
 use super::write::write_file;
@@ -99,9 +99,13 @@ impl Picture {
     }
 }
 
+fn without_alpha(pixels: &[[u8; 4]]) -> Vec<u8> {
+    Vec::from_iter(pixels.iter().map(|&[red, green, blue, _]| [red, green, blue])).into_flattened()
+}
+
 fn encode_png(size: UVec2, pixels: &[[u8; 4]], extras: &Extras) -> Result<Vec<u8>> {
     let color = if extras.has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb };
-    let samples: Vec<u8> = pixels.iter().flat_map(|pixel| &pixel[..color.samples()]).copied().collect();
+    let samples = if extras.has_alpha { Cow::from(pixels.as_flattened()) } else { without_alpha(pixels).into() };
 
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, size.x, size.y);
@@ -119,7 +123,7 @@ fn encode_png(size: UVec2, pixels: &[[u8; 4]], extras: &Extras) -> Result<Vec<u8
 
 fn encode_jpeg(size: UVec2, pixels: &[[u8; 4]]) -> Result<Vec<u8>> {
     const QUALITY: u8 = 95;
-    let samples: Vec<u8> = pixels.iter().flat_map(|pixel| &pixel[..3]).copied().collect();
+    let samples = without_alpha(pixels);
     let mut bytes = Vec::new();
     JpegEncoder::new_with_quality(&mut bytes, QUALITY).encode(&samples, size.x, size.y, ExtendedColorType::Rgb8)?;
     Ok(bytes)
@@ -132,23 +136,4 @@ fn encode_exr(size: UVec2, pixels: &[[f32; 4]], extras: &Extras) -> Result<Vec<u
         channels.push(AnyChannel::new(*name, FlatSamples::F32(pixels.iter().map(|pixel| pixel[index]).collect())));
     }
     encode_channels(size, channels, extras.stamp.as_ref())
-}
-
-/// Encodes any channels as OpenEXR, without loss.
-pub(crate) fn encode_channels(
-    size: UVec2,
-    channels: Vec<AnyChannel<FlatSamples>>,
-    stamp: Option<&Stamp>,
-) -> Result<Vec<u8>> {
-    let channels = AnyChannels::sort(channels.into());
-    let size = (size.x as usize, size.y as usize);
-    let mut image = Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels);
-    if let Some(stamp) = stamp {
-        let text = exr::prelude::Text::from_slice_unchecked(&serde_json::to_vec(stamp)?);
-        image.layer_data.attributes.other.insert(STAMP_KEY.into(), AttributeValue::Text(text));
-    }
-
-    let mut bytes = Vec::new();
-    image.write().to_buffered(Cursor::new(&mut bytes))?;
-    Ok(bytes)
 }

@@ -26,29 +26,44 @@ pub(crate) struct PictureFile {
 /// Writes each of `files`, whose pictures have this size. After an error no more are drawn, and those that were
 /// are still written.
 pub(crate) fn write_all(size: UVec2, files: impl Iterator<Item = Result<PictureFile>>) -> Result<()> {
+    encode_all(size, files, |file| file.picture.save_with(&file.path, &file.extras))?;
+    Ok(())
+}
+
+/// Calls `encode` on other threads for each of `pictures`, which have this size. The results are in their order.
+pub(super) fn encode_all<Drawn: Send, Encoded: Send>(
+    size: UVec2,
+    pictures: impl Iterator<Item = Result<Drawn>>,
+    encode: impl Fn(Drawn) -> Result<Encoded> + Sync,
+) -> Result<Vec<Encoded>> {
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let thread_count = (MAX_BYTES / (BYTES_PER_PIXEL * size.element_product() as usize)).clamp(1, cores);
     // The channel holds nothing, so the caller waits whenever every thread is busy.
-    let (sender, receiver) = mpsc::sync_channel::<PictureFile>(0);
+    let (sender, receiver) = mpsc::sync_channel::<(usize, Drawn)>(0);
     let receiver = Mutex::new(receiver);
     let has_failed = AtomicBool::new(false);
-    let next_file = || receiver.lock().expect("no thread panics while it waits").recv().ok();
-    let write_until_the_end = || {
-        let mut outcome = Ok(());
-        while let Some(PictureFile { path, picture, extras }) = next_file() {
-            outcome = outcome.and(picture.save_with(&path, &extras));
+    let next_picture = || receiver.lock().expect("no thread panics while it waits").recv().ok();
+    let encode_until_the_end = || {
+        let mut outcomes = Vec::new();
+        while let Some((index, picture)) = next_picture() {
+            let outcome = encode(picture);
             has_failed.fetch_or(outcome.is_err(), Ordering::Relaxed);
+            outcomes.push((index, outcome));
         }
-        outcome
+        outcomes
     };
 
-    thread::scope(|scope| {
-        let writers: Vec<_> = (0..thread_count).map(|_| scope.spawn(write_until_the_end)).collect();
-        let mut wanted = files.take_while(|_| !has_failed.load(Ordering::Relaxed));
-        let drawn = wanted.try_for_each(|file| file.map(|file| sender.send(file).expect("the receiver is alive")));
+    let mut outcomes = thread::scope(|scope| {
+        let encoders: Vec<_> = (0..thread_count).map(|_| scope.spawn(encode_until_the_end)).collect();
+        for (index, picture) in pictures.take_while(|_| !has_failed.load(Ordering::Relaxed)).enumerate() {
+            sender.send((index, picture?)).expect("the receiver is alive");
+        }
         drop(sender);
-        writers.into_iter().map(|writer| writer.join().expect("a writer does not panic")).fold(drawn, Result::and)
-    })
+        let outcomes = encoders.into_iter().flat_map(|encoder| encoder.join().expect("an encoder does not panic"));
+        anyhow::Ok(Vec::from_iter(outcomes))
+    })?;
+    outcomes.sort_by_key(|(index, _)| *index);
+    outcomes.into_iter().map(|(_, outcome)| outcome).collect()
 }
 
 #[cfg(test)]
@@ -65,6 +80,16 @@ mod tests {
         let path = |level: u8| folder.path().join(format!("{level}.png"));
         write_all(UVec2::ONE, (0..20).map(|level| file(path(level), level))).unwrap();
         assert!((0..20).all(|level| image::open(path(level)).unwrap().into_rgb8()[(0, 0)].0 == [level; 3]));
+    }
+
+    #[test]
+    fn results_keep_their_order_and_a_failure_to_draw_ends_the_range() {
+        let slow_when_even = |number: u64| {
+            thread::sleep(std::time::Duration::from_millis(1 - number % 2));
+            Ok(number)
+        };
+        assert_eq!(encode_all(UVec2::ONE, (0..20).map(Ok), slow_when_even).unwrap(), Vec::from_iter(0..20));
+        assert!(encode_all(UVec2::ONE, [Ok(0), Err(anyhow::anyhow!("lost"))].into_iter(), slow_when_even).is_err());
     }
 
     #[test]

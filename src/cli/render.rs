@@ -119,7 +119,7 @@ impl Render {
         let is_four_channel_view = request.view.is_some_and(|view| matches!(view.palette, Palette::Channels(_)));
         let has_alpha = self.transparent.is_some() || (is_four_channel_view && kind == PictureKind::Linear);
         if self.is_gif() {
-            save_gif(&self.output, self.fps(), pictures)?;
+            save_gif(&self.output, setup.size, self.fps(), pictures)?;
         } else if let Some(encoder) = encoder {
             encoder.encode(pictures)?;
         } else if let Some(mut flipbook) = flipbook {
