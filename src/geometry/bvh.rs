@@ -36,8 +36,13 @@ pub struct Bvh {
 impl Bvh {
     /// Builds the tree. The triangles have no smooth normals until `describe_corners` is called.
     pub fn new(triangles: &[[Vec3; 3]]) -> Self {
-        let tree = Tree::new(triangles.iter().map(box_of), MAX_LEAF_TRIANGLES);
-        Self { triangles: tree.order.iter().map(|index| Triangle::new(triangles[*index as usize])).collect(), tree }
+        Self::from_fn(triangles.len(), |index| triangles[index])
+    }
+
+    /// Does the same without a list of the triangles, whose corners `corners_of` gives by their index.
+    pub(crate) fn from_fn(count: usize, corners_of: impl Fn(usize) -> [Vec3; 3]) -> Self {
+        let tree = Tree::new((0..count).map(|index| box_of(&corners_of(index))), MAX_LEAF_TRIANGLES);
+        Self { triangles: tree.order.iter().map(|index| Triangle::new(corners_of(*index as usize))).collect(), tree }
     }
 
     /// Keeps the tree, and fits its boxes round the same triangles in new places.

@@ -15,6 +15,7 @@ mod sphere;
 mod surface;
 pub(crate) mod tree;
 mod vertex_normals;
+mod vertex_sort;
 pub mod voxels;
 
 pub(crate) use mesh::bounds_of;

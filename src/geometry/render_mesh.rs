@@ -28,6 +28,7 @@ pub(crate) struct RenderVertex {
 }
 
 /// Triangles that follow each other in the index buffer and lie close together.
+#[derive(Clone)]
 pub(crate) struct Cluster {
     pub triangles: Range<u32>,
     pub sphere: Sphere,
@@ -97,9 +98,8 @@ impl RenderMesh {
 
     /// Builds a BVH with the smooth normals. A triangle's owner's word is its index here plus `first_triangle`.
     pub fn bvh(&self, first_triangle: u32) -> Bvh {
-        let corners: Vec<_> = self.triangles.iter().map(|triangle| positions(&self.vertices, triangle)).collect();
         let normals = |index: usize| self.triangles[index].map(|vertex| self.vertices[vertex as usize].normal);
-        let mut bvh = Bvh::new(&corners);
+        let mut bvh = Bvh::from_fn(self.triangles.len(), |index| positions(&self.vertices, &self.triangles[index]));
         bvh.describe_corners(normals, |index| first_triangle + index as u32);
         bvh
     }
@@ -163,7 +163,7 @@ impl RenderMesh {
         self.triangles.sort_by_cached_key(|triangle| {
             let centroid = positions(vertices, triangle).into_iter().sum::<Vec3>() / 3.0;
             let cell = ((centroid + 1.0) * 511.0).as_uvec3();
-            (0..30).fold(0, |code, bit| code | (cell[bit % 3] >> (bit / 3) & 1) << bit)
+            spread_bits(cell.x) | spread_bits(cell.y) << 1 | spread_bits(cell.z) << 2
         });
         for (index, run) in self.triangles.chunks(CLUSTER_TRIANGLES).enumerate() {
             let points = || run.iter().flat_map(|triangle| positions(vertices, triangle));
@@ -174,6 +174,15 @@ impl RenderMesh {
             self.clusters.push(Cluster { triangles: first..first + run.len() as u32, sphere });
         }
     }
+}
+
+/// Moves each of the ten lowest bits to three times its place.
+fn spread_bits(value: u32) -> u32 {
+    let value = value & 0x3ff;
+    let value = (value | value << 16) & 0x0300_00ff;
+    let value = (value | value << 8) & 0x0300_f00f;
+    let value = (value | value << 4) & 0x030c_30c3;
+    (value | value << 2) & 0x0924_9249
 }
 
 fn positions(vertices: &[RenderVertex], triangle: &[u32; 3]) -> [Vec3; 3] {

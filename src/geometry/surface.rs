@@ -7,6 +7,7 @@ use glam::{IVec3, Vec3};
 
 use super::cracks::{Edge, MendedMesh, OpenMesh};
 use super::mesh::Mesh;
+use super::vertex_sort::sort_by_vertex;
 
 /// Vertices nearer than this, in the unit ball, are one. It is some tens of roundings of a 32-bit float.
 const WELD_DISTANCE: f32 = 4e-6;
@@ -66,7 +67,7 @@ impl Surface {
         let mut surface =
             Self { faces: Vec::new(), open_edges: 0, simple: false, convex: false, welded, border: Vec::new() };
         let mut faces = surface.distinct_faces(mesh);
-        let adjacency = Adjacency::new(faces.iter().map(|face| face.map(|vertex| surface.welded(vertex))));
+        let adjacency = Adjacency::new(&faces, &surface.welded);
         let shell_count = orient_outwards(&mut faces, &adjacency, |face| surface.corners(mesh, face));
 
         surface.faces = faces;
@@ -121,17 +122,18 @@ impl Surface {
 
     /// Leaves out the triangles that repeat an earlier one, or that welding has collapsed.
     fn distinct_faces(&self, mesh: &Mesh) -> Vec<[u32; 3]> {
-        let mut seen = HashSet::new();
-        let mut faces = Vec::new();
-        for face in &mesh.triangles {
+        let keys = (0u32..).zip(&mesh.triangles).map(|(index, face)| {
             let mut vertices = face.map(|vertex| self.welded(vertex));
             vertices.sort_unstable();
-            let is_collapsed = vertices[0] == vertices[1] || vertices[1] == vertices[2];
-            if !is_collapsed && seen.insert(vertices) {
-                faces.push(*face);
-            }
+            (vertices, index)
+        });
+        let keys = sort_by_vertex(keys, self.welded.len(), |(vertices, _)| vertices[0]);
+        let mut is_kept = vec![false; mesh.triangles.len()];
+        for repeats in keys.chunk_by(|(first, _), (second, _)| first == second) {
+            let ([a, b, c], earliest) = repeats[0];
+            is_kept[earliest as usize] = a != b && b != c;
         }
-        faces
+        mesh.triangles.iter().zip(is_kept).filter_map(|(face, is_kept)| is_kept.then_some(*face)).collect()
     }
 
     fn faces_with_area(&self, mesh: &Mesh, faces: &[[u32; 3]]) -> Vec<[u32; 3]> {
@@ -175,10 +177,13 @@ fn area_vector([a, b, c]: &[Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a) / 2.0
 }
 
+/// The standard hasher would take most of the time of welding.
+type VertexByCell = HashMap<IVec3, u32, foldhash::fast::RandomState>;
+
 /// For each vertex, finds the first one in the same place, through a spatial hash.
 fn weld(mesh: &Mesh) -> Vec<u32> {
     let cell_of = |position: Vec3| (position / (4.0 * WELD_DISTANCE)).round().as_ivec3();
-    let mut vertex_by_cell: HashMap<IVec3, u32> = HashMap::new();
+    let mut vertex_by_cell = VertexByCell::default();
     let mut welded = Vec::with_capacity(mesh.positions.len());
     for (vertex, &position) in (0..).zip(&mesh.positions) {
         // A vertex near the border of its cell may have its twin in the next one.
@@ -190,7 +195,7 @@ fn weld(mesh: &Mesh) -> Vec<u32> {
     welded
 }
 
-fn find_in_cells(vertex_by_cell: &HashMap<IVec3, u32>, low: IVec3, high: IVec3) -> Option<u32> {
+fn find_in_cells(vertex_by_cell: &VertexByCell, low: IVec3, high: IVec3) -> Option<u32> {
     for x in low.x..=high.x {
         for y in low.y..=high.y {
             for z in low.z..=high.z {
@@ -220,7 +225,7 @@ struct Neighbour {
 }
 
 /// One side of one face. Sorting brings together the half-edges of an edge.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct HalfEdge {
     /// The vertices at its ends, with the lower first.
     vertices: [u32; 2],
@@ -231,19 +236,22 @@ struct HalfEdge {
 }
 
 impl Adjacency {
-    fn new(faces: impl ExactSizeIterator<Item = [u32; 3]>) -> Self {
+    fn new(faces: &[[u32; 3]], welded: &[u32]) -> Self {
         let mut adjacency =
             Self { neighbours: vec![[None; 3]; faces.len()], open_edges: Vec::new(), is_manifold: true };
-        let mut half_edges = Vec::with_capacity(3 * faces.len());
-        for (face, vertices) in (0..).zip(faces) {
-            for side in 0..3 {
-                let from = vertices[side];
-                let to = vertices[(side + 1) % 3];
-                let vertices = [from.min(to), from.max(to)];
-                half_edges.push(HalfEdge { vertices, face, side: side as u8, is_ascending: from < to });
+        let half_edges = (0..3 * faces.len()).map(|corner| {
+            let face = corner / 3;
+            let side = corner % 3;
+            let from = welded[faces[face][side] as usize];
+            let to = welded[faces[face][(side + 1) % 3] as usize];
+            HalfEdge {
+                vertices: [from.min(to), from.max(to)],
+                face: face as u32,
+                side: side as u8,
+                is_ascending: from < to,
             }
-        }
-        half_edges.sort_unstable();
+        });
+        let half_edges = sort_by_vertex(half_edges, welded.len(), |edge| edge.vertices[0]);
         for edge in half_edges.chunk_by(|a, b| a.vertices == b.vertices) {
             match edge {
                 [only] => adjacency.open_edges.push(only.vertices),

@@ -4,12 +4,17 @@
 //! Nodes are stored depth first, and each inner node knows where its subtree ends, so a ray walks
 //! the tree with no stack (Smits 1998, "Efficiency Issues for Ray Tracing").
 
+use std::num::NonZero;
+use std::thread;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec3A};
 
 const BINS: usize = 16;
 /// What a box test costs, in tests of a primitive.
 const NODE_COST: f32 = 0.6;
+/// A smaller subtree is not worth a thread.
+const MIN_PRIMITIVES_PER_THREAD: usize = 10_000;
 
 /// A node, which fills two texels.
 #[repr(C)]
@@ -38,7 +43,12 @@ impl Tree {
     pub(crate) fn new(boxes: impl Iterator<Item = Aabb>, max_leaf_size: usize) -> Self {
         let mut primitives: Vec<_> = (0..).zip(boxes).map(|(index, bounds)| Primitive { bounds, index }).collect();
         let mut nodes = Vec::new();
-        build(&mut nodes, &mut primitives, 0, max_leaf_size);
+        let mut threads = primitives.len() / MIN_PRIMITIVES_PER_THREAD;
+        if threads > 1 {
+            // The two sides of a split are seldom equal, so with more threads than cores all finish nearer together.
+            threads = threads.min(2 * thread::available_parallelism().map_or(1, NonZero::get));
+        }
+        build(&mut nodes, &mut primitives, 0, Limits { max_leaf_size, threads });
         Self { nodes, order: primitives.iter().map(|primitive| primitive.index).collect() }
     }
 
@@ -158,19 +168,38 @@ struct Split {
     left_count: usize,
 }
 
+/// What a subtree may use. It comes out the same with any number of threads.
+#[derive(Clone, Copy)]
+struct Limits {
+    max_leaf_size: usize,
+    threads: usize,
+}
+
 /// Appends the subtree over `primitives`, which start at `first`, and sorts them into leaf order.
-fn build(nodes: &mut Vec<Node>, primitives: &mut [Primitive], first: usize, max_leaf_size: usize) {
+fn build(nodes: &mut Vec<Node>, primitives: &mut [Primitive], first: usize, limits: Limits) {
     let bounds = primitives.iter().map(|primitive| primitive.bounds).fold(Aabb::EMPTY, Aabb::union);
     let Aabb { low, high } = bounds;
     let index = nodes.len();
     nodes.push(Node { low: low.into(), link: first as u32, high: high.into(), count: primitives.len() as u32 });
-    if let Some(left_count) = partition(primitives, bounds, max_leaf_size) {
-        let (left, right) = primitives.split_at_mut(left_count);
-        build(nodes, left, first, max_leaf_size);
-        build(nodes, right, first + left_count, max_leaf_size);
-        nodes[index].link = nodes.len() as u32;
-        nodes[index].count = 0;
+    let Some(left_count) = partition(primitives, bounds, limits.max_leaf_size) else { return };
+    let (left, right) = primitives.split_at_mut(left_count);
+    if limits.threads < 2 {
+        build(nodes, left, first, limits);
+        build(nodes, right, first + left_count, limits);
+    } else {
+        let halved = Limits { threads: limits.threads / 2, ..limits };
+        let mut right_nodes = Vec::new();
+        thread::scope(|scope| {
+            scope.spawn(|| build(&mut right_nodes, right, first + left_count, halved));
+            build(nodes, left, first, halved);
+        });
+        // The links of the right side's inner nodes counted from its own root.
+        let root = nodes.len() as u32;
+        let moved = |node: Node| if node.count == 0 { Node { link: root + node.link, ..node } } else { node };
+        nodes.extend(right_nodes.into_iter().map(moved));
     }
+    nodes[index].link = nodes.len() as u32;
+    nodes[index].count = 0;
 }
 
 /// Partitions `primitives` at the cheapest plane, and returns how many are on its left. Returns `None` for a leaf.
@@ -181,13 +210,12 @@ fn partition(primitives: &mut [Primitive], bounds: Aabb, max_leaf_size: usize) -
         centres = centres.union(Aabb { low: centre, high: centre });
     }
     let bins_per_unit = BINS as f32 / (centres.high - centres.low).max(Vec3A::splat(1e-12));
-    let bin_of = |primitive: &Primitive, axis: usize| {
-        let position_in_bins = (primitive.bounds.centre() - centres.low) * bins_per_unit;
-        (position_in_bins[axis] as usize).min(BINS - 1)
+    let bins_of = |primitive: &Primitive| {
+        ((primitive.bounds.centre() - centres.low) * bins_per_unit).min(Vec3A::splat((BINS - 1) as f32))
     };
 
     let fits_in_leaf = primitives.len() <= max_leaf_size;
-    let Some(split) = cheapest_split(primitives, bin_of) else {
+    let Some(split) = cheapest_split(primitives, bins_of) else {
         // All the centres are in one place, so any halving is as good as another.
         return (!fits_in_leaf).then_some(primitives.len() / 2);
     };
@@ -196,33 +224,68 @@ fn partition(primitives: &mut [Primitive], bounds: Aabb, max_leaf_size: usize) -
     if fits_in_leaf && cost_of_leaf <= cost_of_split {
         return None;
     }
-    let is_on_right = |primitive: &Primitive| bin_of(primitive, split.axis) >= split.first_right_bin;
+    let is_on_right = |primitive: &Primitive| bins_of(primitive)[split.axis] as usize >= split.first_right_bin;
     primitives.select_nth_unstable_by_key(split.left_count, is_on_right);
     Some(split.left_count)
 }
 
 /// Tries every plane between two bins that has primitives on both sides.
-fn cheapest_split(primitives: &[Primitive], bin_of: impl Fn(&Primitive, usize) -> usize) -> Option<Split> {
-    let mut best: Option<Split> = None;
-    for axis in 0..3 {
-        let mut bins = [Bin::EMPTY; BINS];
-        for primitive in primitives {
-            let bin = &mut bins[bin_of(primitive, axis)];
+fn cheapest_split(primitives: &[Primitive], bins_of: impl Fn(&Primitive) -> Vec3A) -> Option<Split> {
+    let mut bins_by_axis = [[Bin::EMPTY; BINS]; 3];
+    for primitive in primitives {
+        let places = bins_of(primitive).to_array();
+        for (bins, place) in bins_by_axis.iter_mut().zip(places) {
+            let bin = &mut bins[place as usize];
             *bin = bin.merge(Bin { bounds: primitive.bounds, count: 1 });
         }
+    }
+
+    let mut best: Option<Split> = None;
+    for (axis, bins) in bins_by_axis.iter_mut().enumerate() {
+        // Most nodes are small, and most of their bins empty. The plane after an empty bin is the same split as the
+        // plane before it.
+        let mut filled = [0; BINS];
+        let mut filled_count = 0;
+        for index in 0..BINS {
+            if bins[index].count > 0 {
+                filled[filled_count] = index;
+                bins[filled_count] = bins[index];
+                filled_count += 1;
+            }
+        }
         // Each of these holds one bin and all the bins to its right.
-        let mut right_sides = bins;
-        for index in (0..BINS - 1).rev() {
-            right_sides[index] = bins[index].merge(right_sides[index + 1]);
+        let mut right_sides = *bins;
+        for index in (1..filled_count).rev() {
+            right_sides[index - 1] = bins[index - 1].merge(right_sides[index]);
         }
         let mut left = Bin::EMPTY;
-        for (first_right_bin, right) in right_sides.iter().enumerate().skip(1) {
-            left = left.merge(bins[first_right_bin - 1]);
-            let cost = left.cost() + right.cost();
-            if left.count > 0 && right.count > 0 && best.is_none_or(|best| cost < best.cost) {
-                best = Some(Split { cost, axis, first_right_bin, left_count: left.count });
+        for index in 1..filled_count {
+            left = left.merge(bins[index - 1]);
+            let cost = left.cost() + right_sides[index].cost();
+            if best.is_none_or(|best| cost < best.cost) {
+                best = Some(Split { cost, axis, first_right_bin: filled[index], left_count: left.count });
             }
         }
     }
     best
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn threads_build_the_same_tree() {
+        let build_with = |threads| {
+            let primitive = |index: u32| {
+                let low = Vec3A::from([7, 31, 101].map(|stride| (index * stride % 997) as f32));
+                Primitive { bounds: Aabb { low, high: low + 3.0 }, index }
+            };
+            let mut primitives = Vec::from_iter((0..2000).map(primitive));
+            let mut nodes = Vec::new();
+            build(&mut nodes, &mut primitives, 0, Limits { max_leaf_size: 4, threads });
+            (bytemuck::cast_slice::<Node, u32>(&nodes).to_vec(), Vec::from_iter(primitives.iter().map(|it| it.index)))
+        };
+        assert!(build_with(8) == build_with(1));
+    }
 }

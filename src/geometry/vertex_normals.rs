@@ -5,6 +5,7 @@ use glam::Vec3;
 
 use super::mesh::Mesh;
 use super::surface::Surface;
+use super::vertex_sort::sort_by_vertex;
 
 /// Where a mesh has no normals, triangles that meet at less than this many degrees are shaded as one curve.
 const CREASE_DEGREES: f32 = 30.0;
@@ -56,7 +57,7 @@ impl ShadedMesh {
     fn with_computed_normals(mesh: &Mesh, surface: &Surface) -> Self {
         let triangles = surface.triangles(mesh);
         let face_normals: Vec<_> = triangles.iter().map(|[a, b, c]| (b - a).cross(c - a).normalize_or_zero()).collect();
-        let groups = smoothing_groups(surface, &face_normals);
+        let groups = smoothing_groups(surface, mesh.positions.len(), &face_normals);
         let normal_sums = sum_normals(&triangles, &face_normals, &groups);
 
         let corners = surface.faces.as_flattened();
@@ -94,7 +95,7 @@ fn sum_normals(triangles: &[[Vec3; 3]], face_normals: &[Vec3], groups: &[usize])
 }
 
 /// One side of one face. Sorting brings together the faces that share an edge.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct FaceEdge {
     /// The welded vertices at its ends, with the lower first.
     vertices: [u32; 2],
@@ -103,17 +104,16 @@ struct FaceEdge {
 }
 
 /// For each corner, returns the corner that stands for all those that are joined to it without a crease.
-fn smoothing_groups(surface: &Surface, face_normals: &[Vec3]) -> Vec<usize> {
+fn smoothing_groups(surface: &Surface, vertex_count: usize, face_normals: &[Vec3]) -> Vec<usize> {
     let corners = surface.faces.as_flattened();
     let welded_vertex = |corner: u32| surface.welded(corners[corner as usize]);
-    let mut edges = Vec::with_capacity(corners.len());
-    for corner in 0..corners.len() as u32 {
+    let edges = (0..corners.len() as u32).map(|corner| {
         let next_corner = corner - corner % 3 + (corner + 1) % 3;
-        let mut ends = [corner, next_corner];
-        ends.sort_by_key(|end| welded_vertex(*end));
-        edges.push(FaceEdge { vertices: ends.map(welded_vertex), corners: ends });
-    }
-    edges.sort_unstable();
+        let is_ascending = welded_vertex(corner) <= welded_vertex(next_corner);
+        let ends = if is_ascending { [corner, next_corner] } else { [next_corner, corner] };
+        FaceEdge { vertices: ends.map(welded_vertex), corners: ends }
+    });
+    let edges = sort_by_vertex(edges, vertex_count, |edge| edge.vertices[0]);
 
     let min_cosine = CREASE_DEGREES.to_radians().cos();
     let normal_of = |edge: &FaceEdge| face_normals[edge.corners[0] as usize / 3];
