@@ -3,9 +3,7 @@
 use anyhow::Result;
 use bytemuck::NoUninit;
 
-use super::{
-    Access, Buffer, BufferUsage, Commands, DescriptorSet, ImageView, Layout, Memory, Pipeline, Stage, Workload,
-};
+use super::{Access, Commands, DescriptorSet, ImageView, Layout, Pipeline, Stage, Workload};
 
 /// Records a dispatch that stores every texel of `baked`, and leaves that ready to be sampled in compute.
 pub fn bake(
@@ -43,34 +41,18 @@ pub fn upload(commands: &mut Commands, name: &'static str, texels: &[impl NoUnin
     upload_with(commands, target, |commands| commands.upload_image(name, texels, target))
 }
 
-/// Does the same for a flat image that may be huge. Its rows go through one staging buffer, a band at a time, and each
-/// band leaves `texels` once it is on the device. So the texels are never held twice.
+/// Does the same for a flat image that may be huge, whose texels are then never held twice.
 pub fn upload_in_bands<T: NoUninit>(
     commands: &mut Commands,
     name: &'static str,
-    mut texels: Vec<T>,
+    texels: Vec<T>,
     target: &ImageView,
 ) -> Result<()> {
-    const MAX_BAND_BYTES: usize = 32 << 20;
-    if size_of_val(&texels[..]) <= MAX_BAND_BYTES {
-        return upload(commands, name, &texels, target);
-    }
     let width = target.extent.x as usize;
-    let band_rows = MAX_BAND_BYTES / (width * size_of::<T>());
-    let staging = Buffer::new(&commands.gpu(), "staging", MAX_BAND_BYTES, BufferUsage::TRANSFER_SRC, Memory::Staging)?;
     upload_with(commands, target, |commands| {
-        // The bands go from the last to the first, since a vector can give memory back only at its end.
-        for first_row in (0..target.extent.y).step_by(band_rows).rev() {
-            let band = &texels[first_row as usize * width..];
-            let staged = staging.slice::<T>(0..band.len());
-            commands.frames.write_slice(&staged, band);
-            commands.copy_to_rows(name, &staged, target, first_row..(texels.len() / width) as u32);
-            texels.truncate(first_row as usize * width);
-            texels.shrink_to_fit();
-            // The host overwrites the staging buffer next. After this wait, the next copy needs no barrier either.
-            commands.flush()?;
-        }
-        Ok(())
+        commands.stage_in_bands(texels, width, |commands, staged, band| {
+            commands.copy_to_rows(name, staged, target, (band.start / width) as u32..(band.end / width) as u32);
+        })
     })
 }
 

@@ -57,6 +57,12 @@ impl Slice {
         (self.region.range.end - self.region.range.start) as usize
     }
 
+    /// A range of it, counted in elements of `T` from its own start.
+    pub(super) fn part<T>(&self, elements: Range<usize>) -> Self {
+        let offset = |element: usize| self.region.range.start + (element * size_of::<T>()) as u64;
+        Self { storage: self.storage.clone(), region: self.region.part(offset(elements.start)..offset(elements.end)) }
+    }
+
     /// The buffer's handle. Panics unless it was created for `usage`.
     pub(super) fn raw_for(&self, usage: BufferUsage) -> vk::Buffer {
         assert!(self.storage.usage.contains(usage), "{} was not created for {usage:?}", self.region);
@@ -155,8 +161,7 @@ impl Buffer {
 
     /// A range of it, counted in elements of `T`. Panics if that is empty or runs past the end.
     pub fn slice<T>(&self, elements: Range<usize>) -> Slice {
-        let bytes = (elements.start * size_of::<T>()) as u64..(elements.end * size_of::<T>()) as u64;
-        Slice { storage: self.whole.storage.clone(), region: self.whole.region.part(bytes) }
+        self.whole.part::<T>(elements)
     }
 
     /// Starts its share of a barrier.

@@ -329,7 +329,13 @@ impl Frames {
 
     /// Waits for every frame in flight, oldest first.
     pub fn finish(&mut self) -> Result<()> {
-        for ahead in 1..=FRAMES_IN_FLIGHT {
+        self.wait_for_earlier_frames()?;
+        self.wait_for_slot(self.slot())
+    }
+
+    /// Waits for every frame in flight but the current one.
+    pub(crate) fn wait_for_earlier_frames(&mut self) -> Result<()> {
+        for ahead in 1..FRAMES_IN_FLIGHT {
             self.wait_for_slot((self.slot() + ahead) % FRAMES_IN_FLIGHT)?;
         }
         Ok(())

@@ -6,17 +6,58 @@ use anyhow::Result;
 use ash::vk;
 use bytemuck::NoUninit;
 
-use super::{Access, Buffer, BufferUsage, Commands, ImageUsage, ImageView, Layout, Slice, Stage};
+use super::{Access, Buffer, BufferUsage, Commands, ImageUsage, ImageView, Layout, Memory, Slice, Stage};
 use crate::analysis::log::{Pass, Region, ResourceAccess, Usage};
 
 /// A copy counts as one step of work for each texel, or for this many bytes.
 const BYTES_PER_STEP: u64 = 16;
+const MAX_BAND_BYTES: usize = 32 << 20;
 
 impl Commands<'_> {
     /// Fills `target` with `data`, through a staging buffer.
     pub fn upload_buffer(&mut self, name: &'static str, data: &[impl NoUninit], target: &Slice) -> Result<()> {
         let staged = self.frames.stage(data)?;
         self.copy_buffer(name, &staged, target);
+        Ok(())
+    }
+
+    /// Does the same for data that may be huge, and is then never held twice.
+    pub(crate) fn upload_buffer_in_bands<T: NoUninit>(
+        &mut self,
+        name: &'static str,
+        data: Vec<T>,
+        target: &Slice,
+    ) -> Result<()> {
+        self.stage_in_bands(data, 1, |commands, staged, band| {
+            commands.copy_buffer(name, staged, &target.part::<T>(band))
+        })
+    }
+
+    /// Sends `data` through one staging buffer, in bands of whole rows of `row_length` elements. `copy` is given each
+    /// staged band with its place in `data`, and the band leaves `data` once it is on the device.
+    pub(super) fn stage_in_bands<T: NoUninit>(
+        &mut self,
+        mut data: Vec<T>,
+        row_length: usize,
+        copy: impl Fn(&mut Self, &Slice, Range<usize>),
+    ) -> Result<()> {
+        if size_of_val(&data[..]) <= MAX_BAND_BYTES {
+            let staged = self.frames.stage(&data)?;
+            copy(self, &staged, 0..data.len());
+            return Ok(());
+        }
+        let band_length = MAX_BAND_BYTES / (row_length * size_of::<T>()) * row_length;
+        let staging = Buffer::new(&self.gpu(), "staging", MAX_BAND_BYTES, BufferUsage::TRANSFER_SRC, Memory::Staging)?;
+        // The bands go from the last to the first, since a vector can give memory back only at its end.
+        for start in (0..data.len()).step_by(band_length).rev() {
+            let staged = staging.slice::<T>(0..data.len() - start);
+            self.frames.write_slice(&staged, &data[start..]);
+            copy(self, &staged, start..data.len());
+            data.truncate(start);
+            data.shrink_to_fit();
+            // The host overwrites the staging buffer next. After this wait, the next copy needs no barrier either.
+            self.flush()?;
+        }
         Ok(())
     }
 

@@ -43,7 +43,7 @@ impl Renderer {
         if has_same_constants && has_same_rays && Targets::suit_both(&earlier.scene, &edited.scene) {
             self.edit_parts(&mut commands, &earlier, &edited)?;
         } else {
-            let rebuilt = Self::build(&mut commands, edited, self.size(), self.quality)?;
+            let rebuilt = Self::build(&mut commands, edited, self.size(), self.quality, Some(&self.world))?;
             *self = Self { custom_passes: std::mem::take(&mut self.custom_passes), ..rebuilt };
             self.custom_passes.detach();
         }

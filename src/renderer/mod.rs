@@ -71,14 +71,20 @@ impl Renderer {
     pub fn new(frames: &mut Frames, loaded: Rc<LoadedScene>, size: UVec2, quality: Quality) -> Result<Self> {
         frames.frame(|frames| {
             let mut commands = frames.commands("load", Queue::Graphics)?;
-            let mut renderer = Self::build(&mut commands, loaded, size, quality)?;
+            let mut renderer = Self::build(&mut commands, loaded, size, quality, None)?;
             renderer.submit_load(commands)?;
             Ok(renderer)
         })
     }
 
-    fn build(commands: &mut Commands, loaded: Rc<LoadedScene>, size: UVec2, quality: Quality) -> Result<Self> {
-        let world = World::new(commands, loaded.clone(), quality, None)?;
+    fn build(
+        commands: &mut Commands,
+        loaded: Rc<LoadedScene>,
+        size: UVec2,
+        quality: Quality,
+        earlier: Option<&World>,
+    ) -> Result<Self> {
+        let world = World::new(commands, loaded.clone(), quality, earlier)?;
         let environment = EnvironmentMap::new(commands, &loaded, quality)?;
         let (shared, pipelines) = Self::rehearse(commands.frames, SharedParts { world, environment }, quality)?;
         Ok(Self { _pipelines: pipelines, ..Self::with_effects(commands, shared, size, quality)? })

@@ -6,6 +6,7 @@ use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
+use super::arena_buffer::ArenaBuffer;
 use super::layout::{MeshLayout, WorldLayout};
 use crate::assets::LoadedScene;
 use crate::geometry::animation::BindMesh;
@@ -17,8 +18,6 @@ use crate::gpu::{
     VertexLayout,
 };
 
-/// A descriptor may have to start on 256 bytes, so every mesh and every BVH does.
-const ALIGNMENT_BYTES: usize = 256;
 /// One dispatch writes this many vertices, which keeps its range within what any device allows a storage buffer.
 const VERTICES_PER_DISPATCH: usize = 1 << 21;
 
@@ -93,6 +92,7 @@ pub(super) struct RigidViews {
 }
 
 /// A mesh's triangles on the host, in the order of its BVH.
+#[derive(Clone)]
 pub(super) struct HostMesh {
     /// They are in the unit ball, and are not displaced.
     pub positions: Vec<Vec3>,
@@ -114,7 +114,7 @@ impl GeometryViews {
 }
 
 /// Where one mesh lies in the arena. One that is neither rasterised nor deformed has only its BVH there.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct ArenaMesh {
     pub(super) bvh: Option<ArenaBvh>,
     pub triangles: Range<u32>,
@@ -139,6 +139,7 @@ impl ArenaMesh {
 }
 
 /// Where one mesh's BVH lies in the arena.
+#[derive(Clone)]
 pub(crate) struct ArenaBvh {
     pub(super) nodes: Range<usize>,
     pub(super) triangles: Range<usize>,
@@ -151,49 +152,66 @@ pub(crate) struct ArenaBvh {
 }
 
 impl MeshArena {
-    /// Builds every mesh of the layout, and records the copies into the arena.
-    pub fn upload(commands: &mut Commands, loaded: &LoadedScene, layout: &WorldLayout) -> Result<Self> {
+    /// Builds the meshes of the layout, and records the copies into the arena. The large meshes that an `earlier`
+    /// arena has in the same places are copied from there, so that an edit beside them does not build them again.
+    pub fn upload(
+        commands: &mut Commands,
+        loaded: &LoadedScene,
+        layout: &WorldLayout,
+        earlier: Option<(&Self, &WorldLayout)>,
+    ) -> Result<Self> {
         let mut contents = Contents::default();
         let mut meshes: Vec<ArenaMesh> = layout.meshes.iter().map(|_| ArenaMesh::default()).collect();
-        let mut order: Vec<usize> = (0..meshes.len()).collect();
-        order.sort_by_key(|index| !layout.meshes[*index].is_rigid());
+        let mut kept = Vec::new();
+        if let Some((arena, earlier_layout)) = earlier {
+            kept.extend(layout.meshes_kept_from(earlier_layout).map(|index| &arena.meshes[index]));
+        }
+        if !kept.is_empty() {
+            // The fences of the frames that wrote the earlier arena order the copies, which then need no barrier.
+            commands.frames.wait_for_earlier_frames()?;
+        }
         let mut rigid_nodes = 0;
         let mut rigid_triangles = 0;
-        for index in order {
+        for (place, index) in layout.arena_order().into_iter().enumerate() {
             let mesh = &layout.meshes[index];
             let motion = mesh.player.and_then(|player| loaded.motions[layout.players[player]].as_ref());
-            meshes[index] = contents.append(mesh, motion.map(|motion| &motion.rig.bind_mesh));
+            meshes[index] = match kept.get(place) {
+                Some(built) => contents.keep(built),
+                None => contents.append(mesh, motion.map(|motion| &motion.rig.bind_mesh)),
+            };
             if mesh.is_rigid() {
                 rigid_nodes = contents.nodes.len();
                 rigid_triangles = contents.bvh_triangles.len();
             }
         }
-        let Contents { mut vertices, second_uvs, bindings, triangles, mut nodes, mut bvh_triangles } = contents;
+
+        let Contents { mut vertices, second_uvs, bindings, triangles, nodes, bvh_triangles } = contents;
         append_second_uvs(&mut vertices, second_uvs);
         let mut geometry = None;
-        if !triangles.is_empty() {
-            let vertex_usage = BufferUsage::VERTEX_BUFFER | BufferUsage::STORAGE_BUFFER;
-            geometry = Some(Geometry {
-                vertices: upload_buffer(commands, "world.vertices", &vertices, vertex_usage, Memory::Device)?,
-                indices: upload_buffer(
-                    commands,
-                    "world.indices",
-                    &triangles,
-                    BufferUsage::INDEX_BUFFER,
-                    Memory::Device,
-                )?,
-            });
+        if triangles.len() > 0 {
+            let earlier = earlier.and_then(|(arena, _)| arena.geometry.as_ref());
+            let usage = BufferUsage::VERTEX_BUFFER | BufferUsage::STORAGE_BUFFER;
+            let vertices =
+                vertices.upload(commands, "world.vertices", usage, Memory::Device, earlier.map(|it| &it.vertices))?;
+            let usage = BufferUsage::INDEX_BUFFER;
+            let indices =
+                triangles.upload(commands, "world.indices", usage, Memory::Device, earlier.map(|it| &it.indices))?;
+            geometry = Some(Geometry { vertices, indices });
         }
 
         let mut bvh = None;
         if layout.rays.has_tables {
-            // A buffer cannot be empty, even if it is never read.
-            nodes.resize(nodes.len().max(1), Node::zeroed());
-            bvh_triangles.resize(bvh_triangles.len().max(1), Triangle::zeroed());
+            let earlier = earlier.and_then(|(arena, _)| arena.bvh.as_ref());
             let usage = BufferUsage::STORAGE_BUFFER;
             let memory = layout.rays.table_memory();
-            let nodes = upload_buffer(commands, "world.bvh-nodes", &nodes, usage, memory)?;
-            let triangles = upload_buffer(commands, "world.bvh-triangles", &bvh_triangles, usage, memory)?;
+            let nodes = nodes.upload(commands, "world.bvh-nodes", usage, memory, earlier.map(|it| &it.nodes))?;
+            let triangles = bvh_triangles.upload(
+                commands,
+                "world.bvh-triangles",
+                usage,
+                memory,
+                earlier.map(|it| &it.triangles),
+            )?;
             let view = |slice| TexelView::new(slice, Format::R32G32B32A32_UINT);
             let mut rigid_views = None;
             if layout.rays.has_colliders && rigid_nodes > 0 {
@@ -279,50 +297,39 @@ struct Readers {
     access: Access,
 }
 
-/// The one path by which geometry reaches the device.
-pub(super) fn upload_buffer(
-    commands: &mut Commands,
-    name: &str,
-    data: &[impl bytemuck::NoUninit],
-    usage: BufferUsage,
-    memory: Memory,
-) -> Result<Buffer> {
-    let usage = usage | BufferUsage::UNIFORM_TEXEL_BUFFER | BufferUsage::TRANSFER_DST;
-    let buffer = Buffer::new(&commands.gpu(), name, size_of_val(data), usage, memory)?;
-    commands.upload_buffer("world.upload", data, &buffer.whole())?;
-    Ok(buffer)
-}
-
-/// Appends `items` at the next aligned place, and returns where they are.
-fn append_aligned<T: Zeroable + Copy>(arena: &mut Vec<T>, items: &[T]) -> Range<usize> {
-    let start = arena.len().next_multiple_of(ALIGNMENT_BYTES / size_of::<T>());
-    arena.resize(start, T::zeroed());
-    arena.extend_from_slice(items);
-    start..arena.len()
-}
-
 /// Few meshes have a second set of texture coordinates, so a vertex has no room for one. They come after all the
 /// vertices, in reverse order, so that a shader finds them from the size of the buffer.
-fn append_second_uvs(vertices: &mut Vec<ArenaVertex>, mut second_uvs: Vec<Vec2>) {
+fn append_second_uvs(vertices: &mut ArenaBuffer<ArenaVertex>, mut second_uvs: Vec<Vec2>) {
     const UVS_PER_VERTEX_SLOT: usize = size_of::<ArenaVertex>() / size_of::<Vec2>();
     second_uvs.resize(second_uvs.len().next_multiple_of(UVS_PER_VERTEX_SLOT), Vec2::ZERO);
     second_uvs.reverse();
-    vertices.extend_from_slice(bytemuck::cast_slice(&second_uvs));
+    vertices.append(bytemuck::pod_collect_to_vec(&second_uvs));
 }
 
 /// The arena's buffers, while the host fills them.
 #[derive(Default)]
 struct Contents {
-    vertices: Vec<ArenaVertex>,
+    vertices: ArenaBuffer<ArenaVertex>,
     /// One for each vertex, up to the last that has any.
     second_uvs: Vec<Vec2>,
     bindings: Vec<VertexBinding>,
-    triangles: Vec<[u32; 3]>,
-    nodes: Vec<Node>,
-    bvh_triangles: Vec<Triangle>,
+    triangles: ArenaBuffer<[u32; 3]>,
+    nodes: ArenaBuffer<Node>,
+    bvh_triangles: ArenaBuffer<Triangle>,
 }
 
 impl Contents {
+    /// Leaves a mesh of the earlier arena where it was.
+    fn keep(&mut self, mesh: &ArenaMesh) -> ArenaMesh {
+        self.vertices.keep_until(mesh.vertices.end as usize);
+        self.triangles.keep_until(mesh.triangles.end as usize);
+        if let Some(bvh) = &mesh.bvh {
+            self.nodes.keep_until(bvh.nodes.end);
+            self.bvh_triangles.keep_until(bvh.triangles.end);
+        }
+        mesh.clone()
+    }
+
     /// Only a deformed mesh has a `bind_mesh`.
     fn append(&mut self, layout: &MeshLayout, bind_mesh: Option<&BindMesh>) -> ArenaMesh {
         let source = &layout.source.0;
@@ -330,7 +337,7 @@ impl Contents {
         if !layout.is_rasterised && bind_mesh.is_none() {
             let bvh = layout.is_traced.then(|| {
                 let corners = source.surface.triangles(&source.mesh);
-                self.append_bvh(layout, &Bvh::new(&corners), || HostMesh {
+                self.append_bvh(layout, Bvh::new(&corners), || HostMesh {
                     positions: corners.concat(),
                     bind_vertices: Vec::new(),
                     triangles: (0..corners.len() as u32)
@@ -345,8 +352,11 @@ impl Contents {
         if layout.is_opaque {
             mesh.give_triangles_provoking_vertices();
         }
+        // Building the BVH takes the most memory, so it comes before the vertices are packed.
+        let first_triangle = self.triangles.len() as u32;
+        let bvh = layout.is_traced.then(|| mesh.bvh(first_triangle));
         let packed: Vec<_> = mesh.vertices.iter().map(|vertex| pack_vertex(vertex, layout)).collect();
-        let placed = append_aligned(&mut self.vertices, &packed);
+        let placed = self.vertices.append_aligned(packed);
         if !source.mesh.second_uvs.is_empty() {
             self.second_uvs.resize(placed.start, Vec2::ZERO);
             self.second_uvs.extend(mesh.vertices.iter().map(|vertex| vertex.second_uv));
@@ -358,8 +368,8 @@ impl Contents {
             mesh.clusters.clear();
         }
         let first_vertex = placed.start as u32;
-        let first_triangle = self.triangles.len() as u32;
-        self.triangles.extend(mesh.triangles.iter().map(|corners| corners.map(|corner| first_vertex + corner)));
+        let indices = mesh.triangles.iter().map(|corners| corners.map(|corner| first_vertex + corner));
+        self.triangles.append(indices.collect());
         let bind_vertices = self.bindings[first_binding as usize..].iter().map(|binding| binding.bind_vertex).collect();
         let host_mesh = || HostMesh {
             positions: mesh.vertices.iter().map(|vertex| vertex.position).collect(),
@@ -367,7 +377,7 @@ impl Contents {
             triangles: mesh.triangles.clone(),
         };
         ArenaMesh {
-            bvh: layout.is_traced.then(|| self.append_bvh(layout, &mesh.bvh(first_triangle), host_mesh)),
+            bvh: bvh.map(|bvh| self.append_bvh(layout, bvh, host_mesh)),
             triangles: first_triangle..self.triangles.len() as u32,
             vertices: first_vertex..placed.end as u32,
             first_binding,
@@ -378,7 +388,7 @@ impl Contents {
     }
 
     /// `host_mesh` gives the triangles that the BVH was built from.
-    fn append_bvh(&mut self, layout: &MeshLayout, bvh: &Bvh, host_mesh: impl FnOnce() -> HostMesh) -> ArenaBvh {
+    fn append_bvh(&mut self, layout: &MeshLayout, bvh: Bvh, host_mesh: impl FnOnce() -> HostMesh) -> ArenaBvh {
         let in_bvh_order = |mesh: HostMesh| HostMesh {
             triangles: bvh.tree.order.iter().map(|index| mesh.triangles[*index as usize]).collect(),
             ..mesh
@@ -386,11 +396,11 @@ impl Contents {
         let owners = bvh.triangles.iter().map(|triangle| triangle.owner);
         let may_be_a_cut = layout.source.0.surface.convex && !layout.is_opaque;
         ArenaBvh {
-            nodes: append_aligned(&mut self.nodes, &bvh.tree.nodes),
-            triangles: append_aligned(&mut self.bvh_triangles, &bvh.triangles),
             arena_triangles: if layout.is_opaque { owners.collect() } else { Vec::new() },
             facets: if may_be_a_cut { bvh.facet_planes() } else { Vec::new() },
             host: layout.is_kept_on_host.then(host_mesh).map(in_bvh_order),
+            nodes: self.nodes.append_aligned(bvh.tree.nodes),
+            triangles: self.bvh_triangles.append_aligned(bvh.triangles),
         }
     }
 }

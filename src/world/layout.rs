@@ -19,6 +19,9 @@ use crate::scene::{Material, Object, Quality};
 /// A displaced mesh is subdivided up to this many triangles, over all its instances.
 const DISPLACED_TRIANGLES: usize = 12_000;
 
+/// A smaller mesh is built again by an edit, which takes about as long as waiting for the frames in flight to copy it.
+const MIN_KEPT_TRIANGLES: usize = 20_000;
+
 /// Rays find no more than this many instances, and the triangles of their distinct meshes. Four texels for each such
 /// triangle are half of the least that desktop drivers allow a texel buffer.
 const MAX_RAY_INSTANCES: usize = 1 << 20;
@@ -29,7 +32,7 @@ pub(crate) struct WorldLayout {
     /// One for each object of the loaded scene.
     pub objects: Vec<ObjectLayout>,
     pub groups: Vec<MaterialGroup>,
-    /// The meshes that are rasterised or traced, in the order of the arena.
+    /// The meshes that are rasterised or traced.
     pub(super) meshes: Vec<MeshLayout>,
     pub(super) textures: TextureLayout,
     /// The objects that have a material group, in the order of the instance table. Those that can share a draw follow
@@ -396,6 +399,21 @@ impl WorldLayout {
             && self.textures == other.textures
     }
 
+    /// The indices of the meshes, in the order in which they lie in the arena. Those that an edit keeps come first, so
+    /// that no other moves them, and those that frames deform come last.
+    pub(super) fn arena_order(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.meshes.len()).collect();
+        order.sort_by_key(|index| (!self.meshes[*index].is_rigid(), !self.meshes[*index].is_worth_keeping()));
+        order
+    }
+
+    /// The indices in `earlier` of the meshes with which both arenas start.
+    pub(super) fn meshes_kept_from(&self, earlier: &Self) -> impl Iterator<Item = usize> {
+        let pairs = self.arena_order().into_iter().zip(earlier.arena_order());
+        pairs
+            .map_while(|(ours, theirs)| self.meshes[ours].can_be_copied_from(&earlier.meshes[theirs]).then_some(theirs))
+    }
+
     pub fn has_opaque_objects(&self) -> bool {
         self.groups.iter().any(|group| !group.is_only_a_shadow)
     }
@@ -414,6 +432,18 @@ impl MeshLayout {
     /// Whether its BVH stays the same from frame to frame.
     pub fn is_rigid(&self) -> bool {
         self.player.is_none() && !self.is_simulated
+    }
+
+    /// Whether it is slow to build, and is on the device just as the host built it, in one piece.
+    fn is_worth_keeping(&self) -> bool {
+        let is_plain = self.is_rigid() && self.displacement.is_none() && self.source.0.mesh.second_uvs.is_empty();
+        is_plain && self.triangle_count() >= MIN_KEPT_TRIANGLES
+    }
+
+    fn can_be_copied_from(&self, other: &Self) -> bool {
+        let uses =
+            |mesh: &Self| [mesh.is_rasterised, mesh.is_traced, mesh.is_opaque, mesh.is_textured, mesh.is_kept_on_host];
+        self.is_worth_keeping() && other.is_worth_keeping() && self.source == other.source && uses(self) == uses(other)
     }
 
     /// The number of its triangles in the arena.

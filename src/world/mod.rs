@@ -5,6 +5,7 @@
 //! `glsl/world` has the shaders' side.
 
 mod arena;
+mod arena_buffer;
 mod cache_layout;
 mod cache_shares;
 mod camera;
@@ -90,7 +91,7 @@ struct Surfaces {
 }
 
 impl World {
-    /// Records the uploads. The textures of an `earlier` world are kept if they are the same.
+    /// Records the uploads. The textures and the large meshes of an `earlier` world are kept if they are the same.
     pub fn new(
         commands: &mut Commands,
         loaded: Rc<LoadedScene>,
@@ -99,7 +100,7 @@ impl World {
     ) -> Result<Self> {
         let layout = WorldLayout::new(&loaded, quality);
         let objects = WorldObject::all(&loaded, &layout);
-        let arena = MeshArena::upload(commands, &loaded, &layout)?;
+        let arena = MeshArena::upload(commands, &loaded, &layout, earlier.map(|world| (&world.arena, &world.layout)))?;
         let mut surfaces = None;
         if !layout.groups.is_empty() {
             let earlier = earlier.filter(|earlier| earlier.layout.textures == layout.textures);

@@ -11,7 +11,8 @@ use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3};
 
-use super::arena::{MeshArena, upload_buffer};
+use super::arena::MeshArena;
+use super::arena_buffer::ArenaBuffer;
 use super::layout::WorldLayout;
 use super::objects::pose_of_clip;
 use super::refit::{Refit, Subtrees};
@@ -135,10 +136,8 @@ impl Skinning {
     }
 
     fn upload<T: Pod>(&mut self, commands: &mut Commands, name: &str, rows: &[T], format: Format) -> Result<TexelView> {
-        // A buffer cannot be empty, even if it is never read.
-        let placeholder = [T::zeroed()];
-        let rows = if rows.is_empty() { &placeholder } else { rows };
-        let buffer = upload_buffer(commands, name, rows, BufferUsage::empty(), Memory::Device)?;
+        let buffer =
+            ArenaBuffer::of(rows.to_vec()).upload(commands, name, BufferUsage::empty(), Memory::Device, None)?;
         let view = TexelView::new(buffer.whole(), format)?;
         self.uploaded.push(buffer);
         Ok(view)

@@ -300,3 +300,17 @@ fn rays_see_an_edited_colour_and_place() {
     };
     assert!(check_edit(&scene("#ff2020", 0.0), &scene("#2020ff", 1.0)));
 }
+
+#[test]
+fn an_object_that_is_added_beside_a_large_mesh_leaves_that_on_the_device() {
+    let large = "(mesh: Plane(cells: 110), material: Lit())";
+    let scene = |objects: &str| format!("Scene(camera: (position: (0, 2, 3)), objects: [{objects}])");
+    let after = scene(&format!(
+        "(mesh: Cube, scale: 0.3, material: Lit()), {large}, (position: (0, 0.6, 1), scale: 0.4, material: Gem(bounces: 2))"
+    ));
+    let mut live = open_at(Quality::Low, &scene(&format!("{large}, (material: Gem(bounces: 2))")), SIZE);
+    edit(&mut live, &after);
+    // The vertices, the indices, and the BVH's nodes and triangles.
+    assert_eq!(live.frames.log().passes().filter(|pass| pass.name == "world.keep").count(), 4);
+    assert!(live.radiance(TIME, 1) == open_at(Quality::Low, &after, SIZE).radiance(TIME, 1));
+}
