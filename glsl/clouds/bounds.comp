@@ -1,6 +1,6 @@
-// The second of the three passes on the screen sums up the 3 x 3 samples round each cell, so that the resolve need
-// not do so for every pixel. It finds the box for variance clipping (Salvi 2016, "An Excursion in Temporal
-// Supersampling"), and the nearest cloud, whose motion the whole cell follows.
+// Sums up the 3 x 3 samples round each cell, so that the resolve need not do so for every pixel. It finds the box for
+// variance clipping (Salvi 2016, "An Excursion in Temporal Supersampling"), and the nearest cloud, whose motion the
+// whole cell follows.
 #version 460
 #include "clouds/screen.glsl"
 
@@ -9,9 +9,10 @@ layout(local_size_x = 8, local_size_y = 8) in;
 layout(set = 1, binding = 0) uniform sampler2D marched;
 layout(set = 1, binding = 1) uniform usampler2D ray_info;
 layout(set = 1, binding = 2, rgba32ui) uniform writeonly uimage2D clip_box;
-layout(set = 1, binding = 3, rgba32ui) uniform writeonly uimage2D dilated_ray_info;
+layout(set = 1, binding = 3, rgba16f) uniform writeonly image2D dilated_ray_info;
 layout(set = 1, binding = 4) uniform sampler2D old_history;
 layout(set = 1, binding = 5, rgba16f) uniform writeonly image2D lag_correction;
+layout(set = 1, binding = 6, r16f) uniform writeonly image2D limits;
 
 struct Neighbourhood {
     vec4 mean;
@@ -54,12 +55,12 @@ ClipBox variance_box(Neighbourhood around) {
 // which blurs none of their own detail.
 vec4 correction_at(ivec2 cell, RayInfo nearest) {
     const float MAX_GAIN = 0.08;
-    vec3 direction = unjittered_direction(cell * screen.cell_size + screen.marched_offset);
+    vec3 direction = unjittered_direction(vec2(cell * screen.cell_size + screen.marched_offset));
     vec2 uv = reproject(direction, nearest);
     float parallax_pixels = length(screen.old_eye) / max(1e3 * nearest.cloud_km * frame.pixel_angle, 1e-20);
     float gain = MAX_GAIN * saturate(4.0 * parallax_pixels + screen.has_sun_moved);
     vec4 error = texelFetch(marched, cell, 0) - textureLod(old_history, uv, 0.0);
-    bool is_error_known = screen.cell_size > 1 && screen.max_history_samples > 0.0 && uv == clamp(uv, 0.0, 1.0);
+    bool is_error_known = screen.cell_size > 1 && screen.has_history != 0 && uv == clamp(uv, 0.0, 1.0);
     return is_error_known ? gain * error : vec4(0.0);
 }
 
@@ -75,6 +76,7 @@ void main() {
     imageStore(clip_box, cell, pack_clip_box(box));
 
     RayInfo dilated = RayInfo(around.nearest.cloud_km, own.limit_km, around.max_reach_km, around.nearest.wind);
-    imageStore(dilated_ray_info, cell, pack_ray_info(dilated));
+    imageStore(dilated_ray_info, cell, pack_dilated(dilated));
+    imageStore(limits, cell, vec4(own.limit_km));
     imageStore(lag_correction, cell, correction_at(cell, around.nearest));
 }

@@ -22,8 +22,8 @@ struct Coverage {
 Coverage coverage_at(vec3 position) {
     CloudLayers layers = clouds.layers;
     Coverage coverage;
-    coverage.weather = weather_at(position);
     coverage.altitude = altitude_at(position);
+    coverage.weather = weather_at(position, coverage.altitude);
 
     vec4 height = (coverage.altitude - layers.base) * layers.inverse_height;
     vec4 is_within = step(0.0, height) * step(height, vec4(1.0)) * layer_mask();
@@ -58,7 +58,7 @@ vec3 turbulence_at(vec3 position, Coverage coverage) {
     if (!HAS_TURBULENCE) return vec3(0.0);
     float strength = sum_of_layers(coverage.density * (1.0 - min(coverage.height_fraction / 0.3, 1.0)));
     vec2 uv = position.xz * TILES * clouds.weather_frequency + clouds.turbulence_offset;
-    return clouds.turbulence_amplitude * strength * textureLod(turbulence_noise, uv, 0.0).xyz;
+    return clouds.turbulence_amplitude * strength * decode_curl(textureLod(turbulence_noise, uv, 0.0));
 }
 
 // Only the samples of a camera ray are worth the finest detail.
@@ -79,12 +79,12 @@ Detail detail_at(vec3 noise_position, float footprint, uint ray_kind) {
 
     float weight = 1.0 - smoothstep(0.1, 0.4, footprint_in_tiles);
     bool is_resolved = HAS_DETAIL && weight > 0.0;
-    if (is_resolved) value = mix(value, textureLod(detail_noise, uvw, 0.0).r, weight);
+    if (is_resolved) value = mix(value, sample_detail(uvw), weight);
 
     // Close up, the same noise serves again at a finer scale.
     float close_weight = 1.0 - smoothstep(0.008, 0.04, footprint_in_tiles);
     if (HAS_CLOSE_DETAIL && ray_kind == CAMERA_RAY && close_weight > 0.0) {
-        value *= 1.0 + 0.5 * close_weight * (textureLod(detail_noise, 3.0 * uvw.zyx, 0.0).r - 0.7);
+        value *= 1.0 + 0.5 * close_weight * (sample_detail(3.0 * uvw.zyx) - 0.7);
     }
     return Detail(saturate(value), is_resolved);
 }
@@ -125,7 +125,7 @@ Medium medium_at(vec3 position, Coverage coverage, vec3 turbulence, float footpr
     vec3 noise_position = vec3(position.x, noise_altitude, position.z) + turbulence;
 
     // The shape noise carves the coverage into billows.
-    float shape = textureLod(shape_noise, noise_position * clouds.shape_frequency + clouds.shape_offset, 0.0).r;
+    float shape = sample_shape(noise_position * clouds.shape_frequency + clouds.shape_offset);
     vec4 carving = (1.0 - shape) * layers.shape_amount;
     vec4 density = remap(coverage.density, carving, vec4(1.0));
 

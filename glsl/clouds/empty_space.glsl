@@ -1,5 +1,5 @@
 // Empty-space skipping, at three scales. A ray is clipped to the spherical shell that holds all the layers. Within the
-// shell it jumps over the gaps between bands of layers. Within a band it leaps through clear weather.
+// shell it jumps over the gaps between bands of layers. Within a band it leaps through clear air.
 #ifndef CLOUDS_EMPTY_SPACE_GLSL
 #define CLOUDS_EMPTY_SPACE_GLSL
 
@@ -62,24 +62,57 @@ float signed_distance_to_boundary(float mu, float distance) {
     return is_in_band ? remaining : -remaining;
 }
 
-// Returns how far a ray can safely go before the weather could give cloud, as in sphere tracing. `horizontal` and
-// `vertical` bound how far each metre of the ray takes it in those directions.
-float distance_through_clear_weather(Coverage coverage, float horizontal, float vertical) {
-    // The weather's gradient is at most about this, per tile of the map.
-    const float MAX_WEATHER_GRADIENT = 190.0;
-    float change_per_level_metre = MAX_WEATHER_GRADIENT * clouds.weather_frequency;
-    float change_per_metre = horizontal * change_per_level_metre;
+// These bound how far each metre of a ray takes it along the ground, upwards and downwards.
+struct RaySlopes {
+    float level;
+    float rise;
+    float fall;
+};
+
+// `first_mu` and `last_mu` are the cosines of the ray's angle from straight up, at the two ends of a stretch. The
+// planet curves away under a ray, so that cosine only grows, and even a level ray climbs.
+RaySlopes slopes_between(float first_mu, float last_mu) {
+    const float MIN_SLOPE = 1e-6;
+    float flattest_mu = clamp(0.0, first_mu, last_mu);
+    float level = sqrt(max(1.0 - square(flattest_mu), square(0.05)));
+    return RaySlopes(level, max(last_mu, 0.0), max(-first_mu, MIN_SLOPE));
+}
+
+// Returns the slope that each layer's weather stays under in 99 places of 100, per tile of the map. In the others a
+// leap may go a little way into the coverage, where that is still too thin to outlast the erosion.
+vec4 max_weather_gradients() {
+    const vec4 BY_CHANNEL = vec4(130.0, 85.0, 40.0, 40.0);
+    vec4 by_layer;
+    [[unroll]] for (uint layer = 0; layer < 4; layer++) by_layer[layer] = BY_CHANNEL[channel_of(layer)];
+    return by_layer;
+}
+
+// Returns how far a ray can safely go within its band before any layer could have cloud, as in sphere tracing. It is
+// zero if one may have some here.
+float distance_through_clear_air(Coverage coverage, RaySlopes slopes) {
+    CloudLayers layers = clouds.layers;
+
+    // A layer needs more weather the farther a point is from the height at which its clouds are widest. A ray that
+    // rises to that height may get there at once, and one that falls towards it gets there gradually.
+    bvec4 is_under_widest = lessThan(coverage.height_fraction, layers.widest_fraction);
+    vec4 scale_ahead = mix(coverage.height_scale, vec4(1.0), vec4(is_under_widest) * float(slopes.rise > 0.0));
+    vec4 needed_weather = layers.min_weather + layers.narrowing * (1.0 - scale_ahead);
+    vec4 shortfall = needed_weather - max(coverage.weather, layers.weather_floor);
+
+    vec4 change_per_level_metre = max_weather_gradients() * clouds.weather_frequency;
+    vec4 change_per_metre = slopes.level * change_per_level_metre + slopes.fall * layers.narrowing_per_metre;
     if (HAS_ANVILS) {
         // An anvil's weather also changes with altitude, as its spread moves the taps and lifts what they find.
-        float spread_per_metre = MAX_ANVIL_SPREAD_SLOPE * dot(anvil_mask(), clouds.layers.inverse_height);
-        float change_per_spread = length(clouds.anvil_reach) * change_per_level_metre + ANVIL_LIFT;
-        change_per_metre += vertical * spread_per_metre * change_per_spread;
+        vec4 spread_per_metre = MAX_ANVIL_SPREAD_SLOPE * anvil_mask() * layers.inverse_height;
+        vec4 change_per_spread = length(clouds.anvil_reach) * change_per_level_metre + ANVIL_LIFT;
+        change_per_metre += max(slopes.rise, slopes.fall) * spread_per_metre * change_per_spread;
     }
-    // Only the layers of this band count, since a leap stops at the band's boundary.
-    vec4 altitude = vec4(coverage.altitude);
-    vec4 is_in_band = layer_mask() * step(clouds.layers.band_low, altitude) * step(altitude, clouds.layers.band_high);
-    vec4 surplus = mix(vec4(LOWEST_WEATHER), coverage.weather - clouds.layers.min_weather, is_in_band);
-    return -max_of_layers(surplus) / change_per_metre;
+
+    // Whatever its weather, a layer has no cloud before the ray has reached its altitudes.
+    vec4 from_below = (layers.lowest - coverage.altitude) * (1.0 / max(slopes.rise, 1e-6));
+    vec4 from_above = (coverage.altitude - layers.highest) * (1.0 / slopes.fall);
+    vec4 clear = max(shortfall * (1.0 / change_per_metre), max(from_below, from_above));
+    return max(min_of_layers(mix(vec4(T_MAX), clear, bvec4(layer_mask()))), 0.0);
 }
 
 #endif

@@ -11,7 +11,7 @@ layout(set = 1, binding = 0, rgba16f) uniform writeonly image2D environment_map;
 void main() {
     // The map has no history to average noise away, so each step is sampled at its middle.
     const float JITTER = 0.5;
-    ivec2 texel = blocked_invocation();
+    ivec2 texel = balanced_invocation(imageSize(environment_map));
     vec3 direction = panorama_direction((vec2(texel) + 0.5) / vec2(imageSize(environment_map)));
     MarchResult cloud = march(direction, clip_to_shell(direction, T_MAX), 0.25 * frame.panorama_texel_angle, JITTER);
     float ground_distance;

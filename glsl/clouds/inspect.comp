@@ -58,7 +58,7 @@ vec4 shadow_view(vec3 position) {
 }
 
 vec4 inspect(ivec2 pixel) {
-    vec3 direction = unjittered_direction(pixel);
+    vec3 direction = unjittered_direction(vec2(pixel));
     float surface_distance = distance_at_depth(direction, texelFetch(depth, pixel, 0).r);
     bool has_surface = surface_distance < 1e9;
     Interval interval = clip_to_shell(direction, surface_distance);
@@ -67,7 +67,7 @@ vec4 inspect(ivec2 pixel) {
 
     switch (screen.diagnostic) {
         case VIEW_WEATHER:
-            return meets_shell ? max(weather_at(interval.near * direction), 0.0) : vec4(0.0);
+            return meets_shell ? max(coverage_at(interval.near * direction).weather, 0.0) : vec4(0.0);
         case VIEW_GAPS:
             return gaps_view(direction, interval);
         case VIEW_INTERVAL: {

@@ -31,6 +31,8 @@ struct InScattering {
 const int OCTAVES = 8;
 // Each weight includes its octave's phase function, which is the same all along a ray.
 float octave_weights[OCTAVES];
+// This is the same for the light that diffuses past the last octave.
+float diffusion_weight;
 
 // Call this once for a ray, before any of its samples is lit.
 void set_octave_weights(vec3 direction) {
@@ -43,6 +45,10 @@ void set_octave_weights(vec3 direction) {
         float contribution = (octave > 0 ? GAIN : 1.0) * pow(max(CONTRIBUTION_FALLOFF * clouds.albedo, 1e-6), octave);
         octave_weights[octave] = contribution * droplet_phase(cos_to_sun, pow(ANISOTROPY_FALLOFF, octave));
     }
+    // Diffusing light flows away from the sun and from the top, so it is brighter towards them.
+    float diffuse_phase = (0.33 + 0.15 * dot(direction, frame.sky.sun + frame.sky.up)) * ISOTROPIC;
+    float unabsorbed = pow(max(clouds.albedo, 0.1), 20.0);
+    diffusion_weight = diffuse_phase * unabsorbed;
 }
 
 // Returns the extinction at a point near a sample. It reuses the sample's turbulence, which saves a texture read.
@@ -68,7 +74,7 @@ float optical_depth_to_sun(vec3 position, vec3 turbulence, float footprint) {
 }
 
 // Returns the share of sunlight that is scattered towards the camera from this optical depth, by all orders together.
-float scattered_sunlight(float optical_depth, vec3 direction) {
+float scattered_sunlight(float optical_depth) {
     float scattered = 0.0;
     // Each octave sees twice the optical depth of the next, so its transmittance is the square of that one's.
     float octave_transmittance = exp(-optical_depth / exp2(OCTAVES - 1));
@@ -78,10 +84,7 @@ float scattered_sunlight(float optical_depth, vec3 direction) {
     }
     // Past the last octave light diffuses, and falls off only as one over the optical depth
     // (Bohren 1987, "Multiple Scattering of Light and Some of Its Observable Consequences").
-    // It flows away from the sun and from the top, so it is brighter towards them.
-    float diffuse_phase = (0.33 + 0.15 * dot(direction, frame.sky.sun + frame.sky.up)) * ISOTROPIC;
-    float unabsorbed = pow(max(clouds.albedo, 0.1), 20.0);
-    return scattered + diffuse_phase * unabsorbed / (1.0 + 0.04 * optical_depth);
+    return scattered + diffusion_weight / (1.0 + 0.04 * optical_depth);
 }
 
 // `cone_angle` is the ray's width in radians.
@@ -89,7 +92,7 @@ InScattering light_sample(CloudSample cloud, vec3 direction, float cone_angle) {
     vec3 position = cloud.distance * direction;
     InScattering light;
     light.sun_optical_depth = optical_depth_to_sun(position, cloud.turbulence, cone_angle * cloud.distance);
-    light.sun = scattered_sunlight(light.sun_optical_depth, direction);
+    light.sun = scattered_sunlight(light.sun_optical_depth);
     // Thin edges have had little light scattered into them. This is the powder effect of Schneider and Vos 2015.
     light.sun *= 1.0 - 0.8 * exp(-150.0 * cloud.extinction);
 

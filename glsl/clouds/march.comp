@@ -1,4 +1,4 @@
-// The first of the three passes on the screen marches one pixel of each cell.
+// Marches one pixel of each cell.
 #version 460
 #include "clouds/light_shafts.glsl"
 #include "clouds/march.glsl"
@@ -7,7 +7,7 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-layout(set = 1, binding = 0) uniform sampler2D depth;
+layout(set = 1, binding = 0) uniform usampler2D depth_range;
 layout(set = 1, binding = 1, rgba16f) uniform writeonly image2D marched;
 layout(set = 1, binding = 2, rgba32ui) uniform writeonly uimage2D ray_info;
 // This gets the part of each ray's cloud that lies before the nearest surface round it.
@@ -19,18 +19,10 @@ struct SurfaceDistances {
 };
 
 // Returns the range of distances to the surfaces of all the pixels that will be reconstructed from this one.
-SurfaceDistances surfaces_around(ivec2 pixel, vec3 direction) {
-    int side = 2 * screen.cell_size - 1;
-    float min_depth = 1.0;
-    float max_depth = 0.0;
-    for (int index = 0; index < int(LOOP_BOUND(side * side)); index++) {
-        ivec2 neighbour = pixel + ivec2(index % side, index / side) - side / 2;
-        float neighbour_depth = texelFetch(depth, clamp(neighbour, ivec2(0), ivec2(frame.size) - 1), 0).r;
-        min_depth = min(min_depth, neighbour_depth);
-        max_depth = max(max_depth, neighbour_depth);
-    }
+SurfaceDistances surfaces_around(ivec2 cell, vec3 direction) {
+    vec2 depths = uintBitsToFloat(texelFetch(depth_range, cell, 0).xy);
     // Depth is reversed, so the nearest surface has the greatest.
-    return SurfaceDistances(distance_at_depth(direction, max_depth), distance_at_depth(direction, min_depth));
+    return SurfaceDistances(distance_at_depth(direction, depths.y), distance_at_depth(direction, depths.x));
 }
 
 // Returns the distance from which on a surface has all that the ray gathered in front of it.
@@ -43,13 +35,13 @@ float reach_of(MarchResult cloud, float limit) {
 }
 
 void main() {
-    ivec2 cell = blocked_invocation();
+    ivec2 cell = balanced_invocation(imageSize(marched));
     if (any(greaterThanEqual(cell, imageSize(marched)))) return;
     ivec2 pixel = cell * screen.cell_size + screen.marched_offset;
-    vec3 direction = unjittered_direction(pixel);
+    vec3 direction = unjittered_direction(vec2(pixel));
     vec2 jitter = jitter_at(pixel, screen.cycle);
     SurfaceDistances surfaces = SurfaceDistances(T_MAX, T_MAX);
-    if (HAS_OCCLUDERS) surfaces = surfaces_around(pixel, direction);
+    if (HAS_OCCLUDERS) surfaces = surfaces_around(cell, direction);
 
     // The first march goes to the farthest surface. An object in front then leaves no halo, and when it moves on,
     // the history is ready for what it uncovers. At that object's edge, a second march finds what lies before it.

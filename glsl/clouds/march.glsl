@@ -51,9 +51,8 @@ CloudSample find_next_sample(
     const float MIN_STEP_SCALE = HAS_DETAIL ? 1.0 / 8.0 : 1.0 / 4.0;
     const float MIN_EXTINCTION = 1e-5;
     const float MAX_STEP_OPACITY = 0.45;
-    float horizontal = max(length(cross(direction, frame.sky.up)), 0.05);
-    // The planet curves away under a ray, so even a level one climbs.
-    float vertical = abs(dot(direction, frame.sky.up)) + cursor.band_end / PLANET_RADIUS;
+    float mu = dot(direction, frame.sky.up);
+    RaySlopes slopes = slopes_between(mu + cursor.distance / PLANET_RADIUS, mu + cursor.band_end / PLANET_RADIUS);
 
     CloudSample found = CloudSample(0.0, 0.0, 0.0, 0.0, vec2(0.0), vec3(0.0));
     while (found.step_size == 0.0 && cursor.distance < cursor.band_end && result.samples.total < clouds.max_steps) {
@@ -91,7 +90,7 @@ CloudSample find_next_sample(
         // From an empty sample, the ray leaps as far as the weather is sure to stay clear.
         float leap = 0.0;
         if (is_empty) {
-            float clear_distance = distance_through_clear_weather(coverage, horizontal, vertical);
+            float clear_distance = distance_through_clear_air(coverage, slopes);
             leap = jitter * step_size + min(clear_distance, clouds.max_leap);
         }
         float step_end = min(cursor.distance + max(step_size, leap), cursor.band_end);

@@ -7,6 +7,7 @@
 #ifndef CLOUDS_MODEL_GLSL
 #define CLOUDS_MODEL_GLSL
 
+#include "clouds/noise_encoding.glsl"
 #include "lib/frame.glsl"
 #include "lib/lavapipe.glsl"
 
@@ -33,6 +34,9 @@ layout(constant_id = 10) const bool HAS_ANVILS = false;
 layout(constant_id = 11) const bool HAS_EXPONENTS = false;
 // The scene holds something besides the planet's ground that a cloud could be behind.
 layout(constant_id = 12) const bool HAS_OCCLUDERS = false;
+// Each layer has two bits here too, which choose the read of the weather map that it takes. No point lies in two bands,
+// so layers of different bands can share one.
+layout(constant_id = 13) const uint WEATHER_READS = 0;
 
 struct CloudLayers {
     vec4 base;  // This is the altitude of the layer's underside.
@@ -54,10 +58,17 @@ struct CloudLayers {
     vec4 casts_shadow;     // This is 1 or 0.
     vec4 rain_extinction;  // This is per metre, under the layer that the rain falls from.
     vec4 anvil;            // At most one layer has an anvil, and the others hold 0.
-    vec4 min_weather;      // Where the weather is below this, the layer has no cloud at any height.
-    // Layers that overlap form one band of altitude. These are the ends of the band that the layer is in.
-    vec4 band_low;
-    vec4 band_high;
+    // The layer has no cloud where its weather is below min_weather + narrowing * (1 - height scale).
+    vec4 min_weather;
+    vec4 narrowing;
+    vec4 weather_floor;     // Weather that is lower than this counts as this.
+    vec4 widest_fraction;   // The height scale has its peak at this height fraction.
+    vec4 narrowing_per_metre;  // Above that peak, the least weather grows no faster than this with the altitude.
+    // The layer's cloud and its rain lie between these altitudes.
+    vec4 lowest;
+    vec4 highest;
+    // Layers that overlap form one band of altitude. A point above this is in the layer's band, or a higher one.
+    vec4 band_start;
     // The layer's own wind has carried its weather this far, in texture coordinates.
     vec4 drift_u;
     vec4 drift_v;
@@ -85,7 +96,7 @@ struct CloudModel {
     vec2 turbulence_offset;
     float turbulence_amplitude;
     vec2 anvil_reach;    // The anvil spreads this far downwind.
-    vec4 anvil_channel;  // This is 1 in the weather channel of the anvil's layer, and 0 in the others.
+    uint anvil_channel;  // The anvil's layer reads this channel of the weather map.
     float albedo;        // This is the single-scattering albedo.
     // The rest is the budget of the march.
     float base_step;
@@ -96,9 +107,9 @@ struct CloudModel {
 };
 
 HOT_UNIFORM(2, 0, CloudModel, clouds);
-layout(set = 2, binding = 1) uniform sampler2D weather_map;
-layout(set = 2, binding = 2) uniform sampler3D shape_noise;
-layout(set = 2, binding = 3) uniform sampler3D detail_noise;
+layout(set = 2, binding = 1) uniform sampler2DArray weather_quads;
+layout(set = 2, binding = 2) uniform sampler2DArray shape_noise;
+layout(set = 2, binding = 3) uniform sampler2DArray detail_noise;
 layout(set = 2, binding = 4) uniform sampler2D turbulence_noise;
 layout(set = 2, binding = 5) uniform sampler2D blue_noise;
 
@@ -106,6 +117,31 @@ layout(set = 2, binding = 5) uniform sampler2D blue_noise;
 const float LOWEST_WEATHER = -9.0;
 // Rain falls where its layer's weather is above this.
 const float MIN_RAIN_WEATHER = 0.45;
+
+// Samples one channel of the weather map, which tiles. `weather_quads.comp` describes its texels.
+float sample_weather(vec2 uv, uint channel) {
+    const int SIZE = 512;
+    vec2 position = uv * SIZE - 0.5;
+    vec2 first = floor(position);
+    vec2 between = position - first;
+    vec4 corners = texelFetch(weather_quads, ivec3(ivec2(first) & (SIZE - 1), channel), 0);
+    vec2 columns = mix(corners.xy, corners.zw, between.y);
+    return decode_weather(mix(columns.x, columns.y, between.x));
+}
+
+// Samples a volume of noise that tiles. A texel of the array holds its own slice and the next, so one bilinear read and
+// a blend do the work of a trilinear read, with half as many texels.
+float sample_volume(sampler2DArray volume, float slice_count, vec3 uvw) {
+    float slice = fract(uvw.z - 0.5 / slice_count) * slice_count;
+    vec2 pair = textureLod(volume, vec3(uvw.xy, floor(slice)), 0.0).rg;
+    return mix(pair.x, pair.y, fract(slice));
+}
+
+float sample_shape(vec3 uvw) { return sample_volume(shape_noise, 128.0, uvw); }
+
+float sample_detail(vec3 uvw) { return sample_volume(detail_noise, 32.0, uvw); }
+
+float min_of_layers(vec4 values) { return min(min(values.x, values.y), min(values.z, values.w)); }
 
 float max_of_layers(vec4 values) { return max(max(values.x, values.y), max(values.z, values.w)); }
 

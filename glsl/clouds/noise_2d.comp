@@ -2,12 +2,13 @@
 // are modelled from. The model follows Schneider and Vos 2015, "The Real-time Volumetric Cloudscapes of Horizon: Zero
 // Dawn", and Hillaire 2016, "Physically Based Sky, Atmosphere and Cloud Rendering in Frostbite".
 #version 460
+#include "clouds/noise_encoding.glsl"
 #include "clouds/tiling_noise.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(constant_id = 0) const bool IS_WEATHER = false;
 
-layout(set = 1, binding = 0, rgba16f) uniform writeonly image2D baked;
+layout(set = 1, binding = 0, rgba8) uniform writeonly image2D baked;
 
 // Four octaves of nearly equal weight give the ragged cells of a field of cumulus.
 float worley_fbm(vec3 position, float cells, uint seed) {
@@ -34,7 +35,7 @@ vec4 weather(vec3 position) {
 }
 
 // Returns the direction of the curl of a vector field whose components are three Perlin noises.
-vec4 curl(vec3 position) {
+vec3 curl(vec3 position) {
     const float EPSILON = 1e-3;
     // Each column is the gradient of one component, by central differences.
     mat3 gradients;
@@ -51,7 +52,7 @@ vec4 curl(vec3 position) {
         gradients[2].y - gradients[1].z,
         gradients[0].z - gradients[2].x,
         gradients[1].x - gradients[0].y);
-    return vec4(normalize(rotation), 0.0);
+    return normalize(rotation);
 }
 
 void main() {
@@ -59,5 +60,5 @@ void main() {
     const float SLICE = 0.37;
     ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
     vec3 position = vec3((vec2(texel) + 0.5) / vec2(imageSize(baked)), SLICE);
-    imageStore(baked, texel, IS_WEATHER ? weather(position) : curl(position));
+    imageStore(baked, texel, IS_WEATHER ? encode_weather(weather(position)) : encode_curl(curl(position)));
 }

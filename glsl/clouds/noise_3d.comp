@@ -5,7 +5,7 @@
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(constant_id = 0) const bool IS_SHAPE = false;
 
-layout(set = 1, binding = 0, r16f) uniform writeonly image3D baked;
+layout(set = 1, binding = 0, rg8) uniform writeonly image2DArray baked;
 
 // Returns four octaves of Worley noise, from the coarsest to the finest.
 vec4 worley_octaves(vec3 position, float cells, uint seed) {
@@ -33,10 +33,13 @@ float detail(vec3 position) {
 }
 
 void main() {
+    // A texel holds its own slice and the next, so each value is stored twice. The last slice is followed by the first.
     int size = imageSize(baked).z;
-    for (int z = 0; z < size; z++) {
-        ivec3 texel = ivec3(gl_GlobalInvocationID.xy, z);
-        vec3 position = (vec3(texel) + 0.5) / size;
-        imageStore(baked, texel, vec4(IS_SHAPE ? shape(position) : detail(position)));
+    float previous = 0.0;
+    for (int z = 0; z <= size; z++) {
+        vec3 position = (vec3(gl_GlobalInvocationID.xy, z % size) + 0.5) / size;
+        float value = IS_SHAPE ? shape(position) : detail(position);
+        if (z > 0) imageStore(baked, ivec3(gl_GlobalInvocationID.xy, z - 1), vec4(previous, value, 0.0, 0.0));
+        previous = value;
     }
 }

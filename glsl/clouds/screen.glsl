@@ -12,8 +12,10 @@ layout(push_constant, scalar) uniform CloudPush {
     float elapsed_seconds;
     int cell_size;              // This is in pixels.
     ivec2 marched_offset;       // This frame marches the pixel at this offset within each cell.
+    ivec2 old_marched_offset;
     uint cycle;                 // This goes up by one each time that every pixel of a cell has had its turn.
-    float max_history_samples;  // Zero resets the history.
+    float max_history_samples;
+    uint has_history;
     float disocclusion_threshold;
     uint has_sun_moved;
     uint diagnostic;  // This is one of the constants of `views.glsl`, or 0 for the picture.
@@ -39,6 +41,11 @@ RayInfo unpack_ray_info(uvec4 bits) {
     return RayInfo(distances.x, distances.y, distances.z, unpackHalf2x16(bits.w));
 }
 
+// The bounds pass keeps the limit apart, so the rest fits four half floats.
+vec4 pack_dilated(RayInfo info) { return vec4(min(vec2(info.cloud_km, info.reach_km), UNLIMITED_KM), info.wind); }
+
+RayInfo unpack_dilated(vec4 texel, float limit_km) { return RayInfo(texel.x, limit_km, texel.y, texel.zw); }
+
 // The box in radiance and transmittance that the history is clipped to. One texel holds both corners as half floats.
 struct ClipBox {
     vec4 low;
@@ -58,8 +65,8 @@ ClipBox unpack_clip_box(uvec4 bits) {
 }
 
 // Returns the direction through the centre of a pixel. Clouds ignore the TAA jitter, as their own history smooths them.
-vec3 unjittered_direction(ivec2 pixel) {
-    vec2 ndc = 2.0 * (vec2(pixel) + 0.5 + screen.lens_shift) / frame.size - 1.0;
+vec3 unjittered_direction(vec2 pixel) {
+    vec2 ndc = 2.0 * (pixel + 0.5 + screen.lens_shift) / frame.size - 1.0;
     return normalize(frame.axes * vec3(vec2(ndc.x, -ndc.y) * frame.tan_half_fov, 1.0));
 }
 

@@ -5,7 +5,7 @@
 //   B  the optical depth that the ray marched through
 //   A  an estimate of the optical depth that was left, if the ray stopped early
 #version 460
-#include "clouds/density.glsl"
+#include "clouds/empty_space.glsl"
 #include "clouds/structured_sampling.glsl"
 #include "lib/invocation.glsl"
 
@@ -35,12 +35,6 @@ HeightRange heights_within_layers(vec3 origin, vec3 sun, float max_height) {
     return HeightRange(min(outer.y, max_height), max(max(outer.x, -max_height), base_height));
 }
 
-float caster_extinction_at(vec3 position) {
-    Coverage coverage = coverage_at(position);
-    coverage.density *= clouds.layers.casts_shadow;
-    return medium_at(position, coverage, vec3(0.0), T_MAX, LIGHT_RAY).extinction;
-}
-
 void main() {
     ivec2 texel = blocked_invocation();
     if (any(greaterThanEqual(texel, imageSize(shadow_map)))) return;
@@ -62,22 +56,33 @@ void main() {
     vec3 top_in_air = origin + heights.top * sun + frame.sky.eye_in_air;
     float height = heights.top - step_size * fract(dot(plane_normal, top_in_air) / shadow.plane_spacing);
 
+    // The ray runs away from the sun, and takes at most so many steps.
+    float top_mu = -dot(up_at(origin + heights.top * sun), sun);
+    float bottom_mu = -dot(up_at(origin + heights.bottom * sun), sun);
+    RaySlopes slopes = slopes_between(top_mu, max(top_mu, bottom_mu));
+    float last_height = max(heights.bottom, height - (shadow.max_steps - 0.5) * step_size);
+
     float optical_depth = 0.0;
+    float transmittance = 1.0;
     float thickness = 0.0;
     // This sums the heights of the steps, weighted by the light that each stops.
     float weighted_height = 0.0;
-    uint steps_left = LOOP_BOUND(shadow.max_steps);
-    while (steps_left > 0 && height > heights.bottom && optical_depth < shadow.max_optical_depth) {
-        float step_depth = step_size * caster_extinction_at(origin + height * sun);
-        float added_opacity = exp(-optical_depth) - exp(-optical_depth - step_depth);
+    while (height > last_height && optical_depth < shadow.max_optical_depth) {
+        vec3 position = origin + height * sun;
+        Coverage coverage = coverage_at(position);
+        coverage.density *= clouds.layers.casts_shadow;
+        float step_depth = step_size * medium_at(position, coverage, vec3(0.0), T_MAX, LIGHT_RAY).extinction;
+        float added_opacity = transmittance * (1.0 - exp(-step_depth));
         weighted_height += added_opacity * (height + 0.5 * step_size);
         thickness += step_size * min(step_depth, 1.0);
         optical_depth += step_depth;
-        height -= step_size;
-        steps_left--;
+        transmittance -= added_opacity;
+        // The ray leaps by whole steps, so that its samples stay on their planes.
+        float clear_distance = min(distance_through_clear_air(coverage, slopes), clouds.max_leap);
+        height -= step_size * (1.0 + floor(clear_distance / step_size));
     }
 
-    float opacity = 1.0 - exp(-optical_depth);
+    float opacity = 1.0 - transmittance;
     float mean_extinction = optical_depth / max(thickness, step_size);
     // An empty ray gets a front among its neighbours', so that filtering does not drag theirs away.
     float middle_height = clamp(0.5 * (heights.top + heights.bottom), -max_height, max_height);

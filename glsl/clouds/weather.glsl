@@ -28,7 +28,7 @@ vec4 add_anvils(vec4 weather, vec2 uv, float altitude) {
     [[unroll]] for (int tap = 0; tap < TAPS; tap++) {
         float angle = TAU * tap / TAPS;
         vec2 offset = (0.35 + 0.65 * cos(angle)) * downwind + 0.6 * sin(angle) * crosswind;
-        dilated = max(dilated, dot(textureLod(weather_map, uv - offset, 0.0), clouds.anvil_channel));
+        dilated = max(dilated, sample_weather(uv - offset, clouds.anvil_channel));
     }
     return mix(weather, max(weather, dilated + ANVIL_LIFT * spread), mask);
 }
@@ -39,8 +39,33 @@ vec2 parabolic_wave(vec2 phase) {
     return sawtooth * (1.0 - abs(sawtooth));
 }
 
-// Returns the weather of each layer. It is about 1 in the heart of a cloud, and negative far from any.
-vec4 weather_at(vec3 position) {
+uint channel_of(uint layer) { return (WEATHER_CHANNELS >> (2 * layer)) & 3; }
+
+uint read_of(uint layer) { return (WEATHER_READS >> (2 * layer)) & 3; }
+
+// Makes one read of the weather map. Of the layers that share it, it is for the one whose band holds this altitude.
+float read_weather(uint read, vec2 uv, float altitude) {
+    vec2 drift = vec2(0.0);
+    uint channel = 0;
+    bool is_first = true;
+    float chosen_start = 0.0;
+    [[unroll]] for (uint layer = 0; layer < 4; layer++) {
+        bool takes_read = layer < LAYER_COUNT && read_of(layer) == read;
+        // Of two layers, the higher one is chosen from the start of its band upwards.
+        float start = clouds.layers.band_start[layer];
+        bool is_nearer = start > chosen_start ? altitude >= start : altitude < chosen_start;
+        bool is_chosen = takes_read && (is_first || is_nearer);
+        drift = is_chosen ? vec2(clouds.layers.drift_u[layer], clouds.layers.drift_v[layer]) : drift;
+        channel = is_chosen ? channel_of(layer) : channel;
+        chosen_start = is_chosen ? start : chosen_start;
+        is_first = is_first && !takes_read;
+    }
+    return sample_weather(uv + drift, channel);
+}
+
+// Returns the weather of each layer. It is about 1 in the heart of a cloud, and negative far from any. It holds only
+// for the layers in the band of this altitude.
+vec4 weather_at(vec3 position, float altitude) {
     vec2 uv = position.xz * clouds.weather_frequency + clouds.weather_offset;
     // Slow waves that never line up with the tile warp the map, and keep it from repeating.
     vec2 warp = parabolic_wave(vec2(0.13, 0.19) * uv.yx);
@@ -49,13 +74,14 @@ vec4 weather_at(vec3 position) {
     vec2 front_waves = parabolic_wave(mat2(0.11, -0.05, 0.07, 0.16) * uv + 1.5 * warp.yx);
     float fronts = (front_waves.x + 0.7 * front_waves.y) * smoothstep(0.5, 2.5, length(uv));
 
+    // The compiler drops the reads that no layer takes.
+    vec4 reads;
+    [[unroll]] for (uint read = 0; read < 4; read++) reads[read] = read_weather(read, uv, altitude);
     vec4 weather = vec4(LOWEST_WEATHER);
     [[unroll]] for (uint layer = 0; layer < 4; layer++) {
-        vec2 drift = vec2(clouds.layers.drift_u[layer], clouds.layers.drift_v[layer]);
-        uint channel = (WEATHER_CHANNELS >> (2 * layer)) & 3;
-        if (layer < LAYER_COUNT) weather[layer] = textureLod(weather_map, uv + drift, 0.0)[channel];
+        if (layer < LAYER_COUNT) weather[layer] = reads[read_of(layer)];
     }
-    if (HAS_ANVILS) weather = add_anvils(weather, uv, altitude_at(position));
+    if (HAS_ANVILS) weather = add_anvils(weather, uv, altitude);
     return weather + fronts;
 }
 

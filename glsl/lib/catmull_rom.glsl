@@ -1,6 +1,14 @@
 // A bicubic Catmull-Rom filter, which stays sharp however often it is applied.
 #include "lib/common.glsl"
 
+// Returns the weights of four texels in a row, for a point at the fraction `t` from the second to the third.
+vec4 catmull_rom_weights(float t) {
+    float first = -0.5 * t * (1.0 - t) * (1.0 - t);
+    float third = t * (0.5 + t * (2.0 - 1.5 * t));
+    float last = -0.5 * t * t * (1.0 - t);
+    return vec4(first, 1.0 - first - third - last, third, last);
+}
+
 // The filter covers 4 x 4 texels. One bilinear tap reads the two middle texels of a row at once, and the four corners
 // weigh so little that they are left out. That leaves five taps (Jimenez 2016, "Filmic SMAA").
 vec4 catmull_rom(sampler2D image, vec2 uv, vec2 size) {
@@ -8,9 +16,11 @@ vec4 catmull_rom(sampler2D image, vec2 uv, vec2 size) {
     vec2 second = floor(uv * size - 0.5) + 0.5;
     vec2 t = uv * size - second;
 
-    vec2 first_weight = -0.5 * t * (1.0 - t) * (1.0 - t);
-    vec2 third_weight = t * (0.5 + t * (2.0 - 1.5 * t));
-    vec2 last_weight = -0.5 * t * t * (1.0 - t);
+    vec4 across = catmull_rom_weights(t.x);
+    vec4 down = catmull_rom_weights(t.y);
+    vec2 first_weight = vec2(across.x, down.x);
+    vec2 third_weight = vec2(across.z, down.z);
+    vec2 last_weight = vec2(across.w, down.w);
     vec2 middle_weight = 1.0 - first_weight - last_weight;
     vec2 middle = second + third_weight / middle_weight;
 

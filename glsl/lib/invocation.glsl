@@ -3,6 +3,8 @@
 #ifndef INVOCATION_GLSL
 #define INVOCATION_GLSL
 
+#include "lib/lavapipe.glsl"
+
 // This takes the place of `gl_LocalInvocationID.xy`.
 ivec2 blocked_lane() {
     uvec2 lane = gl_LocalInvocationID.xy;
@@ -13,5 +15,11 @@ ivec2 blocked_lane() {
 
 // This takes the place of `gl_GlobalInvocationID.xy`.
 ivec2 blocked_invocation() { return ivec2(8 * gl_WorkGroupID.xy) + blocked_lane(); }
+
+// Does the same in a dispatch over `size` invocations, some of whose rows cost far more than others.
+ivec2 balanced_invocation(ivec2 size) {
+    uvec2 groups = uvec2(size + 7) / 8;
+    return ivec2(8 * BALANCED_WORKGROUP(groups)) + blocked_lane();
+}
 
 #endif

@@ -23,6 +23,12 @@
 // The most taps that a shader takes to filter a texture anisotropically, in place of lavapipe's own sampler.
 #define MAX_FILTER_TAPS 8
 
+// The workgroup's place in a grid of `groups`, for a pass whose cost differs from row to row. Each of lavapipe's
+// threads takes one run of workgroups, so here those run down the columns, and every thread gets some of each row.
+#define BALANCED_WORKGROUP(groups) uvec2( \
+    (gl_WorkGroupID.y * groups.x + gl_WorkGroupID.x) / groups.y, \
+    (gl_WorkGroupID.y * groups.x + gl_WorkGroupID.x) % groups.y)
+
 #else
 
 #define LOOP_BOUND(bound) uint(bound)
@@ -30,6 +36,7 @@
     layout(set = set_number, binding = binding_number) uniform Type##Block { Type name; }
 #define UNCOPIED(name) name
 #define MAX_FILTER_TAPS 1
+#define BALANCED_WORKGROUP(groups) gl_WorkGroupID.xy
 
 #endif
 

@@ -59,6 +59,8 @@ impl TexelLayout {
         let layout = |channels, component| Self { channels, component };
         match format {
             Format::R8G8B8A8_UNORM | Format::R8G8B8A8_SRGB | Format::B8G8R8A8_UNORM => layout(4, Component::Byte),
+            Format::R8_UNORM => layout(1, Component::Byte),
+            Format::R8G8_UNORM => layout(2, Component::Byte),
             Format::R16_SFLOAT => layout(1, Component::Half),
             Format::R16G16_SFLOAT => layout(2, Component::Half),
             Format::R16G16B16A16_SFLOAT => layout(4, Component::Half),

@@ -116,10 +116,23 @@ impl Image {
         Self::create(device, name, shape, usage)
     }
 
-    /// Creates an image that both queues read without an ownership transfer. With a depth above 1 it is a volume.
+    /// Creates an image that both queues read without an ownership transfer. With a depth above 1 it is an array.
     pub fn shared(device: &Rc<Device>, name: &str, extent: UVec3, format: Format, usage: ImageUsage) -> Result<Self> {
-        let view_type = if extent.z > 1 { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D };
+        let view_type = if extent.z > 1 { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
         Self::create(device, name, Shape { extent, view_type, mips: 1, format, kind: ResourceKind::SharedImage }, usage)
+    }
+
+    /// Creates a 2D image that both queues use, with mip levels as [`Self::with_mips`] gives them.
+    pub fn shared_with_mips(
+        device: &Rc<Device>,
+        name: &str,
+        extent: UVec2,
+        mips: u32,
+        format: Format,
+        usage: ImageUsage,
+    ) -> Result<Self> {
+        let shape = Shape { kind: ResourceKind::SharedImage, ..Shape::flat(extent, mips, format) };
+        Self::create(device, name, shape, usage)
     }
 
     fn create(device: &Rc<Device>, name: &str, mut shape: Shape, mut usage: ImageUsage) -> Result<Self> {

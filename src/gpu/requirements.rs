@@ -9,6 +9,8 @@ use crate::compiler::{Limit, Need};
 
 /// Each format that an image is made in, and what is done with it beyond copying and unfiltered sampling.
 const FORMATS: &[(Format, &[Feature])] = &[
+    (Format::R8_UNORM, &[Feature::STORAGE_IMAGE, Feature::SAMPLED_IMAGE_FILTER_LINEAR]),
+    (Format::R8G8_UNORM, &[Feature::STORAGE_IMAGE, Feature::SAMPLED_IMAGE_FILTER_LINEAR]),
     (Format::R8G8B8A8_UNORM, BLENDED_AND_FILTERED),
     (Format::R8G8B8A8_SRGB, &[Feature::COLOR_ATTACHMENT, Feature::SAMPLED_IMAGE_FILTER_LINEAR]),
     (Format::R16_SFLOAT, BLENDED_AND_FILTERED),

@@ -57,6 +57,8 @@ pub struct RenderView<'a> {
     pub frame_set: &'a DescriptorSet,
     /// Set 0 for shaders that also include `glsl/lib/light_maps.glsl`.
     pub lit_frame_set: &'a DescriptorSet,
+    /// The same for the compute queue, without the sun's shadow map. That belongs to the graphics queue's family.
+    pub sky_frame_set: &'a DescriptorSet,
     /// `None` in a scene with no shader that includes `glsl/world/ray_tables.glsl`.
     pub ray_frame_set: Option<&'a DescriptorSet>,
     pub light_budget: LightBudget,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::{FrameSets, Renderer, SkyLighting, Transmissive, new_light};
+use super::{FrameSets, Renderer, SkyLighting, Transmissive, cloud_targets, new_light};
 use crate::assets::LoadedScene;
 use crate::gpu::{Commands, Frames, Queue};
 use crate::passes::environment::EnvironmentMap;
@@ -62,6 +62,7 @@ impl Renderer {
             *world = World::new(commands, edited.clone(), quality, Some(world))?;
             passes.opaque = Opaque::new(commands, world, targets)?;
             passes.light = new_light(&device, world, quality, targets, passes.opaque.as_ref())?;
+            passes.resize_clouds(&device, targets)?;
         }
         let resolution = |loaded: &LoadedScene| loaded.scene.shadows.as_ref().map(|shadows| shadows.resolution);
         if !world_is_kept || resolution(earlier) != resolution(edited) {
@@ -87,6 +88,7 @@ impl Renderer {
             None => environment_is_kept,
         };
         if !sky_is_kept {
+            let targets = cloud_targets(targets, passes.opaque.as_ref());
             passes.sky = SkyLighting::new(commands, scene, quality, targets, &passes.environment)?;
             light_maps_changed = true;
         }

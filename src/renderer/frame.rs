@@ -2,18 +2,18 @@
 
 use anyhow::Result;
 
-use super::frame_sets::LightMaps;
+use super::frame_sets::{FrameSets, LightMaps};
 use super::plan::{FramePlan, PlanInputs, ViewPlan};
 use super::request::FrameKind;
 use super::{Cutout, Renderer, Request, SkyLighting, Transmissive};
 use crate::assets::LoadedScene;
-use crate::gpu::{Commands, Frames, Queue};
+use crate::gpu::{Commands, Frames, Queue, Signal};
 use crate::passes::RenderView;
 use crate::passes::backdrop::Backdrop;
-use crate::passes::clouds::Cloudscape;
+use crate::passes::clouds::{Cloudscape, Occluders};
 use crate::passes::environment::EnvironmentMap;
 use crate::passes::light::Light;
-use crate::passes::opaque::{Opaque, ShadowMap, shows_traced_light};
+use crate::passes::opaque::{ObjectSet, Opaque, ShadowMap, shows_traced_light};
 use crate::passes::particles::Particles;
 use crate::passes::post::{MaskMoment, Post};
 use crate::world::{ObjectPose, World};
@@ -55,36 +55,45 @@ impl Renderer {
             simulated = Some(commands.submit()?);
         }
 
-        // A few frames in each second renew the clouds' shadow map, the sky's LUTs and the environment map.
-        if let (Some(sky), Some(_)) = (&mut passes.sky, plan.sky_renewal) {
-            sky.renew(frames, frame_sets.for_sky_renewal(frames), &passes.environment)?;
-        }
+        // A few frames in each second also renew the clouds' shadow map, the sky's LUTs and the environment map there.
+        let renewed = passes.renew_sky(frames, frame_sets, &plan)?;
 
         let mut commands = frames.commands("opaque", Queue::Graphics)?;
+        SkyLighting::wait_for_renewal(&mut commands, renewed);
         world.skin(&mut commands, request.time);
         if let Some(transmissive) = &passes.transmissive {
             world.upload_deformed(&mut commands, &transmissive.deformed_bodies());
         }
-        if let (Some(shadow_map), Some(cascades)) = (&passes.shadow_map, &plan.cascades) {
-            shadow_map.draw(&mut commands, &main, world, &plan.poses, cascades);
-        }
         if let (Some(view), Some(view_plan)) = (&reflection, &plan.reflection) {
-            // A mirror floor shows the whole scene, sprites included. That is drawn first, from under the floor.
+            // A mirror floor shows the whole scene, shadows and sprites included. That is drawn first, from under it.
             if let (Some(particles), Some(signal)) = (&mut passes.particles, simulated.take()) {
                 particles.acquire(&mut commands, signal, &[view, &main], request.muted);
             }
+            passes.draw_shadow_map(&mut commands, &main, world, &plan);
             passes.draw_reflection(&mut commands, view, world, &plan, view_plan)?;
+        }
+        let drawn = passes.rasterise(&mut commands, &main, world, &plan.poses, &plan.main);
+
+        // The clouds' rays stop at what was just rasterised, and need nothing else of this frame. So the compute queue
+        // marches them while this one draws the shadows and lights the scene.
+        let clouds_come_first = plan.main.order.clouds_come_first;
+        let mut marched = None;
+        if let Some(clouds) = passes.clouds().filter(|_| clouds_come_first && Cloudscape::marches_for(&main)) {
+            clouds.prepare_march(&mut commands, &main, &loaded.scene, occluders(drawn.as_ref()))?;
+            let prepared = commands.submit()?;
+            marched = Some(clouds.march(frames, &main, prepared)?);
+            commands = frames.commands("lighting", Queue::Graphics)?;
+        }
+        if reflection.is_some() {
             passes.backdrop.draw_over_reflection(&mut commands, &main);
         } else {
+            passes.draw_shadow_map(&mut commands, &main, world, &plan);
             passes.backdrop.draw(&mut commands, &main);
         }
-        passes.draw_surfaces(&mut commands, &main, world, &plan.poses, &plan.main)?;
-        if let Some(clouds) = passes.clouds().filter(|_| plan.main.order.clouds_come_first) {
-            clouds.draw(&mut commands, &main)?;
-        }
+        passes.shade_surfaces(&mut commands, &main, world, &plan.poses, &plan.main, drawn)?;
         commands.submit()?;
 
-        // A semaphore wait holds back its whole batch, so all that needs the simulation is in a batch of its own.
+        // A semaphore wait holds back its whole batch, so all that needs the compute queue is in a batch of its own.
         // A device with one queue needs no semaphore, and there `acquire` records a plain barrier.
         let mut commands = frames.commands("transmissive and post", Queue::Graphics)?;
         if let Some(particles) = &mut passes.particles {
@@ -93,9 +102,20 @@ impl Renderer {
             }
             particles.prepare(&mut commands, &main, request.muted);
         }
+        if let Some(clouds) = passes.clouds().filter(|_| clouds_come_first) {
+            clouds.draw(&mut commands, &main, marched)?;
+        }
         passes.draw_back_to_front(&mut commands, &main, world, &plan.poses, &plan.main)?;
-        if let Some(clouds) = passes.clouds().filter(|_| !plan.main.order.clouds_come_first) {
-            clouds.draw(&mut commands, &main)?;
+
+        // If cloud may lie in front of a transmissive object, the rays must stop at that too, and only start now.
+        if let Some(clouds) = passes.clouds().filter(|_| !clouds_come_first) {
+            if Cloudscape::marches_for(&main) {
+                clouds.prepare_march(&mut commands, &main, &loaded.scene, Occluders::SceneDepth)?;
+                let prepared = commands.submit()?;
+                marched = Some(clouds.march(frames, &main, prepared)?);
+                commands = frames.commands("post", Queue::Graphics)?;
+            }
+            clouds.draw(&mut commands, &main, marched)?;
         }
         if request.cutout == Some(Cutout::All) {
             passes.backdrop.cut_out(&mut commands, &main)?;
@@ -132,22 +152,24 @@ impl Renderer {
         self.write_tables(frames, &plan);
         let Self { world, targets, frame_sets, passes, .. } = self;
         let main = frame_sets.view(frames, &plan, &plan.main, targets);
-        if let (Some(sky), Some(_)) = (&mut passes.sky, plan.sky_renewal) {
-            sky.renew(frames, frame_sets.for_sky_renewal(frames), &passes.environment)?;
-        }
+        let renewed = passes.renew_sky(frames, frame_sets, &plan)?;
 
         let mut commands = frames.commands("cloud warm-up", Queue::Graphics)?;
+        SkyLighting::wait_for_renewal(&mut commands, renewed);
         world.skin(&mut commands, request.time);
+        let drawn = passes.rasterise(&mut commands, &main, world, &plan.poses, &plan.main);
         // The plan has no casters, so this only clears the map that the backdrop samples.
-        if let (Some(shadow_map), Some(cascades)) = (&passes.shadow_map, &plan.cascades) {
-            shadow_map.draw(&mut commands, &main, world, &plan.poses, cascades);
-        }
+        passes.draw_shadow_map(&mut commands, &main, world, &plan);
         passes.backdrop.draw(&mut commands, &main);
-        if let Some(opaque) = &passes.opaque {
-            opaque.draw_depth(&mut commands, &main, world, &plan.poses, plan.main.order.drawn_before_clouds());
+        if let (Some(opaque), Some(drawn)) = (&passes.opaque, &drawn) {
+            opaque.classify(&mut commands, &main, world, drawn);
         }
         if let Some(clouds) = passes.clouds() {
-            clouds.draw(&mut commands, &main)?;
+            clouds.prepare_march(&mut commands, &main, &loaded.scene, occluders(drawn.as_ref()))?;
+            let prepared = commands.submit()?;
+            let marched = clouds.march(frames, &main, prepared)?;
+            commands = frames.commands("cloud history", Queue::Graphics)?;
+            clouds.draw(&mut commands, &main, Some(marched))?;
         }
         commands.submit()?;
         Ok(())
@@ -192,17 +214,43 @@ impl Renderer {
 }
 
 impl Passes {
-    /// Draws the opaque objects, and lights them and the floor.
-    fn draw_surfaces(
+    /// Submits the renewal of the sky's lighting, in a frame that has one.
+    fn renew_sky(&mut self, frames: &mut Frames, frame_sets: &FrameSets, plan: &FramePlan) -> Result<Option<Signal>> {
+        let Some(sky) = self.sky.as_mut().filter(|_| plan.sky_renewal.is_some()) else { return Ok(None) };
+        sky.renew(frames, frame_sets.for_sky_renewal(frames), &self.environment).map(Some)
+    }
+
+    fn draw_shadow_map(&self, commands: &mut Commands, view: &RenderView, world: &World, plan: &FramePlan) {
+        if let (Some(shadow_map), Some(cascades)) = (&self.shadow_map, &plan.cascades) {
+            shadow_map.draw(commands, view, world, &plan.poses, cascades);
+        }
+    }
+
+    /// Draws the opaque objects into the visibility buffer, if the scene has any.
+    fn rasterise(
+        &self,
+        commands: &mut Commands,
+        view: &RenderView,
+        world: &World,
+        poses: &[ObjectPose],
+        view_plan: &ViewPlan,
+    ) -> Option<ObjectSet> {
+        self.opaque.as_ref().map(|opaque| opaque.rasterise(commands, view, world, poses, view_plan.order.opaque()))
+    }
+
+    /// Shades the opaque objects that were rasterised as `drawn`, and lights them and the floor.
+    fn shade_surfaces(
         &mut self,
         commands: &mut Commands,
         view: &RenderView,
         world: &World,
         poses: &[ObjectPose],
         view_plan: &ViewPlan,
+        drawn: Option<ObjectSet>,
     ) -> Result<()> {
-        let placements = view_plan.order.opaque();
-        let drawn = self.opaque.as_ref().map(|opaque| opaque.fill_gbuffer(commands, view, world, poses, placements));
+        if let (Some(opaque), Some(drawn)) = (&self.opaque, &drawn) {
+            opaque.fill_gbuffer(commands, view, world, view_plan.order.opaque(), drawn);
+        }
 
         let mut light = self.light.as_mut().filter(|_| shows_traced_light(view.diagnostic));
         let mut traced = None;
@@ -235,8 +283,9 @@ impl Passes {
         plan: &FramePlan,
         view_plan: &ViewPlan,
     ) -> Result<()> {
+        let drawn = self.rasterise(commands, view, world, &plan.poses, view_plan);
         self.backdrop.draw(commands, view);
-        self.draw_surfaces(commands, view, world, &plan.poses, view_plan)?;
+        self.shade_surfaces(commands, view, world, &plan.poses, view_plan, drawn)?;
         if let Some(particles) = &mut self.particles {
             particles.prepare(commands, view, plan.request.muted);
         }
@@ -269,7 +318,8 @@ impl Passes {
             // A blended glTF material goes through the visibility buffer by itself.
             if run[0].material.uses_visibility_buffer() {
                 let opaque = self.opaque.as_mut().expect("the scene has an opaque object");
-                opaque.fill_gbuffer(commands, view, world, poses, run);
+                let drawn = opaque.rasterise(commands, view, world, poses, run);
+                opaque.fill_gbuffer(commands, view, world, run, &drawn);
                 opaque.light(commands, view, world, None)?;
             } else {
                 let transmissive = self.transmissive.as_mut().expect("the scene has a transmissive object");
@@ -290,4 +340,12 @@ impl Passes {
             sun_shadow: self.shadow_map.as_ref().map(|shadow_map| &shadow_map.image),
         }
     }
+}
+
+/// What stops the clouds' rays, once the opaque objects have been rasterised.
+fn occluders(drawn: Option<&ObjectSet>) -> Occluders<'_> {
+    drawn.map_or(Occluders::None, |drawn| Occluders::Rasterised {
+        z_buffer: &drawn.z_buffer,
+        pixels: drawn.pixels.clone(),
+    })
 }

@@ -34,8 +34,8 @@ pub(super) struct FrameSets {
     sky_renewals: PerFrame<Slot>,
     /// So do the materials that fill the surface cache.
     cache_fills: PerFrame<Slot>,
-    /// Which of the clouds' two shadow maps this frame reads.
-    cloud_shadow_side: usize,
+    /// Which side of the sky's lighting this frame reads.
+    sky_side: usize,
     /// The factor from radiance to what this frame's colour target holds.
     pre_exposure: f32,
 }
@@ -45,8 +45,10 @@ struct Slot {
     lights: LightTable,
     changes: Buffer,
     set: DescriptorSet,
-    /// These add the light maps. There is one for each of the clouds' two shadow maps.
+    /// These add the light maps. There is one for each side of the sky's lighting.
     lit_sets: [DescriptorSet; 2],
+    /// These leave out the sun's shadow map, so that the compute queue binds no image of the graphics family's own.
+    sky_sets: [DescriptorSet; 2],
     /// These also add the tables for rays, if the world has them.
     ray_sets: Option<[DescriptorSet; 2]>,
 }
@@ -58,7 +60,7 @@ impl FrameSets {
             views: per_view(|index| slot("frame", index))?,
             sky_renewals: per_frame(|index| slot("sky.renewal", index))?,
             cache_fills: per_frame(|index| slot("light.cache-fill", index))?,
-            cloud_shadow_side: 0,
+            sky_side: 0,
             pre_exposure: 1.0,
         })
     }
@@ -66,7 +68,7 @@ impl FrameSets {
     /// Writes the uniforms, the lights and the changes of each view of a frame.
     pub fn write(&mut self, frames: &mut Frames, world: &World, plan: &FramePlan, maps: LightMaps) {
         let scene = &world.loaded.scene;
-        self.cloud_shadow_side = maps.sky.map_or(0, SkyLighting::cloud_shadow_side);
+        self.sky_side = maps.sky.map_or(0, |sky| sky.side);
         for view in plan.views() {
             let slot = &mut self.views[view.slot(frames)];
             let lights = slot.lights.write(frames, &world.loaded, plan.request.time, view.camera.eye);
@@ -127,8 +129,9 @@ impl FrameSets {
             spectral_shift: request.sampling.spectral_shift(),
             phase: request.sampling.phase(request.time),
             frame_set: &self.views[slot].set,
-            lit_frame_set: &self.views[slot].lit_sets[self.cloud_shadow_side],
-            ray_frame_set: self.views[slot].ray_sets.as_ref().map(|sets| &sets[self.cloud_shadow_side]),
+            lit_frame_set: &self.views[slot].lit_sets[self.sky_side],
+            sky_frame_set: &self.views[slot].sky_sets[self.sky_side],
+            ray_frame_set: self.views[slot].ray_sets.as_ref().map(|sets| &sets[self.sky_side]),
             light_budget: plan.light_budget,
             sample_index: request.sampling.index(),
             sample_count: request.sampling.count(),
@@ -139,7 +142,7 @@ impl FrameSets {
 
     pub fn for_sky_renewal(&self, frames: &Frames) -> RenewalSets<'_> {
         let slot = &self.sky_renewals[frames.slot()];
-        RenewalSets { frame_set: &slot.set, lit_frame_set: &slot.lit_sets[self.cloud_shadow_side] }
+        RenewalSets { frame_set: &slot.set, sky_frame_set: &slot.sky_sets[self.sky_side] }
     }
 }
 
@@ -159,18 +162,19 @@ impl Slot {
         let environment = maps.environment;
         let atmosphere = maps.sky.map(|sky| &sky.atmosphere);
         // A sky's irradiance map has no layout until the first renewal has ended, and that renewal binds this set.
-        let placeholder = atmosphere.map_or(&environment.irradiance, |atmosphere| &atmosphere.transmittance.image);
+        let placeholder =
+            atmosphere.map_or(&environment.side(0).irradiance, |atmosphere| &atmosphere.transmittance.image);
         let clouds = maps.sky.and_then(|sky| sky.clouds.as_ref());
-        let lit_descriptors = |side: usize| {
+        let lit_descriptors = |side: usize, sun_shadow| {
             let images = [
-                ("panorama", Some(&environment.panorama), Sampler::Panorama),
-                ("irradiance", Some(&environment.irradiance), Sampler::Panorama),
+                ("panorama", Some(&environment.side(side).panorama), Sampler::Panorama),
+                ("irradiance", Some(&environment.side(side).irradiance), Sampler::Panorama),
                 ("transmittance", atmosphere.map(|it| &it.transmittance.image), Sampler::Linear),
                 ("skylight", atmosphere.map(|it| &it.skylight.image), Sampler::Linear),
-                ("sky_view", atmosphere.map(|it| &it.sky_view.image), Sampler::Linear),
-                ("aerial", atmosphere.map(|it| &it.aerial_perspective.image), Sampler::Linear),
+                ("sky_view", atmosphere.map(|it| &it.sky_view.sides[side]), Sampler::Linear),
+                ("aerial", atmosphere.map(|it| &it.aerial_perspective.sides[side]), Sampler::Linear),
                 ("cloud_shadow", clouds.map(|it| &it.shadows.maps[side]), Sampler::Linear),
-                ("sun_shadow", maps.sun_shadow, Sampler::Nearest),
+                ("sun_shadow", sun_shadow, Sampler::Nearest),
             ];
             let mut descriptors = buffers();
             for (name, image, sampler) in images {
@@ -178,12 +182,14 @@ impl Slot {
             }
             descriptors
         };
-        let lit_set = |side| DescriptorSet::new(device, &shaders::BACKDROP_DRAW_COMP, 0, &lit_descriptors(side));
+        let lit_set = |side, sun_shadow| {
+            DescriptorSet::new(device, &shaders::BACKDROP_DRAW_COMP, 0, &lit_descriptors(side, sun_shadow))
+        };
         let ray_set = |side| {
             let lamps = environment.lamps.as_ref();
             let split_irradiance = lamps.map(|lamps| lamps.irradiance.whole());
             let lamp_samples = lamps.map_or(world.placeholder_texels(), |lamps| &lamps.sample_view);
-            let mut descriptors = lit_descriptors(side);
+            let mut descriptors = lit_descriptors(side, maps.sun_shadow);
             descriptors.push((
                 "split_irradiance",
                 Descriptor::sampled_or(split_irradiance, Sampler::Panorama, placeholder.whole()),
@@ -194,7 +200,8 @@ impl Slot {
         };
         Ok(Self {
             set: DescriptorSet::new(device, &shaders::OPAQUE_CLASSIFY_COMP, 0, &buffers())?,
-            lit_sets: [lit_set(0)?, lit_set(1)?],
+            lit_sets: [lit_set(0, maps.sun_shadow)?, lit_set(1, maps.sun_shadow)?],
+            sky_sets: [lit_set(0, None)?, lit_set(1, None)?],
             ray_sets: if world.layout.rays.has_tables { Some([ray_set(0)?, ray_set(1)?]) } else { None },
             uniforms,
             lights,
@@ -271,7 +278,7 @@ fn environment_uniforms(scene: &Scene, time: Time, eye: DVec3, maps: LightMaps) 
     Frame {
         to_panorama: rotation.transpose().as_mat3(),
         panorama_scale: maps.environment.scale * intensity as f32,
-        panorama_texel_angle: PI / maps.environment.panorama.extent().y as f32,
+        panorama_texel_angle: PI / maps.environment.side(0).panorama.extent().y as f32,
         sky: maps.sky.map_or(Zeroable::zeroed(), |sky| sky.daylight(time, eye)),
         ..Zeroable::zeroed()
     }

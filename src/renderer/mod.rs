@@ -41,6 +41,7 @@ use crate::gpu::{Commands, Device, Frames, Queue, RehearsedPipelines, Target};
 pub use crate::harness::Offscreen;
 use crate::passes::Targets;
 use crate::passes::backdrop::Backdrop;
+use crate::passes::clouds::CloudTargets;
 use crate::passes::environment::EnvironmentMap;
 use crate::passes::light::Light;
 use crate::passes::opaque::{Opaque, ShadowMap};
@@ -97,7 +98,7 @@ impl Renderer {
         let targets = Targets::new(&device, scene, size)?;
         let opaque = Opaque::new(commands, &world, &targets)?;
         let passes = Passes {
-            sky: SkyLighting::new(commands, scene, quality, &targets, &environment)?,
+            sky: SkyLighting::new(commands, scene, quality, cloud_targets(&targets, opaque.as_ref()), &environment)?,
             environment,
             shadow_map: ShadowMap::new(&device, &world, quality, size)?,
             backdrop: Backdrop::new(&device, &world, &targets)?,
@@ -167,9 +168,7 @@ impl Renderer {
         if let Some(transmissive) = &mut passes.transmissive {
             transmissive.resize(&device, targets)?;
         }
-        if let Some(clouds) = passes.clouds() {
-            clouds.resize(&device, targets)?;
-        }
+        passes.resize_clouds(&device, targets)?;
         if let Some(particles) = &mut passes.particles {
             particles.resize(&device, targets)?;
         }
@@ -251,4 +250,18 @@ fn new_light(
 ) -> Result<Option<Light>> {
     let budget = LightBudget::new(&world.loaded.scene, quality, targets.color.extent());
     Light::new(device, world, &budget, targets, opaque.map(Opaque::gbuffer))
+}
+
+fn cloud_targets<'a>(targets: &'a Targets, opaque: Option<&'a Opaque>) -> CloudTargets<'a> {
+    CloudTargets { targets, z_buffer: opaque.map(Opaque::z_buffer) }
+}
+
+impl Passes {
+    /// Has the clouds bind new targets, or the z-buffer of new opaque objects.
+    fn resize_clouds(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
+        match self.sky.as_mut().and_then(|sky| sky.clouds.as_mut()) {
+            Some(clouds) => clouds.resize(device, cloud_targets(targets, self.opaque.as_ref())),
+            None => Ok(()),
+        }
+    }
 }

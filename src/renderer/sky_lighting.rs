@@ -8,8 +8,7 @@ use super::plan::FramePlan;
 use super::sky_schedule::{Renewal, SkySchedule, SunMotion};
 use crate::gpu::blocks::Daylight;
 use crate::gpu::{Commands, DescriptorSet, Frames, Queue, Signal, Stage};
-use crate::passes::Targets;
-use crate::passes::clouds::{CloudSettings, Cloudscape};
+use crate::passes::clouds::{CloudSettings, CloudTargets, Cloudscape};
 use crate::passes::environment::EnvironmentMap;
 use crate::passes::sky::Atmosphere;
 use crate::scene::{Environment, Floor, Quality, Scene, Sky, Time};
@@ -18,19 +17,23 @@ pub(super) struct SkyLighting {
     pub atmosphere: Atmosphere,
     pub clouds: Option<Cloudscape>,
     pub schedule: SkySchedule,
+    /// Every image that is renewed has two sides. Frames read this one, and the next renewal draws the other.
+    pub side: usize,
     quality: Quality,
-    /// The end of the batch that baked the clouds' noise. It is kept until the compute queue has waited for it.
+    /// The end of the batch that baked the air's LUTs and the clouds' noise. It is kept until the compute queue has
+    /// waited for it.
     load_signal: Option<Signal>,
-    /// Objects, floors and particles read the environment map. Without them it is drawn only once, to give it a layout.
+    /// Objects, floors and particles read the environment map. Without them each side is drawn only once, to give it a
+    /// layout.
     is_environment_read: bool,
-    is_environment_drawn: bool,
+    is_environment_drawn: [bool; 2],
 }
 
 /// The two forms of set 0 for the passes that renew the sky's lighting.
 #[derive(Clone, Copy)]
 pub(super) struct RenewalSets<'a> {
     pub frame_set: &'a DescriptorSet,
-    pub lit_frame_set: &'a DescriptorSet,
+    pub sky_frame_set: &'a DescriptorSet,
 }
 
 impl SkyLighting {
@@ -39,24 +42,25 @@ impl SkyLighting {
         commands: &mut Commands,
         scene: &Scene,
         quality: Quality,
-        targets: &Targets,
+        targets: CloudTargets,
         environment: &EnvironmentMap,
     ) -> Result<Option<Self>> {
         let Environment::Sky(sky) = &scene.environment else { return Ok(None) };
-        let top_level = environment.panorama.mip(0);
-        let atmosphere = Atmosphere::new(commands, sky, top_level)?;
+        let top_levels = [0, 1].map(|side| environment.side(side).panorama.mip(0));
+        let atmosphere = Atmosphere::new(commands, sky, top_levels)?;
         let clouds = match cloud_settings(scene, quality) {
-            Some(settings) => Some(Cloudscape::new(commands, settings, targets, top_level)?),
+            Some(settings) => Some(Cloudscape::new(commands, settings, targets, top_levels)?),
             None => None,
         };
         Ok(Some(Self {
             atmosphere,
             clouds,
             schedule: new_schedule(scene, sky, quality),
+            side: 0,
             quality,
             load_signal: None,
             is_environment_read: reads_environment(scene),
-            is_environment_drawn: false,
+            is_environment_drawn: [false; 2],
         }))
     }
 
@@ -86,13 +90,16 @@ impl SkyLighting {
         Ok(true)
     }
 
-    /// Has the compute queue wait for a batch of the graphics queue that baked what the clouds are made from.
+    /// Has the compute queue wait for a batch of the graphics queue that baked what the sky is made from.
     pub fn wait_for_load(&mut self, loaded: Signal) {
         self.load_signal = Some(loaded);
     }
 
-    /// Moves the clouds on to a frame, and to its renewal if it has one.
+    /// Moves on to a frame, and to its renewal if it has one.
     pub fn advance(&mut self, frames: &mut Frames, plan: &FramePlan) {
+        if plan.sky_renewal.is_some() {
+            self.side = 1 - self.side;
+        }
         let Some(clouds) = &mut self.clouds else { return };
         clouds.advance(frames, plan.request.time, plan.main.camera.eye);
         if let Some(Renewal { time, eye }) = plan.sky_renewal {
@@ -109,47 +116,47 @@ impl SkyLighting {
         daylight
     }
 
-    /// Which of the clouds' two shadow maps this frame reads.
-    pub fn cloud_shadow_side(&self) -> usize {
-        self.clouds.as_ref().map_or(0, |clouds| clouds.shadows.newest)
-    }
+    /// Submits a renewal to the compute queue. It draws the side that no frame in flight reads, and depends on nothing
+    /// that is drawn, so it overlaps the frame before.
+    pub fn renew(&mut self, frames: &mut Frames, sets: RenewalSets, environment: &EnvironmentMap) -> Result<Signal> {
+        let side = self.side;
+        let mut commands = frames.commands("sky", Queue::Compute)?;
+        if let Some(load_signal) = self.load_signal.take()
+            && commands.queue() == Queue::Compute
+        {
+            commands.wait_for(load_signal, Stage::COMPUTE_SHADER);
+        }
 
-    /// Submits the three batches of a renewal.
-    pub fn renew(&mut self, frames: &mut Frames, sets: RenewalSets, environment: &EnvironmentMap) -> Result<()> {
-        // The clouds' shadows depend on nothing that is drawn, so they overlap the frame before and the sky's LUTs.
-        let mut shadows_signal = None;
+        // The clouds' shadows and the two LUTs need nothing of each other, so no barrier waits between them.
         if let Some(clouds) = &mut self.clouds {
-            let mut commands = frames.commands("cloud shadows", Queue::Compute)?;
-            if let Some(load_signal) = self.load_signal.take()
-                && commands.queue() == Queue::Compute
-            {
-                commands.wait_for(load_signal, Stage::COMPUTE_SHADER);
-            }
-            clouds.cast_shadows(&mut commands, sets.frame_set)?;
-            shadows_signal = Some(commands.submit()?);
+            clouds.cast_shadows(&mut commands, sets.frame_set, side)?;
+        }
+        self.atmosphere.draw_view_luts(&mut commands, sets.sky_frame_set, side);
+        if let Some(clouds) = &self.clouds {
+            clouds.shadows.finish(&mut commands, side);
         }
 
-        let mut commands = frames.commands("sky LUTs", Queue::Graphics)?;
-        self.atmosphere.draw_view_luts(&mut commands, sets.lit_frame_set);
-        commands.submit()?;
-
-        let mut commands = frames.commands("environment map", Queue::Graphics)?;
-        if let (Some(clouds), Some(signal)) = (&self.clouds, shadows_signal) {
-            clouds.shadows.acquire(&mut commands, signal);
-        }
-        if self.is_environment_read || !self.is_environment_drawn {
-            let top_level = environment.panorama.mip(0);
+        if self.is_environment_read || !self.is_environment_drawn[side] {
+            let images = environment.side(side);
+            let top_level = images.panorama.mip(0);
             match &mut self.clouds {
                 Some(clouds) if self.is_environment_read => {
-                    clouds.draw_environment(&mut commands, sets.lit_frame_set, top_level)?;
+                    clouds.draw_environment(&mut commands, sets.sky_frame_set, side, top_level)?;
                 }
-                _ => self.atmosphere.draw_environment(&mut commands, sets.lit_frame_set, top_level),
+                _ => self.atmosphere.draw_environment(&mut commands, sets.sky_frame_set, side, top_level),
             }
-            environment.filter(&mut commands);
-            self.is_environment_drawn = true;
+            images.prefilter(&mut commands);
+            self.is_environment_drawn[side] = true;
         }
-        commands.submit()?;
-        Ok(())
+        commands.submit()
+    }
+
+    /// Holds back the graphics queue's compute shaders, which are all that sample the sky's lighting, until it is
+    /// `renewed`. The images are shared between the queue families, so the semaphore is all that they need.
+    pub fn wait_for_renewal(commands: &mut Commands, renewed: Option<Signal>) {
+        if let Some(renewed) = renewed.filter(|_| commands.frames.has_compute_queue()) {
+            commands.wait_for(renewed, Stage::COMPUTE_SHADER);
+        }
     }
 }
 

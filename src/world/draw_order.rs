@@ -151,11 +151,6 @@ impl<'a> DrawOrder<'a> {
         &self.placements[..self.opaque_count]
     }
 
-    /// The placements whose depth the clouds stop at.
-    pub fn drawn_before_clouds(&self) -> &[Placement<'a>] {
-        if self.clouds_come_first { self.opaque() } else { self.all() }
-    }
-
     /// The rest from back to front, in runs. A run is one object, or several that trace the scene.
     pub fn sorted_runs(&self) -> impl Iterator<Item = &[Placement<'a>]> {
         let rest = &self.placements[self.opaque_count..];

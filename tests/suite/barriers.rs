@@ -75,13 +75,14 @@ fn every_barrier_is_needed_and_the_layer_confirms_most() {
         "ground.ron",
         "Scene(sun: (), objects: [(mesh: Plane(cells: 64), material: Soil()), (mesh: Prism, material: Lit())])",
     );
+    program.write("clouds.ron", "Scene(environment: Sky(), clouds: (), floor: Matte(height: -1))");
     program.write("air.ron", "Scene(objects: [(mesh: Globe(cells: 4), material: Planet())])");
     program.write(
         "jelly.ron",
         "Scene(objects: [(mesh: Cube, material: Jelly(gravity: 0)), (mesh: Cube, material: Bubbles(count: 1))])",
     );
     // A barrier is proven in the first scene that needs it, so the quickest scenes come first.
-    let scenes = "smoke.ron routes.ron fire.ron air.ron pane.ron lit.ron clouds jelly.ron ground.ron model.glb";
+    let scenes = "smoke.ron routes.ron fire.ron air.ron pane.ron lit.ron clouds.ron jelly.ron ground.ron model.glb";
     let report = program.run(&format!("validate --prove --size 48x27 --quality low --json {scenes}"));
     let status = report.status;
     let report = report.json();
@@ -127,7 +128,7 @@ fn a_covered_barrier_names_its_cover() {
 #[test]
 fn queue_and_barrier_modes_give_the_same_pixels() {
     let program = Program::on_two_families("");
-    // Only particles and clouds put work on the compute queue.
+    // Only particles and a sky put work on the compute queue.
     for scene in ["fireball", "meteor", "whirlwind", "clouds", "showcase"] {
         let pictures = ["", "--queues single --barriers full"].map(|flags| {
             program.succeed(&format!(

@@ -4,6 +4,7 @@ use glam::Vec2;
 
 /// Four layers leave at most three gaps.
 const MAX_GAPS: usize = 3;
+const FAR_BELOW_GROUND_M: f32 = -1e9;
 
 /// A range of altitudes, in metres.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -36,9 +37,17 @@ impl Bands {
         Self(bands)
     }
 
-    /// The band that one of the merged ranges became a part of.
-    pub fn containing(&self, range: Altitudes) -> Altitudes {
-        *self.0.iter().rfind(|band| band.low <= range.low).expect("every merged range is in a band")
+    /// The index of the band that one of the merged ranges became a part of.
+    pub fn index_of(&self, range: Altitudes) -> usize {
+        self.0.iter().rposition(|band| band.low <= range.low).expect("every merged range is in a band")
+    }
+
+    /// The altitude above which a point is nearer to this band than to the one below.
+    pub fn start_of(&self, index: usize) -> f32 {
+        match index.checked_sub(1) {
+            Some(below) => self.0[below].high.midpoint(self.0[index].low),
+            None => FAR_BELOW_GROUND_M,
+        }
     }
 
     /// The altitudes from the base of the lowest band to the top of the highest.

@@ -29,6 +29,7 @@ pub(super) struct History {
 struct HistoryFrame {
     time: Time,
     camera: Camera,
+    marched_offset: IVec2,
 }
 
 impl History {
@@ -69,7 +70,8 @@ impl History {
 
     /// Takes `view` as the newest frame, and returns the push constants of its passes.
     pub fn advance(&mut self, view: &RenderView, diagnostic: u32) -> CloudPush {
-        let current = HistoryFrame { time: view.time, camera: view.camera };
+        let marched_offset = if self.cell_size == 1 { IVec2::ZERO } else { bayer_offset(view.phase) };
+        let current = HistoryFrame { time: view.time, camera: view.camera, marched_offset };
         let usable = self.newest.filter(|earlier| !is_cut(earlier, &current));
         self.newest = Some(current);
         let old = usable.unwrap_or(current);
@@ -81,9 +83,11 @@ impl History {
             lens_shift: current.camera.lens_shift().as_vec2(),
             elapsed_seconds: (current.time.seconds() - old.time.seconds()) as f32,
             cell_size: self.cell_size as i32,
-            marched_offset: if self.cell_size == 1 { IVec2::ZERO } else { bayer_offset(view.phase) },
+            marched_offset,
+            old_marched_offset: old.marched_offset,
             cycle: view.phase / self.cell_size.pow(2),
-            max_history_samples: if usable.is_some() { self.max_samples } else { 0.0 },
+            max_history_samples: self.max_samples,
+            has_history: (usable.is_some() && self.max_samples > 0.0).into(),
             disocclusion_threshold: self.disocclusion_threshold,
             has_sun_moved: self.has_sun_moved.into(),
             diagnostic,

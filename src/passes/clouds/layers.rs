@@ -69,28 +69,68 @@ impl ActiveLayer {
         if self.has_rain() { Altitudes { low: 0.0, ..cloud } } else { cloud }
     }
 
-    /// The weather value below which the layer has no cloud at any height. This solves `coverage_at` of
-    /// `glsl/clouds/density.glsl` for where the density starts, at the height where the layer is widest.
-    fn min_weather(&self, coverage: f64) -> f64 {
+    /// Solves `coverage_at` of `glsl/clouds/density.glsl` for the weather at which cloud can start. Where the noise is
+    /// sure to erode it, the density must first pass `eroded_density`.
+    fn clearance(&self, coverage: f64, eroded_density: f64) -> Clearance {
         // These two are as in `glsl/clouds/model.glsl`.
         const LOWEST_WEATHER: f64 = -9.0;
         const MIN_RAIN_WEATHER: f64 = 0.45;
-        let threshold = 1.0 - coverage / (1.0 - self.layer.coverage_width).max(1e-6);
+        let layer = &self.layer;
+        let weather_share = (1.0 - layer.coverage_width).max(1e-6);
+        let narrowing = coverage / weather_share;
+        let min_weather = 1.0 - narrowing + eroded_density * layer.detail * layer.coverage_width / weather_share;
+
+        // Rain, an anvil and an exponent each change how the weather that is needed follows the height.
+        let is_plain = !self.has_rain() && !self.has_anvil() && layer.weather_exponent == 1.0;
+        if is_plain {
+            // Negative weather gives the same cloud as none, which matters once none is enough.
+            let weather_floor = if min_weather > 0.0 { LOWEST_WEATHER } else { 0.0 };
+            return Clearance { min_weather, narrowing, weather_floor };
+        }
         let for_cloud =
-            if threshold > 0.0 { threshold.powf(self.layer.weather_exponent.recip()) } else { LOWEST_WEATHER };
-        if self.has_rain() { for_cloud.min(MIN_RAIN_WEATHER) } else { for_cloud }
+            if min_weather > 0.0 { min_weather.powf(layer.weather_exponent.recip()) } else { LOWEST_WEATHER };
+        let min_weather = if self.has_rain() { for_cloud.min(MIN_RAIN_WEATHER) } else { for_cloud };
+        Clearance { min_weather, narrowing: 0.0, weather_floor: LOWEST_WEATHER }
+    }
+
+    /// The height fraction at which the height scale, 1 - (2 fraction^bias - 1)^2, has its peak.
+    fn widest_fraction(&self) -> f64 {
+        0.5f64.powf(self.layer.bias.recip())
+    }
+
+    /// The steepest that the height scale falls above its peak, per unit of height fraction.
+    fn max_narrowing_slope(&self) -> f64 {
+        let bias = self.layer.bias;
+        // In terms of x = fraction^bias, the slope is 4 bias (2 x - 1) x^(1 - 1 / bias). It is greatest at this x.
+        let steepest = if bias < 1.0 / 3.0 { (1.0 - bias) / (2.0 - 4.0 * bias) } else { 1.0 };
+        4.0 * bias * (2.0 * steepest - 1.0) * steepest.powf(1.0 - bias.recip())
     }
 }
 
+/// The fields of the same names in `CloudLayers` of `glsl/clouds/model.glsl`, for one layer.
+struct Clearance {
+    min_weather: f64,
+    narrowing: f64,
+    weather_floor: f64,
+}
+
 /// Transposes the layers into the shaders' vectors. The drift of their weather is left for each frame to fill in.
-pub(super) fn layer_uniforms(clouds: &Clouds, active_layers: &[ActiveLayer], bands: &Bands) -> CloudLayers {
+pub(super) fn layer_uniforms(
+    clouds: &Clouds,
+    active_layers: &[ActiveLayer],
+    bands: &Bands,
+    has_detail: bool,
+) -> CloudLayers {
+    // Without the detail noise, `medium_at` of `glsl/clouds/density.glsl` erodes at least this much everywhere.
+    let eroded_density = if has_detail { 0.0 } else { 0.056 };
     // A layer that is switched off lies out of reach, and has values that are safe to divide by and to raise to.
     const OUT_OF_REACH: [f32; MAX_LAYERS] = [1e9; MAX_LAYERS];
     const ONES: [f32; MAX_LAYERS] = [1.0; MAX_LAYERS];
     let mut uniforms = CloudLayers {
         base: OUT_OF_REACH,
-        band_low: OUT_OF_REACH,
-        band_high: OUT_OF_REACH,
+        lowest: OUT_OF_REACH,
+        highest: OUT_OF_REACH,
+        band_start: OUT_OF_REACH,
         inverse_height: ONES,
         coverage_width: ONES,
         inverse_coverage_width: ONES,
@@ -100,7 +140,8 @@ pub(super) fn layer_uniforms(clouds: &Clouds, active_layers: &[ActiveLayer], ban
     };
     for active in active_layers {
         let ActiveLayer { index, ref layer, .. } = *active;
-        let band = bands.containing(active.marched_altitudes());
+        let altitudes = active.marched_altitudes();
+        let clearance = active.clearance(clouds.coverage, eroded_density);
         let wind = clouds.wind.0 + layer.wind.0;
         uniforms.base[index] = layer.altitude as f32;
         uniforms.inverse_height[index] = layer.height.recip() as f32;
@@ -118,9 +159,15 @@ pub(super) fn layer_uniforms(clouds: &Clouds, active_layers: &[ActiveLayer], ban
         uniforms.casts_shadow[index] = layer.shadow.into();
         uniforms.rain_extinction[index] = active.rain_extinction as f32;
         uniforms.anvil[index] = active.anvil as f32;
-        uniforms.min_weather[index] = active.min_weather(clouds.coverage) as f32;
-        uniforms.band_low[index] = band.low;
-        uniforms.band_high[index] = band.high;
+        uniforms.min_weather[index] = clearance.min_weather as f32;
+        uniforms.narrowing[index] = clearance.narrowing as f32;
+        uniforms.weather_floor[index] = clearance.weather_floor as f32;
+        uniforms.widest_fraction[index] = active.widest_fraction() as f32;
+        uniforms.narrowing_per_metre[index] =
+            (clearance.narrowing * active.max_narrowing_slope() / layer.height) as f32;
+        uniforms.lowest[index] = altitudes.low;
+        uniforms.highest[index] = altitudes.high;
+        uniforms.band_start[index] = bands.start_of(bands.index_of(altitudes));
         uniforms.wind_x[index] = wind.x as f32;
         uniforms.wind_z[index] = wind.z as f32;
     }

@@ -28,10 +28,11 @@ impl Model {
         let bands = Bands::merging(layers.iter().map(ActiveLayer::marched_altitudes));
         let casters = layers.iter().filter(|active| active.layer.shadow);
         let shadow_shell = Bands::merging(casters.map(ActiveLayer::cloud_altitudes)).shell();
+        let specialization = Specialization::new(clouds, &layers, &bands, quality, has_occluders);
         let extinction = clouds.scattering + clouds.absorption;
 
         let mut fixed_uniforms = CloudModel {
-            layers: layer_uniforms(clouds, &layers, &bands),
+            layers: layer_uniforms(clouds, &layers, &bands, specialization.has_detail),
             gap_low: Vec3::from(bands.gaps().map(|gap| gap.low)),
             gap_high: Vec3::from(bands.gaps().map(|gap| gap.high)),
             shell: bands.shell().into(),
@@ -52,9 +53,8 @@ impl Model {
         if let Some(tower) = layers.iter().find(|active| active.has_anvil()) {
             let downwind = clouds.wind.0.xz().normalize_or(DVec2::X);
             fixed_uniforms.anvil_reach = (downwind * (tower.anvil * tower.layer.height)).as_vec2();
-            fixed_uniforms.anvil_channel[tower.layer.channel as usize] = 1.0;
+            fixed_uniforms.anvil_channel = tower.layer.channel as u32;
         }
-        let specialization = Specialization::new(clouds, &layers, quality, has_occluders);
         Self { clouds: clouds.clone(), specialization, shadow_shell, fixed_uniforms }
     }
 

@@ -12,12 +12,15 @@ use crate::gpu::{
     shaders,
 };
 
+/// A volume is an array, in which a texel holds its own slice and the next. `glsl/clouds/model.glsl` says why.
+const SLICE_PAIRS: Format = Format::R8G8_UNORM;
+
 pub(super) struct NoiseTextures {
-    weather: Image,
+    weather_quads: Image,
     shape: Image,
     detail: Image,
     turbulence: Image,
-    blue_noise: Image,
+    pub blue_noise: Image,
 }
 
 impl NoiseTextures {
@@ -35,11 +38,19 @@ impl NoiseTextures {
         let turbulence = map_pipeline(false)?;
         let shape = volume_pipeline(true)?;
         let detail = volume_pipeline(false)?;
+        let weather =
+            bake_texture(commands, "clouds.weather", &weather, UVec3::new(512, 512, 1), Format::R8G8B8A8_UNORM)?;
         Ok(Self {
-            weather: bake_texture(commands, "clouds.weather", &weather, UVec3::new(512, 512, 1))?,
-            shape: bake_texture(commands, "clouds.shape", &shape, UVec3::splat(128))?,
-            detail: bake_texture(commands, "clouds.detail", &detail, UVec3::splat(32))?,
-            turbulence: bake_texture(commands, "clouds.turbulence", &turbulence, UVec3::new(128, 128, 1))?,
+            weather_quads: bake_weather_quads(commands, &weather)?,
+            shape: bake_texture(commands, "clouds.shape", &shape, UVec3::splat(128), SLICE_PAIRS)?,
+            detail: bake_texture(commands, "clouds.detail", &detail, UVec3::splat(32), SLICE_PAIRS)?,
+            turbulence: bake_texture(
+                commands,
+                "clouds.turbulence",
+                &turbulence,
+                UVec3::new(128, 128, 1),
+                Format::R8G8B8A8_UNORM,
+            )?,
             blue_noise: upload_blue_noise(commands)?,
         })
     }
@@ -48,7 +59,7 @@ impl NoiseTextures {
     pub fn model_set(&self, device: &Rc<Device>, uniforms: &Buffer) -> Result<DescriptorSet> {
         let descriptors = [
             ("clouds", Descriptor::Buffer(uniforms.whole())),
-            ("weather_map", Descriptor::Sampled(self.weather.whole(), Sampler::Tiled)),
+            ("weather_quads", Descriptor::Sampled(self.weather_quads.whole(), Sampler::Nearest)),
             ("shape_noise", Descriptor::Sampled(self.shape.whole(), Sampler::Tiled)),
             ("detail_noise", Descriptor::Sampled(self.detail.whole(), Sampler::Tiled)),
             ("turbulence_noise", Descriptor::Sampled(self.turbulence.whole(), Sampler::Tiled)),
@@ -58,17 +69,35 @@ impl NoiseTextures {
     }
 }
 
-/// A 2D texture has four channels, and a 3D texture has one. Each invocation fills one column.
-fn bake_texture(commands: &mut Commands, name: &'static str, pipeline: &Pipeline, size: UVec3) -> Result<Image> {
-    let format = if size.z == 1 { Format::R16G16B16A16_SFLOAT } else { Format::R16_SFLOAT };
+/// Each invocation fills one column.
+fn bake_texture(
+    commands: &mut Commands,
+    name: &'static str,
+    pipeline: &Pipeline,
+    size: UVec3,
+    format: Format,
+) -> Result<Image> {
     let image = Image::shared(&commands.gpu(), name, size, format, ImageUsage::SAMPLED | ImageUsage::STORAGE)?;
     let set = pipeline.set(1, &[("baked", Descriptor::Storage(image.whole()))])?;
     bake(commands, name, pipeline, &[&set], &(), image.whole(), size.truncate());
     Ok(image)
 }
 
-/// The shadow pass never reads the blue noise. It does bind it with the rest of set 2, on the compute queue, so this
-/// image too is shared between the queue families.
+/// `glsl/clouds/weather_quads.comp` describes the result.
+fn bake_weather_quads(commands: &mut Commands, weather: &Image) -> Result<Image> {
+    let device = commands.gpu();
+    let usage = ImageUsage::SAMPLED | ImageUsage::STORAGE;
+    let quads = Image::shared(&device, "clouds.weather-quads", weather.extent().extend(4), weather.format, usage)?;
+    let pipeline = Pipeline::compute(&device, &shaders::CLOUDS_WEATHER_QUADS_COMP)?;
+    let descriptors = [
+        ("weather", Descriptor::Sampled(weather.whole(), Sampler::Nearest)),
+        ("baked", Descriptor::Storage(quads.whole())),
+    ];
+    let set = pipeline.set(1, &descriptors)?;
+    bake(commands, "clouds.weather-quads", &pipeline, &[&set], &(), quads.whole(), quads.extent());
+    Ok(quads)
+}
+
 fn upload_blue_noise(commands: &mut Commands) -> Result<Image> {
     let size = UVec3::new(SIDE as u32, SIDE as u32, 1);
     let usage = ImageUsage::SAMPLED | ImageUsage::TRANSFER_DST;

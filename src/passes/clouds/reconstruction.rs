@@ -1,155 +1,86 @@
-//! The three passes that put the clouds on the screen.
+//! The two passes that put the marched samples on the screen.
 //!
-//! The march takes one pixel in each cell. The bounds pass sums up the samples round each cell. The resolve then
-//! blends those samples into the reprojected history at every pixel, and composites the result over the scene.
+//! The bounds pass sums up the samples round each cell. The resolve then blends those samples into the reprojected
+//! history at every pixel, and composites the result over the scene.
 
 use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::history::History;
-use super::model::Model;
-use super::screen::Screen;
-use super::views::VIEWS;
+use super::screen::{Screen, sampled_to_overwritten, stored_to_sampled};
 use crate::gpu::blocks::CloudPush;
-use crate::gpu::{
-    Access, Commands, Constants, DescriptorSet, Device, Image, Layout, Pipeline, STORAGE_READ_WRITE, ScopeBuilder,
-    Stage, Variants, shaders,
-};
-use crate::passes::{DiagnosticView, RenderView, Targets};
-use crate::scene::Clouds;
+use crate::gpu::{Access, Commands, Constants, Device, Layout, Pipeline, STORAGE_READ_WRITE, Stage, Variants, shaders};
+use crate::passes::RenderView;
 
 pub(super) struct Reconstruction {
-    pub history: History,
-    pub screen: Screen,
-    march_pipelines: Variants,
     bounds_pipeline: Pipeline,
     resolve_pipelines: Variants,
 }
 
 impl Reconstruction {
-    pub fn new(device: &Rc<Device>, clouds: &Clouds, targets: &Targets) -> Result<Self> {
-        let history = History::new(clouds);
+    pub fn new(device: &Rc<Device>) -> Result<Self> {
         Ok(Self {
-            screen: Screen::new(device, targets, history.cell_size)?,
-            history,
-            march_pipelines: Variants::new(device, &shaders::CLOUDS_MARCH_COMP),
             bounds_pipeline: Pipeline::compute(device, &shaders::CLOUDS_BOUNDS_COMP)?,
             resolve_pipelines: Variants::new(device, &shaders::CLOUDS_RESOLVE_COMP),
         })
     }
 
-    /// Starts an empty history for edited clouds, whose cells must be of the same size.
-    pub fn restart(&mut self, clouds: &Clouds) {
-        self.history = History::new(clouds);
-    }
-
-    pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
-        self.screen = Screen::new(device, targets, self.history.cell_size)?;
-        self.history.reset();
-        Ok(())
-    }
-
+    /// The march's images must be ready to be sampled.
     pub fn draw(
         &mut self,
         commands: &mut Commands,
         view: &RenderView,
-        model: &Model,
-        model_set: &DescriptorSet,
-    ) -> Result<()> {
-        let push = self.history.advance(view, DiagnosticView::code(view.diagnostic, VIEWS));
-        self.march(commands, view, &push, model, model_set)?;
-        self.find_bounds(commands, view, &push);
-        self.resolve(commands, view, &push, model)?;
-        self.screen.swap_history();
-        Ok(())
-    }
-
-    fn march(
-        &mut self,
-        commands: &mut Commands,
-        view: &RenderView,
+        screen: &Screen,
         push: &CloudPush,
-        model: &Model,
-        model_set: &DescriptorSet,
     ) -> Result<()> {
-        let cells = &self.screen.cells;
-        let depth = &view.targets.depth;
+        let Screen { cells, old, new, .. } = screen;
         commands.barrier(
-            "clouds.before-march",
-            "The march samples the scene's depth to stop its rays. It overwrites the samples that the last frame read.",
+            "clouds.before-bounds",
+            "Each cell reads the history that the last resolve stored, and overwrites the bounds that it read.",
             [
-                depth.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL),
-                sampled_to_overwritten(&cells.marched),
-                sampled_to_overwritten(&cells.foreground),
-                sampled_to_overwritten(&cells.ray_info),
-            ],
-        );
-        let pipeline = self.march_pipelines.get(&model.specialization.constants())?;
-        let sets = [view.lit_frame_set, &self.screen.march_set, model_set];
-        commands.dispatch("clouds.march", pipeline, &sets, push, model.march_workload(cells.marched.extent()));
-        Ok(())
-    }
-
-    fn find_bounds(&self, commands: &mut Commands, view: &RenderView, push: &CloudPush) {
-        let Screen { cells, old, .. } = &self.screen;
-        commands.barrier(
-            "clouds.march-to-bounds",
-            "Each cell reads the samples that the march stored and the history that the last resolve stored. It \
-             overwrites the bounds that the last resolve read.",
-            [
-                stored_to_sampled(&cells.marched, Layout::GENERAL),
-                stored_to_sampled(&cells.ray_info, Layout::GENERAL),
-                stored_to_sampled(&old.images.history, self.screen.old_layout),
+                stored_to_sampled(&old.images.history, screen.old_layout),
                 sampled_to_overwritten(&cells.clip_box),
                 sampled_to_overwritten(&cells.dilated_ray_info),
                 sampled_to_overwritten(&cells.lag_correction),
+                sampled_to_overwritten(&new.images.limits),
             ],
         );
-        let sets = [view.frame_set, &self.screen.new.bounds_set];
+        let sets = [view.frame_set, &new.bounds_set];
         commands.dispatch("clouds.bounds", &self.bounds_pipeline, &sets, push, cells.marched.extent());
-    }
 
-    fn resolve(&mut self, commands: &mut Commands, view: &RenderView, push: &CloudPush, model: &Model) -> Result<()> {
-        let Screen { cells, old, new, .. } = &self.screen;
+        // The old limits were sampled in the frame that stored them, so they need a barrier only if none has.
+        let is_first_frame = screen.old_layout == Layout::UNDEFINED;
+        let old_limits = is_first_frame.then(|| stored_to_sampled(&old.images.limits, Layout::UNDEFINED));
         commands.barrier(
             "clouds.bounds-to-resolve",
-            "The resolve reads the bounds, the march's foreground and the last history's sample counts. It overwrites \
-             the history that the last frame read, and blends into the scene's colour.",
+            "The resolve reads the bounds and the last history's sample counts. It overwrites the history that the \
+             last frame read, and blends into the scene's colour as far as its depth.",
             [
                 stored_to_sampled(&cells.clip_box, Layout::GENERAL),
                 stored_to_sampled(&cells.dilated_ray_info, Layout::GENERAL),
                 stored_to_sampled(&cells.lag_correction, Layout::GENERAL),
-                stored_to_sampled(&cells.foreground, Layout::GENERAL),
-                stored_to_sampled(&old.images.history_info, self.screen.old_layout),
+                stored_to_sampled(&new.images.limits, Layout::GENERAL),
+                stored_to_sampled(&old.images.sample_counts, screen.old_layout),
                 sampled_to_overwritten(&new.images.history),
-                sampled_to_overwritten(&new.images.history_info),
+                sampled_to_overwritten(&new.images.sample_counts),
                 view.targets.color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),
-            ],
+                view.targets.depth.next_use(
+                    Stage::COMPUTE_SHADER,
+                    Access::SHADER_SAMPLED_READ,
+                    Layout::SHADER_READ_ONLY_OPTIMAL,
+                ),
+            ]
+            .into_iter()
+            .chain(old_limits),
         );
         let constants = Constants::default()
-            .with("HAS_OCCLUDERS", model.specialization.has_occluders)
+            .with("CELL_SIZE", push.cell_size as u32)
+            .with("HAS_OCCLUDERS", screen.has_occluders)
             .with("IS_DIAGNOSTIC", view.diagnostic.is_some());
         let pipeline = self.resolve_pipelines.get(&constants)?;
-        commands.dispatch("clouds.resolve", pipeline, &[view.frame_set, &new.resolve_set], push, view.camera.size);
+        // An invocation takes a column of pixels as tall as a cell. The columns are offset, which takes one row more.
+        let columns = view.camera.size.with_y(cells.marched.extent().y + 1);
+        commands.dispatch("clouds.resolve", pipeline, &[view.frame_set, &new.resolve_set], push, columns);
         Ok(())
     }
-}
-
-/// A read after a write: the stored texels must be made available, and then visible to sampling.
-fn stored_to_sampled(image: &Image, old_layout: Layout) -> ScopeBuilder {
-    image
-        .barrier()
-        .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
-        .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
-        .layout(old_layout, Layout::SHADER_READ_ONLY_OPTIMAL)
-}
-
-/// A write after a read: the readers need only to have finished, and the old texels are discarded.
-fn sampled_to_overwritten(image: &Image) -> ScopeBuilder {
-    image
-        .barrier()
-        .src(Stage::COMPUTE_SHADER, Access::NONE)
-        .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
-        .layout(Layout::UNDEFINED, Layout::GENERAL)
 }

@@ -5,14 +5,34 @@ use std::rc::Rc;
 use anyhow::Result;
 use glam::UVec2;
 
-use crate::gpu::{Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Sampler, shaders};
+use crate::gpu::{
+    Access, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Sampler, ScopeBuilder, Stage, Target,
+    shaders,
+};
 use crate::passes::Targets;
 
 const FOUR_HALVES: Format = Format::R16G16B16A16_SFLOAT;
 /// The format of a struct that `glsl/clouds/screen.glsl` packs into one texel.
 const PACKED: Format = Format::R32G32B32A32_UINT;
 
+/// The images of other effects that the clouds bind.
+#[derive(Clone, Copy)]
+pub(crate) struct CloudTargets<'a> {
+    pub targets: &'a Targets,
+    /// `None` in a scene with no opaque object.
+    pub z_buffer: Option<&'a Target>,
+}
+
+/// What the sizes of the images follow, besides the picture.
+#[derive(Clone, Copy)]
+pub(super) struct ScreenLayout {
+    pub cell_size: u32,
+    pub has_occluders: bool,
+}
+
 pub(super) struct Screen {
+    /// Without occluders, the images that are only for them have one texel.
+    pub has_occluders: bool,
     pub cells: CellImages,
     /// The side of the ping-pong that the last frame stored, and that this frame reads.
     pub old: HistorySide,
@@ -20,12 +40,17 @@ pub(super) struct Screen {
     pub new: HistorySide,
     /// The layout that the old side's images are in. It is `UNDEFINED` until a frame has stored them.
     pub old_layout: Layout,
+    /// These two find the depth ranges, from the opaque objects' z-buffer or from the scene's depth.
+    pub z_buffer_range_set: DescriptorSet,
+    pub depth_range_set: DescriptorSet,
     pub march_set: DescriptorSet,
     pub inspect_set: DescriptorSet,
 }
 
 /// The images with one texel for each cell. Every frame overwrites them.
 pub(super) struct CellImages {
+    /// The least and the greatest depth round the cell's ray.
+    pub depth_range: Image,
     /// The radiance and the transmittance of the cell's ray.
     pub marched: Image,
     /// The same for the part of the ray that lies before the nearest surface round it.
@@ -40,12 +65,14 @@ pub(super) struct CellImages {
     pub lag_correction: Image,
 }
 
-/// The images with one texel for each pixel.
+/// The images that the next frame reads.
 pub(super) struct HistoryImages {
-    /// The reconstructed radiance and transmittance.
+    /// The reconstructed radiance and transmittance of each pixel.
     pub history: Image,
-    /// How many samples each pixel of the history is worth, and where a surface cut their rays short.
-    pub history_info: Image,
+    /// How many samples each pixel of the history is worth.
+    pub sample_counts: Image,
+    /// Where a surface cut each cell's ray short.
+    pub limits: Image,
 }
 
 /// One side of the ping-pong, with the sets for a frame that stores this side and reads the other.
@@ -56,24 +83,36 @@ pub(super) struct HistorySide {
 }
 
 impl Screen {
-    pub fn new(device: &Rc<Device>, targets: &Targets, cell_size: u32) -> Result<Self> {
+    /// `placeholder` is any image that is ready to be sampled.
+    pub fn new(device: &Rc<Device>, bound: CloudTargets, layout: ScreenLayout, placeholder: &Image) -> Result<Self> {
+        let CloudTargets { targets, z_buffer } = bound;
         let pixels = targets.color.extent();
-        let cells = CellImages::new(device, pixels.map(|side| side.div_ceil(cell_size)))?;
-        let first = HistoryImages::new(device, pixels, 0)?;
-        let second = HistoryImages::new(device, pixels, 1)?;
-        let bounds_set_for_first = bounds_set(device, &cells, &second)?;
-        let bounds_set_for_second = bounds_set(device, &cells, &first)?;
+        let cell_count = pixels.map(|side| side.div_ceil(layout.cell_size));
+        let occluded_cell_count = if layout.has_occluders { cell_count } else { UVec2::ONE };
+        let cells = CellImages::new(device, cell_count, occluded_cell_count)?;
+        let first = HistoryImages::new(device, pixels, cell_count, 0)?;
+        let second = HistoryImages::new(device, pixels, cell_count, 1)?;
+        let bounds_set_for_first = bounds_set(device, &cells, &second, &first)?;
+        let bounds_set_for_second = bounds_set(device, &cells, &first, &second)?;
         let resolve_set_for_first = resolve_set(device, targets, &cells, &second, &first)?;
         let resolve_set_for_second = resolve_set(device, targets, &cells, &first, &second)?;
 
+        let range_set = |depth| {
+            let descriptors = [("depth", depth), ("depth_range", stored(&cells.depth_range))];
+            DescriptorSet::new(device, &shaders::CLOUDS_DEPTH_RANGE_COMP, 1, &descriptors)
+        };
+        let z_buffer = Descriptor::sampled_or(z_buffer.map(|it| it.whole()), Sampler::Nearest, placeholder.whole());
         let march_descriptors = [
-            ("depth", fetched(&targets.depth)),
+            ("depth_range", fetched(&cells.depth_range)),
             ("marched", stored(&cells.marched)),
             ("ray_info", stored(&cells.ray_info)),
             ("foreground", stored(&cells.foreground)),
         ];
         let inspect_descriptors = [("depth", fetched(&targets.depth)), ("color", stored(&targets.color))];
         Ok(Self {
+            has_occluders: layout.has_occluders,
+            z_buffer_range_set: range_set(z_buffer)?,
+            depth_range_set: range_set(fetched(&targets.depth))?,
             march_set: DescriptorSet::new(device, &shaders::CLOUDS_MARCH_COMP, 1, &march_descriptors)?,
             inspect_set: DescriptorSet::new(device, &shaders::CLOUDS_INSPECT_COMP, 1, &inspect_descriptors)?,
             old: HistorySide { images: first, bounds_set: bounds_set_for_first, resolve_set: resolve_set_for_first },
@@ -91,28 +130,35 @@ impl Screen {
 }
 
 impl CellImages {
-    fn new(device: &Rc<Device>, size: UVec2) -> Result<Self> {
+    fn new(device: &Rc<Device>, size: UVec2, occluded_size: UVec2) -> Result<Self> {
         Ok(Self {
+            depth_range: new_image(device, "clouds.depth-range", occluded_size, Format::R32G32_UINT)?,
             marched: new_image(device, "clouds.marched", size, FOUR_HALVES)?,
-            foreground: new_image(device, "clouds.foreground", size, FOUR_HALVES)?,
+            foreground: new_image(device, "clouds.foreground", occluded_size, FOUR_HALVES)?,
             ray_info: new_image(device, "clouds.ray-info", size, PACKED)?,
             clip_box: new_image(device, "clouds.clip-box", size, PACKED)?,
-            dilated_ray_info: new_image(device, "clouds.dilated-ray-info", size, PACKED)?,
+            dilated_ray_info: new_image(device, "clouds.dilated-ray-info", size, FOUR_HALVES)?,
             lag_correction: new_image(device, "clouds.lag-correction", size, FOUR_HALVES)?,
         })
     }
 }
 
 impl HistoryImages {
-    fn new(device: &Rc<Device>, size: UVec2, side: usize) -> Result<Self> {
+    fn new(device: &Rc<Device>, pixels: UVec2, cell_count: UVec2, side: usize) -> Result<Self> {
         Ok(Self {
-            history: new_image(device, &format!("clouds.history[{side}]"), size, FOUR_HALVES)?,
-            history_info: new_image(device, &format!("clouds.history-info[{side}]"), size, Format::R16G16_SFLOAT)?,
+            history: new_image(device, &format!("clouds.history[{side}]"), pixels, FOUR_HALVES)?,
+            sample_counts: new_image(device, &format!("clouds.sample-counts[{side}]"), pixels, Format::R8_UNORM)?,
+            limits: new_image(device, &format!("clouds.limits[{side}]"), cell_count, Format::R16_SFLOAT)?,
         })
     }
 }
 
-fn bounds_set(device: &Rc<Device>, cells: &CellImages, old: &HistoryImages) -> Result<DescriptorSet> {
+fn bounds_set(
+    device: &Rc<Device>,
+    cells: &CellImages,
+    old: &HistoryImages,
+    new: &HistoryImages,
+) -> Result<DescriptorSet> {
     let descriptors = [
         ("marched", fetched(&cells.marched)),
         ("ray_info", fetched(&cells.ray_info)),
@@ -120,6 +166,7 @@ fn bounds_set(device: &Rc<Device>, cells: &CellImages, old: &HistoryImages) -> R
         ("dilated_ray_info", stored(&cells.dilated_ray_info)),
         ("old_history", filtered(&old.history)),
         ("lag_correction", stored(&cells.lag_correction)),
+        ("limits", stored(&new.limits)),
     ];
     DescriptorSet::new(device, &shaders::CLOUDS_BOUNDS_COMP, 1, &descriptors)
 }
@@ -133,16 +180,18 @@ fn resolve_set(
 ) -> Result<DescriptorSet> {
     let descriptors = [
         ("depth", fetched(&targets.depth)),
-        ("marched", filtered(&cells.marched)),
+        ("marched", fetched(&cells.marched)),
         ("foreground", filtered(&cells.foreground)),
         ("clip_box", fetched(&cells.clip_box)),
         ("dilated_ray_info", fetched(&cells.dilated_ray_info)),
-        ("old_history", filtered(&old.history)),
-        ("old_history_info", fetched(&old.history_info)),
+        ("lag_correction", fetched(&cells.lag_correction)),
+        ("old_history", fetched(&old.history)),
+        ("old_sample_counts", fetched(&old.sample_counts)),
+        ("old_limits", fetched(&old.limits)),
         ("new_history", stored(&new.history)),
-        ("new_history_info", stored(&new.history_info)),
+        ("new_sample_counts", stored(&new.sample_counts)),
+        ("new_limits", fetched(&new.limits)),
         ("color", stored(&targets.color)),
-        ("lag_correction", filtered(&cells.lag_correction)),
     ];
     DescriptorSet::new(device, &shaders::CLOUDS_RESOLVE_COMP, 1, &descriptors)
 }
@@ -161,4 +210,22 @@ fn filtered(image: &Image) -> Descriptor<'_> {
 
 fn stored(image: &Image) -> Descriptor<'_> {
     Descriptor::Storage(image.whole())
+}
+
+/// A read after a write: the stored texels must be made available, and then visible to sampling.
+pub(super) fn stored_to_sampled(image: &Image, old_layout: Layout) -> ScopeBuilder {
+    image
+        .barrier()
+        .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+        .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
+        .layout(old_layout, Layout::SHADER_READ_ONLY_OPTIMAL)
+}
+
+/// A write after a read: the readers need only to have finished, and the old texels are discarded.
+pub(super) fn sampled_to_overwritten(image: &Image) -> ScopeBuilder {
+    image
+        .barrier()
+        .src(Stage::COMPUTE_SHADER, Access::NONE)
+        .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+        .layout(Layout::UNDEFINED, Layout::GENERAL)
 }

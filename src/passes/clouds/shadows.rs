@@ -1,4 +1,4 @@
-//! Cascaded Beer shadow maps. The compute queue marches them, and hands them to the graphics queue.
+//! Cascaded Beer shadow maps. The compute queue marches them, and both queues read them.
 
 use std::rc::Rc;
 
@@ -8,8 +8,8 @@ use glam::{DMat3, DVec2, DVec3, UVec2, Vec3Swizzles};
 use super::model::Model;
 use crate::gpu::blocks::{Cascade, CloudShadowPush, Daylight};
 use crate::gpu::{
-    Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Queue, Signal, Stage,
-    Variants, Workload, shaders,
+    Access, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Stage, Variants, Workload,
+    shaders,
 };
 use crate::physics::planet::{LocalVertical, RADIUS_M, local_vertical};
 use crate::scene::{CloudShadows, Quality, Time};
@@ -17,11 +17,9 @@ use crate::scene::{CloudShadows, Quality, Time};
 const MAX_CASCADES: usize = 3;
 
 pub(crate) struct Shadows {
-    /// Frames in flight still read the older map while the newer is marched. A map is discarded before it is marched
-    /// again, so its ownership never has to return to the compute queue.
+    /// Frames in flight still read one side while the other is marched. The march of the picture and the lighting
+    /// sample a map at the same time, on two queues, which only concurrent sharing allows.
     pub maps: [Image; 2],
-    /// The index of the map that was marched last.
-    pub newest: usize,
     sets: [DescriptorSet; 2],
     pipelines: Variants,
     placement: MapPlacement,
@@ -50,7 +48,7 @@ impl Shadows {
         let cascade_count = quality.pick([2, 3, 3, 3]);
         let size = UVec2::new(cascade_count * resolution, resolution);
         let usage = ImageUsage::STORAGE | ImageUsage::SAMPLED;
-        let new_map = |name| Image::new(device, name, size, Format::R16G16B16A16_SFLOAT, usage);
+        let new_map = |name| Image::shared(device, name, size.extend(1), Format::R16G16B16A16_SFLOAT, usage);
         let maps = [new_map("clouds.shadow-map[0]")?, new_map("clouds.shadow-map[1]")?];
         let shader = &shaders::CLOUDS_SHADOW_COMP;
         let new_set =
@@ -58,7 +56,6 @@ impl Shadows {
         Ok(Self {
             sets: [new_set(&maps[0])?, new_set(&maps[1])?],
             maps,
-            newest: 0,
             pipelines: Variants::new(device, shader),
             placement: MapPlacement::default(),
             cascade_count: cascade_count as usize,
@@ -67,7 +64,7 @@ impl Shadows {
         })
     }
 
-    /// Turns to the other map, and centres its cascades on the camera. [`Self::cast`] must follow in the same frame.
+    /// Centres the cascades of the next map on the camera. [`Self::cast`] must follow in the same frame.
     pub(super) fn place_next_map(&mut self, model: &Model, time: Time, eye: DVec3, sun: DVec3) {
         let across = DVec3::Y.cross(sun).try_normalize().unwrap_or(DVec3::X);
         let axes = DMat3::from_cols(across, sun.cross(across), sun);
@@ -86,7 +83,6 @@ impl Shadows {
         });
         let centre = eye + up * (0.5 * base - altitude + 0.25 * top) - model.drift(time);
         self.placement = MapPlacement { axes, centre: axes.transpose() * centre, cascade_sizes };
-        self.newest = 1 - self.newest;
     }
 
     /// Tells shaders where the newest map lies now. It moves with the wind, so its shadows glide between renewals.
@@ -110,15 +106,16 @@ impl Shadows {
         daylight.eye_in_air = eye_in_air.as_vec3();
     }
 
-    /// Marches the newest map. On the compute queue, it then releases the map to the graphics queue.
+    /// Marches one side. [`Self::finish`] must follow, after any passes that may overlap this one.
     pub(super) fn cast(
         &mut self,
         commands: &mut Commands,
         frame_set: &DescriptorSet,
         model: &Model,
         model_set: &DescriptorSet,
+        side: usize,
     ) -> Result<()> {
-        let map = &self.maps[self.newest];
+        let map = &self.maps[side];
         let sun_height = self.placement.axes.z_axis.y as f32;
         let path_through_layers = (model.shadow_shell.high - model.shadow_shell.low) / sun_height.max(0.03);
         let push = CloudShadowPush {
@@ -137,50 +134,22 @@ impl Shadows {
                 .layout(Layout::UNDEFINED, Layout::GENERAL)],
         );
         let pipeline = self.pipelines.get(&model.specialization.for_shadows().constants())?;
-        let sets = [frame_set, &self.sets[self.newest], model_set];
+        let sets = [frame_set, &self.sets[side], model_set];
         let workload = Workload { invocations: map.extent(), steps_each: 4 * u64::from(push.max_steps) };
         commands.dispatch("clouds.shadow", pipeline, &sets, &push, workload);
-
-        if commands.queue() == Queue::Compute {
-            commands.barrier(
-                "clouds.release",
-                "The compute family makes the stored map available, and gives it up. The release and the acquire \
-                 name the same change of layout.",
-                [map.barrier()
-                    .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
-                    .dst(Stage::NONE, Access::NONE)
-                    .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)
-                    .transfer(Queue::Compute, Queue::Graphics)],
-            );
-        }
         Ok(())
     }
 
-    /// Makes the newest map ready to be sampled on the graphics queue. `marched` is the signal of the batch that
-    /// marched it.
-    pub fn acquire(&self, commands: &mut Commands, marched: Signal) {
-        let map = &self.maps[self.newest];
-        if commands.frames.has_compute_queue() {
-            // An acquire belongs to no stage, so only a wait at ALL_COMMANDS holds it back.
-            commands.wait_for(marched, Stage::ALL_COMMANDS);
-            commands.barrier(
-                "clouds.acquire",
-                "The graphics family takes the map, for the ground, the objects and the clouds to sample.",
-                [map.barrier()
-                    .src(Stage::NONE, Access::NONE)
-                    .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
-                    .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)
-                    .transfer(Queue::Compute, Queue::Graphics)],
-            );
-        } else {
-            commands.barrier(
-                "clouds.shadow-to-sample",
-                "The ground, the objects and the clouds sample the map that was just stored.",
-                [map.barrier()
-                    .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
-                    .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
-                    .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)],
-            );
-        }
+    /// Makes the side that was just marched ready to be sampled.
+    pub fn finish(&self, commands: &mut Commands, side: usize) {
+        commands.barrier(
+            "clouds.shadow-to-sample",
+            "The ground, the objects and the clouds sample the map that was just stored.",
+            [self.maps[side]
+                .barrier()
+                .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+                .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
+                .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)],
+        );
     }
 }

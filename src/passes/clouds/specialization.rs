@@ -1,6 +1,7 @@
 //! The specialization constants of `glsl/clouds/model.glsl`, which says what each does. A feature that the quality
 //! tier leaves out, or that the scene does not use, is not compiled.
 
+use super::bands::Bands;
 use super::layers::ActiveLayer;
 use crate::gpu::Constants;
 use crate::scene::{Clouds, Quality};
@@ -12,8 +13,9 @@ pub(super) struct Specialization {
     /// This counts up to the last layer that casts a shadow.
     shadow_layer_count: u32,
     weather_channels: u32,
+    weather_reads: u32,
     pub sun_steps: u32,
-    has_detail: bool,
+    pub has_detail: bool,
     has_close_detail: bool,
     has_turbulence: bool,
     has_light_shafts: bool,
@@ -26,10 +28,18 @@ pub(super) struct Specialization {
 }
 
 impl Specialization {
-    pub fn new(clouds: &Clouds, layers: &[ActiveLayer], quality: Quality, has_occluders: bool) -> Self {
+    pub fn new(clouds: &Clouds, layers: &[ActiveLayer], bands: &Bands, quality: Quality, has_occluders: bool) -> Self {
         let mut weather_channels = 0;
         for (index, layer) in clouds.layers.iter().enumerate() {
             weather_channels |= (layer.channel as u32) << (2 * index);
+        }
+        // The first layer of each band takes the first read, the second the next, and so on.
+        let mut weather_reads = 0;
+        let mut reads_in_band = [0; 4];
+        for active in layers {
+            let reads = &mut reads_in_band[bands.index_of(active.marched_altitudes())];
+            weather_reads |= *reads << (2 * active.index);
+            *reads += 1;
         }
         let count_through = |last: Option<&ActiveLayer>| last.map_or(0, |last| last.index as u32 + 1);
         let has_exponents =
@@ -38,6 +48,7 @@ impl Specialization {
             layer_count: count_through(layers.last()),
             shadow_layer_count: count_through(layers.iter().rfind(|active| active.layer.shadow)),
             weather_channels,
+            weather_reads,
             sun_steps: clouds.sun_steps.unwrap_or(quality.pick([1, 2, 4, 6])),
             has_detail: quality >= Quality::Medium,
             has_close_detail: quality >= Quality::High,
@@ -65,14 +76,21 @@ impl Specialization {
     }
 
     /// The variant for the shadow map. It is coarse too, and leaves out the rain and the layers that cast no shadow.
+    /// Its rays leap from one band into the next, and so need every layer's weather everywhere.
     pub fn for_shadows(self) -> Self {
-        Self { layer_count: self.shadow_layer_count, has_rain: false, sun_steps: 1, ..self.coarse() }
+        Self { layer_count: self.shadow_layer_count, has_rain: false, sun_steps: 1, ..self.coarse().with_all_weather() }
+    }
+
+    /// The variant that reads the weather map for each layer, even outside that layer's band.
+    pub fn with_all_weather(self) -> Self {
+        Self { weather_reads: 0b11_10_01_00, ..self }
     }
 
     pub fn constants(self) -> Constants {
         Constants::default()
             .offering("LAYER_COUNT", self.layer_count)
             .offering("WEATHER_CHANNELS", self.weather_channels)
+            .offering("WEATHER_READS", self.weather_reads)
             .offering("SUN_STEPS", self.sun_steps)
             .offering("HAS_DETAIL", self.has_detail)
             .offering("HAS_CLOSE_DETAIL", self.has_close_detail)

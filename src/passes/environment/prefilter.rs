@@ -19,6 +19,7 @@ pub(super) struct Prefilter {
 }
 
 impl Prefilter {
+    /// The irradiance will be convolved from the first mip level that fits within `max_convolved_size`.
     pub fn new(device: &Rc<Device>, panorama: &Image, irradiance: &Image, max_convolved_size: UVec2) -> Result<Self> {
         let downsample = Pipeline::compute(device, &shaders::ENVIRONMENT_DOWNSAMPLE_COMP)?;
         let mut downsample_sets = Vec::new();

@@ -19,6 +19,7 @@ mod visibility;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::rc::Rc;
 
 use anyhow::Result;
 pub(crate) use cascades::Cascades;
@@ -34,7 +35,7 @@ use visibility::Visibility;
 
 use super::traced_light::{GBuffer, ReceivedLight};
 use super::{RenderView, Targets};
-use crate::gpu::{Commands, DescriptorSet, Frames};
+use crate::gpu::{Commands, DescriptorSet, Frames, Target};
 use crate::scene::Material;
 use crate::world::{ObjectPose, Placement, World};
 
@@ -57,6 +58,8 @@ pub(crate) struct ObjectSet {
     groups: BTreeSet<usize>,
     /// All the pixels that they can cover.
     pub pixels: Range<UVec2>,
+    /// It holds their depth within those pixels, until other objects are rasterised.
+    pub z_buffer: Rc<Target>,
     is_blended: bool,
     /// The metres by which they may lie behind the scene's depth, and still show.
     depth_bias: f32,
@@ -89,6 +92,10 @@ impl Opaque {
         GBuffer { visibility: &self.screen.visibility, normals }
     }
 
+    pub fn z_buffer(&self) -> &Target {
+        &self.screen.z_buffer
+    }
+
     /// Runs the materials for the rays. The frame's uniforms and its object table must be as seen from the anchor.
     pub fn fill_surface_cache(&self, commands: &mut Commands, frame_set: &DescriptorSet, world: &World) {
         if let Some(filler) = &self.cache_filler {
@@ -96,8 +103,8 @@ impl Opaque {
         }
     }
 
-    /// Does steps 1 to 3 for these objects, which also draws them into the view's depth.
-    pub fn fill_gbuffer(
+    /// Does step 1 for these objects.
+    pub fn rasterise(
         &self,
         commands: &mut Commands,
         view: &RenderView,
@@ -105,8 +112,26 @@ impl Opaque {
         poses: &[ObjectPose],
         placements: &[Placement],
     ) -> ObjectSet {
-        let drawn = ObjectSet::new(view, world, placements.iter());
-        self.visibility.draw(commands, view, &self.screen, world, poses, &drawn);
+        let drawn = ObjectSet::new(view, world, &self.screen, placements);
+        self.visibility.rasterise(commands, view, &self.screen, world, poses, &drawn);
+        drawn
+    }
+
+    /// Does step 2, which also merges the objects into the view's depth.
+    pub fn classify(&self, commands: &mut Commands, view: &RenderView, world: &World, drawn: &ObjectSet) {
+        self.visibility.classify(commands, view, &self.screen, world, drawn);
+    }
+
+    /// Does steps 2 and 3 for the `placements` that were rasterised as `drawn`.
+    pub fn fill_gbuffer(
+        &self,
+        commands: &mut Commands,
+        view: &RenderView,
+        world: &World,
+        placements: &[Placement],
+        drawn: &ObjectSet,
+    ) {
+        self.classify(commands, view, world, drawn);
         let is_frosted = |group: &usize| {
             let material = &world.loaded.scene.objects[world.layout.groups[*group].first_object].material;
             matches!(material, Material::Pbr(pbr) if pbr.is_frosted)
@@ -116,8 +141,7 @@ impl Opaque {
         {
             blurred_scene.draw(commands, view, placements, &drawn.pixels);
         }
-        self.shading.fill_gbuffer(commands, view, &self.screen, world, &drawn);
-        drawn
+        self.shading.fill_gbuffer(commands, view, &self.screen, world, drawn);
     }
 
     /// Does step 4, into the view's colour.
@@ -142,27 +166,14 @@ impl Opaque {
     ) -> Result<()> {
         self.haze.draw(commands, view, &self.screen, world, poses, &drawn.objects)
     }
-
-    /// Draws those of these objects that hide what is behind them, into the view's depth alone.
-    pub fn draw_depth(
-        &self,
-        commands: &mut Commands,
-        view: &RenderView,
-        world: &World,
-        poses: &[ObjectPose],
-        placements: &[Placement],
-    ) {
-        let solid = placements.iter().filter(|placement| placement.material.hides_what_is_behind());
-        self.visibility.draw(commands, view, &self.screen, world, poses, &ObjectSet::new(view, world, solid));
-    }
 }
 
 impl ObjectSet {
-    fn new<'a>(view: &RenderView, world: &World, placements: impl Iterator<Item = &'a Placement<'a>> + Clone) -> Self {
+    fn new(view: &RenderView, world: &World, screen: &Screen, placements: &[Placement]) -> Self {
         let is_shown = |placement: &&Placement| {
             view.diagnostic != Some(GROUND_ONLY) || matches!(placement.material, Material::Soil(_))
         };
-        let shown = placements.filter(is_shown);
+        let shown = placements.iter().filter(is_shown);
         let objects: Vec<_> = shown.clone().map(|placement| placement.object).collect();
         let mut groups: BTreeSet<_> = objects.iter().filter_map(|object| world.layout.objects[*object].group).collect();
         let skins = shown.clone().filter(|placement| placement.material.covers_glass());
@@ -178,6 +189,7 @@ impl ObjectSet {
         Self {
             is_blended: groups.iter().any(|group| world.layout.groups[*group].is_blended),
             pixels: pixels.unwrap_or(UVec2::ZERO..UVec2::ONE),
+            z_buffer: screen.z_buffer.clone(),
             depth_bias,
             objects,
             groups,

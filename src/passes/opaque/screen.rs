@@ -1,5 +1,6 @@
 //! The images and the tile lists that pass between the steps, and each step's set 1. They are made anew on a resize.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -10,7 +11,7 @@ use super::features::PbrFeatures;
 use crate::gpu::blocks::TileLists;
 use crate::gpu::{
     Buffer, BufferUsage, DEPTH_FORMAT, Descriptor, DescriptorSet, Device, Format, Frames, Image, ImageUsage, Memory,
-    Sampler, Slice, shaders,
+    Sampler, Slice, Target, shaders,
 };
 use crate::passes::Targets;
 use crate::world::World;
@@ -23,7 +24,8 @@ type DispatchSize = [u32; 4];
 
 pub(super) struct Screen {
     pub visibility: Image,
-    pub z_buffer: Image,
+    /// Clouds may read this before the classification does.
+    pub z_buffer: Rc<Target>,
     /// `glsl/opaque/gbuffer.glsl` describes these two.
     pub gbuffer: [Image; 2],
     /// `None` in a scene with no frosted material.
@@ -95,7 +97,7 @@ impl Screen {
             lighting_set: DescriptorSet::new(&device, &shaders::OPAQUE_LIGHTING_COMP, 1, &lighting)?,
             haze_set: DescriptorSet::new(&device, &shaders::OPAQUE_HAZE_COMP, 1, &haze)?,
             visibility,
-            z_buffer,
+            z_buffer: Rc::new(Target::new(z_buffer)),
             gbuffer: [material, normals],
             blurred_scene,
             lists,
@@ -108,6 +110,12 @@ impl Screen {
     /// The side of a tile, in pixels.
     pub fn tile_side(&self) -> u32 {
         8 * self.lists.blocks
+    }
+
+    /// The rectangle of tiles that covers one of pixels.
+    pub fn tiles_over(&self, pixels: &Range<UVec2>) -> Range<UVec2> {
+        let side = self.tile_side();
+        pixels.start / side..pixels.end.map(|end| end.div_ceil(side))
     }
 
     /// The size of the dispatch over every tile that shows an opaque surface.

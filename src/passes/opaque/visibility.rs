@@ -38,8 +38,8 @@ impl Visibility {
         })
     }
 
-    /// Leaves the visibility buffer and the z-buffer ready to be sampled, and the lists ready to be dispatched.
-    pub fn draw(
+    /// Draws the visibility buffer and the z-buffer. It needs nothing of the view's colour or depth.
+    pub fn rasterise(
         &self,
         commands: &mut Commands,
         view: &RenderView,
@@ -48,10 +48,9 @@ impl Visibility {
         poses: &[ObjectPose],
         drawn: &ObjectSet,
     ) {
-        let Screen { visibility, z_buffer, dispatches, tiles, .. } = screen;
+        let Screen { visibility, z_buffer, dispatches, .. } = screen;
         let side = screen.tile_side();
-        let first_tile = drawn.pixels.start / side;
-        let end_tile = (drawn.pixels.end + side - 1) / side;
+        let area = screen.tiles_over(&drawn.pixels);
 
         commands.barrier(
             "opaque.reuse-visibility",
@@ -63,11 +62,11 @@ impl Visibility {
                     .src(Stage::COMPUTE_SHADER, Access::NONE)
                     .dst(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE)
                     .layout(Layout::UNDEFINED, Layout::COLOR_ATTACHMENT_OPTIMAL),
-                z_buffer
-                    .barrier()
-                    .src(Stage::COMPUTE_SHADER, Access::NONE)
-                    .dst(FRAGMENT_TESTS, Access::DEPTH_STENCIL_ATTACHMENT_WRITE)
-                    .layout(Layout::UNDEFINED, Layout::DEPTH_ATTACHMENT_OPTIMAL),
+                z_buffer.discard_for(
+                    FRAGMENT_TESTS,
+                    Access::DEPTH_STENCIL_ATTACHMENT_WRITE,
+                    Layout::DEPTH_ATTACHMENT_OPTIMAL,
+                ),
                 dispatches.barrier().src(Stage::DRAW_INDIRECT, Access::NONE).dst(Stage::COPY, Access::TRANSFER_WRITE),
             ],
         );
@@ -79,7 +78,7 @@ impl Visibility {
             colors: &[visibility.whole()],
             load: Load::Clear,
             depth: Some(DepthAttachment { view: z_buffer.whole(), store: Store::Keep }),
-            area: first_tile * side..(end_tile * side).min(view.camera.size),
+            area: area.start * side..(area.end * side).min(view.camera.size),
         };
         commands.render_pass("opaque.visibility", attachments, |pass| {
             world.bind_meshes(pass);
@@ -89,7 +88,19 @@ impl Visibility {
                 draw_meshes(pass, draws[first..].iter().take_while(|draw| draw.group == group), front);
             }
         });
+    }
 
+    /// Leaves the visibility buffer and the z-buffer ready to be sampled, and the lists ready to be dispatched.
+    pub fn classify(
+        &self,
+        commands: &mut Commands,
+        view: &RenderView,
+        screen: &Screen,
+        world: &World,
+        drawn: &ObjectSet,
+    ) {
+        let Screen { visibility, z_buffer, dispatches, tiles, .. } = screen;
+        let area = screen.tiles_over(&drawn.pixels);
         commands.barrier(
             "opaque.visibility-to-classify",
             "The classification reads what was rasterised, erases what the scene's depth hides, and merges the rest \
@@ -100,11 +111,7 @@ impl Visibility {
                     .src(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE)
                     .dst(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE)
                     .layout(Layout::COLOR_ATTACHMENT_OPTIMAL, Layout::GENERAL),
-                z_buffer
-                    .barrier()
-                    .src(FRAGMENT_TESTS, Access::DEPTH_STENCIL_ATTACHMENT_WRITE)
-                    .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
-                    .layout(Layout::DEPTH_ATTACHMENT_OPTIMAL, Layout::SHADER_READ_ONLY_OPTIMAL),
+                z_buffer.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL),
                 view.targets.depth.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),
                 dispatches
                     .barrier()
@@ -118,13 +125,13 @@ impl Visibility {
         );
         let push = ClassifyPush {
             lists: screen.lists,
-            first_tile,
+            first_tile: area.start,
             is_blended: drawn.is_blended.into(),
             depth_bias: drawn.depth_bias,
         };
         let sets = [view.frame_set, &screen.classify_set, world.table_set(view.slot)];
         // One workgroup of 8 x 8 invocations takes a tile.
-        commands.dispatch("opaque.classify", &self.classify, &sets, &push, 8 * (end_tile - first_tile));
+        commands.dispatch("opaque.classify", &self.classify, &sets, &push, 8 * (area.end - area.start));
 
         commands.barrier(
             "opaque.classify-to-shading",

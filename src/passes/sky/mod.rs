@@ -9,12 +9,12 @@ mod lut;
 use anyhow::Result;
 use bytemuck::Zeroable;
 use glam::{DVec3, UVec2, Vec3, Vec3Swizzles};
-use lut::{Lut, LutInfo};
+use lut::{AirLut, AirLutInfo, ViewLut, ViewLutInfo};
 
 use super::SUN_IRRADIANCE;
 use crate::gpu::bake::bake;
 use crate::gpu::blocks::{AirPush, Daylight};
-use crate::gpu::{Commands, Constants, Descriptor, DescriptorSet, Format, ImageView, Pipeline, shaders};
+use crate::gpu::{Access, Commands, Descriptor, DescriptorSet, Format, ImageView, Layout, Pipeline, Stage, shaders};
 use crate::physics::planet::{AIR_HEIGHT_M, LocalVertical, angle_to_limb, local_vertical};
 use crate::scene::{Sky, Time};
 
@@ -30,86 +30,62 @@ const HALF_FLOATS: Format = Format::R16G16B16A16_SFLOAT;
 const FULL_FLOATS: Format = Format::R32G32B32A32_SFLOAT;
 
 pub(crate) struct Atmosphere {
-    pub transmittance: Lut,
-    multiple_scattering: Lut,
-    pub skylight: Lut,
-    pub sky_view: Lut,
-    pub aerial_perspective: Lut,
+    pub transmittance: AirLut,
+    multiple_scattering: AirLut,
+    pub skylight: AirLut,
+    pub sky_view: ViewLut,
+    pub aerial_perspective: ViewLut,
     environment_pipeline: Pipeline,
-    environment_set: DescriptorSet,
+    environment_sets: [DescriptorSet; 2],
     sky: Sky,
 }
 
 impl Atmosphere {
-    /// Records the passes that bake the air's LUTs. `environment` is the first mip level of the environment map.
-    pub fn new(commands: &mut Commands, sky: &Sky, environment: &ImageView) -> Result<Self> {
+    /// Records the passes that bake the air's LUTs. `environment` has the first mip level of each side of the
+    /// environment map.
+    pub fn new(commands: &mut Commands, sky: &Sky, environment: [&ImageView; 2]) -> Result<Self> {
         let device = commands.gpu();
-        let transmittance = Lut::new(
+        let transmittance = AirLut::new(
             &device,
-            LutInfo {
+            AirLutInfo {
                 name: "sky.transmittance",
                 shader: &shaders::SKY_TRANSMITTANCE_LUT_COMP,
-                constants: Constants::default(),
                 format: HALF_FLOATS,
-                slice_size: TRANSMITTANCE_SIZE,
-                slices: 1,
+                size: TRANSMITTANCE_SIZE,
                 inputs: vec![],
             },
         )?;
-        let multiple_scattering = Lut::new(
+        let multiple_scattering = AirLut::new(
             &device,
-            LutInfo {
+            AirLutInfo {
                 name: "sky.multiple-scattering",
                 shader: &shaders::SKY_MULTIPLE_SCATTERING_LUT_COMP,
-                constants: Constants::default(),
                 format: FULL_FLOATS,
-                slice_size: BY_SUN_SIZE,
-                slices: 1,
+                size: BY_SUN_SIZE,
                 inputs: vec![("transmittance", transmittance.sampled())],
             },
         )?;
-        let skylight = Lut::new(
+        let skylight = AirLut::new(
             &device,
-            LutInfo {
+            AirLutInfo {
                 name: "sky.skylight",
                 shader: &shaders::SKY_SKYLIGHT_LUT_COMP,
-                constants: Constants::default(),
                 format: FULL_FLOATS,
-                slice_size: BY_SUN_SIZE,
-                slices: 1,
+                size: BY_SUN_SIZE,
                 inputs: vec![
                     ("transmittance", transmittance.sampled()),
                     ("multiple_scattering", multiple_scattering.sampled()),
                 ],
             },
         )?;
-        // The next two find the transmittance LUT in set 0.
-        let sky_view = Lut::new(
-            &device,
-            LutInfo {
-                name: "sky.view",
-                shader: &shaders::SKY_VIEW_LUT_COMP,
-                constants: Constants::default().with("IS_AERIAL_PERSPECTIVE", false),
-                format: HALF_FLOATS,
-                slice_size: SKY_VIEW_SIZE,
-                slices: 1,
-                inputs: vec![("multiple_scattering", multiple_scattering.sampled())],
-            },
-        )?;
-        let aerial_perspective = Lut::new(
-            &device,
-            LutInfo {
-                name: "sky.aerial-perspective",
-                shader: &shaders::SKY_VIEW_LUT_COMP,
-                constants: Constants::default().with("IS_AERIAL_PERSPECTIVE", true),
-                format: HALF_FLOATS,
-                slice_size: AERIAL_SLICE_SIZE,
-                slices: AERIAL_SLICES,
-                inputs: vec![("multiple_scattering", multiple_scattering.sampled())],
-            },
-        )?;
+        let sky_view_info = ViewLutInfo { name: "sky.view", slice_size: SKY_VIEW_SIZE, slices: 1 };
+        let sky_view = ViewLut::new(&device, sky_view_info, &multiple_scattering)?;
+        let aerial_info =
+            ViewLutInfo { name: "sky.aerial-perspective", slice_size: AERIAL_SLICE_SIZE, slices: AERIAL_SLICES };
+        let aerial_perspective = ViewLut::new(&device, aerial_info, &multiple_scattering)?;
         let environment_pipeline = Pipeline::compute(&device, &shaders::SKY_ENVIRONMENT_MAP_COMP)?;
-        let environment_set = environment_pipeline.set(1, &[("environment_map", Descriptor::Storage(environment))])?;
+        let environment_set = |level| environment_pipeline.set(1, &[("environment_map", Descriptor::Storage(level))]);
+        let environment_sets = [environment_set(environment[0])?, environment_set(environment[1])?];
 
         let atmosphere = Self {
             transmittance,
@@ -118,7 +94,7 @@ impl Atmosphere {
             sky_view,
             aerial_perspective,
             environment_pipeline,
-            environment_set,
+            environment_sets,
             sky: sky.clone(),
         };
         atmosphere.bake_air_luts(commands);
@@ -138,21 +114,51 @@ impl Atmosphere {
     /// Each of these LUTs reads those before it.
     fn bake_air_luts(&self, commands: &mut Commands) {
         let air = self.air();
-        self.transmittance.bake(commands, None, &air);
-        self.multiple_scattering.bake(commands, None, &air);
-        self.skylight.bake(commands, None, &air);
+        self.transmittance.bake(commands, &air);
+        self.multiple_scattering.bake(commands, &air);
+        self.skylight.bake(commands, &air);
     }
 
-    /// Draws the sky-view and aerial-perspective LUTs, for the sun and the altitude that `lit_frame_set` gives.
-    pub fn draw_view_luts(&self, commands: &mut Commands, lit_frame_set: &DescriptorSet) {
-        let air = self.air();
-        self.sky_view.bake(commands, Some(lit_frame_set), &air);
-        self.aerial_perspective.bake(commands, Some(lit_frame_set), &air);
+    /// Draws one side of the sky-view and aerial-perspective LUTs, for the sun and the altitude in `sky_frame_set`.
+    pub fn draw_view_luts(&self, commands: &mut Commands, sky_frame_set: &DescriptorSet, side: usize) {
+        let luts = [&self.sky_view, &self.aerial_perspective];
+        commands.barrier(
+            "sky.before-view-luts",
+            "Storing needs the layout GENERAL. There is nothing to wait for: this side was last read at least two \
+             frames ago, and the host has waited for that frame's fence.",
+            luts.map(|lut| {
+                lut.sides[side]
+                    .barrier()
+                    .src(Stage::NONE, Access::NONE)
+                    .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+                    .layout(Layout::UNDEFINED, Layout::GENERAL)
+            }),
+        );
+        for lut in luts {
+            lut.draw(commands, sky_frame_set, side, &self.air());
+        }
+        commands.barrier(
+            "sky.view-luts-to-sample",
+            "The environment map, the clouds and all that is seen through the air sample the two LUTs.",
+            luts.map(|lut| {
+                lut.sides[side]
+                    .barrier()
+                    .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
+                    .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
+                    .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)
+            }),
+        );
     }
 
-    /// Draws the clear sky into `environment`, the image that [`Self::new`] was given.
-    pub fn draw_environment(&self, commands: &mut Commands, lit_frame_set: &DescriptorSet, environment: &ImageView) {
-        let sets = [lit_frame_set, &self.environment_set];
+    /// Draws the clear sky into `environment`, the image that [`Self::new`] was given for this side.
+    pub fn draw_environment(
+        &self,
+        commands: &mut Commands,
+        sky_frame_set: &DescriptorSet,
+        side: usize,
+        environment: &ImageView,
+    ) {
+        let sets = [sky_frame_set, &self.environment_sets[side]];
         bake(commands, "sky.environment-map", &self.environment_pipeline, &sets, &(), environment, environment.extent);
     }
 
