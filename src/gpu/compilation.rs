@@ -21,6 +21,8 @@ use crate::compiler::ShaderStage;
 
 /// A driver's compiler recurses deeply, and expects the stack of a main thread.
 const WORKER_STACK_BYTES: usize = 8 << 20;
+/// The compiler may take 100 MB for a large shader, so only this many workers run.
+const MAX_WORKERS: usize = 8;
 
 /// The first thread to ask for the pipeline compiles it, and any other waits for that one. So the recording thread
 /// never idles behind a queue of pipelines that it does not need yet.
@@ -33,7 +35,7 @@ pub(super) type Created = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Resu
 static WORKERS: LazyLock<Sender<Job>> = LazyLock::new(|| {
     let (sender, receiver) = mpsc::channel::<Job>();
     let receiver = Arc::new(Mutex::new(receiver));
-    for _ in 0..thread::available_parallelism().map_or(1, NonZero::get) {
+    for _ in 0..thread::available_parallelism().map_or(1, NonZero::get).min(MAX_WORKERS) {
         let receiver = receiver.clone();
         let next_job = move || receiver.lock().ok()?.recv().ok();
         let work = move || {
