@@ -7,7 +7,7 @@ use super::plan::{FramePlan, PlanInputs, ViewPlan};
 use super::request::FrameKind;
 use super::{Cutout, Renderer, Request, SkyLighting, Transmissive};
 use crate::assets::LoadedScene;
-use crate::gpu::{Commands, Frames, Queue, Signal};
+use crate::gpu::{Commands, Frames, Queue, Signal, SplitBarrier};
 use crate::passes::RenderView;
 use crate::passes::backdrop::Backdrop;
 use crate::passes::clouds::{Cloudscape, Occluders};
@@ -72,13 +72,21 @@ impl Renderer {
             passes.draw_shadow_map(&mut commands, &main, world, &plan);
             passes.draw_reflection(&mut commands, view, world, &plan, view_plan)?;
         }
+
+        // The backdrop needs the shadow map but not the visibility buffer, so a split barrier lets it run beside the
+        // visibility pass. If clouds are marched next, the shadows wait, and run beside those.
+        let clouds_come_first = plan.main.order.clouds_come_first;
+        let marches_next = clouds_come_first && passes.clouds().is_some() && Cloudscape::marches_for(&main);
+        let mut shadows_drawn = None;
+        if passes.opaque.is_some() && reflection.is_none() && !marches_next {
+            shadows_drawn = passes.start_shadow_map(&mut commands, &main, world, &plan);
+        }
         let drawn = passes.rasterise(&mut commands, &main, world, &plan.poses, &plan.main);
 
         // The clouds' rays stop at what was just rasterised, and need nothing else of this frame. So the compute queue
         // marches them while this one draws the shadows and lights the scene.
-        let clouds_come_first = plan.main.order.clouds_come_first;
         let mut marched = None;
-        if let Some(clouds) = passes.clouds().filter(|_| clouds_come_first && Cloudscape::marches_for(&main)) {
+        if let Some(clouds) = passes.clouds().filter(|_| marches_next) {
             clouds.prepare_march(&mut commands, &main, &loaded.scene, occluders(drawn.as_ref()))?;
             let prepared = commands.submit()?;
             marched = Some(clouds.march(frames, &main, prepared)?);
@@ -87,7 +95,10 @@ impl Renderer {
         if reflection.is_some() {
             passes.backdrop.draw_over_reflection(&mut commands, &main);
         } else {
-            passes.draw_shadow_map(&mut commands, &main, world, &plan);
+            match shadows_drawn {
+                Some(split) => commands.wait_event(split),
+                None => passes.draw_shadow_map(&mut commands, &main, world, &plan),
+            }
             passes.backdrop.draw(&mut commands, &main);
         }
         passes.shade_surfaces(&mut commands, &main, world, &plan.poses, &plan.main, drawn)?;
@@ -224,6 +235,16 @@ impl Passes {
         if let (Some(shadow_map), Some(cascades)) = (&self.shadow_map, &plan.cascades) {
             shadow_map.draw(commands, view, world, &plan.poses, cascades);
         }
+    }
+
+    fn start_shadow_map(
+        &self,
+        commands: &mut Commands,
+        view: &RenderView,
+        world: &World,
+        plan: &FramePlan,
+    ) -> Option<SplitBarrier> {
+        Some(self.shadow_map.as_ref()?.start_drawing(commands, view, world, &plan.poses, plan.cascades.as_ref()?))
     }
 
     /// Draws the opaque objects into the visibility buffer, if the scene has any.

@@ -1,5 +1,6 @@
-//! Split barriers, on a frame of three dispatches in which the second has nothing to do with the others.
+//! Split barriers: in a frame of three dispatches whose second has nothing to do with the others, and in a real one.
 
+use serde_json::{Value, json};
 use spellglass::analysis::audit::{Audit, Fault};
 use spellglass::analysis::log::{Command, Half};
 use spellglass::gpu::{
@@ -8,7 +9,7 @@ use spellglass::gpu::{
 };
 use spellglass::renderer::Setup;
 
-use crate::support::device;
+use crate::support::{Program, device};
 
 const STORE: &str = "#version 460
 layout(set = 0, binding = 0, r32f) writeonly uniform image2D stored;
@@ -100,5 +101,18 @@ fn the_lab_shows_the_damage_of_a_split_barrier_that_is_dropped_or_edited() {
     for (edit, fault) in [("src_access", Fault::WriteAfterWrite), ("dst_access", Fault::ReadAfterWrite)] {
         let edits = vec![format!("split:{edit}=NONE").parse().unwrap()];
         assert_eq!(run(Setup { edits, ..whole.clone() }), (false, Some(fault)), "{edit}");
+    }
+}
+
+#[test]
+fn a_frame_splits_a_barrier_unless_the_device_has_no_events() {
+    for (quirk, expected) in [("idle", json!(["set", "wait"])), ("no-events", json!([null]))] {
+        let program = Program::on_two_families(quirk);
+        program.write("cube.ron", "Scene(sun: (), light: None, objects: [(mesh: Cube, material: Lit())])");
+        let flags = "cube.ron --size 32x18 --quality low";
+        program.succeed(&format!("validate {flags}"));
+        let steps = program.json(&format!("explain {flags}"))["steps"].clone();
+        let halves = steps.as_array().unwrap().iter().filter(|step| step["name"] == "shadows.map-to-backdrop");
+        assert_eq!(Value::from_iter(halves.map(|step| step["split"]["half"].clone())), expected);
     }
 }

@@ -10,7 +10,7 @@ use super::raster::{MeshRasteriser, RasterShaders, draw_meshes};
 use crate::gpu::blocks::ShadowMapPush;
 use crate::gpu::{
     Access, Attachments, Commands, DEPTH_FORMAT, DepthAttachment, Device, FRAGMENT_TESTS, FrontFace, Image, ImageUsage,
-    Layout, Load, Stage, Store, shaders,
+    Layout, Load, ScopeBuilder, SplitBarrier, Stage, Store, shaders,
 };
 use crate::passes::RenderView;
 use crate::scene::Quality;
@@ -60,6 +60,40 @@ impl ShadowMap {
         poses: &[ObjectPose],
         cascades: &Cascades,
     ) {
+        self.draw_casters(commands, view, world, poses, cascades);
+        commands.barrier(
+            "shadows.map-to-lighting",
+            "All that the sun lights samples the depths that were just drawn.",
+            [self.drawn_to_sampled()],
+        );
+    }
+
+    /// Does the same, but the map is ready only once the result is waited for. Other passes can come before that.
+    pub fn start_drawing(
+        &self,
+        commands: &mut Commands,
+        view: &RenderView,
+        world: &World,
+        poses: &[ObjectPose],
+        cascades: &Cascades,
+    ) -> SplitBarrier {
+        self.draw_casters(commands, view, world, poses, cascades);
+        commands.set_event(
+            "shadows.map-to-backdrop",
+            "The backdrop and the lighting sample the depths that were drawn. The visibility pass tests depth too, \
+             and stands between the halves so that the backdrop does not wait for it.",
+            [self.drawn_to_sampled()],
+        )
+    }
+
+    fn draw_casters(
+        &self,
+        commands: &mut Commands,
+        view: &RenderView,
+        world: &World,
+        poses: &[ObjectPose],
+        cascades: &Cascades,
+    ) {
         commands.barrier(
             "shadows.reuse-map",
             "The map is cleared, once the frame before has been lit by it.",
@@ -89,15 +123,13 @@ impl ShadowMap {
                 }
             }
         });
-        commands.barrier(
-            "shadows.map-to-lighting",
-            "All that the sun lights samples the depths that were just drawn.",
-            [self
-                .image
-                .barrier()
-                .src(FRAGMENT_TESTS, Access::DEPTH_STENCIL_ATTACHMENT_WRITE)
-                .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
-                .layout(Layout::DEPTH_ATTACHMENT_OPTIMAL, Layout::SHADER_READ_ONLY_OPTIMAL)],
-        );
+    }
+
+    fn drawn_to_sampled(&self) -> ScopeBuilder {
+        self.image
+            .barrier()
+            .src(FRAGMENT_TESTS, Access::DEPTH_STENCIL_ATTACHMENT_WRITE)
+            .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
+            .layout(Layout::DEPTH_ATTACHMENT_OPTIMAL, Layout::SHADER_READ_ONLY_OPTIMAL)
     }
 }
