@@ -96,6 +96,10 @@ impl<'a> Commands<'a> {
         Ok(())
     }
 
+    pub(super) fn is_cut(&self) -> bool {
+        !self.full.is_empty()
+    }
+
     pub(super) fn has_room(&self, steps: u64) -> bool {
         self.current.steps + steps <= self.frames.submission_budget
     }

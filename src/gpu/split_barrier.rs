@@ -24,7 +24,8 @@ impl Commands<'_> {
     /// Records the first half of a split barrier, which is written as for [`Self::barrier`]. Until the second half,
     /// nothing may use an image whose layout it changes. It can neither transfer ownership nor name the host.
     ///
-    /// With full barriers, and on a device without events, this records nothing, and the wait is a pipeline barrier.
+    /// With full barriers, on a device without events, and once the budget has cut the batch, this records nothing,
+    /// and the wait is a pipeline barrier.
     #[track_caller]
     pub fn set_event(
         &mut self,
@@ -38,7 +39,7 @@ impl Commands<'_> {
             let names_host = (scope.src.stage | scope.dst.stage).contains(Stage::HOST);
             assert!(scope.transfer.is_none() && !names_host, "{name} leaves its queue, which an event cannot");
         }
-        if self.frames.device.adapter.has_events() && self.frames.barriers.mode == BarrierMode::Precise {
+        if self.can_split() {
             match self.frames.take_event() {
                 Ok(event) => barrier.split = Some(Split { half: Half::Set, event }),
                 Err(failure) => self.failure = Some(failure),
@@ -51,6 +52,12 @@ impl Commands<'_> {
         }
         self.open_splits.push(written);
         SplitBarrier { name }
+    }
+
+    /// After a cut, what the event would wait for may be in an earlier command buffer. Vulkan allows that, but the
+    /// validation layer cannot follow it, and passes that fill a submission have little to gain from overlap.
+    fn can_split(&self) -> bool {
+        self.frames.device.adapter.has_events() && self.frames.barriers.mode == BarrierMode::Precise && !self.is_cut()
     }
 
     /// Records the second half, unless the end of a submission has done so already.

@@ -88,7 +88,7 @@ static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice device, cons
     VkResult result = real.EnumerateDeviceExtensionProperties(device, layer, count, extensions);
     for (uint32_t index = 0; extensions && has_quirk("no-events") && index < *count; index++) {
         char *name = extensions[index].extensionName;
-        if (strcmp(name, VK_GOOGLE_USER_TYPE_EXTENSION_NAME) == 0) strcpy(name, VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME);
+        if (strcmp(name, VK_KHR_16BIT_STORAGE_EXTENSION_NAME) == 0) strcpy(name, VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME);
     }
     return result;
 }

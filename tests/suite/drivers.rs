@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use spellglass::analysis::log::{Batch, Command};
+use spellglass::assets::output::PictureKind;
 use spellglass::gpu::{Instance, Pipeline, shaders};
 use spellglass::renderer::{Request, Setup};
 use spellglass::scene::{Quality, built_in};
@@ -126,7 +127,7 @@ fn frames_compile_no_pipeline_and_an_equal_pipeline_is_compiled_once() {
         offscreen.frames.barriers.withhold = true;
         let at_load = offscreen.frames.device.pipelines_made();
         for (time, samples) in [(0.0, 1), (1.2, 2)] {
-            offscreen.radiance(time, samples);
+            offscreen.still(Request::at(seconds(time)), samples, PictureKind::Display).unwrap();
         }
         assert_eq!(offscreen.frames.device.pipelines_made(), at_load, "{source}");
     }
