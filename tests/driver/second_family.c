@@ -40,6 +40,7 @@ static void *lavapipe;
     X(GetDeviceProcAddr)                              \
     X(EnumerateDeviceExtensionProperties)             \
     X(GetPhysicalDeviceProperties)                    \
+    X(GetPhysicalDeviceProperties2)                   \
     X(GetPhysicalDeviceFeatures2)                     \
     X(GetPhysicalDeviceQueueFamilyProperties)         \
     X(GetPhysicalDeviceQueueFamilyProperties2)        \
@@ -106,6 +107,15 @@ static void GetPhysicalDeviceProperties(VkPhysicalDevice device, VkPhysicalDevic
         limits->maxPerStageDescriptorStorageImages = 4;
         limits->maxBoundDescriptorSets = 4;
         limits->maxUniformBufferRange = 16384;
+    }
+}
+
+static void GetPhysicalDeviceProperties2(VkPhysicalDevice device, VkPhysicalDeviceProperties2 *properties) {
+    real.GetPhysicalDeviceProperties2(device, properties);
+    for (VkBaseOutStructure *link = properties->pNext; link; link = link->pNext) {
+        if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PORTABILITY_SUBSET_PROPERTIES_KHR) {
+            ((VkPhysicalDevicePortabilitySubsetPropertiesKHR *)link)->minVertexInputBindingStrideAlignment = 4;
+        }
     }
 }
 
