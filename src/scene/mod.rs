@@ -38,6 +38,7 @@ mod outline;
 mod overrides;
 mod parse;
 mod quality;
+mod references;
 mod shape;
 mod spell;
 mod spelling;

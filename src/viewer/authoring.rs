@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use glam::DVec3;
 
 use super::rounding::{round_to, scaled, shifted};
 use super::selection::Selection;
-use crate::scene::{Anchor, EmitterShape, Layer, Light, Object, Scene, Span, Spell, Vector};
+use crate::scene::{Anchor, Layer, Light, Object, Scene, Span, Spell, Vector};
 
 /// Times that a drag makes are rounded to this many seconds.
 const TIME_PRECISION: f64 = 0.01;
@@ -86,34 +86,11 @@ pub fn duplicate(scene: &mut Scene, selection: Selection) -> Option<Selection> {
 
 pub fn remove(scene: &mut Scene, selection: Selection) -> Result<()> {
     match selection {
-        Selection::Object(index) => remove_object(scene, index)?,
+        Selection::Object(index) => scene.remove_object(index)?,
         Selection::Layer { spell, layer } => _ = scene.spells[spell].layers.remove(layer),
         Selection::Light { spell, light } => _ = scene.spells[spell].lights.remove(light),
         Selection::Cast { .. } | Selection::Target { .. } => {}
     }
-    Ok(())
-}
-
-/// Spells name objects by their indices, and those after the one that goes move up.
-fn remove_object(scene: &mut Scene, removed: usize) -> Result<()> {
-    for spell in &mut scene.spells {
-        let mut indices = Vec::from_iter(spell.stage.cast_on.iter_mut().chain(&mut spell.stage.target_on));
-        for layer in &mut spell.layers {
-            if let EmitterShape::Surface(surface) = &mut layer.emitter.shape {
-                indices.push(&mut surface.object);
-            }
-        }
-        for index in indices {
-            ensure!(
-                *index as usize != removed,
-                "object {removed} stays, since a stage or an emitter of a spell names it"
-            );
-            if *index as usize > removed {
-                *index -= 1;
-            }
-        }
-    }
-    scene.objects.remove(removed);
     Ok(())
 }
 
@@ -186,19 +163,6 @@ mod tests {
         assert_eq!(retimed(Grip::WholeBar, -5.0)[0], Span(0.0, 0.225));
         assert_eq!(retimed(Grip::LastBirth, -5.0)[0], Span(0.1, 0.1));
         assert_eq!(retimed(Grip::LastDeath, -1.0)[1], Span(0.5, 1.0));
-    }
-
-    #[test]
-    fn a_spell_keeps_its_object_when_an_earlier_one_is_removed() {
-        let parse = |objects: &str, index: u32| {
-            let spell =
-                format!("(stage: (target_on: {index}), layers: [(emitter: (shape: Surface(object: {index})))])");
-            Scene::parse(&format!("Scene(objects: [{objects}], spells: [{spell}])"), "test").unwrap()
-        };
-        let mut scene = parse("(mesh: Cube), (), ()", 1);
-        assert!(remove(&mut scene.clone(), Selection::Object(1)).is_err());
-        remove(&mut scene, Selection::Object(0)).unwrap();
-        assert_eq!(scene, parse("(), ()", 0));
     }
 
     #[test]
