@@ -111,7 +111,7 @@ impl Renderer {
             if let Some(signal) = simulated {
                 particles.acquire(&mut commands, signal, &[&main], request.muted);
             }
-            particles.prepare(&mut commands, &main, request.muted);
+            particles.prepare(&mut commands, &main);
         }
         if let Some(clouds) = passes.clouds().filter(|_| clouds_come_first) {
             clouds.draw(&mut commands, &main, marched)?;
@@ -308,7 +308,7 @@ impl Passes {
         self.backdrop.draw(commands, view);
         self.shade_surfaces(commands, view, world, &plan.poses, view_plan, drawn)?;
         if let Some(particles) = &mut self.particles {
-            particles.prepare(commands, view, plan.request.muted);
+            particles.prepare(commands, view);
         }
         self.draw_back_to_front(commands, view, world, &plan.poses, view_plan)?;
         self.draw_sprites(commands, view, &plan.request)
@@ -319,7 +319,7 @@ impl Passes {
         let Some(particles) = &mut self.particles else { return Ok(()) };
         let accumulation = request.sampling.accumulation();
         self.post.mark_sprites(commands, view, accumulation, MaskMoment::BeforeSprites)?;
-        particles.draw(commands, view, request.muted);
+        particles.draw(commands, view);
         self.post.mark_sprites(commands, view, accumulation, MaskMoment::AfterSprites)
     }
 

@@ -2,6 +2,7 @@
 //! `docs/figures.md` has the measurements behind the thresholds.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::ranges::EmitterRange;
 use super::sprites::SpriteBuffer;
@@ -91,8 +92,8 @@ impl PathRules {
 
 /// The live slots of one emitter range, which are one draw or one dispatch.
 #[derive(Clone)]
-pub(super) struct DrawBatch<'a> {
-    pub range: &'a EmitterRange,
+pub(super) struct DrawBatch {
+    pub range: Rc<EmitterRange>,
     pub range_index: usize,
     pub slots: Range<u32>,
     /// One slot in this many is drawn.
@@ -104,7 +105,7 @@ pub(super) struct DrawBatch<'a> {
     pub mean_radius: f64,
 }
 
-impl DrawBatch<'_> {
+impl DrawBatch {
     /// The same with a stride that leaves a sample of its sprites, each of which the shaders make stronger.
     pub fn sampled(&self) -> Self {
         let stride = self.range.slot_count.div_ceil(MAX_SAMPLED_SPRITES);
@@ -130,12 +131,7 @@ impl<'a> DrawContext<'a> {
 
 /// Lists the batches by their paths. Within a path the sprites only add up or test their depth, so their order has
 /// no effect on what hides what.
-pub(super) fn plan<'a>(
-    ranges: &'a [EmitterRange],
-    view: &RenderView,
-    rules: PathRules,
-    muted: Muted,
-) -> Vec<DrawBatch<'a>> {
+pub(super) fn plan(ranges: &[Rc<EmitterRange>], view: &RenderView, rules: PathRules, muted: Muted) -> Vec<DrawBatch> {
     let shows_another_effect = view.diagnostic.is_some_and(|diagnostic| !VIEWS.contains(&diagnostic));
     if shows_another_effect {
         return Vec::new();
@@ -151,7 +147,7 @@ pub(super) fn plan<'a>(
         let width = mean_width_pixels(range, view, metres_per_pixel);
         let area = width * width * range.layer.length();
         batches.push(DrawBatch {
-            range,
+            range: range.clone(),
             range_index,
             slots,
             stride: 1,
@@ -165,9 +161,9 @@ pub(super) fn plan<'a>(
 }
 
 /// Those of a view's batches that transmissive objects see. Of a swarm of sparks they see a sample.
-pub(super) fn for_refraction_source<'a>(view: &RenderView, batches: &[DrawBatch<'a>]) -> Vec<DrawBatch<'a>> {
+pub(super) fn for_refraction_source(view: &RenderView, batches: &[DrawBatch]) -> Vec<DrawBatch> {
     let seen = batches.iter().filter(|batch| view.diagnostic.is_none() && batch.path != DrawPath::Distortion);
-    seen.map(|batch| if can_splat(batch.range) { batch.sampled() } else { batch.clone() }).collect()
+    seen.map(|batch| if can_splat(&batch.range) { batch.sampled() } else { batch.clone() }).collect()
 }
 
 /// Whether some picture and camera could make a range take the splat path.

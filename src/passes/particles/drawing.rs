@@ -40,10 +40,10 @@ struct NeededPaths {
 }
 
 impl NeededPaths {
-    fn of(ranges: &[EmitterRange], quality: Quality) -> Self {
+    fn of(ranges: &[Rc<EmitterRange>], quality: Quality) -> Self {
         let mut additive = ranges.iter().filter(|range| range.layer.blend == Blend::Additive);
         Self {
-            splat: ranges.iter().any(can_splat),
+            splat: ranges.iter().any(|range| can_splat(range)),
             half_resolution: additive.any(|range| min_half_resolution_width(range, quality).is_some()),
             distortion: ranges.iter().any(|range| range.layer.blend == Blend::Distort),
         }
@@ -54,7 +54,7 @@ impl Drawing {
     pub fn new(
         commands: &mut Commands,
         scene: &Scene,
-        ranges: &[EmitterRange],
+        ranges: &[Rc<EmitterRange>],
         quality: Quality,
         targets: &Targets,
     ) -> Result<Self> {
@@ -77,7 +77,7 @@ impl Drawing {
     }
 
     /// Whether the pipelines and images that were built are enough for an edited scene.
-    pub fn can_draw(&self, scene: &Scene, ranges: &[EmitterRange], quality: Quality) -> bool {
+    pub fn can_draw(&self, scene: &Scene, ranges: &[Rc<EmitterRange>], quality: Quality) -> bool {
         let needed = NeededPaths::of(ranges, quality);
         let has_splatter = self.splatter.as_ref().is_some_and(|splatter| splatter.tests_depth == scene.has_surfaces());
         self.rasteriser.curves.fits(scene)
@@ -123,7 +123,7 @@ impl Drawing {
         &mut self,
         commands: &mut Commands,
         context: &DrawContext,
-        ranges: &[EmitterRange],
+        ranges: &[Rc<EmitterRange>],
         batches: &[DrawBatch],
     ) {
         let view = context.view;

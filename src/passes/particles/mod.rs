@@ -28,7 +28,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 pub use batches::Muted;
-use batches::{DrawContext, DrawPath, PathRules};
+use batches::{DrawBatch, DrawContext, DrawPath, PathRules};
 use drawing::Drawing;
 use ranges::{EmitterRange, SlotLayout};
 use simulation::Simulation;
@@ -40,11 +40,11 @@ use crate::assets::LoadedScene;
 use crate::gpu::blocks::Sprite;
 use crate::gpu::{Access, Commands, Device, Frames, PerFrame, Queue, Signal, Stage};
 use crate::scene::{Quality, Time};
-use crate::world::World;
+use crate::world::{PerView, World};
 
 /// All the particle layers of a scene.
 pub(crate) struct Particles {
-    ranges: Vec<EmitterRange>,
+    ranges: Vec<Rc<EmitterRange>>,
     layout: SlotLayout,
     rules: PathRules,
     simulation: Simulation,
@@ -53,6 +53,8 @@ pub(crate) struct Particles {
     sprites: PerFrame<SpriteBuffer>,
     /// The stages that this frame's sprites were made visible to.
     reader_stages: Stage,
+    /// What each view draws, as `acquire` has planned it.
+    batches: PerView<Vec<DrawBatch>>,
     drawing: Drawing,
     /// The end of the batch that uploaded what particles meet. It is kept until the compute queue has waited for it.
     load_signal: Option<Signal>,
@@ -73,6 +75,7 @@ impl Particles {
             simulation: Simulation::new(&device, world, &ranges, &layout)?,
             drawing: Drawing::new(commands, scene, &ranges, quality, targets)?,
             reader_stages: Stage::NONE,
+            batches: PerView::default(),
             load_signal: None,
             ranges,
             layout,
@@ -85,7 +88,7 @@ impl Particles {
     pub fn update(&mut self, commands: &mut Commands, earlier: &LoadedScene, world: &World) -> Result<bool> {
         let edited = &world.loaded;
         let ranges = EmitterRange::all_of(edited);
-        let meeting_scene = |ranges: &[EmitterRange]| -> Vec<usize> {
+        let meeting_scene = |ranges: &[Rc<EmitterRange>]| -> Vec<usize> {
             (0..ranges.len()).filter(|index| ranges[*index].meets_scene).collect()
         };
         let has_same_buffers = meeting_scene(&ranges) == meeting_scene(&self.ranges);
@@ -157,9 +160,13 @@ impl Particles {
         Ok(())
     }
 
-    /// Takes over the sprites for `views`. `simulated` is the signal of the batch that `simulate` went into.
+    /// Plans the draws of `views`, and takes over the sprites for them.
+    /// `simulated` is the signal of the batch that `simulate` went into.
     pub fn acquire(&mut self, commands: &mut Commands, simulated: Signal, views: &[&RenderView], muted: Muted) {
-        self.reader_stages = self.stages_that_read_sprites(views, muted);
+        for view in views {
+            self.batches[view.slot] = batches::plan(&self.ranges, view, self.rules, muted);
+        }
+        self.reader_stages = self.stages_that_read_sprites(views);
         let sprites = &self.sprites[commands.frames.slot()].buffer;
         if commands.frames.has_compute_queue() {
             // An acquire belongs to no stage, so nothing narrower would order it after the release.
@@ -184,14 +191,14 @@ impl Particles {
         }
     }
 
-    fn stages_that_read_sprites(&self, views: &[&RenderView], muted: Muted) -> Stage {
+    fn stages_that_read_sprites(&self, views: &[&RenderView]) -> Stage {
         let mut stages = Stage::NONE;
         for view in views {
             // The depths of the refraction source's slabs and of the smoke's slices are found in compute.
             if view.targets.refraction_source.is_some() {
                 stages |= Stage::COMPUTE_SHADER;
             }
-            for batch in batches::plan(&self.ranges, view, self.rules, muted) {
+            for batch in &self.batches[view.slot] {
                 if batch.path == DrawPath::Splat || batch.path.is_smoke() {
                     stages |= Stage::COMPUTE_SHADER;
                 }
@@ -207,17 +214,17 @@ impl Particles {
 
     /// Finds the light and the smoke that a view's sprites are in. If the scene has transmissive objects, it also draws
     /// the sprites at half resolution for those to refract. It must come before `draw` in each view.
-    pub fn prepare(&mut self, commands: &mut Commands, view: &RenderView, muted: Muted) {
-        let batches = batches::plan(&self.ranges, view, self.rules, muted);
-        let context = DrawContext::new(view, &self.sprites[view.frame_slot()], &batches);
-        self.drawing.prepare(commands, &context, &self.ranges, &batches);
+    pub fn prepare(&mut self, commands: &mut Commands, view: &RenderView) {
+        let batches = &self.batches[view.slot];
+        let context = DrawContext::new(view, &self.sprites[view.frame_slot()], batches);
+        self.drawing.prepare(commands, &context, &self.ranges, batches);
     }
 
     /// Draws the sprites over the finished scene.
-    pub fn draw(&self, commands: &mut Commands, view: &RenderView, muted: Muted) {
-        let batches = batches::plan(&self.ranges, view, self.rules, muted);
-        let context = DrawContext::new(view, &self.sprites[view.frame_slot()], &batches);
-        self.drawing.draw(commands, &context, &batches);
+    pub fn draw(&self, commands: &mut Commands, view: &RenderView) {
+        let batches = &self.batches[view.slot];
+        let context = DrawContext::new(view, &self.sprites[view.frame_slot()], batches);
+        self.drawing.draw(commands, &context, batches);
     }
 
     /// Reads back the sprites that this frame has drawn at `time`, layer by layer, with positions in the world.

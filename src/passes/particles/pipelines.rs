@@ -38,7 +38,7 @@ pub(super) struct SpritePipelines {
 }
 
 impl SpritePipelines {
-    pub fn new(device: &Rc<Device>, scene: &Scene, ranges: &[EmitterRange], targets: &Targets) -> Result<Self> {
+    pub fn new(device: &Rc<Device>, scene: &Scene, ranges: &[Rc<EmitterRange>], targets: &Targets) -> Result<Self> {
         let mut built = Self { pipelines: BTreeMap::new(), has_refraction_source: targets.refraction_source.is_some() };
         for range in ranges {
             for key in built.keys_of(range) {

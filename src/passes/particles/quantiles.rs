@@ -52,7 +52,7 @@ struct SampleList {
 
 /// One run of a [`QuantileFinder`].
 pub(super) struct QuantileQuery<'a> {
-    pub batches: &'a [DrawBatch<'a>],
+    pub batches: &'a [DrawBatch],
     /// How many batches there could be at any time. The samples are shared among so many, so that none comes or goes
     /// when another layer starts.
     pub most_batches: usize,
@@ -126,7 +126,7 @@ fn pick_samples(context: &DrawContext, query: &QuantileQuery, weighting: Weighti
     let most_per_range = (MAX_SAMPLES / query.most_batches).clamp(1, MAX_SAMPLES_PER_RANGE) as u32;
     let mut samples = Vec::new();
     for batch in query.batches {
-        let range = batch.range;
+        let range = &batch.range;
         let count = range.slot_count.min(most_per_range);
         let slots_per_sample = f64::from(range.slot_count) / f64::from(count);
         let origin_depth = (range.origin(view.time) - view.camera.eye).dot(view.camera.axes.z_axis);

@@ -9,6 +9,7 @@ use glam::DVec3;
 use super::constants::EmitterSource;
 use crate::assets::LoadedScene;
 use crate::gpu::blocks::EmitterConstants;
+use crate::gpu::{Shader, shaders};
 use crate::scene::{Anchor, Facing, Flight, Layer, Lineage, Lobe, ObjectSurface, Ride, Time, limits};
 
 /// Descriptors must start on 256 bytes on some devices, which is this many `vec4`.
@@ -35,7 +36,7 @@ pub(super) struct EmitterRange {
 
 impl EmitterRange {
     /// Lists a scene's ranges by spell, then by layer, then by round, then by lobe.
-    pub fn all_of(loaded: &LoadedScene) -> Vec<Self> {
+    pub fn all_of(loaded: &LoadedScene) -> Vec<Rc<Self>> {
         let scene = &loaded.scene;
         let mut ranges = Vec::new();
         let mut layer_index = 0;
@@ -50,7 +51,7 @@ impl EmitterRange {
                     let reads_objects = collides || flight.rides() || surface_middle.is_some();
                     for branch in lineage.branches() {
                         let source = EmitterSource { spell, lineage: &lineage, branch: &branch, round, flight };
-                        ranges.push(Self {
+                        ranges.push(Rc::new(Self {
                             layer: layer.clone(),
                             layer_index,
                             lobe: layer.emitter.lobes().swap_remove(branch[branch.len() - 1]),
@@ -61,7 +62,7 @@ impl EmitterRange {
                             reads_objects,
                             meets_scene: reads_objects || keeps_contact_with_floor(&lineage, &layer),
                             surface_middle: surface_middle.clone(),
-                        });
+                        }));
                     }
                 }
                 layer_index += 1;
@@ -137,6 +138,11 @@ impl EmitterRange {
         if self.layer.emitter.attached { self.flight.position(self.anchor(), time) } else { self.flight.cast }
     }
 
+    /// The shader that steps it.
+    pub fn simulation_shader(&self) -> &'static Shader {
+        if self.meets_scene { &shaders::PARTICLES_SIMULATE_IN_SCENE_COMP } else { &shaders::PARTICLES_SIMULATE_COMP }
+    }
+
     /// The seed of the generation that is drawn.
     pub fn seed(&self) -> u32 {
         self.constants.generations[self.constants.youngest as usize].seed
@@ -162,13 +168,13 @@ pub(super) struct SlotLayout {
 }
 
 impl SlotLayout {
-    pub fn exact(ranges: &[EmitterRange]) -> Self {
+    pub fn exact(ranges: &[Rc<EmitterRange>]) -> Self {
         Self::end_to_end(ranges.iter().map(|range| range.slot_count as usize))
     }
 
     /// A layout for edited ranges. One that has outgrown its slots gets half as many again as it needs, so that
     /// dragging a count or a rate upwards seldom allocates.
-    pub fn grown_for(&self, ranges: &[EmitterRange]) -> Self {
+    pub fn grown_for(&self, ranges: &[Rc<EmitterRange>]) -> Self {
         if ranges.len() != self.reserved.len() {
             return Self::exact(ranges);
         }
@@ -192,7 +198,7 @@ impl SlotLayout {
         Self { reserved }
     }
 
-    pub fn has_room_for(&self, ranges: &[EmitterRange]) -> bool {
+    pub fn has_room_for(&self, ranges: &[Rc<EmitterRange>]) -> bool {
         ranges.len() == self.reserved.len()
             && ranges.iter().zip(&self.reserved).all(|(range, reserved)| range.slot_count as usize <= reserved.len())
     }

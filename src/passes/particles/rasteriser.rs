@@ -46,7 +46,7 @@ impl Rasteriser {
     pub fn new(
         device: &Rc<Device>,
         scene: &Scene,
-        ranges: &[EmitterRange],
+        ranges: &[Rc<EmitterRange>],
         textures: &Textures,
         targets: &Targets,
     ) -> Result<Self> {
@@ -177,7 +177,7 @@ impl Rasteriser {
     /// Records one draw for each batch.
     pub fn record(&self, pass: &mut RenderPass, canvas: Canvas, context: &DrawContext, batches: &[DrawBatch]) {
         for batch in batches {
-            let variant = SpriteVariant::of(batch.range);
+            let variant = SpriteVariant::of(&batch.range);
             let sets =
                 [context.view.frame_set, self.texture_sets.of(context), &context.sprites.sets[batch.range_index]];
             let push = SpritePush { smoke_tile: canvas.smoke_tile, ..push_constants(batch, context, canvas.size) };

@@ -53,7 +53,7 @@ struct InScene {
 }
 
 impl Simulation {
-    pub fn new(device: &Rc<Device>, world: &World, ranges: &[EmitterRange], layout: &SlotLayout) -> Result<Self> {
+    pub fn new(device: &Rc<Device>, world: &World, ranges: &[Rc<EmitterRange>], layout: &SlotLayout) -> Result<Self> {
         let mut scene = None;
         if ranges.iter().any(|range| range.meets_scene) {
             let interpolate_pipeline = Pipeline::compute(device, &shaders::PARTICLES_INTERPOLATE_IN_SCENE_COMP)?;
@@ -73,7 +73,7 @@ impl Simulation {
     }
 
     /// Makes the buffers anew for another layout, and keeps the pipelines.
-    pub fn reallocate(&mut self, device: &Rc<Device>, ranges: &[EmitterRange], layout: &SlotLayout) -> Result<()> {
+    pub fn reallocate(&mut self, device: &Rc<Device>, ranges: &[Rc<EmitterRange>], layout: &SlotLayout) -> Result<()> {
         self.buffers = StateBuffers::new(device, ranges, layout)?;
         Ok(())
     }
@@ -86,15 +86,12 @@ impl Simulation {
 
     /// Takes the constants of `ranges`. If they have changed, the next frame replays the simulation from them.
     /// It compiles a pipeline only for a mix of features that no emitter has had before.
-    pub fn set_emitters(&mut self, device: &Rc<Device>, ranges: &[EmitterRange]) -> Result<()> {
+    pub fn set_emitters(&mut self, device: &Rc<Device>, ranges: &[Rc<EmitterRange>]) -> Result<()> {
         self.kernels = ranges.iter().map(|range| self.kernel_of(range)).collect();
-        for RangeKernel { features, in_scene } in &self.kernels {
+        for (range, RangeKernel { features, .. }) in ranges.iter().zip(&self.kernels) {
             if !self.step_pipelines.contains_key(features) {
-                let shader = match in_scene {
-                    Some(_) => &shaders::PARTICLES_SIMULATE_IN_SCENE_COMP,
-                    None => &shaders::PARTICLES_SIMULATE_COMP,
-                };
-                self.step_pipelines.insert(features.clone(), Pipeline::specialized(device, shader, features)?);
+                let pipeline = Pipeline::specialized(device, range.simulation_shader(), features)?;
+                self.step_pipelines.insert(features.clone(), pipeline);
             }
         }
 
@@ -143,7 +140,7 @@ impl Simulation {
         &mut self,
         commands: &mut Commands,
         world: &World,
-        ranges: &[EmitterRange],
+        ranges: &[Rc<EmitterRange>],
         time: Time,
     ) -> Result<()> {
         if let Some(scene) = &mut self.scene {
@@ -174,7 +171,13 @@ impl Simulation {
         Ok(())
     }
 
-    fn take_steps(&mut self, commands: &mut Commands, ranges: &[EmitterRange], steps: Range<i64>, replay_start: i64) {
+    fn take_steps(
+        &mut self,
+        commands: &mut Commands,
+        ranges: &[Rc<EmitterRange>],
+        steps: Range<i64>,
+        replay_start: i64,
+    ) {
         self.buffers.newest_side = 1 - self.buffers.newest_side;
         let StateBuffers { sides, state_sets, emitters, newest_side, .. } = &self.buffers;
         let frame_slot = commands.frames.slot();
@@ -236,7 +239,7 @@ impl Simulation {
     pub fn interpolate(
         &self,
         commands: &mut Commands,
-        ranges: &[EmitterRange],
+        ranges: &[Rc<EmitterRange>],
         sprite_sets: &[DescriptorSet],
         time: Time,
     ) {
@@ -281,13 +284,13 @@ fn step_cost(range: &EmitterRange) -> i64 {
 }
 
 /// The step at which a dispatch ends, if it starts on `steps`.
-fn end_of_dispatch(ranges: &[EmitterRange], steps: Range<i64>) -> i64 {
+fn end_of_dispatch(ranges: &[Rc<EmitterRange>], steps: Range<i64>) -> i64 {
     // The last step goes alone, which leaves the one before it on the other side.
     if steps.start + 1 == steps.end {
         return steps.end;
     }
     let longest = steps.start..(steps.start + MAX_STEPS_PER_DISPATCH).min(steps.end - 1);
     let live = ranges.iter().filter(|range| !slots_for(range, longest.clone()).is_empty());
-    let cost = live.map(step_cost).max().unwrap_or(1);
+    let cost = live.map(|range| step_cost(range)).max().unwrap_or(1);
     longest.end.min(steps.start + MAX_STEPS_PER_DISPATCH / cost)
 }

@@ -79,7 +79,7 @@ impl Splatter {
     pub fn draw(&self, commands: &mut Commands, context: &DrawContext, batch: &DrawBatch) {
         let Targets { color, depth, .. } = context.view.targets;
         let Counts { image: counts, texture_sets, splat_set, resolve_set, .. } = &self.counts;
-        let FixedPoint { radiance_per_count, single_hue } = FixedPoint::of(batch.range);
+        let FixedPoint { radiance_per_count, single_hue } = FixedPoint::of(&batch.range);
         let pipelines = if single_hue.is_some() { &self.one_channel } else { &self.three_channels };
 
         let zeroed = if self.counts.is_new.replace(false) {

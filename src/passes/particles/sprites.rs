@@ -48,7 +48,7 @@ impl SpriteBuffer {
     pub fn read_back(
         &self,
         frames: &mut Frames,
-        ranges: &[EmitterRange],
+        ranges: &[Rc<EmitterRange>],
         layout: &SlotLayout,
         reader_stages: Stage,
         time: Time,

@@ -40,7 +40,7 @@ pub(super) struct EmitterUniforms {
 }
 
 impl StateBuffers {
-    pub fn new(device: &Rc<Device>, ranges: &[EmitterRange], layout: &SlotLayout) -> Result<Self> {
+    pub fn new(device: &Rc<Device>, ranges: &[Rc<EmitterRange>], layout: &SlotLayout) -> Result<Self> {
         let sides = [StateSide::new(device, ranges, layout, 0)?, StateSide::new(device, ranges, layout, 1)?];
         let mut state_sets = Vec::new();
         for (range, slots) in ranges.iter().zip(&layout.reserved) {
@@ -54,7 +54,7 @@ impl StateBuffers {
 }
 
 impl StateSide {
-    fn new(device: &Rc<Device>, ranges: &[EmitterRange], layout: &SlotLayout, side: usize) -> Result<Self> {
+    fn new(device: &Rc<Device>, ranges: &[Rc<EmitterRange>], layout: &SlotLayout, side: usize) -> Result<Self> {
         let bytes = layout.total_slots() * size_of::<[f32; 4]>();
         let buffer = |name: String| Buffer::new(device, &name, bytes, BufferUsage::STORAGE_BUFFER, Memory::Device);
         let has_contacts = ranges.iter().any(|range| range.meets_scene);
@@ -84,9 +84,7 @@ fn state_set(
     for (name, buffer) in old_names.into_iter().zip(old.buffers()).chain(new_names.into_iter().zip(new.buffers())) {
         descriptors.push((name, Descriptor::Buffer(buffer.slice::<[f32; 4]>(slots.clone()))));
     }
-    let shader =
-        if range.meets_scene { &shaders::PARTICLES_SIMULATE_IN_SCENE_COMP } else { &shaders::PARTICLES_SIMULATE_COMP };
-    DescriptorSet::choosing_from(device, shader, 1, &descriptors)
+    DescriptorSet::choosing_from(device, range.simulation_shader(), 1, &descriptors)
 }
 
 impl EmitterUniforms {

@@ -85,7 +85,7 @@ impl SpriteVariant {
 /// The push constants that draw a batch into an image of `target_size`.
 pub(super) fn push_constants(batch: &DrawBatch, context: &DrawContext, target_size: UVec2) -> SpritePush {
     let view = context.view;
-    let range = batch.range;
+    let range = &batch.range;
     let layer = &range.layer;
     let emitter_axis = match range.lobe.direction.or(layer.emitter.direction) {
         Some(direction) => direction.0.normalize_or(DVec3::Y),
