@@ -6,7 +6,7 @@
 #version 460
 #include "lib/common.glsl"
 #include "lib/depth_quantiles.glsl"
-#include "particles/sprite.glsl"
+#include "particles/sprite_buffer.glsl"
 
 const uint BIN_COUNT = 128;
 const uint MAX_SAMPLES = 512;
@@ -21,7 +21,6 @@ struct SpriteSample {
 
 layout(set = 0, binding = 0) uniform SpriteSamples { SpriteSample samples[MAX_SAMPLES]; };
 layout(set = 1, binding = 0) writeonly buffer Quantiles { DepthQuantiles quantiles; };
-layout(set = 2, binding = 0) readonly buffer Sprites { Sprite sprites[]; };
 
 layout(push_constant, scalar) uniform DepthQuantilesPush {
     vec3 forward;
@@ -40,7 +39,7 @@ void main() {
     uint index = gl_LocalInvocationIndex;
     uint sample_count = LOOP_BOUND(push.sample_count);
     for (uint at = index; at < sample_count; at += BIN_COUNT) {
-        Sprite sprite = sprites[samples[at].slot];
+        Sprite sprite = sprite_at(samples[at].slot);
         float depth = samples[at].origin_depth + dot(sprite.position, push.forward);
         vec2 span = depth + vec2(-1.0, 1.0) * samples[at].radius;
         float fade = square(4.0 * sprite.age * (1.0 - sprite.age)) + 1e-3;

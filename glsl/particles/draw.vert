@@ -25,7 +25,7 @@ vec3 screen_motion(Sprite sprite) {
 void main() {
     int vertices_per_sprite = 6 * grid_size().x * grid_size().y;
     uint slot = style.slots.x + gl_VertexIndex / vertices_per_sprite * style.stride;
-    Sprite sprite = sprites[slot];
+    Sprite sprite = sprite_at(slot);
     vec3 chance = sprite_random(sprite, STREAM_SIZE_ANGLE);
     tint = sample_curves(COLOR_ROW, sprite.age);
     sprite_age = sprite.age;

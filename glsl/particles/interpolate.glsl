@@ -1,10 +1,11 @@
 // Writes each particle as it stands at a moment between the last two steps, for the graphics queue to draw.
-#define NEW_STATE_ACCESS readonly
 #include "particles/state.glsl"
 #include "particles/sprite.glsl"
 
 layout(local_size_x = 64) in;
 
+layout(set = 1, binding = 3) uniform samplerBuffer new_position_age;
+layout(set = 1, binding = 4) uniform samplerBuffer new_velocity_life;
 layout(set = 2, binding = 0) writeonly buffer Sprites { Sprite sprites[]; };
 
 layout(push_constant, scalar) uniform InterpolatePush {
@@ -19,6 +20,7 @@ layout(push_constant, scalar) uniform InterpolatePush {
 #include "lib/octahedral.glsl"
 #include "world/surface_cache.glsl"
 
+layout(set = 1, binding = 5) uniform usamplerBuffer new_contacts;
 layout(set = 3, binding = 0) uniform usamplerBuffer fixed_table;
 layout(set = 3, binding = 1) uniform usamplerBuffer surface_cache;
 
@@ -50,7 +52,7 @@ void main() {
     uint slot = push.slots.x + gl_GlobalInvocationID.x;
     if (slot >= push.slots.y) return;
     Particle old = old_particle(slot);
-    Particle new = unpack_particle(new_position_age[slot], new_velocity_life[slot]);
+    Particle new = unpack_particle(texelFetch(new_position_age, int(slot)), texelFetch(new_velocity_life, int(slot)));
 
     // A birth within the step leaves the two states with different particles, or the old one with none.
     bool is_same_particle = old.life > 0.0 && old.age >= 0.0 && new.life > 0.0 && new.age > old.age;
@@ -67,7 +69,9 @@ void main() {
     bool is_dead = now.life <= 0.0 || (is_same_particle && now.age >= new.life);
     uint seed = (slot / push.strand_length) ^ push.seed;
 #ifdef MEETS_SCENE
-    Contact contact = unpack_contact(is_same_particle || is_new ? new_contacts[slot] : old_contacts[slot]);
+    uvec4 old_contact = texelFetch(old_contacts, int(slot));
+    uvec4 new_contact = texelFetch(new_contacts, int(slot));
+    Contact contact = unpack_contact(is_same_particle || is_new ? new_contact : old_contact);
     if (contact.state != FREE) {
         // A spline through a bounce would swing through the surface.
         if (is_same_particle) now.position = mix(new.position, old.position, push.seconds_to_new_step / STEP_SECONDS);

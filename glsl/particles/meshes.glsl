@@ -128,11 +128,11 @@ uint strand_neighbour(uint slot, int step) {
     uint first = slot - slot % style.strand_length;
     uint other = first + (slot - first + style.strand_length + step) % style.strand_length;
     bool is_in_batch = other >= style.slots.x && other < style.slots.y;
-    Sprite neighbour = sprites[is_in_batch ? other : slot];
+    Sprite neighbour = sprite_at(is_in_batch ? other : slot);
 
     // In a looping layer the last slot leads on to the first, and the strand parts between its newest particle and its
     // oldest. So two particles are joined only if the later one is the younger.
-    float age_gap = float(step) * (sprites[slot].age - neighbour.age);
+    float age_gap = float(step) * (sprite_at(slot).age - neighbour.age);
     bool wraps = other != slot + step;
     bool is_joined = wraps ? (age_gap > 1e-4 && age_gap < 3.0 / float(style.strand_length)) : age_gap > -1e-3;
     return is_in_batch && is_alive(neighbour) && is_joined ? other : slot;
@@ -143,9 +143,9 @@ bool ribbon_vertex(uint first) {
     ivec2 corner = quad_corner();
     uint second = strand_neighbour(first, 1);
     uint slot = corner.x == 0 ? first : second;
-    Sprite sprite = sprites[slot];
+    Sprite sprite = sprite_at(slot);
     vec3 centre = style.origin + sprite.position;
-    vec3 tangent = sprites[strand_neighbour(slot, 1)].position - sprites[strand_neighbour(slot, -1)].position;
+    vec3 tangent = sprite_at(strand_neighbour(slot, 1)).position - sprite_at(strand_neighbour(slot, -1)).position;
     vec3 across = cross(tangent, centre);
     coord = vec2(float(slot % style.strand_length) / max(float(style.strand_length - 1), 1.0), 2 * corner.y - 1);
 

@@ -1,9 +1,14 @@
 // Advances one emitter range by whole steps. When a slot is born follows from its index alone, so the state at a step
 // is the same however it was reached.
-#define NEW_STATE_ACCESS writeonly
 #include "particles/state.glsl"
 
 layout(local_size_x = 64) in;
+
+layout(set = 1, binding = 3) writeonly buffer NewPositions { vec4 new_position_age[]; };
+layout(set = 1, binding = 4) writeonly buffer NewVelocities { vec4 new_velocity_life[]; };
+#ifdef MEETS_SCENE
+layout(set = 1, binding = 5) writeonly buffer NewContacts { uvec4 new_contacts[]; };
+#endif
 
 // Where the parts of the two tables of `colliders.glsl` start, in texels.
 struct ColliderLayout {
@@ -136,7 +141,7 @@ void main() {
     // The slot may hold anything until it is born, and is emptied below if that was too long ago.
     Particle particle = old_particle(slot);
 #ifdef MEETS_SCENE
-    contact = unpack_contact(old_contacts[slot]);
+    contact = unpack_contact(texelFetch(old_contacts, int(slot)));
 #endif
     if (HAS_PARENTS) {
         bool was_ancestor = particle.life < 0.0;

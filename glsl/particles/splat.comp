@@ -108,7 +108,7 @@ void main() {
 
     // An invocation past the last slot cannot return, because it must reach the barrier and help with large splats.
     uint slot = style.slots.x + gl_GlobalInvocationID.x;
-    Splat splat = project(sprites[min(slot, style.slots.y - 1)], slot < style.slots.y);
+    Splat splat = project(sprite_at(min(slot, style.slots.y - 1)), slot < style.slots.y);
     float area = square(splat.radius) * (PI + 4.0 * splat.half_length);
     bool is_large = splat.rows.x < splat.rows.y && area > MAX_PIXELS_PER_INVOCATION;
     if (is_large) large_splats[atomicAdd(large_count, 1)] = splat;

@@ -1,7 +1,7 @@
 // The rasteriser and the splatter share this description of how one emitter range is drawn.
 #include "lib/frame.glsl"
 #include "lib/hash.glsl"
-#include "particles/sprite.glsl"
+#include "particles/sprite_buffer.glsl"
 
 const uint BLEND_ADDITIVE = 0, BLEND_ALPHA = 1, BLEND_SOLID = 2, BLEND_DISTORT = 3;
 
@@ -9,7 +9,6 @@ layout(set = 1, binding = 0) uniform sampler2D curves;
 layout(set = 1, binding = 1) uniform sampler2D billows;
 layout(set = 1, binding = 2) uniform sampler2D depth;
 layout(set = 1, binding = 3) uniform sampler2D light_probe;
-layout(set = 2, binding = 0) readonly buffer Sprites { Sprite sprites[]; };
 
 layout(push_constant, scalar) uniform SpritePush {
     uvec2 slots;  // the first slot, and the one after the last

@@ -145,7 +145,7 @@ impl Particles {
         }
         let sprites = &self.sprites[commands.frames.slot()];
         self.simulation.advance(commands, world, &self.ranges, time)?;
-        self.simulation.interpolate(commands, &self.ranges, &sprites.sets, time);
+        self.simulation.interpolate(commands, &self.ranges, &sprites.output_sets, time);
         if commands.queue() == Queue::Compute {
             commands.barrier(
                 "particles.release",
@@ -176,7 +176,7 @@ impl Particles {
                 "The graphics family takes the sprites, and makes them visible to the shaders that draw them.",
                 [sprites
                     .barrier()
-                    .dst(self.reader_stages, Access::SHADER_STORAGE_READ)
+                    .dst(self.reader_stages, Access::SHADER_SAMPLED_READ)
                     .transfer(Queue::Compute, Queue::Graphics)],
             );
         } else {
@@ -186,7 +186,7 @@ impl Particles {
                 [sprites
                     .barrier()
                     .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
-                    .dst(self.reader_stages, Access::SHADER_STORAGE_READ)],
+                    .dst(self.reader_stages, Access::SHADER_SAMPLED_READ)],
             );
         }
     }

@@ -143,6 +143,14 @@ impl EmitterRange {
         if self.meets_scene { &shaders::PARTICLES_SIMULATE_IN_SCENE_COMP } else { &shaders::PARTICLES_SIMULATE_COMP }
     }
 
+    /// The shader that makes sprites of what that one stores.
+    pub fn interpolation_shader(&self) -> &'static Shader {
+        match self.meets_scene {
+            true => &shaders::PARTICLES_INTERPOLATE_IN_SCENE_COMP,
+            false => &shaders::PARTICLES_INTERPOLATE_COMP,
+        }
+    }
+
     /// The seed of the generation that is drawn.
     pub fn seed(&self) -> u32 {
         self.constants.generations[self.constants.youngest as usize].seed

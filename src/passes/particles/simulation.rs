@@ -203,7 +203,7 @@ impl Simulation {
                     continue;
                 }
                 let kernel = &self.kernels[index];
-                let mut sets = vec![&emitters[frame_slot].sets[index], &state_sets[index][*newest_side]];
+                let mut sets = vec![&emitters[frame_slot].sets[index], &state_sets[index][*newest_side].simulate];
                 let mut push = SimulatePush {
                     slots: UVec2::new(slots.start, slots.end),
                     old_step: steps.start as i32,
@@ -223,6 +223,7 @@ impl Simulation {
             }
         });
 
+        // The state is read as texel buffers, and such a fetch counts as a sampled read.
         commands.barrier(
             "particles.simulate-to-read",
             "The interpolation and the next step read the state that this step stored.",
@@ -230,7 +231,7 @@ impl Simulation {
                 buffer
                     .barrier()
                     .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
-                    .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_READ)
+                    .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
             }),
         );
     }
@@ -252,7 +253,8 @@ impl Simulation {
                     continue;
                 }
                 let mut pipeline = &self.interpolate_pipeline;
-                let mut sets = vec![&self.buffers.state_sets[index][self.buffers.newest_side], &sprite_sets[index]];
+                let state_sets = &self.buffers.state_sets[index][self.buffers.newest_side];
+                let mut sets = vec![&state_sets.interpolate, &sprite_sets[index]];
                 let mut push = InterpolatePush {
                     slots: UVec2::new(slots.start, slots.end),
                     seed: range.seed(),

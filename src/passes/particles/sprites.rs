@@ -8,15 +8,17 @@ use anyhow::Result;
 use super::ranges::{EmitterRange, SlotLayout};
 use crate::gpu::blocks::Sprite;
 use crate::gpu::{
-    Access, Buffer, BufferUsage, Descriptor, DescriptorSet, Device, Frames, Memory, PerFrame, Queue, Stage, per_frame,
-    shaders,
+    Access, Buffer, BufferUsage, Descriptor, DescriptorSet, Device, Format, Frames, Memory, PerFrame, Queue, Slice,
+    Stage, TexelView, per_frame, shaders,
 };
 use crate::scene::Time;
 
 /// One frame's sprites.
 pub(super) struct SpriteBuffer {
     pub buffer: Buffer,
-    /// Each emitter range has a set 2 that reaches only its own slots.
+    /// Each emitter range has a set 2 through which the interpolation stores its own slots.
+    pub output_sets: Vec<DescriptorSet>,
+    /// Each also has one through which the draws fetch them.
     pub sets: Vec<DescriptorSet>,
     /// This set 2 reaches all the slots.
     pub whole_set: DescriptorSet,
@@ -29,15 +31,13 @@ impl SpriteBuffer {
         per_frame(|frame_slot| {
             let name = format!("particles.sprites[{frame_slot}]");
             let bytes = layout.total_slots() * size_of::<Sprite>();
-            let usage = BufferUsage::STORAGE_BUFFER | BufferUsage::TRANSFER_SRC;
+            let usage = BufferUsage::STORAGE_BUFFER | BufferUsage::UNIFORM_TEXEL_BUFFER | BufferUsage::TRANSFER_SRC;
             let buffer = Buffer::new(device, &name, bytes, usage, Memory::Device)?;
-            let set_of = |slice| {
-                DescriptorSet::new(device, &shaders::PARTICLES_DRAW_VERT, 2, &[("sprites", Descriptor::Buffer(slice))])
-            };
-            let sets = layout.reserved.iter().map(|slots| set_of(buffer.slice::<Sprite>(slots.clone())));
+            let slices = || layout.reserved.iter().map(|slots| buffer.slice::<Sprite>(slots.clone()));
             Ok(Self {
-                sets: sets.collect::<Result<_>>()?,
-                whole_set: set_of(buffer.whole())?,
+                output_sets: slices().map(|slice| output_set(device, slice)).collect::<Result<_>>()?,
+                sets: slices().map(|slice| input_set(device, slice)).collect::<Result<_>>()?,
+                whole_set: input_set(device, buffer.whole())?,
                 first_slots: layout.reserved.iter().map(|slots| slots.start as u32).collect(),
                 buffer,
             })
@@ -94,4 +94,13 @@ impl SpriteBuffer {
         frames.wait_for_submitted()?;
         Ok(frames.read(&copy))
     }
+}
+
+fn output_set(device: &Rc<Device>, slice: Slice) -> Result<DescriptorSet> {
+    DescriptorSet::new(device, &shaders::PARTICLES_INTERPOLATE_COMP, 2, &[("sprites", Descriptor::Buffer(slice))])
+}
+
+fn input_set(device: &Rc<Device>, slice: Slice) -> Result<DescriptorSet> {
+    let view = TexelView::new(slice, Format::R32G32B32A32_UINT)?;
+    DescriptorSet::new(device, &shaders::PARTICLES_DRAW_VERT, 2, &[("sprites", Descriptor::Texels(&view))])
 }
