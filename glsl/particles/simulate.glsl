@@ -149,7 +149,9 @@ void main() {
         if (was_ancestor) particle.life = lifespan();
     }
 
-    for (int step = push.old_step + 1; step <= int(LOOP_BOUND(push.new_step)); step++) {
+    // There is at least one step. With the test at the top, lavapipe would run through the body once more than that.
+    int step = push.old_step + 1;
+    do {
 #ifdef MEETS_SCENE
         enter_step(step);
 #endif
@@ -179,7 +181,8 @@ void main() {
             move(particle, now - dt, dt, false);
             particle.age = since_birth;
         }
-    }
+        step++;
+    } while (step <= int(LOOP_BOUND(push.new_step)));
 
     bool is_ancestor = HAS_PARENTS && generation < emitter.youngest && particle.life > 0.0;
     new_position_age[slot] = vec4(particle.position, particle.age);
