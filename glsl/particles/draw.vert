@@ -22,6 +22,13 @@ vec3 screen_motion(Sprite sprite) {
     return vec3(vec2(0.5, -0.5) * apparent / frame.tan_half_fov, view_depth - frame.pullback);
 }
 
+// Moves a position in clip space so that the part of the picture which the target holds fills the viewport.
+vec4 crop_to_target(vec4 clip) {
+    vec2 scale = frame.size / drawn_size();
+    vec2 shift = (frame.size - 2.0 * drawn_corner() - drawn_size()) / drawn_size();
+    return vec4(scale * clip.xy + shift * clip.w, clip.zw);
+}
+
 void main() {
     int vertices_per_sprite = 6 * grid_size().x * grid_size().y;
     uint slot = style.slots.x + gl_VertexIndex / vertices_per_sprite * style.stride;
@@ -47,5 +54,5 @@ void main() {
         bool is_billboard = SHAPE <= ORB && FACING == FACE_CAMERA;
         if (IS_PREPASS && is_billboard) is_drawn = is_drawn && shares_in_front(slice, style.smoke_tile).w > 0.0;
     }
-    gl_Position = is_drawn ? clip_position(position) : OFF_SCREEN;
+    gl_Position = is_drawn ? crop_to_target(clip_position(position)) : OFF_SCREEN;
 }

@@ -53,9 +53,12 @@ bool passes_alpha_test(Fragment fragment) {
     return fragment.coverage > 0.5 && fragment.alpha > threshold;
 }
 
+// Where this fragment lies in the picture, in pixels. A quadrant may reach past an odd size by one.
+vec2 picture_position() { return min(drawn_corner() + gl_FragCoord.xy * style.pixels_per_texel, frame.size - 0.5); }
+
 // Returns the coverage that is left after the alpha and the test against the scene's depth.
 float visible_coverage(Fragment fragment) {
-    ivec2 pixel = ivec2(gl_FragCoord.xy * style.pixels_per_texel);
+    ivec2 pixel = ivec2(picture_position());
     // The depth prepass has stored the nearest solid, so this one is seen only where it is that one.
     if (IS_SOLID) {
         return float(passes_alpha_test(fragment) && depth_fade(pixel, 0.9999 * fragment.view_depth, 1.0) > 0.0);
@@ -69,6 +72,6 @@ float visible_coverage(Fragment fragment) {
 // The share of this fragment's light that the smoke in front of it lets through. Smoke itself is in the slices.
 float unveiled_share() {
     if (!HAS_SMOKE) return 1.0;
-    vec2 uv = gl_FragCoord.xy * style.pixels_per_texel / frame.size;
+    vec2 uv = picture_position() / frame.size;
     return smoke_transmittance(uv, style.blend == BLEND_ALPHA ? min(slice, LAST_SLICE) : slice);
 }

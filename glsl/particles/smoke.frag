@@ -8,9 +8,12 @@ layout(location = 1) out float depth_sum;
 
 void main() {
     // Where the coarse prepass has more smoke than this pixel has, the weights must still add up to something.
-    const float MIN_SHARE = 1e-6;
+    const float MIN_SHARE = 1e-5;
+    // The resolve divides by the sum of the weights, so any factor cancels. This one keeps the least within a half float.
+    const float WEIGHT_SCALE = 16.0;
     Fragment fragment = shade();
     float coverage = visible_coverage(fragment);
-    weighted_light = coverage * max(unveiled_share(), MIN_SHARE) * vec4(pre_expose(fragment.radiance), 1.0);
+    float weight = WEIGHT_SCALE * coverage * max(unveiled_share(), MIN_SHARE);
+    weighted_light = weight * vec4(pre_expose(fragment.radiance), 1.0);
     depth_sum = optical_depth(coverage);
 }

@@ -16,14 +16,21 @@ layout(set = 0, binding = 3) uniform sampler2D half_depth_sum;
 layout(set = 0, binding = 4) uniform sampler2D depth;
 layout(set = 0, binding = 5, rgba16f) uniform image2D color;
 
+// The rectangle of the picture to resolve. The sums at full resolution hold just that.
+layout(push_constant, scalar) uniform SmokeResolvePush {
+    uvec2 corner;
+    uvec2 size;
+} push;
+
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(pixel, imageSize(color)))) return;
+    ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 pixel = ivec2(push.corner) + texel;
+    if (any(greaterThanEqual(pixel, min(ivec2(push.corner + push.size), imageSize(color))))) return;
     vec4 light = vec4(0.0);
     float transmittance = 1.0;
     if (HAS_FULL) {
-        light += texelFetch(full_light, pixel, 0);
-        transmittance = exp(-texelFetch(full_depth_sum, pixel, 0).r);
+        light += texelFetch(full_light, texel, 0);
+        transmittance = exp(-texelFetch(full_depth_sum, texel, 0).r);
     }
     if (HAS_HALF) {
         BilateralTaps taps = bilateral_taps(depth, pixel);
@@ -34,5 +41,7 @@ void main() {
         transmittance *= dot(taps.weights, exp(-depth_sums));
     }
     if (light.a == 0.0) return;
-    imageStore(color, pixel, mix(light / light.a, imageLoad(color, pixel), transmittance));
+    // A sum of half floats may have run over to infinity.
+    vec4 mean = min(light / light.a, MAX_PRE_EXPOSED);
+    imageStore(color, pixel, mix(mean, imageLoad(color, pixel), transmittance));
 }

@@ -8,10 +8,17 @@ layout(local_size_x = 64) in;
 // A ramp of one colour needs only one channel.
 layout(constant_id = 0) const int CHANNELS = 3;
 layout(constant_id = 1) const bool HAS_DEPTH = true;
+// The range is divided among this many copies of the counts.
+layout(constant_id = 2) const int COPIES = 1;
+// One invocation draws a sprite of up to this many pixels, and the whole workgroup shares a larger one.
+layout(constant_id = 3) const float MAX_PIXELS_PER_INVOCATION = 128.0;
 
-// The channels of a pixel lie side by side. The image holds the picture's rows twice, once for each half of the range,
-// so that two CPU cores do not fight over the same memory.
-layout(set = 3, binding = 0, r32ui) uniform uimage2D counts;
+// There is a layer for each channel of each copy.
+layout(set = 3, binding = 0, r32ui) uniform uimage2DArray counts;
+
+// A workgroup goes over a large sprite in squares of this side. The additions of one row of invocations then go to
+// neighbouring addresses, which a GPU's cache serves together.
+const int BLOCK_SIDE = 8;
 
 // A sprite on the screen. Its centre and radius are in pixels.
 struct Splat {
@@ -26,13 +33,8 @@ struct Splat {
     ivec2 rows;  // the first row, and the one after the last
 };
 
-// One invocation draws a sprite of up to this many pixels. The whole workgroup shares the rows of a larger one.
-const float MAX_PIXELS_PER_INVOCATION = 512.0;
 shared uint large_count;
 shared Splat large_splats[gl_WorkGroupSize.x];
-
-// This is where the invocation's copy of the rows starts in `counts`.
-int row_offset;
 
 // Returns the range of pixels whose centres lie between two coordinates, on a screen of this size.
 ivec2 pixels_between(vec2 bounds, float size) { return ivec2(clamp(floor(bounds + 0.5), 0.0, size)); }
@@ -68,55 +70,67 @@ Splat project(Sprite sprite, bool is_in_batch) {
 ivec2 columns_of(Splat splat, int row) {
     const vec2 SIDES = vec2(-1.0, 1.0);
     vec2 down = splat.heading.y < 0.0 ? -splat.heading : splat.heading;
-    float y = (float(row) + 0.5 - splat.centre.y) / splat.radius;
-    vec2 along = clamp((y + SIDES * down.x) / max(down.y, 1e-6), -splat.half_length, splat.half_length);
+    float y = (float(row) + 0.5 - splat.centre.y) * (1.0 / splat.radius);
+    vec2 along = clamp((y + SIDES * down.x) * (1.0 / max(down.y, 1e-6)), -splat.half_length, splat.half_length);
     vec2 rise = y - along * down.y;
     vec2 x = along * down.x + SIDES * sqrt(max(1.0 - rise * rise, 0.0));
     return pixels_between(splat.centre.x + splat.radius * x, frame.size.x);
 }
 
-void add_to_pixel(Splat splat, ivec2 pixel) {
-    vec2 offset = (vec2(pixel) + 0.5 - splat.centre) / splat.radius;
+void add_to_pixel(Splat splat, ivec2 pixel, int first_layer) {
+    vec2 offset = (vec2(pixel) + 0.5 - splat.centre) * (1.0 / splat.radius);
     vec2 point = vec2(dot(offset, splat.heading), offset.x * splat.heading.y - offset.y * splat.heading.x);
     float fade = HAS_DEPTH ? depth_fade(pixel, splat.view_depth, splat.fade_distance) : 1.0;
     float coverage = capsule_coverage(point, splat.half_length) * fade;
     // Stochastic rounding loses no light on average, however faint the sprite.
     uvec3 added = uvec3(ivec3(splat.peak_counts * coverage + splat.dither));
     [[unroll]] for (int channel = 0; channel < CHANNELS; channel++) {
-        imageAtomicAdd(counts, ivec2(CHANNELS * pixel.x + channel, row_offset + pixel.y), added[channel]);
+        if (added[channel] != 0) imageAtomicAdd(counts, ivec3(pixel, first_layer + channel), added[channel]);
     }
 }
 
+// Draws every `stride`-th pixel of every `stride`-th row, from `start` within the sprite.
 // Rows and columns share one loop, so that invocations in lockstep never wait for each other's rows to end.
-void scan_rows(Splat splat, int row, int row_stride) {
-    int column = 0;
-    while (row < splat.rows.y) {
-        ivec2 columns = columns_of(splat, row);
-        column = max(column, columns.x);
-        if (column < columns.y) add_to_pixel(splat, ivec2(column, row));
-        bool ends_row = column + 1 >= columns.y;
-        column = ends_row ? 0 : column + 1;
-        row += ends_row ? row_stride : 0;
-    }
+void scan(Splat splat, ivec2 start, int stride, int first_layer) {
+    int row = splat.rows.x + start.y;
+    ivec2 columns = columns_of(splat, row);
+    int column = columns.x + start.x;
+    do {
+        // This does not depend on the pixel, so a processor can work on the two at once.
+        ivec2 next_columns = columns_of(splat, row + stride);
+        if (row < splat.rows.y && column < columns.y) add_to_pixel(splat, ivec2(column, row), first_layer);
+        column += stride;
+        if (column >= columns.y) {
+            row += stride;
+            columns = next_columns;
+            column = columns.x + start.x;
+        }
+    } while (row < splat.rows.y);
 }
 
 void main() {
     if (gl_LocalInvocationIndex == 0) large_count = 0;
     barrier();
-    bool is_first_half = 2 * gl_WorkGroupID.x * gl_WorkGroupSize.x < style.slots.y - style.slots.x;
-    row_offset = is_first_half ? 0 : int(frame.size.y);
 
     // An invocation past the last slot cannot return, because it must reach the barrier and help with large splats.
     uint slot = style.slots.x + gl_GlobalInvocationID.x;
     Splat splat = project(sprite_at(min(slot, style.slots.y - 1)), slot < style.slots.y);
     float area = square(splat.radius) * (PI + 4.0 * splat.half_length);
-    bool is_large = splat.rows.x < splat.rows.y && area > MAX_PIXELS_PER_INVOCATION;
-    if (is_large) large_splats[atomicAdd(large_count, 1)] = splat;
-    scan_rows(splat, is_large ? splat.rows.y : splat.rows.x, 1);
-
-    barrier();
-    for (uint index = 0; index < large_count; index++) {
-        int first_row = large_splats[index].rows.x + int(gl_LocalInvocationIndex);
-        scan_rows(large_splats[index], first_row, int(gl_WorkGroupSize.x));
+    if (splat.rows.x < splat.rows.y && area > MAX_PIXELS_PER_INVOCATION) {
+        large_splats[atomicAdd(large_count, 1)] = splat;
+        splat.rows = ivec2(0);
     }
+    barrier();
+
+    // In round 0 each invocation draws its own splat. In each later round, all of them draw one of the large ones.
+    int copy = int(COPIES * gl_WorkGroupID.x * gl_WorkGroupSize.x / (style.slots.y - style.slots.x));
+    ivec2 place_in_block = ivec2(gl_LocalInvocationIndex % BLOCK_SIDE, gl_LocalInvocationIndex / BLOCK_SIDE);
+    uint last_round = large_count;
+    uint round = 0;
+    do {
+        bool is_shared = round > 0;
+        if (is_shared) splat = large_splats[round - 1];
+        scan(splat, is_shared ? place_in_block : ivec2(0), is_shared ? BLOCK_SIDE : 1, CHANNELS * copy);
+        round++;
+    } while (round <= last_round);
 }

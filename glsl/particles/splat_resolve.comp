@@ -6,15 +6,16 @@
 layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(constant_id = 0) const int CHANNELS = 3;
+layout(constant_id = 1) const int COPIES = 1;
 
-layout(set = 0, binding = 0, r32ui) uniform uimage2D counts;
+layout(set = 0, binding = 0, r32ui) uniform uimage2DArray counts;
 layout(set = 0, binding = 1, rgba16f) uniform image2D color;
 
 layout(push_constant, scalar) uniform SplatResolvePush {
     vec3 pre_exposed_per_count;
 } push;
 
-uint take_count(ivec2 texel) {
+uint take_count(ivec3 texel) {
     uint count = imageLoad(counts, texel).r;
     if (count != 0) imageStore(counts, texel, uvec4(0));
     return count;
@@ -23,11 +24,11 @@ uint take_count(ivec2 texel) {
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, imageSize(color)))) return;
-    vec3 total;
-    [[unroll]] for (int channel = 0; channel < CHANNELS; channel++) {
-        ivec2 texel = ivec2(CHANNELS * pixel.x + channel, pixel.y);
-        total[channel] = float(take_count(texel) + take_count(texel + ivec2(0, imageSize(color).y)));
+    uvec3 sums = uvec3(0);
+    [[unroll]] for (int layer = 0; layer < COPIES * CHANNELS; layer++) {
+        sums[layer % CHANNELS] += take_count(ivec3(pixel, layer));
     }
+    vec3 total = vec3(sums);
     if (CHANNELS == 1) total = total.rrr;
     if (total == vec3(0.0)) return;
     vec4 behind = imageLoad(color, pixel);

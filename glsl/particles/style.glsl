@@ -29,6 +29,7 @@ layout(push_constant, scalar) uniform SpritePush {
     vec2 pixels_per_texel;     // the size of the target's texels, in pixels of the picture
     float radiance_per_count;  // only splatting uses this
     uint smoke_tile;           // only the smoke's prepass uses this
+    uint quadrant;             // the quarter of the picture that the target holds, or WHOLE_PICTURE
     vec3 origin_velocity;      // only the view of motion uses this
 } style;
 
@@ -38,6 +39,12 @@ const uint TAKES_SURFACE_COLOR = 2;
 const uint IS_AMONG_SMOKE = 4;
 
 bool has_style(uint flag) { return (style.flags & flag) != 0; }
+
+const uint WHOLE_PICTURE = 4;
+
+// The pixels that the target holds, as their first corner and their size.
+vec2 drawn_size() { return style.quadrant == WHOLE_PICTURE ? frame.size : ceil(0.5 * frame.size); }
+vec2 drawn_corner() { return drawn_size() * vec2(style.quadrant & 1, style.quadrant >> 1 & 1); }
 
 #include "particles/smoke.glsl"
 
@@ -107,7 +114,7 @@ Streak streak_of(Sprite sprite) {
 float capsule_coverage(vec2 point, float half_length) {
     float body = saturate(1.0 - square(max(abs(point.x) - half_length, 0.0)) - square(point.y));
     // A streak fades towards its tail.
-    float tail = saturate((half_length - point.x) / (2.0 * half_length + 2.0));
+    float tail = saturate((half_length - point.x) * (0.5 / (half_length + 1.0)));
     return body * body * (1.0 - tail * tail);
 }
 

@@ -13,6 +13,7 @@ const EVERY_ROUTE: &str = r#"Scene(floor: Mirror(height: -1), spells: [(layers: 
     (name: "stones", count: 3, life: 3, sprite: Rock, blend: Solid, size: 1, forces: (floor: ())),
     (parent: (layer: "stones", on: Life), count: 9, life: 3, sprite: Ribbon()),
     (count: 2048, life: 3, emitter: (speed: 1)),
+    (count: 2048, life: 3, emitter: (speed: 2)),
     (count: 9, life: 3, sprite: Glow, size: 12),
     (count: 9, life: 3, sprite: Glow, blend: Alpha, size: 12),
     (count: 1, life: 3, sprite: Mist, blend: Distort, size: 3),

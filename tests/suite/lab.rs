@@ -194,7 +194,7 @@ fn a_forbidden_or_misspelt_edit_is_refused() {
     let program = Program::new();
     let refuse =
         |edit: &str, words| program.refuse(&format!("render {FIREBALL} -o out.png --edit-barrier {edit}"), 2, words);
-    refuse("particles.simulate-to-read:dst_stage=COPY", "VUID-VkBufferMemoryBarrier2-dstAccessMask-03906");
+    refuse("particles.simulate-to-read:dst_stage=COPY", "VUID-VkBufferMemoryBarrier2-dstAccessMask-03905");
     refuse("particles.simulate-to-read:dst_stage=VERTEX_SHADER --queues emulated", "compute queue");
     refuse("particles.simulate-to-red:dst_access=NONE", "nearest are particles.simulate-to-read");
     refuse("particles.before-draw:colour:dst_access=NONE", "nearest are color");

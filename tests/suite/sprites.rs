@@ -8,19 +8,20 @@ use spellglass::scene::{Quality, built_in, catalogue};
 use crate::particles::{DARK, scene};
 use crate::support::{FURNACE, open, open_at, seconds};
 
-/// Draws a frame, and returns the first pass of this name in it.
-fn find_pass(offscreen: &mut Offscreen, time: f64, name: &str) -> Option<Pass> {
+/// Draws a frame, and returns the passes of this name in it.
+fn passes(offscreen: &mut Offscreen, time: f64, name: &str) -> Vec<Pass> {
     offscreen.draw(&Request::at(seconds(time))).unwrap();
     let events = &offscreen.frames.log().events;
     let batches = events.iter().filter_map(|it| if let Event::Submit(batch) = it { Some(batch) } else { None });
-    batches.flat_map(|batch| &batch.commands).find_map(|command| match command {
+    let named = batches.flat_map(|batch| &batch.commands).filter_map(|command| match command {
         Command::Pass(pass) if pass.name == name => Some(pass.clone()),
         _ => None,
-    })
+    });
+    named.collect()
 }
 
 fn ran(offscreen: &mut Offscreen, time: f64, name: &str) -> bool {
-    find_pass(offscreen, time, name).is_some()
+    !passes(offscreen, time, name).is_empty()
 }
 
 fn with_cube(layers: &str) -> String {
@@ -32,16 +33,25 @@ fn with_cube(layers: &str) -> String {
 fn splatting_draws_what_the_rasteriser_draws() {
     // The cloud reaches past the camera, so some sprites are large, and a cube hides some.
     for color in [r##""#ff8020""##, r##"[(0, "#ff8020"), (1, "#2040ff")]"##] {
-        let draw = |length| {
+        let open_with = |length| {
             let layer = format!(
                 "(count: 5001, life: (0.5, 1), emitter: (shape: Sphere, radius: (0, 7), speed: (0, 9)), size: (0.01, 0.3),
                   stretch: 0.04, color: {color}, intensity: 0.2, length: {length})"
             );
-            let mut spell = open(&with_cube(&layer), (161, 91));
-            (ran(&mut spell, 0.1, "particles.splat"), spell.radiance(0.1, 1), spell.radiance(0.1, 1))
+            open(&with_cube(&layer), (161, 91))
         };
-        let ((is_splatted, splatted, again), (is_also, rasterised, _)) = (draw(1.0), draw(1.00001));
-        assert!(is_splatted && !is_also && splatted == again && splatted.mean().x > 0.02);
+        let mut round = open_with(1.0);
+        let mut oblong = open_with(1.00001);
+        assert!(ran(&mut round, 0.1, "particles.splat") && !ran(&mut oblong, 0.1, "particles.splat"));
+        let splatted = round.radiance(0.1, 1);
+        assert!(splatted == round.radiance(0.1, 1) && splatted.mean().x > 0.02);
+
+        // Each blend may round the half floats down by one step, where the splat rounds only once.
+        let mut rasterised = oblong.radiance(0.1, 1);
+        let blends = oblong.view("overdraw", 0.1);
+        for ((pixel, splatted), blends) in rasterised.all.iter_mut().zip(&splatted.all).zip(&blends.all) {
+            *pixel = splatted.clamp(*pixel, *pixel * (1.0 + blends.x / 1024.0));
+        }
         assert!(splatted.distance(&rasterised) < 2e-4, "{}", splatted.distance(&rasterised));
     }
 }
@@ -56,6 +66,42 @@ fn splatted_counts_neither_overflow_nor_lose_faint_light() {
 }
 
 #[test]
+fn layers_of_sparks_share_a_resolve_where_they_can_and_add_up_as_they_would_alone() {
+    let layer = |name: &str, color: &str| {
+        format!("(name: {name:?}, count: 2048, emitter: (radius: (0, 2)), size: 0.1, color: {color:?}, intensity: 0.1)")
+    };
+    let layers = [layer("a", "#ff0000"), layer("b", "#00ff00"), layer("c", "#ff0000")];
+    let mut together = open(&scene("", &layers.join(",")), (48, 27));
+    let counts = ["particles.splat", "particles.splat-resolve"].map(|name| passes(&mut together, 0.0, name).len());
+    assert_eq!(counts, [3, 2]);
+
+    let mut alone = Vec3::ZERO;
+    for layer in 0..3 {
+        let request = Request { muted: (0..3).filter(|other| *other != layer).collect(), ..Request::at(seconds(0.0)) };
+        alone += together.linear(request, 1).mean();
+    }
+    let mean = together.radiance(0.0, 1).mean();
+    assert!(mean.y > 0.01 && mean.abs_diff_eq(alone, 2e-3 * mean.x), "{mean} {alone}");
+}
+
+#[test]
+fn smoke_that_is_summed_by_quadrants_in_half_floats_matches_that_summed_whole_in_floats() {
+    // Smoke of both resolutions lies across the seams. A large layer that is not yet born changes only the images.
+    let smoke = r##"(count: 60, emitter: (radius: (0, 2)), sprite: Puff, blend: Alpha, size: 0.7, color: "#ff8020"),
+        (count: 30, emitter: (radius: (0, 1)), sprite: Puff, blend: Alpha, size: 4, alpha: 0.2, color: "#2040ff"),"##;
+    let draw = |unborn: u32| {
+        let layers = format!("{smoke} (count: {unborn}, birth: 9, sprite: Puff, blend: Alpha)");
+        let mut spell = open_at(Quality::Low, &with_cube(&layers), (97, 55));
+        (passes(&mut spell, 0.0, "particles.smoke").len(), spell.radiance(0.0, 1))
+    };
+    let (compact_passes, compact) = draw(1);
+    let (whole_passes, whole) = draw(5000);
+    assert_eq!([compact_passes, whole_passes], [5, 2]);
+    let worst = compact.all.iter().zip(&whole.all).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
+    assert!(whole.mean().x > 0.01 && worst < 0.01, "{worst}");
+}
+
+#[test]
 fn soft_sprites_at_half_size_match_those_at_full_size_and_keep_outlines_sharp() {
     for (blend, alpha, pass) in [("Alpha", 1.0, "particles.smoke"), ("Additive", 0.15, "particles.half-resolution")] {
         let source = with_cube(&format!(
@@ -63,11 +109,9 @@ fn soft_sprites_at_half_size_match_those_at_full_size_and_keep_outlines_sharp() 
                  alpha: {alpha}, color: "#ff0000")"##
         ));
         let [mut half, mut full] = [Quality::Low, Quality::Ultra].map(|quality| open_at(quality, &source, (161, 91)));
-        let half_size = Some((81, 46).into());
-        assert!(
-            find_pass(&mut half, 0.0, pass).and_then(|it| it.extent) == half_size
-                && find_pass(&mut full, 0.0, pass).and_then(|it| it.extent) != half_size
-        );
+        let extents = |spell| Vec::from_iter(passes(spell, 0.0, pass).iter().map(|pass| pass.extent));
+        let once_at_half_size = [Some((81, 46).into())];
+        assert!(extents(&mut half) == once_at_half_size && extents(&mut full) != once_at_half_size);
         let (half, full) = (half.radiance(0.0, 1), full.radiance(0.0, 1));
         let worst = half.all.iter().zip(&full.all).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
         assert!(full.mean().x > 0.1 && half.distance(&full) < 2e-3 && worst < 0.1, "{blend}: {worst}");

@@ -7,21 +7,20 @@ use std::rc::Rc;
 use super::ranges::EmitterRange;
 use super::sprites::SpriteBuffer;
 use super::views::VIEWS;
-use crate::gpu::Adapter;
+use crate::gpu::{Adapter, Stage};
 use crate::passes::RenderView;
 use crate::scene::{Blend, Facing, Quality, SpriteShape, limits};
 
-/// With fewer sprites than these, clearing and resolving the splat image cost more than splatting saves.
+/// With fewer sprites than these, the splat image and its resolve cost more than splatting saves.
 const MIN_SPLAT_SPRITES: u32 = 2048;
-/// The same holds when the picture has more pixels than these for each living sprite.
-const MAX_PIXELS_PER_SPLAT: f64 = 128.0;
-/// On a CPU driver the rasteriser's cost lies in setting up each sprite, and the splat's in its pixels, so only small
-/// sprites gain.
-const MAX_SPLAT_WIDTH_ON_CPU: f64 = 16.0;
-/// A GPU adds atomically in its cache, which costs less than blending 32-bit floats. This is the widest that was timed.
-const MAX_SPLAT_WIDTH_ON_GPU: f64 = 128.0;
-/// The splat image is three times as wide as the picture, and nearly every device stops at 16,384 texels.
-pub(super) const MAX_SPLAT_PICTURE_WIDTH: u32 = 4096;
+/// The resolve goes over the whole picture, so sprites must save the rasteriser at least this much for each pixel.
+/// The unit is the cost of one fragment.
+const MIN_SAVING_PER_PIXEL: f64 = 0.5;
+/// What the rasteriser spends on a sprite before its first fragment, in that unit.
+const SETUP_COST: f64 = 64.0;
+/// On a CPU driver the splat saves only that setup, which hardly counts beside this many pixels. A GPU's atomics keep up
+/// with its blending at any width, so there is no limit there.
+const MAX_SPLAT_PIXELS_ON_CPU: f64 = 48.0 * 48.0;
 /// A range must cover the picture this many times to pay for being upsampled.
 const MIN_HALF_RESOLUTION_OVERDRAW: f64 = 1.5;
 /// A coarse image, such as the refraction source, takes no more than these of a swarm of small sprites.
@@ -79,14 +78,19 @@ impl DrawPath {
 #[derive(Clone, Copy)]
 pub(super) struct PathRules {
     pub quality: Quality,
-    /// In pixels.
-    max_splat_width: f64,
+    /// The most pixels that a splatted sprite may cover.
+    max_splat_pixels: f64,
 }
 
 impl PathRules {
     pub fn new(adapter: &Adapter, quality: Quality) -> Self {
-        let max_splat_width = if adapter.is_cpu() { MAX_SPLAT_WIDTH_ON_CPU } else { MAX_SPLAT_WIDTH_ON_GPU };
-        Self { quality, max_splat_width }
+        Self { quality, max_splat_pixels: if adapter.is_cpu() { MAX_SPLAT_PIXELS_ON_CPU } else { f64::INFINITY } }
+    }
+
+    /// Whether round sparks of this width cost less to splat than to rasterise.
+    fn splat_pays(self, width: f64, sprites_per_pixel: f64) -> bool {
+        let pixels = width * width;
+        pixels <= self.max_splat_pixels && sprites_per_pixel * (SETUP_COST + pixels) >= MIN_SAVING_PER_PIXEL
     }
 }
 
@@ -107,7 +111,7 @@ pub(super) struct DrawBatch {
 
 impl DrawBatch {
     /// The same with a stride that leaves a sample of its sprites, each of which the shaders make stronger.
-    pub fn sampled(&self) -> Self {
+    fn sampled(&self) -> Self {
         let stride = self.range.slot_count.div_ceil(MAX_SAMPLED_SPRITES);
         // The sample must keep to the same slots as the first live slot moves on.
         Self { stride, slots: self.slots.start.next_multiple_of(stride)..self.slots.end, ..self.clone() }
@@ -121,11 +125,16 @@ pub(super) struct DrawContext<'a> {
     pub sprites: &'a SpriteBuffer,
     /// Whether the view has any smoke, which then dims the sprites behind it.
     pub is_among_smoke: bool,
+    /// The stage in which its splatted sprites look that smoke up, or `NONE` if it splats none.
+    pub splat_stage: Stage,
 }
 
 impl<'a> DrawContext<'a> {
     pub fn new(view: &'a RenderView<'a>, sprites: &'a SpriteBuffer, batches: &[DrawBatch]) -> Self {
-        Self { view, sprites, is_among_smoke: batches.iter().any(|batch| batch.path.is_smoke()) }
+        let is_among_smoke = batches.iter().any(|batch| batch.path.is_smoke());
+        let splat_stage =
+            if on_path(batches, DrawPath::Splat).is_empty() { Stage::NONE } else { Stage::COMPUTE_SHADER };
+        Self { view, sprites, is_among_smoke, splat_stage }
     }
 }
 
@@ -158,6 +167,20 @@ pub(super) fn plan(ranges: &[Rc<EmitterRange>], view: &RenderView, rules: PathRu
     }
     batches.sort_by_key(|batch| batch.path);
     batches
+}
+
+/// Those of a view's batches that take one path. They follow each other, since [`plan`] has sorted them.
+pub(super) fn on_path(batches: &[DrawBatch], path: DrawPath) -> &[DrawBatch] {
+    let start = batches.partition_point(|batch| batch.path < path);
+    let end = batches.partition_point(|batch| batch.path <= path);
+    &batches[start..end]
+}
+
+/// A sample of a view's smoke, from which its slices and its optical depths are found.
+pub(super) fn for_smoke_volume(batches: &[DrawBatch]) -> Vec<DrawBatch> {
+    let smoke = batches.iter().filter(|batch| batch.path.is_smoke());
+    // A ribbon's quads join each slot to the next, so none of them can be left out.
+    smoke.map(|batch| if batch.range.layer.strand() == 1 { batch.sampled() } else { batch.clone() }).collect()
 }
 
 /// Those of a view's batches that transmissive objects see. Of a swarm of sparks they see a sample.
@@ -196,15 +219,13 @@ fn mean_width_pixels(range: &EmitterRange, view: &RenderView, metres_per_pixel: 
 
 /// The choice goes by a range's whole life, so that the path does not change while its particles grow and die.
 fn choose_path(range: &EmitterRange, view: &RenderView, rules: PathRules, width: f64) -> DrawPath {
-    let picture_size = view.camera.size;
     let living_sprites = f64::from(range.slot_count) * range.layer.share_alive();
-    let sprites_per_pixel = living_sprites / f64::from(picture_size.element_product());
+    let sprites_per_pixel = living_sprites / f64::from(view.camera.size.element_product());
 
-    let splat_pays = width <= rules.max_splat_width && sprites_per_pixel * MAX_PIXELS_PER_SPLAT >= 1.0;
     let suits_half_resolution =
         min_half_resolution_width(range, rules.quality).is_some_and(|min_width| width >= min_width);
     let overdraw = sprites_per_pixel * width * width;
-    let can_splat_here = can_splat(range) && splat_pays && picture_size.x <= MAX_SPLAT_PICTURE_WIDTH;
+    let can_splat_here = can_splat(range) && rules.splat_pays(width, sprites_per_pixel);
     let half_resolution_pays = suits_half_resolution && overdraw >= MIN_HALF_RESOLUTION_OVERDRAW;
     match range.layer.blend {
         Blend::Solid => DrawPath::Solid,
@@ -215,5 +236,21 @@ fn choose_path(range: &EmitterRange, view: &RenderView, rules: PathRules, width:
         Blend::Additive if can_splat_here => DrawPath::Splat,
         Blend::Additive if half_resolution_pays => DrawPath::HalfResolution,
         Blend::Additive => DrawPath::Direct,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gpu_splats_a_swarm_at_every_size_and_a_few_sparks_once_they_are_wide() {
+        let gpu = PathRules { quality: Quality::High, max_splat_pixels: f64::INFINITY };
+        for rows in [360.0, 1080.0, 2160.0, 4320.0, 8640.0] {
+            let pixels = rows * rows * 16.0 / 9.0;
+            assert!(gpu.splat_pays(rows / 120.0, 1e6 / pixels), "{rows}");
+            assert!(gpu.splat_pays(rows / 8.0, 3000.0 / pixels), "{rows}");
+        }
+        assert!(!gpu.splat_pays(2.0, 3000.0 / (3840.0 * 2160.0)));
     }
 }

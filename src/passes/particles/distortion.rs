@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::batches::{DrawBatch, DrawContext};
+use super::batches::DrawContext;
 use super::rasteriser::Rasteriser;
 use crate::gpu::{
     Access, Commands, Descriptor, DescriptorSet, Device, Image, ImageUsage, Layout, Pipeline, Sampler, Stage, shaders,
@@ -12,7 +12,8 @@ use crate::gpu::{
 use crate::passes::Targets;
 
 pub(super) struct Distortion {
-    thickness: Image,
+    /// The sprites are drawn into this.
+    pub thickness: Image,
     /// Each pixel reads its neighbours in the picture, so those that the lens shifts are first stored here.
     distorted: Image,
     distort: Pipeline,
@@ -44,10 +45,9 @@ impl Distortion {
         Ok(Self { thickness, distorted, distort, distort_set, composite, composite_set })
     }
 
-    pub fn draw(&self, commands: &mut Commands, rasteriser: &Rasteriser, context: &DrawContext, batches: &[DrawBatch]) {
+    /// Shifts the picture by the thickness that was drawn.
+    pub fn distort(&self, commands: &mut Commands, context: &DrawContext) {
         let color = &context.view.targets.color;
-        rasteriser.draw_half_resolution(commands, "particles.thickness", &self.thickness, context, batches);
-
         commands.barrier(
             "particles.before-distort",
             "The distortion samples the blended thickness and the picture so far. It overwrites the image that the \

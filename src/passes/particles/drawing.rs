@@ -4,17 +4,19 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::batches::{self, DrawBatch, DrawContext, DrawPath, can_splat, min_half_resolution_width};
+use super::batches::{self, DrawBatch, DrawContext, DrawPath, can_splat, min_half_resolution_width, on_path};
 use super::curves;
 use super::distortion::Distortion;
+use super::fixed_point::SplatGroup;
 use super::half_resolution::HalfResolution;
-use super::quantiles::{Division, QuantileFinder, QuantileQuery, Weighting};
+use super::preparation::{Preparation, Wanted};
 use super::ranges::EmitterRange;
-use super::rasteriser::Rasteriser;
+use super::rasteriser::{BLENDING, Rasteriser};
 use super::smoke::Smoke;
+use super::smoke_sums::SumLayout;
 use super::splat::Splatter;
 use super::textures::{SmokeVolume, Textures};
-use crate::gpu::{Commands, Device, Stage};
+use crate::gpu::{Access, Commands, Device, Layout, Stage};
 use crate::passes::Targets;
 use crate::scene::{Blend, Quality, Scene};
 
@@ -23,13 +25,12 @@ const WAS_BUILT: &str = "every path that a range can take was built";
 /// The draw paths. Only those that the scene's layers can take are built.
 pub(super) struct Drawing {
     textures: Textures,
+    preparation: Preparation,
     rasteriser: Rasteriser,
     splatter: Option<Splatter>,
     half_resolution: Option<HalfResolution>,
     distortion: Option<Distortion>,
     smoke: Option<Smoke>,
-    /// It finds the slabs of the refraction source, if the targets have one.
-    slab_finder: Option<QuantileFinder>,
 }
 
 /// Which of the optional paths some range can take, from some camera.
@@ -61,15 +62,16 @@ impl Drawing {
         let device = commands.gpu();
         let needed = NeededPaths::of(ranges, quality);
         let textures = Textures::new(commands, scene, quality, targets)?;
-        let new_slab_finder =
-            |_| QuantileFinder::new(&device, "particles.slab-samples", slabs(quality), &targets.particle_slabs);
+        let sum_layout = SumLayout::of(ranges);
+        let smoke = textures.smoke.as_ref().map(|_| Smoke::new(&device, sum_layout, targets)).transpose()?;
+        let half_resolution = needed.half_resolution.then(|| HalfResolution::new(&device, smoke.as_ref(), targets));
         let drawing = Self {
             rasteriser: Rasteriser::new(&device, scene, ranges, &textures, targets)?,
             splatter: if needed.splat { Some(Splatter::new(&device, scene, &textures, targets)?) } else { None },
-            half_resolution: if needed.half_resolution { Some(HalfResolution::new(&device, targets)?) } else { None },
+            half_resolution: half_resolution.transpose()?,
             distortion: if needed.distortion { Some(Distortion::new(&device, targets)?) } else { None },
-            smoke: textures.smoke.as_ref().map(|volume| Smoke::new(&device, volume, targets)).transpose()?,
-            slab_finder: targets.refraction_source.as_ref().map(new_slab_finder).transpose()?,
+            preparation: Preparation::new(&device, scene, quality, &textures, targets)?,
+            smoke,
             textures,
         };
         drawing.upload_curves(commands, scene)?;
@@ -83,6 +85,7 @@ impl Drawing {
         self.rasteriser.curves.fits(scene)
             && ranges.iter().all(|range| self.rasteriser.pipelines.can_draw(range))
             && SmokeVolume::is_in(scene) == self.smoke.is_some()
+            && self.smoke.as_ref().is_none_or(|smoke| smoke.layout == SumLayout::of(ranges))
             && (!needed.splat || has_splatter)
             && (!needed.half_resolution || self.half_resolution.is_some())
             && (!needed.distortion || self.distortion.is_some())
@@ -99,18 +102,16 @@ impl Drawing {
 
     pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
         self.textures.resize(device, targets)?;
-        if let (Some(smoke), Some(volume)) = (&mut self.smoke, &self.textures.smoke) {
-            smoke.resize(device, volume, targets)?;
-        }
-        if let Some(slab_finder) = &mut self.slab_finder {
-            slab_finder.set_output(&targets.particle_slabs)?;
+        self.preparation.resize(&self.textures, targets)?;
+        if let Some(smoke) = &mut self.smoke {
+            smoke.resize(device, targets)?;
         }
         self.rasteriser.resize(device, &self.textures, targets)?;
         if let Some(splatter) = &mut self.splatter {
             splatter.resize(device, &self.textures, targets)?;
         }
         if let Some(half_resolution) = &mut self.half_resolution {
-            *half_resolution = HalfResolution::new(device, targets)?;
+            *half_resolution = HalfResolution::new(device, self.smoke.as_ref(), targets)?;
         }
         if let Some(distortion) = &mut self.distortion {
             *distortion = Distortion::new(device, targets)?;
@@ -128,71 +129,89 @@ impl Drawing {
     ) {
         let view = context.view;
         let refracted = view.targets.refraction_source.as_ref().map(|_| batches::for_refraction_source(view, batches));
+        let smoke_sample = batches::for_smoke_volume(batches);
 
         // One probe lights all the sprites that are rasterised. It stands at the target of the first one's spell.
         let rasterised = batches.iter().filter(|batch| batch.path != DrawPath::Splat);
-        if let Some(first) = rasterised.chain(refracted.iter().flatten()).next() {
-            let flight = &first.range.flight;
-            self.textures.capture_light_probe(commands, view, flight.cast + flight.to_target);
-        }
+        let first = rasterised.chain(refracted.iter().flatten()).next();
+        let probe_position = first.map(|batch| batch.range.flight.cast + batch.range.flight.to_target);
+        let wanted = Wanted { probe_position, smoke: &smoke_sample, refracted: refracted.as_deref() };
+        self.preparation.record(commands, context, &self.textures, ranges, &wanted);
 
         if context.is_among_smoke {
             let volume = self.textures.smoke.as_ref().expect(WAS_BUILT);
-            let smoke_ranges = ranges.iter().filter(|range| range.layer.blend == Blend::Alpha).count();
-            let smoke = self.smoke.as_mut().expect(WAS_BUILT);
-            smoke.measure(commands, &self.rasteriser, volume, context, batches, smoke_ranges);
+            self.smoke.as_mut().expect(WAS_BUILT).measure(commands, &self.rasteriser, volume, context, &smoke_sample);
         }
-
         if let (Some(source), Some(refracted)) = (&view.targets.refraction_source, &refracted) {
-            let query = QuantileQuery {
-                batches: refracted,
-                most_batches: ranges.len(),
-                output: &view.targets.particle_slabs,
-                readers: Stage::COMPUTE_SHADER,
-            };
-            self.slab_finder.as_mut().expect(WAS_BUILT).find(commands, context, &query);
             self.rasteriser.draw_refraction_source(commands, context, source, refracted);
         }
     }
 
+    /// Draws the solids, the smoke over those, and then all that adds light or bends it.
     pub fn draw(&self, commands: &mut Commands, context: &DrawContext, batches: &[DrawBatch]) {
-        let rasteriser = &self.rasteriser;
-        // The smoke of both resolutions is resolved at once.
-        let go_together =
-            |first: DrawPath, second: DrawPath| first == second || (first.is_smoke() && second.is_smoke());
-        for run in batches.chunk_by(|first, second| go_together(first.path, second.path)) {
-            match run[0].path {
-                DrawPath::Solid => {
-                    rasteriser.draw_depth(commands, context, run);
-                    rasteriser.draw(commands, context, run);
-                }
-                DrawPath::Smoke | DrawPath::HalfResolutionSmoke => {
-                    self.smoke.as_ref().expect(WAS_BUILT).draw(commands, rasteriser, context, run);
-                }
-                DrawPath::Direct => rasteriser.draw(commands, context, run),
-                DrawPath::HalfResolution => {
-                    self.half_resolution.as_ref().expect(WAS_BUILT).draw(commands, rasteriser, context, run);
-                }
-                DrawPath::Splat => {
-                    for batch in run {
-                        self.splatter.as_ref().expect(WAS_BUILT).draw(commands, context, batch);
-                    }
-                }
-                DrawPath::Distortion => {
-                    self.distortion.as_ref().expect(WAS_BUILT).draw(commands, rasteriser, context, run);
-                }
-            }
+        let solids = on_path(batches, DrawPath::Solid);
+        if !solids.is_empty() {
+            self.rasteriser.draw_solids(commands, context, solids);
+        }
+        if context.is_among_smoke {
+            self.smoke.as_ref().expect(WAS_BUILT).draw(commands, &self.rasteriser, context, batches);
+        }
+        if batches.iter().any(|batch| batch.path >= DrawPath::Direct) {
+            self.draw_light(commands, context, batches);
         }
     }
-}
 
-/// Each slab has a row with its front, its middle and its back.
-fn slabs(quality: Quality) -> Division {
-    let row_count = quality.pick([1, 2, 3, 3]);
-    Division {
-        row_count,
-        share_per_row: 1.0 / row_count as f32,
-        share_per_column: 0.5 / row_count as f32,
-        weighting: Weighting::ByRange,
+    /// Each of the last four paths draws into an image of its own, so all can run at once after one barrier.
+    /// Their results then join the picture one after another.
+    fn draw_light(&self, commands: &mut Commands, context: &DrawContext, batches: &[DrawBatch]) {
+        let Targets { color, depth, .. } = context.view.targets;
+        let rasteriser = &self.rasteriser;
+        let direct = on_path(batches, DrawPath::Direct);
+        let soft = on_path(batches, DrawPath::HalfResolution);
+        let lenses = on_path(batches, DrawPath::Distortion);
+        let splat_groups = SplatGroup::all_of(on_path(batches, DrawPath::Splat));
+        let half_resolution = (!soft.is_empty()).then(|| self.half_resolution.as_ref().expect(WAS_BUILT));
+        let distortion = (!lenses.is_empty()).then(|| self.distortion.as_ref().expect(WAS_BUILT));
+        let splatter = (!splat_groups.is_empty()).then(|| self.splatter.as_ref().expect(WAS_BUILT));
+
+        let is_any_rasterised = !(direct.is_empty() && soft.is_empty() && lenses.is_empty());
+        let depth_readers = context.splat_stage | if is_any_rasterised { Stage::FRAGMENT_SHADER } else { Stage::NONE };
+        let blended = || color.next_use(Stage::COLOR_ATTACHMENT_OUTPUT, BLENDING, Layout::COLOR_ATTACHMENT_OPTIMAL);
+        let scopes = [
+            (!direct.is_empty()).then(blended),
+            half_resolution.map(|path| Rasteriser::before_clear(&path.image)),
+            distortion.map(|path| Rasteriser::before_clear(path.thickness.whole())),
+            splatter.map(|path| path.before_splat(commands)),
+            Some(depth.next_use(depth_readers, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL)),
+        ];
+        commands.barrier(
+            "particles.before-draw",
+            "Sprites blend over the colour drawn so far, or into a smaller image that is cleared once its last reader \
+             is done. Sparks are added to counts that were left at zero. All fade against the scene's depth.",
+            scopes.into_iter().flatten(),
+        );
+        if let Some(splatter) = splatter {
+            let first = &splat_groups[0];
+            splatter.splat(commands, context, first, first.batches[0]);
+        }
+        if !direct.is_empty() {
+            rasteriser.draw(commands, context, direct);
+        }
+        if let Some(path) = half_resolution {
+            rasteriser.draw_half_resolution(commands, "particles.half-resolution", &path.image, context, soft);
+        }
+        if let Some(path) = distortion {
+            rasteriser.draw_half_resolution(commands, "particles.thickness", path.thickness.whole(), context, lenses);
+        }
+
+        if let Some(half_resolution) = half_resolution {
+            half_resolution.upsample(commands, context);
+        }
+        if let Some(splatter) = splatter {
+            splatter.finish(commands, context, &splat_groups);
+        }
+        if let Some(distortion) = distortion {
+            distortion.distort(commands, context);
+        }
     }
 }

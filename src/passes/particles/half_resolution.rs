@@ -4,26 +4,32 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::batches::{DrawBatch, DrawContext};
+use super::batches::DrawContext;
 use super::rasteriser::Rasteriser;
+use super::smoke::Smoke;
 use crate::gpu::{
-    Access, Commands, Descriptor, DescriptorSet, Device, Image, Layout, Pipeline, STORAGE_READ_WRITE, Sampler, Stage,
-    shaders,
+    Access, Commands, Descriptor, DescriptorSet, Device, ImageView, Layout, Pipeline, STORAGE_READ_WRITE, Sampler,
+    Stage, shaders,
 };
 use crate::passes::Targets;
 
 pub(super) struct HalfResolution {
-    image: Image,
+    /// The sprites are drawn into this.
+    pub image: ImageView,
     upsample: Pipeline,
     set: DescriptorSet,
 }
 
 impl HalfResolution {
-    pub fn new(device: &Rc<Device>, targets: &Targets) -> Result<Self> {
-        let image = Rasteriser::half_resolution_image(device, "particles.half-resolution", targets)?;
+    /// These sprites are drawn after the smoke is resolved, so they borrow its image if it has one that fits.
+    pub fn new(device: &Rc<Device>, smoke: Option<&Smoke>, targets: &Targets) -> Result<Self> {
+        let image = match smoke.and_then(Smoke::spare_image) {
+            Some(spare) => spare.clone(),
+            None => Rasteriser::half_resolution_image(device, "particles.half-resolution", targets)?.whole().clone(),
+        };
         let upsample = Pipeline::compute(device, &shaders::PARTICLES_UPSAMPLE_COMP)?;
         let descriptors = [
-            ("half_resolution", Descriptor::Sampled(image.whole(), Sampler::Nearest)),
+            ("half_resolution", Descriptor::Sampled(&image, Sampler::Nearest)),
             ("depth", Descriptor::Sampled(targets.depth.whole(), Sampler::Nearest)),
             ("color", Descriptor::Storage(targets.color.whole())),
         ];
@@ -31,9 +37,9 @@ impl HalfResolution {
         Ok(Self { image, upsample, set })
     }
 
-    pub fn draw(&self, commands: &mut Commands, rasteriser: &Rasteriser, context: &DrawContext, batches: &[DrawBatch]) {
+    /// Adds the sprites that were drawn to the picture.
+    pub fn upsample(&self, commands: &mut Commands, context: &DrawContext) {
         let Targets { color, depth, .. } = context.view.targets;
-        rasteriser.draw_half_resolution(commands, "particles.half-resolution", &self.image, context, batches);
         commands.barrier(
             "particles.before-upsample",
             "The upsampling samples the blended sprites and the scene's depth. It blends into the colour by hand, with \

@@ -1,22 +1,25 @@
 //! Particles: simulated on the compute queue, and handed to the graphics queue as sprites.
 //!
 //! `ranges` gives each emitter its slots in the buffers, and `simulation` steps them, among the objects of
-//! `scene_tables` where they meet any. `batches` plans a view's draws, and `drawing` sends each batch down its path:
-//! `rasteriser`, `smoke`, `half_resolution`, `splat` or `distortion`.
+//! `scene_tables` where they meet any. `batches` plans a view's draws, `preparation` finds what they share, and
+//! `drawing` sends each batch down its path: `rasteriser`, `smoke`, `half_resolution`, `splat` or `distortion`.
 
 mod batches;
 mod constants;
 mod curves;
 mod distortion;
 mod drawing;
+mod fixed_point;
 mod half_resolution;
 mod pipelines;
+mod preparation;
 mod quantiles;
 mod ranges;
 mod rasteriser;
 mod scene_tables;
 mod simulation;
 mod smoke;
+mod smoke_sums;
 mod splat;
 mod sprites;
 mod state;

@@ -7,14 +7,12 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::ranges::EmitterRange;
+use super::smoke_sums::SumLayout;
 use super::style::SpriteVariant;
 use super::textures::SmokeVolume;
-use crate::gpu::{BlendDepthState, Device, Format, Pipeline, Raster, VertexLayout, shaders};
+use crate::gpu::{BlendDepthState, Device, Pipeline, Raster, VertexLayout, shaders};
 use crate::passes::{RefractionSource, Targets, scene_constants};
 use crate::scene::{Blend, Scene};
-
-/// The formats of the two attachments of `smoke.frag`.
-pub(super) const SMOKE_SUM_FORMATS: [Format; 2] = [Format::R32G32B32A32_SFLOAT, Format::R32_SFLOAT];
 
 /// What a render pass makes of sprites.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,10 +38,11 @@ pub(super) struct SpritePipelines {
 impl SpritePipelines {
     pub fn new(device: &Rc<Device>, scene: &Scene, ranges: &[Rc<EmitterRange>], targets: &Targets) -> Result<Self> {
         let mut built = Self { pipelines: BTreeMap::new(), has_refraction_source: targets.refraction_source.is_some() };
+        let sum_layout = SumLayout::of(ranges);
         for range in ranges {
             for key in built.keys_of(range) {
                 if let Entry::Vacant(entry) = built.pipelines.entry(key) {
-                    let pipeline = build(device, scene, entry.key(), targets)?;
+                    let pipeline = build(device, scene, entry.key(), sum_layout, targets)?;
                     entry.insert(pipeline);
                 }
             }
@@ -74,7 +73,7 @@ impl SpritePipelines {
     }
 }
 
-fn build(device: &Rc<Device>, scene: &Scene, key: &Key, targets: &Targets) -> Result<Pipeline> {
+fn build(device: &Rc<Device>, scene: &Scene, key: &Key, sum_layout: SumLayout, targets: &Targets) -> Result<Pipeline> {
     let shared = scene_constants(scene)
         .with("HAS_SMOKE", SmokeVolume::is_in(scene))
         .with("IS_PREPASS", key.output == SpriteOutput::SmokeDepths);
@@ -100,7 +99,7 @@ fn build(device: &Rc<Device>, scene: &Scene, key: &Key, targets: &Targets) -> Re
         SpriteOutput::RefractionSource => {
             summing(&shaders::PARTICLES_REFRACTION_SOURCE_FRAG, &RefractionSource::FORMATS)
         }
-        SpriteOutput::SmokeSums => summing(&shaders::PARTICLES_SMOKE_FRAG, &SMOKE_SUM_FORMATS),
+        SpriteOutput::SmokeSums => summing(&shaders::PARTICLES_SMOKE_FRAG, sum_layout.formats()),
         SpriteOutput::SmokeDepths => summing(&shaders::PARTICLES_SMOKE_DEPTHS_FRAG, &[SmokeVolume::FORMAT]),
     };
     Pipeline::raster(device, &raster)

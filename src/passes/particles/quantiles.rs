@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::batches::{DrawBatch, DrawContext};
 use crate::gpu::blocks::{DepthQuantilesPush, SpriteSample};
-use crate::gpu::{Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Pipeline, Stage, Workload, shaders};
+use crate::gpu::{Buffer, Commands, Descriptor, DescriptorSet, Device, Pipeline, Workload, shaders};
 use crate::world::{PerView, per_view};
 
 /// These two are as in the shader.
@@ -40,26 +40,12 @@ pub(super) struct QuantileFinder {
     pipeline: Pipeline,
     samples: PerView<SampleList>,
     output_set: DescriptorSet,
-    /// The stages that read the last result.
-    readers: Stage,
 }
 
 /// The sprites that the host has picked for one view.
 struct SampleList {
     buffer: Buffer,
     set: DescriptorSet,
-}
-
-/// One run of a [`QuantileFinder`].
-pub(super) struct QuantileQuery<'a> {
-    pub batches: &'a [DrawBatch],
-    /// How many batches there could be at any time. The samples are shared among so many, so that none comes or goes
-    /// when another layer starts.
-    pub most_batches: usize,
-    /// The buffer that the finder was made for.
-    pub output: &'a Buffer,
-    /// The stages that will read it.
-    pub readers: Stage,
 }
 
 impl QuantileFinder {
@@ -70,29 +56,21 @@ impl QuantileFinder {
             let set = pipeline.set(0, &[("samples", Descriptor::Buffer(buffer.whole()))])?;
             Ok(SampleList { buffer, set })
         })?;
-        Ok(Self { division, samples, output_set: output_set(&pipeline, output)?, pipeline, readers: Stage::NONE })
+        Ok(Self { division, samples, output_set: output_set(&pipeline, output)?, pipeline })
     }
 
     pub fn set_output(&mut self, output: &Buffer) -> Result<()> {
         self.output_set = output_set(&self.pipeline, output)?;
-        self.readers = Stage::NONE;
         Ok(())
     }
 
-    pub fn find(&mut self, commands: &mut Commands, context: &DrawContext, query: &QuantileQuery) {
-        let samples = pick_samples(context, query, self.division.weighting);
+    /// Records the pass, and leaves the barriers on the output to the caller. There could be `max_batches` at some
+    /// time. The samples are shared among so many, so that none comes or goes when another layer starts.
+    pub fn find(&mut self, commands: &mut Commands, context: &DrawContext, batches: &[DrawBatch], max_batches: usize) {
+        let samples = pick_samples(context, batches, max_batches, self.division.weighting);
         let list = &mut self.samples[context.view.slot];
         commands.frames.write(&mut list.buffer, &samples);
 
-        commands.barrier(
-            "particles.reuse-quantiles",
-            "The depths are overwritten, once the shaders of the view before have read them.",
-            [query
-                .output
-                .barrier()
-                .src(self.readers, Access::NONE)
-                .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)],
-        );
         let sets = [&list.set, &self.output_set, &context.sprites.whole_set];
         let push = DepthQuantilesPush {
             forward: context.view.camera.axes.z_axis.as_vec3(),
@@ -103,16 +81,6 @@ impl QuantileFinder {
         };
         let work = Workload::row(BIN_COUNT, samples.len() as u64 + u64::from(BIN_COUNT));
         commands.compute_pass("particles.depth-quantiles", |pass| pass.dispatch(&self.pipeline, &sets, &push, work));
-        commands.barrier(
-            "particles.quantiles-to-read",
-            "The shaders that place sprites or rays among the layers read the depths that were just stored.",
-            [query
-                .output
-                .barrier()
-                .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
-                .dst(query.readers, Access::SHADER_STORAGE_READ)],
-        );
-        self.readers = query.readers;
     }
 }
 
@@ -121,11 +89,16 @@ fn output_set(pipeline: &Pipeline, output: &Buffer) -> Result<DescriptorSet> {
 }
 
 /// Takes slots at even steps through each range, and keeps those that are live.
-fn pick_samples(context: &DrawContext, query: &QuantileQuery, weighting: Weighting) -> Vec<SpriteSample> {
+fn pick_samples(
+    context: &DrawContext,
+    batches: &[DrawBatch],
+    max_batches: usize,
+    weighting: Weighting,
+) -> Vec<SpriteSample> {
     let view = context.view;
-    let most_per_range = (MAX_SAMPLES / query.most_batches).clamp(1, MAX_SAMPLES_PER_RANGE) as u32;
+    let most_per_range = (MAX_SAMPLES / max_batches).clamp(1, MAX_SAMPLES_PER_RANGE) as u32;
     let mut samples = Vec::new();
-    for batch in query.batches {
+    for batch in batches {
         let range = &batch.range;
         let count = range.slot_count.min(most_per_range);
         let slots_per_sample = f64::from(range.slot_count) / f64::from(count);

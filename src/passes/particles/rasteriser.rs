@@ -9,15 +9,18 @@ use super::batches::{DrawBatch, DrawContext};
 use super::curves::CurveLut;
 use super::pipelines::{SpriteOutput, SpritePipelines};
 use super::ranges::EmitterRange;
-use super::style::{SpriteVariant, push_constants};
+use super::style::{SpriteVariant, WHOLE_PICTURE, push_constants};
 use super::textures::{RASTER_STAGES, TextureSets, Textures};
 use crate::gpu::blocks::SpritePush;
-use crate::gpu::{Access, Attachments, Commands, Device, Image, ImageUsage, Layout, Load, RenderPass, Sprites, Stage};
+use crate::gpu::{
+    Access, Attachments, Commands, Device, Image, ImageUsage, ImageView, Layout, Load, RenderPass, ScopeBuilder,
+    Sprites, Stage,
+};
 use crate::passes::{RefractionSource, Targets};
 use crate::scene::Scene;
 
 /// Blending both reads and writes an attachment.
-const BLENDING: Access =
+pub(super) const BLENDING: Access =
     Access::from_raw(Access::COLOR_ATTACHMENT_READ.as_raw() | Access::COLOR_ATTACHMENT_WRITE.as_raw());
 
 pub(super) struct Rasteriser {
@@ -30,15 +33,17 @@ pub(super) struct Rasteriser {
 #[derive(Clone, Copy)]
 pub(super) struct Canvas {
     pub output: SpriteOutput,
-    /// The size of the viewport.
+    /// The texels that the whole picture would take.
     pub size: UVec2,
     /// Which tile of the smoke's optical depths the viewport is on.
     pub smoke_tile: u32,
+    /// The quadrant of the picture that the viewport shows, if it does not show all.
+    pub quadrant: Option<u32>,
 }
 
 impl Canvas {
-    pub fn whole(output: SpriteOutput, image: &Image) -> Self {
-        Self { output, size: image.extent(), smoke_tile: 0 }
+    pub fn whole(output: SpriteOutput, size: UVec2) -> Self {
+        Self { output, size, smoke_tile: 0, quadrant: None }
     }
 }
 
@@ -63,32 +68,34 @@ impl Rasteriser {
         Ok(())
     }
 
-    /// A depth prepass. Solid sprites join the scene's depth, so they hide each other and later sprites with no sort.
-    pub fn draw_depth(&self, commands: &mut Commands, context: &DrawContext, batches: &[DrawBatch]) {
-        let depth = &context.view.targets.depth;
+    /// Solid sprites join the scene's depth in a prepass, so they hide each other and later sprites with no sort.
+    pub fn draw_solids(&self, commands: &mut Commands, context: &DrawContext, batches: &[DrawBatch]) {
+        let Targets { color, depth, .. } = context.view.targets;
         commands.barrier(
             "particles.before-depth",
             "Solid sprites blend their depth into the scene's, and the greater stays.",
             [depth.next_use(Stage::COLOR_ATTACHMENT_OUTPUT, BLENDING, Layout::COLOR_ATTACHMENT_OPTIMAL)],
         );
         commands.render_pass("particles.depth", Attachments::whole(&[depth.whole()], Load::Keep), |pass| {
-            self.record(pass, Canvas::whole(SpriteOutput::Depth, depth), context, batches);
+            self.record(pass, Canvas::whole(SpriteOutput::Depth, depth.extent()), context, batches);
         });
-    }
 
-    /// Blends sprites into the scene's colour.
-    pub fn draw(&self, commands: &mut Commands, context: &DrawContext, batches: &[DrawBatch]) {
-        let Targets { color, depth, .. } = context.view.targets;
         commands.barrier(
-            "particles.before-draw",
-            "Sprites blend over the colour drawn so far, and fade against its depth.",
+            "particles.depth-to-solids",
+            "Solid sprites blend over the colour drawn so far, where the depth shows that they are the nearest.",
             [
                 color.next_use(Stage::COLOR_ATTACHMENT_OUTPUT, BLENDING, Layout::COLOR_ATTACHMENT_OPTIMAL),
                 depth.next_use(Stage::FRAGMENT_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL),
             ],
         );
+        self.draw(commands, context, batches);
+    }
+
+    /// Blends sprites into the scene's colour, which must be ready as an attachment.
+    pub fn draw(&self, commands: &mut Commands, context: &DrawContext, batches: &[DrawBatch]) {
+        let color = &context.view.targets.color;
         commands.render_pass("particles.draw", Attachments::whole(&[color.whole()], Load::Keep), |pass| {
-            self.record(pass, Canvas::whole(SpriteOutput::Color, color), context, batches);
+            self.record(pass, Canvas::whole(SpriteOutput::Color, color.extent()), context, batches);
         });
     }
 
@@ -98,31 +105,26 @@ impl Rasteriser {
         Image::new(device, name, (targets.color.extent() + 1) / 2, Targets::COLOR_FORMAT, usage)
     }
 
-    /// Clears an image that only compute shaders sample, and blends sprites into it. It is left as an attachment.
+    /// The share of a barrier that lets a render pass clear an image, once the compute shaders that sampled it are done.
+    pub fn before_clear(image: &ImageView) -> ScopeBuilder {
+        image
+            .barrier()
+            .src(Stage::COMPUTE_SHADER, Access::NONE)
+            .dst(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE)
+            .layout(Layout::UNDEFINED, Layout::COLOR_ATTACHMENT_OPTIMAL)
+    }
+
+    /// Clears an image, and blends sprites into it. It must be ready as an attachment, and is left as one.
     pub fn draw_half_resolution(
         &self,
         commands: &mut Commands,
         pass_name: &'static str,
-        image: &Image,
+        image: &ImageView,
         context: &DrawContext,
         batches: &[DrawBatch],
     ) {
-        let depth = &context.view.targets.depth;
-        commands.barrier(
-            "particles.before-half-resolution",
-            "The half-resolution image is cleared, once the compute shader that last sampled it is done. Its sprites \
-             fade against the scene's depth.",
-            [
-                image
-                    .barrier()
-                    .src(Stage::COMPUTE_SHADER, Access::NONE)
-                    .dst(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE)
-                    .layout(Layout::UNDEFINED, Layout::COLOR_ATTACHMENT_OPTIMAL),
-                depth.next_use(Stage::FRAGMENT_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL),
-            ],
-        );
-        commands.render_pass(pass_name, Attachments::whole(&[image.whole()], Load::Clear), |pass| {
-            self.record(pass, Canvas::whole(SpriteOutput::Color, image), context, batches);
+        commands.render_pass(pass_name, Attachments::whole(&[image], Load::Clear), |pass| {
+            self.record(pass, Canvas::whole(SpriteOutput::Color, image.extent), context, batches);
         });
     }
 
@@ -135,13 +137,7 @@ impl Rasteriser {
         batches: &[DrawBatch],
     ) {
         let images = [&source.light, &source.depth_moments];
-        let mut scopes = Vec::from(images.map(|image| {
-            image
-                .barrier()
-                .src(Stage::COMPUTE_SHADER, Access::NONE)
-                .dst(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE)
-                .layout(Layout::UNDEFINED, Layout::COLOR_ATTACHMENT_OPTIMAL)
-        }));
+        let mut scopes = Vec::from(images.map(|image| Self::before_clear(image.whole())));
         if !batches.is_empty() {
             scopes.push(context.view.targets.depth.next_use(
                 Stage::FRAGMENT_SHADER,
@@ -158,7 +154,7 @@ impl Rasteriser {
 
         let attachments = images.map(|image| image.whole());
         commands.render_pass("particles.refraction-source", Attachments::whole(&attachments, Load::Clear), |pass| {
-            self.record(pass, Canvas::whole(SpriteOutput::RefractionSource, &source.light), context, batches);
+            self.record(pass, Canvas::whole(SpriteOutput::RefractionSource, source.light.extent()), context, batches);
         });
 
         commands.barrier(
@@ -180,7 +176,11 @@ impl Rasteriser {
             let variant = SpriteVariant::of(&batch.range);
             let sets =
                 [context.view.frame_set, self.texture_sets.of(context), &context.sprites.sets[batch.range_index]];
-            let push = SpritePush { smoke_tile: canvas.smoke_tile, ..push_constants(batch, context, canvas.size) };
+            let push = SpritePush {
+                smoke_tile: canvas.smoke_tile,
+                quadrant: canvas.quadrant.unwrap_or(WHOLE_PICTURE),
+                ..push_constants(batch, context, canvas.size)
+            };
             pass.bind(self.pipelines.get(canvas.output, variant), &sets, &push);
             pass.draw_sprites(Sprites {
                 count: (batch.slots.len() as u32).div_ceil(batch.stride),

@@ -8,94 +8,88 @@ use std::rc::Rc;
 use anyhow::Result;
 use glam::UVec2;
 
-use super::batches::{DrawBatch, DrawContext, DrawPath};
-use super::pipelines::{SMOKE_SUM_FORMATS, SpriteOutput};
-use super::quantiles::{Division, QuantileFinder, QuantileQuery, Weighting};
+use super::batches::{DrawBatch, DrawContext, DrawPath, on_path};
+use super::pipelines::SpriteOutput;
 use super::rasteriser::{Canvas, Rasteriser};
+use super::smoke_sums::{SumLayout, Sums};
 use super::textures::SmokeVolume;
+use crate::gpu::blocks::SmokeResolvePush;
 use crate::gpu::{
-    Access, Attachments, Commands, Constants, Descriptor, DescriptorSet, Device, Image, ImageUsage, Layout, Load,
-    Pipeline, STORAGE_READ_WRITE, Sampler, Stage, shaders,
+    Access, Attachments, Commands, Constants, Descriptor, DescriptorSet, Device, ImageView, Layout, Load, Pipeline,
+    STORAGE_READ_WRITE, Sampler, Stage, shaders,
 };
 use crate::passes::Targets;
 
-/// Twelve borders lie round eleven slices.
-const SLICES: Division =
-    Division { row_count: 3, share_per_row: 4.0 / 11.0, share_per_column: 1.0 / 11.0, weighting: Weighting::ByCover };
-
 pub(super) struct Smoke {
-    slice_finder: QuantileFinder,
+    pub layout: SumLayout,
     /// The stages that sampled the optical depths last.
     depth_readers: Stage,
-    sums: [Sums; 2],
+    full_sums: Sums,
+    half_sums: Sums,
     /// There is one for each choice of the sums that a view can have drawn into.
     resolves: Vec<Resolve>,
 }
 
-/// The attachments of `smoke.frag` at one resolution.
-struct Sums {
-    path: DrawPath,
-    light: Image,
-    depth_sum: Image,
+/// At which of the two resolutions a view has smoke.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Resolutions {
+    has_full: bool,
+    has_half: bool,
 }
 
 struct Resolve {
-    paths: &'static [DrawPath],
+    resolutions: Resolutions,
     pipeline: Pipeline,
     set: DescriptorSet,
 }
 
+/// What is summed before one resolve.
+struct Turn<'a> {
+    /// `None` for the whole picture.
+    quadrant: Option<u32>,
+    full: &'a [DrawBatch],
+    half: &'a [DrawBatch],
+}
+
 impl Smoke {
-    pub fn new(device: &Rc<Device>, volume: &SmokeVolume, targets: &Targets) -> Result<Self> {
-        use DrawPath::{HalfResolutionSmoke, Smoke};
-        let sums = Sums::both(device, targets)?;
+    pub fn new(device: &Rc<Device>, layout: SumLayout, targets: &Targets) -> Result<Self> {
+        let full_sums = Sums::full_resolution(device, layout, targets.color.extent())?;
+        let half_sums = Sums::half_resolution(device, layout, targets.color.extent())?;
         let mut resolves = Vec::new();
-        for paths in [&[Smoke][..], &[HalfResolutionSmoke], &[Smoke, HalfResolutionSmoke]] {
-            let constants = Constants::default()
-                .with("HAS_FULL", paths.contains(&Smoke))
-                .with("HAS_HALF", paths.contains(&HalfResolutionSmoke));
+        for (has_full, has_half) in [(true, false), (false, true), (true, true)] {
+            let resolutions = Resolutions { has_full, has_half };
+            let constants = Constants::default().with("HAS_FULL", has_full).with("HAS_HALF", has_half);
             let pipeline = Pipeline::specialized(device, &shaders::PARTICLES_SMOKE_RESOLVE_COMP, &constants)?;
-            resolves.push(Resolve { paths, set: resolve_set(&pipeline, paths, &sums, targets)?, pipeline });
+            let set = resolve_set(&pipeline, resolutions, &full_sums, &half_sums, targets)?;
+            resolves.push(Resolve { resolutions, pipeline, set });
         }
-        let slice_finder = QuantileFinder::new(device, "particles.smoke-samples", SLICES, &volume.slices)?;
-        Ok(Self { slice_finder, depth_readers: Stage::NONE, sums, resolves })
+        Ok(Self { layout, depth_readers: Stage::NONE, full_sums, half_sums, resolves })
     }
 
-    pub fn resize(&mut self, device: &Rc<Device>, volume: &SmokeVolume, targets: &Targets) -> Result<()> {
-        self.slice_finder.set_output(&volume.slices)?;
+    pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
         self.depth_readers = Stage::NONE;
-        self.sums = Sums::both(device, targets)?;
-        for resolve in &mut self.resolves {
-            resolve.set = resolve_set(&resolve.pipeline, resolve.paths, &self.sums, targets)?;
+        self.full_sums = Sums::full_resolution(device, self.layout, targets.color.extent())?;
+        self.half_sums = Sums::half_resolution(device, self.layout, targets.color.extent())?;
+        for Resolve { resolutions, pipeline, set } in &mut self.resolves {
+            *set = resolve_set(pipeline, *resolutions, &self.full_sums, &self.half_sums, targets)?;
         }
         Ok(())
     }
 
-    /// Fills `volume` from those of a view's `batches` that are smoke. The scene has `smoke_ranges` such ranges.
+    /// An image of half the picture's size and in its format, which holds nothing that matters after [`Self::draw`].
+    pub fn spare_image(&self) -> Option<&ImageView> {
+        (self.layout == SumLayout::Compact).then(|| self.half_sums.light.whole())
+    }
+
+    /// Sums the optical depths of `volume`, whose slices have been found, from a sample of the view's smoke.
     pub fn measure(
         &mut self,
         commands: &mut Commands,
         rasteriser: &Rasteriser,
         volume: &SmokeVolume,
         context: &DrawContext,
-        batches: &[DrawBatch],
-        smoke_ranges: usize,
+        smoke: &[DrawBatch],
     ) {
-        let is_splatted = batches.iter().any(|batch| batch.path == DrawPath::Splat);
-        let splat_stage = if is_splatted { Stage::COMPUTE_SHADER } else { Stage::NONE };
-        let smoke = batches.iter().filter(|batch| batch.path.is_smoke());
-        // A ribbon's quads join each slot to the next, so none of them can be left out.
-        let smoke: Vec<_> =
-            smoke.map(|batch| if batch.range.layer.strand() == 1 { batch.sampled() } else { batch.clone() }).collect();
-
-        let query = QuantileQuery {
-            batches: &smoke,
-            most_batches: smoke_ranges,
-            output: &volume.slices,
-            readers: Stage::VERTEX_SHADER | splat_stage,
-        };
-        self.slice_finder.find(commands, context, &query);
-
         commands.barrier(
             "particles.reuse-smoke-depths",
             "The optical depths are cleared, once the sprites of the view before have sampled them.",
@@ -116,14 +110,14 @@ impl Smoke {
                     pass.viewport(corner..corner + size);
                     rasteriser.record(
                         pass,
-                        Canvas { output: SpriteOutput::SmokeDepths, size, smoke_tile },
+                        Canvas { output: SpriteOutput::SmokeDepths, size, smoke_tile, quadrant: None },
                         context,
-                        &smoke,
+                        smoke,
                     );
                 }
             },
         );
-        self.depth_readers = Stage::FRAGMENT_SHADER | splat_stage;
+        self.depth_readers = Stage::FRAGMENT_SHADER | context.splat_stage;
         commands.barrier(
             "particles.smoke-depths-to-draw",
             "Each sprite that is rasterised or splatted samples the optical depth that was summed in front of it.",
@@ -136,32 +130,48 @@ impl Smoke {
         );
     }
 
-    /// Blends batches of smoke over the picture.
+    /// Blends those of a view's `batches` that are smoke over the picture.
     pub fn draw(&self, commands: &mut Commands, rasteriser: &Rasteriser, context: &DrawContext, batches: &[DrawBatch]) {
-        let Targets { color, depth, .. } = context.view.targets;
-        let runs: Vec<_> = batches.chunk_by(|first, second| first.path == second.path).collect();
-        let paths: Vec<DrawPath> = runs.iter().map(|run| run[0].path).collect();
-        let used: Vec<&Sums> = self.sums.iter().filter(|sums| paths.contains(&sums.path)).collect();
-        let images = || used.iter().flat_map(|sums| [&sums.light, &sums.depth_sum]);
+        let full = on_path(batches, DrawPath::Smoke);
+        let half = on_path(batches, DrawPath::HalfResolutionSmoke);
+        let resolutions = Resolutions { has_full: !full.is_empty(), has_half: !half.is_empty() };
+        let resolve = self.resolves.iter().find(|it| it.resolutions == resolutions).expect("each choice has a resolve");
+        if self.layout == SumLayout::Whole || full.is_empty() {
+            self.take_turn(commands, rasteriser, context, resolve, &Turn { quadrant: None, full, half });
+            return;
+        }
+        for quadrant in 0..4 {
+            // The sums at half resolution hold the whole picture, so they are drawn only beside the first quadrant.
+            let half = if quadrant == 0 { half } else { &[] };
+            self.take_turn(commands, rasteriser, context, resolve, &Turn { quadrant: Some(quadrant), full, half });
+        }
+    }
 
-        let cleared = images().map(|image| {
-            image
-                .barrier()
-                .src(Stage::COMPUTE_SHADER, Access::NONE)
-                .dst(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE)
-                .layout(Layout::UNDEFINED, Layout::COLOR_ATTACHMENT_OPTIMAL)
-        });
+    fn take_turn(
+        &self,
+        commands: &mut Commands,
+        rasteriser: &Rasteriser,
+        context: &DrawContext,
+        resolve: &Resolve,
+        turn: &Turn,
+    ) {
+        let Targets { color, depth, .. } = context.view.targets;
+        let full_canvas = Canvas { quadrant: turn.quadrant, ..Canvas::whole(SpriteOutput::SmokeSums, color.extent()) };
+        let half_canvas = Canvas::whole(SpriteOutput::SmokeSums, self.half_sums.light.extent());
+        let mut draws = vec![(&self.full_sums, full_canvas, turn.full), (&self.half_sums, half_canvas, turn.half)];
+        draws.retain(|(_, _, batches)| !batches.is_empty());
+        let images = || draws.iter().flat_map(|(sums, ..)| sums.attachments());
+
         let tested =
             depth.next_use(Stage::FRAGMENT_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL);
         commands.barrier(
             "particles.before-smoke",
             "The sums are cleared, once the last resolve has fetched them. Smoke fades against the scene's depth.",
-            cleared.chain([tested]),
+            images().map(Rasteriser::before_clear).chain([tested]),
         );
-        for (sums, run) in used.iter().zip(runs) {
-            let attachments = [sums.light.whole(), sums.depth_sum.whole()];
-            commands.render_pass("particles.smoke", Attachments::whole(&attachments, Load::Clear), |pass| {
-                rasteriser.record(pass, Canvas::whole(SpriteOutput::SmokeSums, &sums.light), context, run);
+        for (sums, canvas, batches) in &draws {
+            commands.render_pass("particles.smoke", Attachments::whole(&sums.attachments(), Load::Clear), |pass| {
+                rasteriser.record(pass, *canvas, context, batches);
             });
         }
 
@@ -182,37 +192,29 @@ impl Smoke {
              hand, with a load and a store.",
             summed.chain(scene),
         );
-        let resolve = self.resolves.iter().find(|resolve| resolve.paths == paths).expect("each choice has a resolve");
-        commands.dispatch("particles.smoke-resolve", &resolve.pipeline, &[&resolve.set], &(), color.extent());
+        let size = if turn.quadrant.is_some() { self.full_sums.light.extent() } else { color.extent() };
+        let corner = turn.quadrant.map_or(UVec2::ZERO, |quadrant| size * UVec2::new(quadrant % 2, quadrant / 2));
+        let push = SmokeResolvePush { corner, size };
+        commands.dispatch("particles.smoke-resolve", &resolve.pipeline, &[&resolve.set], &push, size);
     }
 }
 
-impl Sums {
-    fn both(device: &Rc<Device>, targets: &Targets) -> Result<[Self; 2]> {
-        let sums = |path, name: &str, size| {
-            let usage = ImageUsage::SAMPLED | ImageUsage::COLOR_ATTACHMENT;
-            let [light_format, depth_format] = SMOKE_SUM_FORMATS;
-            anyhow::Ok(Self {
-                path,
-                light: Image::new(device, &format!("particles.{name}-light"), size, light_format, usage)?,
-                depth_sum: Image::new(device, &format!("particles.{name}-depth-sum"), size, depth_format, usage)?,
-            })
-        };
-        let size = targets.color.extent();
-        Ok([sums(DrawPath::Smoke, "smoke", size)?, sums(DrawPath::HalfResolutionSmoke, "half-smoke", (size + 1) / 2)?])
-    }
-}
-
-fn resolve_set(pipeline: &Pipeline, paths: &[DrawPath], sums: &[Sums; 2], targets: &Targets) -> Result<DescriptorSet> {
-    let mut descriptors = vec![
-        ("depth", Descriptor::Sampled(targets.depth.whole(), Sampler::Nearest)),
+fn resolve_set(
+    pipeline: &Pipeline,
+    resolutions: Resolutions,
+    full_sums: &Sums,
+    half_sums: &Sums,
+    targets: &Targets,
+) -> Result<DescriptorSet> {
+    let depth = targets.depth.whole();
+    let sampled_if = |is_drawn: bool, image| Descriptor::sampled_or(is_drawn.then_some(image), Sampler::Nearest, depth);
+    let descriptors = [
+        ("full_light", sampled_if(resolutions.has_full, full_sums.light.whole())),
+        ("full_depth_sum", sampled_if(resolutions.has_full, full_sums.depth_sum.whole())),
+        ("half_light", sampled_if(resolutions.has_half, half_sums.light.whole())),
+        ("half_depth_sum", sampled_if(resolutions.has_half, half_sums.depth_sum.whole())),
+        ("depth", Descriptor::Sampled(depth, Sampler::Nearest)),
         ("color", Descriptor::Storage(targets.color.whole())),
     ];
-    for (names, sums) in [["full_light", "full_depth_sum"], ["half_light", "half_depth_sum"]].into_iter().zip(sums) {
-        for (name, image) in names.into_iter().zip([&sums.light, &sums.depth_sum]) {
-            let drawn = paths.contains(&sums.path).then(|| image.whole());
-            descriptors.push((name, Descriptor::sampled_or(drawn, Sampler::Nearest, targets.depth.whole())));
-        }
-    }
     pipeline.set(0, &descriptors)
 }

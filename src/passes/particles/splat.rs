@@ -1,27 +1,25 @@
-//! Compute splatting. Many small additive sprites are added to an integer image with atomics, in fixed point, and a
-//! second pass resolves those counts into the picture.
+//! Compute splatting. Many additive sparks are added to an integer image with atomics, in fixed point, and a second
+//! pass resolves those counts into the picture.
 
 use std::cell::Cell;
 use std::rc::Rc;
 
 use anyhow::Result;
-use glam::{UVec2, Vec3};
+use glam::Vec3;
 
-use super::batches::{DrawBatch, DrawContext, MAX_SPLAT_PICTURE_WIDTH};
+use super::batches::{DrawBatch, DrawContext};
 use super::curves::CurveLut;
-use super::ranges::EmitterRange;
+use super::fixed_point::SplatGroup;
 use super::style::push_constants;
 use super::textures::{SmokeVolume, TextureSets, Textures};
 use crate::gpu::blocks::{SplatResolvePush, SpritePush};
 use crate::gpu::{
-    Access, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout, Pipeline,
-    STORAGE_READ_WRITE, Stage, Workload, shaders,
+    Access, Adapter, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout,
+    Pipeline, STORAGE_READ_WRITE, ScopeBuilder, Stage, Workload, shaders,
 };
 use crate::passes::Targets;
 use crate::scene::Scene;
 
-/// A float holds 24 bits, so one sprite's count leaves two of them for the dither.
-const MAX_COUNT_PER_SPRITE: u32 = 1 << 22;
 /// An estimate of the work of projecting one sprite.
 const WORK_PER_SPRITE: u64 = 16;
 
@@ -52,11 +50,22 @@ struct Counts {
     resolve_set: DescriptorSet,
 }
 
-/// How one range's light is turned into counts.
-struct FixedPoint {
-    radiance_per_count: f32,
-    /// The colour of a ramp that has only one, scaled to a peak of 1. Such a ramp needs only one channel.
-    single_hue: Option<Vec3>,
+/// The constants of `splat.comp` that depend on the class of the device.
+struct Tuning {
+    copies: u32,
+    max_pixels_per_invocation: f32,
+}
+
+impl Tuning {
+    fn of(adapter: &Adapter) -> Self {
+        if adapter.is_cpu() {
+            // Each core has its own cache, and two that add to the same counts would keep taking them from each other.
+            Self { copies: 2, max_pixels_per_invocation: 1024.0 }
+        } else {
+            // A GPU adds in the one cache that all its cores share, and gains from additions that lie side by side.
+            Self { copies: 1, max_pixels_per_invocation: 128.0 }
+        }
+    }
 }
 
 impl Splatter {
@@ -76,40 +85,52 @@ impl Splatter {
         Ok(())
     }
 
-    pub fn draw(&self, commands: &mut Commands, context: &DrawContext, batch: &DrawBatch) {
-        let Targets { color, depth, .. } = context.view.targets;
-        let Counts { image: counts, texture_sets, splat_set, resolve_set, .. } = &self.counts;
-        let FixedPoint { radiance_per_count, single_hue } = FixedPoint::of(&batch.range);
-        let pipelines = if single_hue.is_some() { &self.one_channel } else { &self.three_channels };
-
-        let zeroed = if self.counts.is_new.replace(false) {
+    /// The counts' share of the barrier before [`Self::splat`]. An atomic addition both reads and writes what
+    /// the last pass left there. A new image holds nothing, and so is cleared here.
+    pub fn before_splat(&self, commands: &mut Commands) -> ScopeBuilder {
+        let counts = self.counts.image.barrier().dst(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE);
+        if self.counts.is_new.replace(false) {
             self.counts.clear(commands);
-            counts
-                .barrier()
-                .src(Stage::CLEAR, Access::TRANSFER_WRITE)
-                .layout(Layout::TRANSFER_DST_OPTIMAL, Layout::GENERAL)
+            counts.src(Stage::CLEAR, Access::TRANSFER_WRITE).layout(Layout::TRANSFER_DST_OPTIMAL, Layout::GENERAL)
         } else {
-            counts
-                .barrier()
-                .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
-                .layout(Layout::GENERAL, Layout::GENERAL)
-        };
-        commands.barrier(
-            "particles.before-splat",
-            "An atomic addition both reads and writes the counts, which the last resolve or the first clear left at \
-             zero. Sprites fade against the scene's depth.",
-            [
-                zeroed.dst(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE),
-                depth.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL),
-            ],
-        );
+            counts.src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE).layout(Layout::GENERAL, Layout::GENERAL)
+        }
+    }
+
+    /// Adds a batch of `group` to the counts, which must be ready.
+    pub fn splat(&self, commands: &mut Commands, context: &DrawContext, group: &SplatGroup, batch: &DrawBatch) {
+        let Counts { image, texture_sets, splat_set, .. } = &self.counts;
+        let pipelines = self.pipelines_for(group);
         let sets =
             [context.view.frame_set, texture_sets.of(context), &context.sprites.sets[batch.range_index], splat_set];
-        let push = SpritePush { radiance_per_count, ..push_constants(batch, context, color.extent()) };
+        let radiance_per_count = group.fixed_point.radiance_per_count();
+        let push = SpritePush { radiance_per_count, ..push_constants(batch, context, image.extent()) };
         let atomics_per_sprite = batch.pixels_per_sprite * u64::from(pipelines.channels);
         let work = Workload::row(batch.slots.len() as u32, WORK_PER_SPRITE + atomics_per_sprite);
         commands.compute_pass("particles.splat", |pass| pass.dispatch(&pipelines.splat, &sets, &push, work));
+    }
 
+    /// Splats all the batches but the very first, which the caller has done, and adds each group's light to the picture.
+    pub fn finish(&self, commands: &mut Commands, context: &DrawContext, groups: &[SplatGroup]) {
+        for (index, group) in groups.iter().enumerate() {
+            let already_splatted = usize::from(index == 0);
+            for batch in &group.batches[already_splatted..] {
+                let counts = self.before_splat(commands);
+                commands.barrier(
+                    "particles.between-splats",
+                    "These sparks are added to the zeros that a resolve stored, or to the counts of the batch before. \
+                     Atomics need no barrier between them, but the audit cannot tell them from other stores.",
+                    [counts],
+                );
+                self.splat(commands, context, group, batch);
+            }
+            self.resolve(commands, context, group);
+        }
+    }
+
+    fn resolve(&self, commands: &mut Commands, context: &DrawContext, group: &SplatGroup) {
+        let color = &context.view.targets.color;
+        let Counts { image: counts, resolve_set, .. } = &self.counts;
         commands.barrier(
             "particles.splat-to-resolve",
             "The resolve loads the finished counts and stores zeros over them, and adds their light to the colour.",
@@ -122,17 +143,25 @@ impl Splatter {
                 color.next_use(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE, Layout::GENERAL),
             ],
         );
-        let hue = single_hue.unwrap_or(Vec3::ONE);
-        let push = SplatResolvePush { pre_exposed_per_count: context.view.pre_exposure * radiance_per_count * hue };
-        commands.dispatch("particles.splat-resolve", &pipelines.resolve, &[resolve_set], &push, color.extent());
+        let radiance_per_count =
+            group.fixed_point.radiance_per_count() * group.fixed_point.single_hue.unwrap_or(Vec3::ONE);
+        let push = SplatResolvePush { pre_exposed_per_count: context.view.pre_exposure * radiance_per_count };
+        let pipeline = &self.pipelines_for(group).resolve;
+        commands.dispatch("particles.splat-resolve", pipeline, &[resolve_set], &push, color.extent());
+    }
+
+    fn pipelines_for(&self, group: &SplatGroup) -> &Pipelines {
+        if group.fixed_point.single_hue.is_some() { &self.one_channel } else { &self.three_channels }
     }
 }
 
 impl Pipelines {
     fn new(device: &Rc<Device>, scene: &Scene, channels: u32) -> Result<Self> {
-        let resolve_constants = Constants::default().with("CHANNELS", channels);
+        let tuning = Tuning::of(&device.adapter);
+        let resolve_constants = Constants::default().with("CHANNELS", channels).with("COPIES", tuning.copies);
         let splat_constants = resolve_constants
             .clone()
+            .with("MAX_PIXELS_PER_INVOCATION", tuning.max_pixels_per_invocation)
             .with("HAS_DEPTH", scene.has_surfaces())
             .with("HAS_SMOKE", SmokeVolume::is_in(scene));
         Ok(Self {
@@ -145,11 +174,9 @@ impl Pipelines {
 
 impl Counts {
     fn new(device: &Rc<Device>, curves: &CurveLut, textures: &Textures, targets: &Targets) -> Result<Self> {
-        // A pixel's three channels lie side by side, and `splat.comp` fills two copies of the picture's rows.
-        let picture_size = targets.color.extent();
-        let size = UVec2::new(3 * picture_size.x.min(MAX_SPLAT_PICTURE_WIDTH), 2 * picture_size.y);
+        let size = targets.color.extent().extend(3 * Tuning::of(&device.adapter).copies);
         let usage = ImageUsage::STORAGE | ImageUsage::TRANSFER_DST;
-        let image = Image::new(device, "particles.counts", size, Format::R32_UINT, usage)?;
+        let image = Image::array(device, "particles.counts", size, 1, Format::R32_UINT, usage)?;
         let splat_descriptors = [("counts", Descriptor::Storage(image.whole()))];
         let resolve_descriptors =
             [("counts", Descriptor::Storage(image.whole())), ("color", Descriptor::Storage(targets.color.whole()))];
@@ -174,22 +201,5 @@ impl Counts {
                 .layout(Layout::UNDEFINED, Layout::TRANSFER_DST_OPTIMAL)],
         );
         commands.clear_image("particles.clear", self.image.whole());
-    }
-}
-
-impl FixedPoint {
-    fn of(range: &EmitterRange) -> Self {
-        let layer = &range.layer;
-        // No pixel can overflow, even with every sprite on it at its brightest and rounded up.
-        let max_count_per_sprite = (u32::MAX / range.slot_count - 2).min(MAX_COUNT_PER_SPRITE) as f32;
-        let colors: Vec<Vec3> = layer.color.0.iter().map(|(_age, color)| color.linear()).collect();
-        let peak_color = colors.iter().map(|color| color.max_element()).fold(0.0, f32::max);
-        let peak_radiance = peak_color * (layer.intensity.peak() * layer.alpha.peak()) as f32;
-        let has_one_color = !range.is_tinted() && colors.iter().all(|color| *color == colors[0]);
-        // The lower bounds keep a black layer from dividing by zero.
-        Self {
-            radiance_per_count: (peak_radiance / max_count_per_sprite).max(1e-30),
-            single_hue: has_one_color.then(|| colors[0] / peak_color.max(1e-30)),
-        }
     }
 }

@@ -14,6 +14,8 @@ use crate::scene::{Blend, Facing, SpriteShape, Time};
 const IS_SCREEN_SIZED: u32 = 1;
 const TAKES_SURFACE_COLOR: u32 = 2;
 const IS_AMONG_SMOKE: u32 = 4;
+/// The `quadrant` of a draw that is not cut into four.
+pub(super) const WHOLE_PICTURE: u32 = 4;
 
 /// The part of a layer's looks that is compiled into its pipelines. `glsl/particles/varyings.glsl` has the numbers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -115,6 +117,7 @@ pub(super) fn push_constants(batch: &DrawBatch, context: &DrawContext, target_si
         pixels_per_texel: view.camera.size.as_vec2() / target_size.as_vec2(),
         radiance_per_count: 1.0,
         smoke_tile: 0,
+        quadrant: WHOLE_PICTURE,
         origin_velocity: (origin_step / Time::from_ticks(1).seconds()).as_vec3(),
     }
 }

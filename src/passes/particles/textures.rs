@@ -4,16 +4,16 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use bytemuck::Zeroable;
-use glam::{DVec3, UVec2};
+use glam::UVec2;
 
 use super::batches::DrawContext;
 use super::curves::CurveLut;
-use crate::gpu::blocks::{DepthQuantiles, SpriteProbePush};
+use crate::gpu::blocks::DepthQuantiles;
 use crate::gpu::{
     Access, Buffer, BufferUsage, Commands, Descriptor, DescriptorSet, Device, Format, Image, ImageUsage, Layout,
     Pipeline, Sampler, Stage, shaders,
 };
-use crate::passes::{RenderView, Targets, depth_quantiles_buffer, scene_constants};
+use crate::passes::{Targets, depth_quantiles_buffer};
 use crate::scene::{Blend, Quality, Scene};
 
 pub(super) const RASTER_STAGES: Stage =
@@ -25,9 +25,7 @@ const PROBE_SIZE: UVec2 = UVec2::splat(32);
 pub(super) struct Textures {
     billow_noise: Image,
     /// A small copy of the scene's light. The scene's own light maps are visible only to compute shaders.
-    light_probe: Image,
-    probe_pipeline: Pipeline,
-    probe_set: DescriptorSet,
+    pub light_probe: Image,
     /// `None` if no layer is alpha-blended.
     pub smoke: Option<SmokeVolume>,
     /// It is bound in place of the smoke's slices while no smoke is alive.
@@ -87,16 +85,11 @@ impl Textures {
         let device = commands.gpu();
         let usage = ImageUsage::SAMPLED | ImageUsage::STORAGE;
         let light_probe = Image::new(&device, "particles.light-probe", PROBE_SIZE, Format::R32G32B32A32_SFLOAT, usage)?;
-        let constants = scene_constants(scene);
-        let probe_pipeline = Pipeline::specialized(&device, &shaders::PARTICLES_LIGHT_PROBE_COMP, &constants)?;
-        let probe_set = probe_pipeline.set(1, &[("light_probe", Descriptor::Storage(light_probe.whole()))])?;
         let pixels_per_smoke_texel = quality.pick([8, 8, 6, 4]);
         let smoke = SmokeVolume::is_in(scene).then(|| SmokeVolume::new(&device, pixels_per_smoke_texel, targets));
         Ok(Self {
             billow_noise: bake_billow_noise(commands)?,
             light_probe,
-            probe_pipeline,
-            probe_set,
             smoke: smoke.transpose()?,
             no_slices: commands.frames.constant(
                 "particles.no-slices",
@@ -128,33 +121,6 @@ impl Textures {
         };
         let among_smoke = self.smoke.as_ref().map(|smoke| set_with(Some(smoke)));
         Ok(TextureSets { clear_air: set_with(None)?, among_smoke: among_smoke.transpose()? })
-    }
-
-    /// Fills the probe with the light of the environment, and that of the sun as it reaches `position`.
-    pub fn capture_light_probe(&self, commands: &mut Commands, view: &RenderView, position: DVec3) {
-        commands.barrier(
-            "particles.reuse-light-probe",
-            "The light probe is overwritten, once the sprites that were drawn before have sampled it.",
-            [self
-                .light_probe
-                .barrier()
-                .src(RASTER_STAGES, Access::NONE)
-                .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
-                .layout(Layout::UNDEFINED, Layout::GENERAL)],
-        );
-        let sets = [view.lit_frame_set, &self.probe_set];
-        let push = SpriteProbePush { position: (position - view.camera.eye).as_vec3() };
-        commands.dispatch("particles.light-probe", &self.probe_pipeline, &sets, &push, PROBE_SIZE);
-        commands.barrier(
-            "particles.light-probe-to-draw",
-            "Smoke samples the new light probe in the vertex stage, and surfaces sample it in the fragment stage.",
-            [self
-                .light_probe
-                .barrier()
-                .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
-                .dst(RASTER_STAGES, Access::SHADER_SAMPLED_READ)
-                .layout(Layout::GENERAL, Layout::SHADER_READ_ONLY_OPTIMAL)],
-        );
     }
 }
 
