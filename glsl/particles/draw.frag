@@ -16,12 +16,6 @@ void main() {
     // Additive sprites are drawn after the smoke, and solids before it.
     if (style.blend == BLEND_ADDITIVE) color = vec4(color.rgb * unveiled_share(), 0.0);
 
-    // Hot air is a lens. Its thickness is in square pixels, so that its slope is how far it shifts the picture.
-    // What stands in front must not cut into the slope, so the visible part is kept beside the whole.
-    float radius_pixels = fragment.radius / (frame.pixel_angle * fragment.view_depth);
-    float thickness = 0.01 * max3(fragment.radiance) * square(radius_pixels);
-    vec4 lens = min(thickness, MAX_PRE_EXPOSED) * vec4(fragment.coverage * fragment.alpha, coverage, 0.0, 0.0);
-
     float visibility = float(coverage > 0.02);
     if (style.diagnostic == VIEW_LAYER) color = visibility * vec4(layer_color(), 1.0);
     if (style.diagnostic == VIEW_AGE) color = visibility * vec4(vec3(fragment.age), 1.0);
@@ -29,5 +23,4 @@ void main() {
     if (style.diagnostic == VIEW_MOTION) color = float(style.blend != BLEND_DISTORT) * coverage * vec4(tint.rgb, 1.0);
 
     color.rgb = pre_expose(color.rgb);
-    if (style.blend == BLEND_DISTORT && style.diagnostic == VIEW_PICTURE) color = lens;
 }

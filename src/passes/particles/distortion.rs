@@ -5,6 +5,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::batches::DrawContext;
+use super::pipelines::THICKNESS_FORMAT;
 use super::rasteriser::Rasteriser;
 use crate::gpu::{
     Access, Commands, Descriptor, DescriptorSet, Device, Image, ImageUsage, Layout, Pipeline, Sampler, Stage, shaders,
@@ -24,7 +25,7 @@ pub(super) struct Distortion {
 
 impl Distortion {
     pub fn new(device: &Rc<Device>, targets: &Targets) -> Result<Self> {
-        let thickness = Rasteriser::half_resolution_image(device, "particles.thickness", targets)?;
+        let thickness = Rasteriser::half_resolution_image(device, "particles.thickness", THICKNESS_FORMAT, targets)?;
         let usage = ImageUsage::SAMPLED | ImageUsage::STORAGE;
         let distorted =
             Image::new(device, "particles.distorted", targets.color.extent(), Targets::COLOR_FORMAT, usage)?;

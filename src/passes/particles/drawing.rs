@@ -9,6 +9,7 @@ use super::curves;
 use super::distortion::Distortion;
 use super::fixed_point::SplatGroup;
 use super::half_resolution::HalfResolution;
+use super::pipelines::SpriteOutput;
 use super::preparation::{Preparation, Wanted};
 use super::ranges::EmitterRange;
 use super::rasteriser::{BLENDING, Rasteriser};
@@ -198,10 +199,19 @@ impl Drawing {
             rasteriser.draw(commands, context, direct);
         }
         if let Some(path) = half_resolution {
-            rasteriser.draw_half_resolution(commands, "particles.half-resolution", &path.image, context, soft);
+            let name = "particles.half-resolution";
+            rasteriser.draw_half_resolution(commands, name, SpriteOutput::Color, &path.image, context, soft);
         }
         if let Some(path) = distortion {
-            rasteriser.draw_half_resolution(commands, "particles.thickness", path.thickness.whole(), context, lenses);
+            let name = "particles.thickness";
+            rasteriser.draw_half_resolution(
+                commands,
+                name,
+                SpriteOutput::Thickness,
+                path.thickness.whole(),
+                context,
+                lenses,
+            );
         }
 
         if let Some(half_resolution) = half_resolution {

@@ -25,7 +25,11 @@ impl HalfResolution {
     pub fn new(device: &Rc<Device>, smoke: Option<&Smoke>, targets: &Targets) -> Result<Self> {
         let image = match smoke.and_then(Smoke::spare_image) {
             Some(spare) => spare.clone(),
-            None => Rasteriser::half_resolution_image(device, "particles.half-resolution", targets)?.whole().clone(),
+            None => {
+                Rasteriser::half_resolution_image(device, "particles.half-resolution", Targets::COLOR_FORMAT, targets)?
+                    .whole()
+                    .clone()
+            }
         };
         let upsample = Pipeline::compute(device, &shaders::PARTICLES_UPSAMPLE_COMP)?;
         let descriptors = [

@@ -10,9 +10,12 @@ use super::ranges::EmitterRange;
 use super::smoke_sums::SumLayout;
 use super::style::SpriteVariant;
 use super::textures::SmokeVolume;
-use crate::gpu::{BlendDepthState, Device, Pipeline, Raster, VertexLayout, shaders};
+use crate::gpu::{BlendDepthState, Device, Format, Pipeline, Raster, VertexLayout, shaders};
 use crate::passes::{RefractionSource, Targets, scene_constants};
 use crate::scene::{Blend, Scene};
+
+/// The distortion takes differences of the thickness, which in half floats would be mostly rounding.
+pub(super) const THICKNESS_FORMAT: Format = Format::R32G32_SFLOAT;
 
 /// What a render pass makes of sprites.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +25,7 @@ pub(super) enum SpriteOutput {
     RefractionSource,
     SmokeSums,
     SmokeDepths,
+    Thickness,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -56,7 +60,8 @@ impl SpritePipelines {
         match range.layer.blend {
             Blend::Solid => outputs.push(SpriteOutput::Depth),
             Blend::Alpha => outputs.extend([SpriteOutput::SmokeSums, SpriteOutput::SmokeDepths]),
-            Blend::Additive | Blend::Distort => {}
+            Blend::Distort => outputs.push(SpriteOutput::Thickness),
+            Blend::Additive => {}
         }
         if self.has_refraction_source && range.layer.blend != Blend::Distort {
             outputs.push(SpriteOutput::RefractionSource);
@@ -101,6 +106,7 @@ fn build(device: &Rc<Device>, scene: &Scene, key: &Key, sum_layout: SumLayout, t
         }
         SpriteOutput::SmokeSums => summing(&shaders::PARTICLES_SMOKE_FRAG, sum_layout.formats()),
         SpriteOutput::SmokeDepths => summing(&shaders::PARTICLES_SMOKE_DEPTHS_FRAG, &[SmokeVolume::FORMAT]),
+        SpriteOutput::Thickness => summing(&shaders::PARTICLES_THICKNESS_FRAG, &[THICKNESS_FORMAT]),
     };
     Pipeline::raster(device, &raster)
 }

@@ -13,8 +13,8 @@ use super::style::{SpriteVariant, WHOLE_PICTURE, push_constants};
 use super::textures::{RASTER_STAGES, TextureSets, Textures};
 use crate::gpu::blocks::SpritePush;
 use crate::gpu::{
-    Access, Attachments, Commands, Device, Image, ImageUsage, ImageView, Layout, Load, RenderPass, ScopeBuilder,
-    Sprites, Stage,
+    Access, Attachments, Commands, Device, Format, Image, ImageUsage, ImageView, Layout, Load, RenderPass,
+    ScopeBuilder, Sprites, Stage,
 };
 use crate::passes::{RefractionSource, Targets};
 use crate::scene::Scene;
@@ -100,9 +100,9 @@ impl Rasteriser {
     }
 
     /// Makes an image for [`Self::draw_half_resolution`].
-    pub fn half_resolution_image(device: &Rc<Device>, name: &str, targets: &Targets) -> Result<Image> {
+    pub fn half_resolution_image(device: &Rc<Device>, name: &str, format: Format, targets: &Targets) -> Result<Image> {
         let usage = ImageUsage::SAMPLED | ImageUsage::COLOR_ATTACHMENT;
-        Image::new(device, name, (targets.color.extent() + 1) / 2, Targets::COLOR_FORMAT, usage)
+        Image::new(device, name, (targets.color.extent() + 1) / 2, format, usage)
     }
 
     /// The share of a barrier that lets a render pass clear an image, once the compute shaders that sampled it are done.
@@ -119,12 +119,13 @@ impl Rasteriser {
         &self,
         commands: &mut Commands,
         pass_name: &'static str,
+        output: SpriteOutput,
         image: &ImageView,
         context: &DrawContext,
         batches: &[DrawBatch],
     ) {
         commands.render_pass(pass_name, Attachments::whole(&[image], Load::Clear), |pass| {
-            self.record(pass, Canvas::whole(SpriteOutput::Color, image.extent), context, batches);
+            self.record(pass, Canvas::whole(output, image.extent), context, batches);
         });
     }
 
