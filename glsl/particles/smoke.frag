@@ -9,7 +9,7 @@ layout(location = 1) out float depth_sum;
 void main() {
     // Where the coarse prepass has more smoke than this pixel has, the weights must still add up to something.
     const float MIN_SHARE = 1e-5;
-    // The resolve divides by the sum of the weights, so any factor cancels. This one keeps the least within a half float.
+    // The resolve divides by the sum of the weights, so a factor cancels. This keeps the least within a half float.
     const float WEIGHT_SCALE = 16.0;
     Fragment fragment = shade();
     float coverage = visible_coverage(fragment);

@@ -18,8 +18,8 @@ const MIN_SPLAT_SPRITES: u32 = 2048;
 const MIN_SAVING_PER_PIXEL: f64 = 0.5;
 /// What the rasteriser spends on a sprite before its first fragment, in that unit.
 const SETUP_COST: f64 = 64.0;
-/// On a CPU driver the splat saves only that setup, which hardly counts beside this many pixels. A GPU's atomics keep up
-/// with its blending at any width, so there is no limit there.
+/// On a CPU driver the splat saves only that setup, which hardly counts beside this many pixels. A GPU's atomics keep
+/// up with its blending at any width, so there is no limit there.
 const MAX_SPLAT_PIXELS_ON_CPU: f64 = 48.0 * 48.0;
 /// A range must cover the picture this many times to pay for being upsampled.
 const MIN_HALF_RESOLUTION_OVERDRAW: f64 = 1.5;

@@ -105,7 +105,7 @@ impl Rasteriser {
         Image::new(device, name, (targets.color.extent() + 1) / 2, format, usage)
     }
 
-    /// The share of a barrier that lets a render pass clear an image, once the compute shaders that sampled it are done.
+    /// The share of a barrier that lets a render pass clear an image, once compute shaders have sampled it.
     pub fn before_clear(image: &ImageView) -> ScopeBuilder {
         image
             .barrier()

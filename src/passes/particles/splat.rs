@@ -110,7 +110,7 @@ impl Splatter {
         commands.compute_pass("particles.splat", |pass| pass.dispatch(&pipelines.splat, &sets, &push, work));
     }
 
-    /// Splats all the batches but the very first, which the caller has done, and adds each group's light to the picture.
+    /// Splats all the batches but the very first, which the caller has done, and resolves each group.
     pub fn finish(&self, commands: &mut Commands, context: &DrawContext, groups: &[SplatGroup]) {
         for (index, group) in groups.iter().enumerate() {
             let already_splatted = usize::from(index == 0);
