@@ -110,7 +110,8 @@ fn encode_png(size: UVec2, pixels: &[[u8; 4]], extras: &Extras) -> Result<Vec<u8
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, size.x, size.y);
     encoder.set_color(color);
-    encoder.set_compression(png::Compression::Fast);
+    // Choosing a filter for each row would take four times as long, to save about a tenth of the bytes.
+    encoder.set_compression(png::Compression::Fastest);
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     if let Some(stamp) = &extras.stamp {
         encoder.add_text_chunk(STAMP_KEY.into(), serde_json::to_string(stamp)?)?;
