@@ -77,13 +77,19 @@ fn every_barrier_is_needed_and_the_layer_confirms_most() {
         "Scene(sun: (), objects: [(mesh: Plane(cells: 64), material: Soil()), (mesh: Prism, material: Lit())])",
     );
     program.write("clouds.ron", "Scene(environment: Sky(), clouds: (), floor: Matte(height: -1))");
+    // Over a mirror, the barrier after the shadow map is not split.
+    program.write(
+        "mirror.ron",
+        "Scene(sun: (), light: None, floor: Mirror(height: -1), objects: [(mesh: Cube, material: Lit())])",
+    );
     program.write("air.ron", "Scene(objects: [(mesh: Globe(cells: 4), material: Planet())])");
     program.write(
         "jelly.ron",
         "Scene(objects: [(mesh: Cube, material: Jelly(gravity: 0)), (mesh: Cube, material: Bubbles(count: 1))])",
     );
     // A barrier is proven in the first scene that needs it, so the quickest scenes come first.
-    let scenes = "smoke.ron routes.ron fire.ron air.ron pane.ron lit.ron clouds.ron jelly.ron ground.ron model.glb";
+    let scenes =
+        "smoke.ron routes.ron fire.ron air.ron pane.ron lit.ron clouds.ron jelly.ron ground.ron mirror.ron model.glb";
     let report = program.run(&format!("validate --prove --size 48x27 --quality low --json {scenes}"));
     let status = report.status;
     let report = report.json();

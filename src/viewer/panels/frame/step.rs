@@ -33,10 +33,11 @@ impl Step {
         }
     }
 
-    /// The name, and for a split barrier what this half does.
+    /// The name, and for a split barrier which half this is.
     pub fn label(self) -> String {
         match self {
-            Self::Barrier(name, Some(half)) => format!("{name} {}", half.action()),
+            Self::Barrier(name, Some(Half::Set)) => format!("{name} (set)"),
+            Self::Barrier(name, Some(Half::Wait)) => format!("{name} (wait)"),
             _ => self.name().into(),
         }
     }
