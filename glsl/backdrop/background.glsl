@@ -8,6 +8,8 @@
 // The host sets this for rows in which no ray meets the ground. A CPU driver would otherwise run the ground's shading
 // for every pixel.
 layout(constant_id = 2) const bool LOOKS_UP = false;
+// The host clears this while the sun is out of view. In a scene with no stars, nothing then shines through the air.
+layout(constant_id = 5) const bool SHOWS_SUN = true;
 
 // The values of `BACKGROUND`.
 const uint BACKGROUND_ENVIRONMENT = 0;
@@ -49,9 +51,9 @@ Background sky_background(vec3 ray, vec3 starlight) {
         radiance = outdoors(ray, frame.sample_angle, sun_share, ground_distance);
     }
 
-    vec3 sun = vec3(frame.sky.sun_irradiance * sun_disc(ray, frame.sample_angle));
+    vec3 sun = vec3(SHOWS_SUN ? frame.sky.sun_irradiance * sun_disc(ray, frame.sample_angle) : 0.0);
     vec3 from_space = vec3(ground_distance == T_MAX) * (night_sky(starlight, radiance) + sun);
-    from_space *= transmittance_to_space(ray);
+    if (SHOWS_SUN || HAS_STARS) from_space *= transmittance_to_space(ray);
 
     // No pass lays clouds over a reflection in the floor, so it takes the environment map, which has them in it.
     if (FLOOR == MIRROR && frame.lowest_seen > -T_MAX) {

@@ -22,7 +22,7 @@ struct Coverage {
 Coverage coverage_at(vec3 position) {
     CloudLayers layers = clouds.layers;
     Coverage coverage;
-    coverage.altitude = altitude_at(position);
+    coverage.altitude = low_altitude_at(position);
     coverage.weather = weather_at(position, coverage.altitude);
 
     vec4 height = (coverage.altitude - layers.base) * layers.inverse_height;
@@ -61,9 +61,10 @@ vec3 turbulence_at(vec3 position, Coverage coverage) {
     return clouds.turbulence_amplitude * strength * decode_curl(textureLod(turbulence_noise, uv, 0.0));
 }
 
-// Only the samples of a camera ray are worth the finest detail.
+// Only the samples of a camera ray are worth the finest detail, and a sample that stands for a wide region needs none.
 const uint CAMERA_RAY = 0;
 const uint LIGHT_RAY = 1;
+const uint WIDE_RAY = 2;
 
 struct Detail {
     float value;
@@ -78,7 +79,7 @@ Detail detail_at(vec3 noise_position, float footprint, uint ray_kind) {
     float value = MEAN_DETAIL;
 
     float weight = 1.0 - smoothstep(0.1, 0.4, footprint_in_tiles);
-    bool is_resolved = HAS_DETAIL && weight > 0.0;
+    bool is_resolved = HAS_DETAIL && ray_kind != WIDE_RAY && weight > 0.0;
     if (is_resolved) value = mix(value, sample_detail(uvw), weight);
 
     // Close up, the same noise serves again at a finer scale.

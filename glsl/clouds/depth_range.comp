@@ -5,7 +5,7 @@
 layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(set = 1, binding = 0) uniform sampler2D depth;
-layout(set = 1, binding = 1, rg32ui) uniform writeonly uimage2D depth_range;
+layout(set = 1, binding = 1, rg32f) uniform writeonly image2D depth_range;
 
 layout(push_constant, scalar) uniform DepthRangePush {
     // Only this rectangle of `depth` was drawn.
@@ -40,5 +40,5 @@ void main() {
             max_depth = max(max_depth, found);
         }
     }
-    imageStore(depth_range, cell, floatBitsToUint(vec4(min_depth, max_depth, 0.0, 0.0)));
+    imageStore(depth_range, cell, vec4(min_depth, max_depth, 0.0, 0.0));
 }

@@ -1,5 +1,6 @@
 // Draws the sky with its clouds into the environment map. The sun is left out, since shaders add it at its true size.
 #version 460
+#define FRAME_IS_HOT
 #include "clouds/march.glsl"
 #include "lib/invocation.glsl"
 #include "lib/outdoors.glsl"

@@ -52,8 +52,8 @@ void set_octave_weights(vec3 direction) {
 }
 
 // Returns the extinction at a point near a sample. It reuses the sample's turbulence, which saves a texture read.
-float extinction_near(vec3 position, vec3 turbulence, float footprint) {
-    return medium_at(position, coverage_at(position), turbulence, footprint, LIGHT_RAY).extinction;
+float extinction_near(vec3 position, vec3 turbulence, float footprint, uint ray_kind) {
+    return medium_at(position, coverage_at(position), turbulence, footprint, ray_kind).extinction;
 }
 
 // A short march finds the shadows of nearby billows, and the shadow map supplies the rest of the way to the sun.
@@ -66,7 +66,7 @@ float optical_depth_to_sun(vec3 position, vec3 turbulence, float footprint) {
     float optical_depth = 0.0;
     for (uint index = 0; index < SUN_STEPS; index++) {
         vec3 sample_position = position + (step_start + 0.4 * step_size) * frame.sky.sun;
-        optical_depth += step_size * extinction_near(sample_position, turbulence, footprint);
+        optical_depth += step_size * extinction_near(sample_position, turbulence, footprint, LIGHT_RAY);
         step_start += step_size;
         step_size *= STEP_GROWTH;
     }
@@ -102,7 +102,7 @@ InScattering light_sample(CloudSample cloud, vec3 direction, float cone_angle) {
         // The cloud just above a point shades it from the sky, and leaves it facing the ground.
         const float OCCLUSION_DISTANCE = 110.0;
         vec3 above = position + OCCLUSION_DISTANCE * frame.sky.up;
-        float optical_depth_above = OCCLUSION_DISTANCE * extinction_near(above, cloud.turbulence, T_MAX);
+        float optical_depth_above = OCCLUSION_DISTANCE * extinction_near(above, cloud.turbulence, T_MAX, WIDE_RAY);
         light.sky = mix(0.5 + 0.2 * cloud.height_fraction, 1.0, 1.0 / (1.0 + 0.2 * optical_depth_above));
         light.ground = 0.25 * (1.0 - light.sky) * (1.0 - 0.7 * cloud.height_fraction);
     }

@@ -1,5 +1,6 @@
 // Marches one pixel of each cell.
 #version 460
+#define FRAME_IS_HOT
 #include "clouds/light_shafts.glsl"
 #include "clouds/march.glsl"
 #include "clouds/screen.glsl"
@@ -7,7 +8,7 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-layout(set = 1, binding = 0) uniform usampler2D depth_range;
+layout(set = 1, binding = 0) uniform sampler2D depth_range;
 layout(set = 1, binding = 1, rgba16f) uniform writeonly image2D marched;
 layout(set = 1, binding = 2, rgba32ui) uniform writeonly uimage2D ray_info;
 // This gets the part of each ray's cloud that lies before the nearest surface round it.
@@ -20,7 +21,7 @@ struct SurfaceDistances {
 
 // Returns the range of distances to the surfaces of all the pixels that will be reconstructed from this one.
 SurfaceDistances surfaces_around(ivec2 cell, vec3 direction) {
-    vec2 depths = uintBitsToFloat(texelFetch(depth_range, cell, 0).xy);
+    vec2 depths = texelFetch(depth_range, cell, 0).xy;
     // Depth is reversed, so the nearest surface has the greatest.
     return SurfaceDistances(distance_at_depth(direction, depths.y), distance_at_depth(direction, depths.x));
 }

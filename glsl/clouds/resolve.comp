@@ -21,7 +21,7 @@ layout(set = 1, binding = 2) uniform sampler2D foreground;
 layout(set = 1, binding = 3) uniform usampler2D clip_box;
 layout(set = 1, binding = 4) uniform sampler2D dilated_ray_info;
 layout(set = 1, binding = 5) uniform sampler2D lag_correction;
-layout(set = 1, binding = 6) uniform sampler2D old_history;
+layout(set = 1, binding = 6, rgba16f) uniform readonly image2D old_history;
 layout(set = 1, binding = 7) uniform sampler2D old_sample_counts;
 layout(set = 1, binding = 8) uniform sampler2D old_limits;
 layout(set = 1, binding = 9, rgba16f) uniform writeonly image2D new_history;
@@ -99,7 +99,7 @@ vec4[MAX_CELL_SIZE] read_history(Column column) {
     [[unroll]] for (int row = 0; row < MAX_CELL_SIZE + 3; row++) {
         mat4 texels;
         [[unroll]] for (int tap = 0; tap < 4; tap++) {
-            texels[tap] = texelFetch(old_history, clamp_to_screen(first + ivec2(tap, row)), 0);
+            texels[tap] = imageLoad(old_history, clamp_to_screen(first + ivec2(tap, row)));
         }
         rows[row] = weighted_mean(texels, across);
     }

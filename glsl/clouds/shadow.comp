@@ -71,7 +71,7 @@ void main() {
         vec3 position = origin + height * sun;
         Coverage coverage = coverage_at(position);
         coverage.density *= clouds.layers.casts_shadow;
-        float step_depth = step_size * medium_at(position, coverage, vec3(0.0), T_MAX, LIGHT_RAY).extinction;
+        float step_depth = step_size * medium_at(position, coverage, vec3(0.0), T_MAX, WIDE_RAY).extinction;
         float added_opacity = transmittance * (1.0 - exp(-step_depth));
         weighted_height += added_opacity * (height + 0.5 * step_size);
         thickness += step_size * min(step_depth, 1.0);

@@ -65,6 +65,7 @@ impl TexelLayout {
             Format::R16G16_SFLOAT => layout(2, Component::Half),
             Format::R16G16B16A16_SFLOAT => layout(4, Component::Half),
             Format::R32_SFLOAT | Format::D32_SFLOAT => layout(1, Component::Float),
+            Format::R32G32_SFLOAT => layout(2, Component::Float),
             Format::R32G32B32A32_SFLOAT => layout(4, Component::Float),
             Format::R32_UINT => layout(1, Component::Integer),
             Format::R32G32_SFLOAT => layout(2, Component::Float),

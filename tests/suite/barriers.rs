@@ -176,6 +176,31 @@ fn explain_tells_of_both_queues_and_the_transfer_between_them() {
 }
 
 #[test]
+fn the_clouds_are_marched_on_the_compute_queue_once_the_depth_that_stops_them_is_drawn() {
+    let program = Program::on_two_families("idle");
+    let order_at = |altitude: u32| {
+        let source = format!(
+            "Scene(camera: (position: (0, {altitude}, 6), target: (0, {altitude}, 0)), environment: Sky(), \
+            clouds: (), light: None, objects: [(mesh: Cube, position: (1, {altitude}, 0), material: Lit()), \
+                (mesh: Cube, position: (-1, {altitude}, 0), material: Glass(method: ImageSpace))])"
+        );
+        program.write("scene.ron", source);
+        let steps = program.json("explain scene.ron --time 1 --size 32x18 --quality low")["steps"].clone();
+        let watched = ["sky.view", "opaque.visibility", "clouds.march", "shadows.draw", "clouds.resolve"];
+        let passes = steps.as_array().unwrap().iter().filter(|step| watched.iter().any(|name| step["name"] == *name));
+        Vec::from_iter(passes.map(|step| format!("{} {}", step["name"], step["queue"]).replace('"', ""))).join(", ")
+    };
+    assert_eq!(
+        order_at(2),
+        "sky.view compute, opaque.visibility graphics, clouds.march compute, shadows.draw graphics, \
+        clouds.resolve graphics"
+    );
+    // Within the clouds, the rays must also stop at the glass.
+    assert!(order_at(1000).ends_with("opaque.visibility graphics, clouds.march compute, clouds.resolve graphics"));
+    program.succeed("validate scene.ron --size 32x18 --quality low");
+}
+
+#[test]
 fn a_gpu_runs_a_frame_with_a_dropped_barrier_only_on_request() {
     let (program, flags) = (
         Program::on_two_families("discrete"),

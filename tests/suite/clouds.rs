@@ -190,13 +190,27 @@ fn each_control_does_what_it_says() {
 fn leaps_save_samples_and_miss_no_anvil() {
     let [stepping, leaping] = [0, 4000].map(|leap| {
         let tower = "layers: [(channel: G, altitude: 2000, height: 6000)], weather_size: 500000, anvil_bias: 1";
-        let mut scene = scene(OUT, &format!("{tower}, steps: 2000, step: 20, leap: {leap}"), "");
+        // In so small a picture, the reconstruction's noise would be greater than the bound.
+        let march = "steps: 2000, step: 20, full_resolution: true";
+        let mut scene = scene(OUT, &format!("{tower}, {march}, leap: {leap}"), "");
         (scene.view("samples", 0.0).mean().x, 1.0 - scene.view("transmittance", 0.0).mean().x)
     });
     let (stepped_samples, stepped_cover) = stepping;
     let (leapt_samples, leapt_cover) = leaping;
     assert!(leapt_samples < 0.5 * stepped_samples, "{leapt_samples} {stepped_samples}");
     assert!(stepped_cover > 0.05 && (leapt_cover - stepped_cover).abs() < 0.005, "{leapt_cover} {stepped_cover}");
+}
+
+#[test]
+fn leaps_by_height_save_samples_and_miss_no_cloud_from_below_or_above() {
+    for camera in [OUT, "position: (0, 4000, 0), target: (-3000, 0, -4000), fov_y: 50"] {
+        let [(stepped_samples, stepped), (leapt_samples, leapt)] = [0, 4000].map(|leap| {
+            let mut scene = scene(camera, &format!("coverage: 0.35, steps: 2000, step: 20, leap: {leap}"), "");
+            (scene.view("samples", 0.0).mean().x, scene.view("extinction", 0.0).count(|it| it.x > 0.0))
+        });
+        assert!(leapt_samples < 0.6 * stepped_samples, "{leapt_samples} {stepped_samples}");
+        assert!(stepped > 300 && leapt.abs_diff(stepped) < stepped / 30, "{leapt} {stepped}");
+    }
 }
 
 #[test]

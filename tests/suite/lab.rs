@@ -134,6 +134,7 @@ fn undefined_contents_are_poisoned() {
 
 /// This scene has both queues, clouds, a visibility buffer and indirect dispatches.
 const OUTDOORS: &str = "Scene(environment: Sky(), clouds: (), floor: Flagstones(height: -1),
+    camera: (position: (3, 1, 6), target: (0, 0.5, 0)),
     objects: [(mesh: Cube, material: Lit())], spells: [(layers: [(count: 99, life: 3, size: 0.5, emitter: (speed: 2))])])";
 
 #[test]

@@ -11,20 +11,24 @@ use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::traced_light::{ReceivedLight, view_code};
 use super::{RenderView, Targets, scene_constants};
+use crate::geometry::Sphere;
 use crate::gpu::blocks::BackdropPush;
 use crate::gpu::{
     Access, Commands, Constants, Descriptor, DescriptorSet, Device, Layout, Pipeline, STORAGE_READ_WRITE, Sampler,
     Stage, Variants, shaders,
 };
 use crate::physics::planet::local_vertical;
-use crate::scene::{Environment, Flagstones, Floor, Scene};
-use crate::world::{Camera, World};
+use crate::scene::{Environment, Flagstones, Floor, Scene, Sky};
+use crate::world::{Camera, Containment, World};
 
 pub(crate) struct Backdrop {
     paving: Flagstones,
     pipeline: Pipeline,
     /// A cheaper variant for the rows above the horizon. It is `None` in a scene with no ground to leave out.
     sky_pipeline: Option<Pipeline>,
+    /// A cheaper one still, for a view without the sun in it. It is `None` unless the scene has a physical sky.
+    sunless_sky_pipeline: Option<Pipeline>,
+    sky: Option<Sky>,
     /// `None` unless the floor is a mirror.
     mirror_pipeline: Option<Pipeline>,
     /// `None` unless the floor takes traced light.
@@ -44,10 +48,12 @@ impl Backdrop {
     pub fn new(device: &Rc<Device>, world: &World, targets: &Targets) -> Result<Self> {
         let scene = &world.loaded.scene;
         let is_floor_traced = world.layout.rays.traces_light && scene.floor.takes_light();
-        let constants = scene_constants(scene).offering("SHADES_FLOOR", !is_floor_traced);
+        let constants = scene_constants(scene).offering("SHADES_FLOOR", !is_floor_traced).offering("SHOWS_SUN", true);
         let with_ground = constants.clone().offering("LOOKS_UP", false);
         let without_ground = constants.with("LOOKS_UP", true);
-        let has_ground = scene.floor.takes_light() || matches!(scene.environment, Environment::Sky(_));
+        let without_sun = without_ground.clone().with("SHOWS_SUN", false);
+        let has_sky = matches!(scene.environment, Environment::Sky(_));
+        let has_ground = scene.floor.takes_light() || has_sky;
         let is_mirror = matches!(scene.floor, Floor::Mirror(_));
         let pipeline_if = |is_used: bool, shader, constants| {
             is_used.then(|| Pipeline::specialized(device, shader, constants)).transpose()
@@ -56,6 +62,8 @@ impl Backdrop {
             paving: Flagstones::default(),
             pipeline: Pipeline::specialized(device, &shaders::BACKDROP_DRAW_COMP, &with_ground)?,
             sky_pipeline: pipeline_if(has_ground, &shaders::BACKDROP_DRAW_COMP, &without_ground)?,
+            sunless_sky_pipeline: pipeline_if(has_sky, &shaders::BACKDROP_DRAW_COMP, &without_sun)?,
+            sky: None,
             mirror_pipeline: pipeline_if(is_mirror, &shaders::BACKDROP_MIRROR_COMP, &with_ground)?,
             traced_floor_pipeline: pipeline_if(is_floor_traced, &shaders::BACKDROP_TRACED_FLOOR_COMP, &with_ground)?,
             cut_out: Variants::new(device, &shaders::BACKDROP_CUT_OUT_COMP),
@@ -67,6 +75,9 @@ impl Backdrop {
 
     /// Takes an edited scene that has the same kind of floor and of environment.
     pub fn update(&mut self, scene: &Scene) {
+        if let Environment::Sky(sky) = &scene.environment {
+            self.sky = Some(sky.clone());
+        }
         match &scene.floor {
             Floor::Flagstones(paving) => self.paving = paving.clone(),
             Floor::Matte(matte) => self.paving.roughness = matte.roughness,
@@ -93,7 +104,7 @@ impl Backdrop {
 
         let sets = [view.lit_frame_set, &self.sets.draw];
         let mut remaining_rows = 0..view.camera.size.y;
-        if let Some(sky_pipeline) = &self.sky_pipeline
+        if let Some(sky_pipeline) = self.sky_pipeline_for(view)
             && let Some(sky_rows) = rows_for_sky_pass(&view.camera)
         {
             remaining_rows.start = sky_rows.end;
@@ -112,6 +123,13 @@ impl Backdrop {
             );
         }
         self.draw_rows(commands, "backdrop.draw", &self.pipeline, &sets, view, remaining_rows);
+    }
+
+    fn sky_pipeline_for(&self, view: &RenderView) -> Option<&Pipeline> {
+        match &self.sky {
+            Some(sky) if !may_see_sun(&view.camera, sky.sun(view.time)) => self.sunless_sky_pipeline.as_ref(),
+            _ => self.sky_pipeline.as_ref(),
+        }
     }
 
     /// Shades a floor that takes traced light, for which [`Self::draw`] stored only the depth. That depth must be ready
@@ -193,6 +211,14 @@ impl Backdrop {
         );
         commands.clear_image("backdrop.clear", color.whole());
     }
+}
+
+/// Whether any pixel may show some of the sun's disc, which `sun_disc` of `glsl/lib/daylight.glsl` blurs.
+fn may_see_sun(camera: &Camera, sun: DVec3) -> bool {
+    const DISTANCE_M: f64 = 1.5e11;
+    const MAX_SHARP_RADIUS: f64 = 0.01;
+    let radius = DISTANCE_M * (MAX_SHARP_RADIUS + 2.0 * camera.pixel_angle());
+    camera.frustum()(Sphere { centre: camera.eye + DISTANCE_M * sun, radius }) != Containment::Outside
 }
 
 /// The top rows, which show neither the floor nor the planet's ground. `None` if they are too few to be worth a pass.

@@ -173,3 +173,19 @@ pub(super) fn layer_uniforms(
     }
     uniforms
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_narrowing_slope_is_that_of_the_height_scale_where_it_falls_fastest() {
+        for bias in [0.1, 0.25, 0.35, 1.0, 3.0] {
+            let clouds = Clouds { layers: vec![CloudLayer { bias, ..CloudLayer::default() }], ..Clouds::default() };
+            let active = &ActiveLayer::all(&clouds)[0];
+            let scale = |step: i32| 1.0 - (2.0 * (f64::from(step) / 1e5).powf(bias) - 1.0).powi(2);
+            let steepest = (0..100_000).map(|step| 1e5 * (scale(step) - scale(step + 1))).fold(0.0, f64::max);
+            assert!((steepest / active.max_narrowing_slope() - 1.0).abs() < 1e-3, "{bias}: {steepest}");
+        }
+    }
+}

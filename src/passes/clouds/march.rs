@@ -10,11 +10,11 @@ use anyhow::Result;
 use glam::UVec2;
 
 use super::model::Model;
-use super::screen::{Screen, sampled_to_overwritten, stored_to_sampled};
+use super::screen::{DepthRanges, Screen, sampled_to_overwritten, stored_to_sampled};
 use crate::gpu::blocks::{CloudPush, DepthRangePush};
 use crate::gpu::{
-    Access, Commands, DescriptorSet, Device, Frames, Layout, Queue, ScopeBuilder, Signal, Stage, Target, Variants,
-    shaders,
+    Access, Commands, DescriptorSet, Device, Frames, Image, Layout, Queue, ScopeBuilder, Signal, Stage, Target,
+    Variants, shaders,
 };
 use crate::passes::{RenderView, scene_constants};
 use crate::scene::Scene;
@@ -58,8 +58,8 @@ impl March {
         scene: &Scene,
         occluders: Occluders,
     ) -> Result<()> {
-        if inputs.screen.has_occluders {
-            self.find_depth_ranges(commands, inputs, scene, occluders)?;
+        if let Some(ranges) = &inputs.screen.depth_ranges {
+            self.find_depth_ranges(commands, inputs, ranges, scene, occluders)?;
         }
         if commands.frames.has_compute_queue() {
             commands.barrier(
@@ -77,15 +77,16 @@ impl March {
         &mut self,
         commands: &mut Commands,
         inputs: &MarchInputs,
+        ranges: &DepthRanges,
         scene: &Scene,
         occluders: Occluders,
     ) -> Result<()> {
-        let MarchInputs { view, screen, push, .. } = *inputs;
+        let MarchInputs { view, push, .. } = *inputs;
         let (depth, set, pixels) = match occluders {
-            Occluders::None => (None, &screen.z_buffer_range_set, UVec2::ZERO..UVec2::ZERO),
-            Occluders::Rasterised { z_buffer, pixels } => (Some(z_buffer), &screen.z_buffer_range_set, pixels),
+            Occluders::None => (None, &ranges.z_buffer_set, UVec2::ZERO..UVec2::ZERO),
+            Occluders::Rasterised { z_buffer, pixels } => (Some(z_buffer), &ranges.z_buffer_set, pixels),
             Occluders::SceneDepth => {
-                (Some(&view.targets.depth), &screen.depth_range_set, UVec2::ZERO..view.camera.size)
+                (Some(&view.targets.depth), &ranges.scene_depth_set, UVec2::ZERO..view.camera.size)
             }
         };
         let sampled = depth.map(|depth| {
@@ -95,7 +96,7 @@ impl March {
             "clouds.before-depth-range",
             "Each cell samples the depths that were just drawn round it, and overwrites the range that the last march \
              read.",
-            sampled.into_iter().chain([sampled_to_overwritten(&screen.cells.depth_range)]),
+            sampled.into_iter().chain([sampled_to_overwritten(&ranges.image)]),
         );
         let push = DepthRangePush {
             pixel_start: pixels.start.as_ivec2(),
@@ -104,8 +105,7 @@ impl March {
             cell_size: push.cell_size,
         };
         let pipeline = self.depth_range_pipelines.get(&scene_constants(scene))?;
-        let cells = screen.cells.depth_range.extent();
-        commands.dispatch("clouds.depth-range", pipeline, &[view.lit_frame_set, set], &push, cells);
+        commands.dispatch("clouds.depth-range", pipeline, &[view.lit_frame_set, set], &push, ranges.image.extent());
         Ok(())
     }
 
@@ -143,11 +143,11 @@ impl March {
 
         if commands.queue() == Queue::Compute {
             let outputs = after_march(screen).map(|scope| scope.dst(Stage::NONE, Access::NONE));
-            let input = returned_depth_range(screen).src(Stage::COMPUTE_SHADER, Access::NONE);
+            let input = returned_depth_range(screen).map(|scope| scope.src(Stage::COMPUTE_SHADER, Access::NONE));
             commands.barrier(
                 "clouds.release",
                 "The compute family makes the stored samples available, and gives all the images back.",
-                outputs.into_iter().chain([input]).map(|scope| scope.transfer(Queue::Compute, Queue::Graphics)),
+                outputs.into_iter().chain(input).map(|scope| scope.transfer(Queue::Compute, Queue::Graphics)),
             );
         }
         commands.submit()
@@ -162,7 +162,7 @@ impl March {
             commands.barrier(
                 "clouds.acquire",
                 "The graphics family takes the samples, for the bounds and the resolve to read.",
-                outputs.into_iter().chain([input]).map(|scope| scope.transfer(Queue::Compute, Queue::Graphics)),
+                outputs.into_iter().chain(input).map(|scope| scope.transfer(Queue::Compute, Queue::Graphics)),
             );
         } else {
             commands.barrier(
@@ -178,25 +178,22 @@ impl March {
 ///
 /// Vulkan would let a family take an image whose contents it discards with no transfer. The validation layer's best
 /// practices cannot tell that from a forgotten one, so every image is handed over both ways.
-fn before_march(screen: &Screen) -> [ScopeBuilder; 4] {
-    let cells = &screen.cells;
-    // With no occluders nothing stores the ranges or reads them, but their binding still needs its layout.
-    let range_layout = if screen.has_occluders { Layout::GENERAL } else { Layout::UNDEFINED };
-    [
-        stored_to_sampled(&cells.depth_range, range_layout),
-        sampled_to_overwritten(&cells.marched),
-        sampled_to_overwritten(&cells.foreground),
-        sampled_to_overwritten(&cells.ray_info),
-    ]
+fn before_march(screen: &Screen) -> impl Iterator<Item = ScopeBuilder> {
+    let input = screen.depth_ranges.as_ref().map(|ranges| stored_to_sampled(&ranges.image, Layout::GENERAL));
+    input.into_iter().chain(outputs(screen).map(sampled_to_overwritten))
 }
 
 /// The scopes after the march, which two queues divide in the same way.
 fn after_march(screen: &Screen) -> [ScopeBuilder; 3] {
-    let cells = &screen.cells;
-    [&cells.marched, &cells.foreground, &cells.ray_info].map(|image| stored_to_sampled(image, Layout::GENERAL))
+    outputs(screen).map(|image| stored_to_sampled(image, Layout::GENERAL))
 }
 
 /// The depth ranges only change their owner.
-fn returned_depth_range(screen: &Screen) -> ScopeBuilder {
-    screen.cells.depth_range.barrier().layout(Layout::SHADER_READ_ONLY_OPTIMAL, Layout::SHADER_READ_ONLY_OPTIMAL)
+fn returned_depth_range(screen: &Screen) -> Option<ScopeBuilder> {
+    let read_only = Layout::SHADER_READ_ONLY_OPTIMAL;
+    screen.depth_ranges.as_ref().map(|ranges| ranges.image.barrier().layout(read_only, read_only))
+}
+
+fn outputs(screen: &Screen) -> [&Image; 3] {
+    [&screen.cells.marched, &screen.cells.foreground, &screen.cells.ray_info]
 }

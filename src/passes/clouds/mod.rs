@@ -131,7 +131,7 @@ impl Cloudscape {
         let edited = settings.clouds;
         if earlier.full_resolution != edited.full_resolution
             || earlier.shadows.resolution != edited.shadows.resolution
-            || self.screen.has_occluders != settings.has_occluders
+            || self.screen.has_occluders() != settings.has_occluders
         {
             return false;
         }
@@ -142,7 +142,7 @@ impl Cloudscape {
 
     /// Makes the screen's images anew, which drops the history.
     pub fn resize(&mut self, device: &Rc<Device>, targets: CloudTargets) -> Result<()> {
-        let layout = ScreenLayout { cell_size: self.history.cell_size, has_occluders: self.screen.has_occluders };
+        let layout = ScreenLayout { cell_size: self.history.cell_size, has_occluders: self.screen.has_occluders() };
         self.screen = Screen::new(device, targets, layout, &self.noise.blue_noise)?;
         self.history.reset();
         Ok(())

@@ -53,13 +53,19 @@ impl Reconstruction {
         let old_limits = is_first_frame.then(|| stored_to_sampled(&old.images.limits, Layout::UNDEFINED));
         commands.barrier(
             "clouds.bounds-to-resolve",
-            "The resolve reads the bounds and the last history's sample counts. It overwrites the history that the \
-             last frame read, and blends into the scene's colour as far as its depth.",
+            "The resolve reads the bounds, and the last history with its sample counts. It overwrites the history \
+             that the last frame read, and blends into the scene's colour as far as its depth.",
             [
                 stored_to_sampled(&cells.clip_box, Layout::GENERAL),
                 stored_to_sampled(&cells.dilated_ray_info, Layout::GENERAL),
                 stored_to_sampled(&cells.lag_correction, Layout::GENERAL),
                 stored_to_sampled(&new.images.limits, Layout::GENERAL),
+                old.images
+                    .history
+                    .barrier()
+                    .src(Stage::COMPUTE_SHADER, Access::NONE)
+                    .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_READ)
+                    .layout(Layout::SHADER_READ_ONLY_OPTIMAL, Layout::GENERAL),
                 stored_to_sampled(&old.images.sample_counts, screen.old_layout),
                 sampled_to_overwritten(&new.images.history),
                 sampled_to_overwritten(&new.images.sample_counts),
@@ -75,7 +81,7 @@ impl Reconstruction {
         );
         let constants = Constants::default()
             .with("CELL_SIZE", push.cell_size as u32)
-            .with("HAS_OCCLUDERS", screen.has_occluders)
+            .with("HAS_OCCLUDERS", screen.has_occluders())
             .with("IS_DIAGNOSTIC", view.diagnostic.is_some());
         let pipeline = self.resolve_pipelines.get(&constants)?;
         // An invocation takes a column of pixels as tall as a cell. The columns are offset, which takes one row more.

@@ -31,8 +31,8 @@ pub(super) struct ScreenLayout {
 }
 
 pub(super) struct Screen {
-    /// Without occluders, the images that are only for them have one texel.
-    pub has_occluders: bool,
+    /// `None` in a scene with no occluders.
+    pub depth_ranges: Option<DepthRanges>,
     pub cells: CellImages,
     /// The side of the ping-pong that the last frame stored, and that this frame reads.
     pub old: HistorySide,
@@ -40,20 +40,24 @@ pub(super) struct Screen {
     pub new: HistorySide,
     /// The layout that the old side's images are in. It is `UNDEFINED` until a frame has stored them.
     pub old_layout: Layout,
-    /// These two find the depth ranges, from the opaque objects' z-buffer or from the scene's depth.
-    pub z_buffer_range_set: DescriptorSet,
-    pub depth_range_set: DescriptorSet,
     pub march_set: DescriptorSet,
     pub inspect_set: DescriptorSet,
 }
 
+/// The least and the greatest depth round each cell's ray, and the sets that find them.
+pub(super) struct DepthRanges {
+    pub image: Image,
+    /// This set reads the opaque objects' z-buffer.
+    pub z_buffer_set: DescriptorSet,
+    pub scene_depth_set: DescriptorSet,
+}
+
 /// The images with one texel for each cell. Every frame overwrites them.
 pub(super) struct CellImages {
-    /// The least and the greatest depth round the cell's ray.
-    pub depth_range: Image,
     /// The radiance and the transmittance of the cell's ray.
     pub marched: Image,
-    /// The same for the part of the ray that lies before the nearest surface round it.
+    /// The same for the part of the ray that lies before the nearest surface round it. Without occluders it has
+    /// one texel, which only fills its bindings.
     pub foreground: Image,
     /// The distances and the wind along the ray.
     pub ray_info: Image,
@@ -85,11 +89,11 @@ pub(super) struct HistorySide {
 impl Screen {
     /// `placeholder` is any image that is ready to be sampled.
     pub fn new(device: &Rc<Device>, bound: CloudTargets, layout: ScreenLayout, placeholder: &Image) -> Result<Self> {
-        let CloudTargets { targets, z_buffer } = bound;
+        let targets = bound.targets;
         let pixels = targets.color.extent();
         let cell_count = pixels.map(|side| side.div_ceil(layout.cell_size));
-        let occluded_cell_count = if layout.has_occluders { cell_count } else { UVec2::ONE };
-        let cells = CellImages::new(device, cell_count, occluded_cell_count)?;
+        let foreground_size = if layout.has_occluders { cell_count } else { UVec2::ONE };
+        let cells = CellImages::new(device, cell_count, foreground_size)?;
         let first = HistoryImages::new(device, pixels, cell_count, 0)?;
         let second = HistoryImages::new(device, pixels, cell_count, 1)?;
         let bounds_set_for_first = bounds_set(device, &cells, &second, &first)?;
@@ -97,29 +101,29 @@ impl Screen {
         let resolve_set_for_first = resolve_set(device, targets, &cells, &second, &first)?;
         let resolve_set_for_second = resolve_set(device, targets, &cells, &first, &second)?;
 
-        let range_set = |depth| {
-            let descriptors = [("depth", depth), ("depth_range", stored(&cells.depth_range))];
-            DescriptorSet::new(device, &shaders::CLOUDS_DEPTH_RANGE_COMP, 1, &descriptors)
-        };
-        let z_buffer = Descriptor::sampled_or(z_buffer.map(|it| it.whole()), Sampler::Nearest, placeholder.whole());
+        let depth_ranges =
+            layout.has_occluders.then(|| DepthRanges::new(device, cell_count, bound, placeholder)).transpose()?;
+        let depth_range = depth_ranges.as_ref().map(|ranges| ranges.image.whole());
         let march_descriptors = [
-            ("depth_range", fetched(&cells.depth_range)),
+            ("depth_range", Descriptor::sampled_or(depth_range, Sampler::Nearest, placeholder.whole())),
             ("marched", stored(&cells.marched)),
             ("ray_info", stored(&cells.ray_info)),
             ("foreground", stored(&cells.foreground)),
         ];
         let inspect_descriptors = [("depth", fetched(&targets.depth)), ("color", stored(&targets.color))];
         Ok(Self {
-            has_occluders: layout.has_occluders,
-            z_buffer_range_set: range_set(z_buffer)?,
-            depth_range_set: range_set(fetched(&targets.depth))?,
             march_set: DescriptorSet::new(device, &shaders::CLOUDS_MARCH_COMP, 1, &march_descriptors)?,
             inspect_set: DescriptorSet::new(device, &shaders::CLOUDS_INSPECT_COMP, 1, &inspect_descriptors)?,
             old: HistorySide { images: first, bounds_set: bounds_set_for_first, resolve_set: resolve_set_for_first },
             new: HistorySide { images: second, bounds_set: bounds_set_for_second, resolve_set: resolve_set_for_second },
             old_layout: Layout::UNDEFINED,
             cells,
+            depth_ranges,
         })
+    }
+
+    pub fn has_occluders(&self) -> bool {
+        self.depth_ranges.is_some()
     }
 
     /// Makes the history that the resolve has just stored the one that the next frame reads.
@@ -129,12 +133,24 @@ impl Screen {
     }
 }
 
+impl DepthRanges {
+    fn new(device: &Rc<Device>, size: UVec2, bound: CloudTargets, placeholder: &Image) -> Result<Self> {
+        let image = new_image(device, "clouds.depth-range", size, Format::R32G32_SFLOAT)?;
+        let set = |depth| {
+            let descriptors = [("depth", depth), ("depth_range", stored(&image))];
+            DescriptorSet::new(device, &shaders::CLOUDS_DEPTH_RANGE_COMP, 1, &descriptors)
+        };
+        let z_buffer =
+            Descriptor::sampled_or(bound.z_buffer.map(|it| it.whole()), Sampler::Nearest, placeholder.whole());
+        Ok(Self { z_buffer_set: set(z_buffer)?, scene_depth_set: set(fetched(&bound.targets.depth))?, image })
+    }
+}
+
 impl CellImages {
-    fn new(device: &Rc<Device>, size: UVec2, occluded_size: UVec2) -> Result<Self> {
+    fn new(device: &Rc<Device>, size: UVec2, foreground_size: UVec2) -> Result<Self> {
         Ok(Self {
-            depth_range: new_image(device, "clouds.depth-range", occluded_size, Format::R32G32_UINT)?,
             marched: new_image(device, "clouds.marched", size, FOUR_HALVES)?,
-            foreground: new_image(device, "clouds.foreground", occluded_size, FOUR_HALVES)?,
+            foreground: new_image(device, "clouds.foreground", foreground_size, FOUR_HALVES)?,
             ray_info: new_image(device, "clouds.ray-info", size, PACKED)?,
             clip_box: new_image(device, "clouds.clip-box", size, PACKED)?,
             dilated_ray_info: new_image(device, "clouds.dilated-ray-info", size, FOUR_HALVES)?,
@@ -185,7 +201,7 @@ fn resolve_set(
         ("clip_box", fetched(&cells.clip_box)),
         ("dilated_ray_info", fetched(&cells.dilated_ray_info)),
         ("lag_correction", fetched(&cells.lag_correction)),
-        ("old_history", fetched(&old.history)),
+        ("old_history", stored(&old.history)),
         ("old_sample_counts", fetched(&old.sample_counts)),
         ("old_limits", fetched(&old.limits)),
         ("new_history", stored(&new.history)),
