@@ -6,15 +6,14 @@
 layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(set = 1, binding = 0) uniform sampler2D coarser;
-layout(set = 1, binding = 1) uniform sampler2D level;
-layout(set = 1, binding = 2, rgba16f) uniform writeonly image2D mixed;
+layout(set = 1, binding = 1, rgba16f) uniform image2D level;
 
 // A greater share spreads the bloom wider.
 const float COARSER_SHARE = 0.72;
 
 void main() {
     ivec2 texel = ivec2(gl_GlobalInvocationID.xy);
-    ivec2 size = imageSize(mixed);
+    ivec2 size = imageSize(level);
     if (any(greaterThanEqual(texel, size))) return;
     vec2 uv = (vec2(texel) + 0.5) / vec2(size);
     vec2 texel_size = 1.0 / vec2(size);
@@ -26,6 +25,6 @@ void main() {
         sum += textureLod(coarser, uv + texel_size * corner, 0.0).rgb;
     }
     vec3 blurred = sum / 4.0;
-    vec3 sharp = texelFetch(level, texel, 0).rgb;
-    imageStore(mixed, texel, vec4(mix(sharp, blurred, COARSER_SHARE), 1.0));
+    vec3 sharp = imageLoad(level, texel).rgb;
+    imageStore(level, texel, vec4(mix(sharp, blurred, COARSER_SHARE), 1.0));
 }

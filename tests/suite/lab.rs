@@ -256,7 +256,7 @@ fn depth_integers_mips_and_slices_can_be_dumped() {
     };
     levels("--after opaque.visibility --resource opaque.z-buffer");
     assert_eq!(levels("--after opaque.visibility --resource opaque.visibility --channel g").width(), 32);
-    assert_eq!(levels("--after post.tone-map --resource bloom.halved --mip 1").width(), 8);
+    assert_eq!(levels("--after post.tone-map --resource bloom.chain --mip 1").width(), 8);
     assert_ne!(
         levels("--before clouds.march --resource clouds.shape"),
         levels("--before clouds.march --resource clouds.shape --slice 9")
@@ -270,7 +270,7 @@ fn a_dump_that_cannot_be_made_says_why() {
     refuse("--after bloom.dwn -o out.png", 2, "nearest are bloom.down");
     refuse("--after bloom.down --resource colour -o out.png", 2, "nearest are color");
     refuse("--before post.tone-map --resource display -o out.png", 1, "display holds nothing yet before post.tone-map");
-    refuse("--after bloom.down --run 0 --mip 1 -o out.png", 1, "mip 1 of bloom.halved holds nothing yet");
+    refuse("--after bloom.down --run 0 --mip 1 -o out.png", 1, "mip 1 of bloom.chain holds nothing yet");
     refuse("--after particles.simulate -o out.png", 2, "is a buffer");
     assert_eq!(program.files(), [""; 0]);
 }
