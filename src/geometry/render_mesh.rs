@@ -12,7 +12,7 @@ use super::{Mesh, Paint, ShadedMesh, Sphere, Surface, Texturing};
 const CLUSTER_TRIANGLES: usize = 256;
 
 /// One vertex, with all that any material may ask of it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct RenderVertex {
     pub position: Vec3,
     pub normal: Vec3,
@@ -94,6 +94,11 @@ impl RenderMesh {
         let (indices, order) = meshopt::generate_provoking_indices(self.triangles.as_flattened(), self.vertices.len());
         self.vertices = order.iter().map(|source| self.vertices[*source as usize]).collect();
         self.triangles = bytemuck::cast_slice(&indices).to_vec();
+    }
+
+    /// Puts the vertices in the order of their first use, so that neighbouring triangles find them in a cache.
+    pub fn order_vertices_by_use(&mut self) {
+        self.vertices = meshopt::optimize_vertex_fetch(self.triangles.as_flattened_mut(), &self.vertices);
     }
 
     /// Builds a BVH with the smooth normals. A triangle's owner's word is its index here plus `first_triangle`.

@@ -351,6 +351,8 @@ impl Contents {
         let mut mesh = RenderMesh::new(&source.mesh, &source.surface, layout.triangle_budget());
         if layout.is_opaque {
             mesh.give_triangles_provoking_vertices();
+        } else {
+            mesh.order_vertices_by_use();
         }
         // Building the BVH takes the most memory, so it comes before the vertices are packed.
         let first_triangle = self.triangles.len() as u32;
