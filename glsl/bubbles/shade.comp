@@ -26,13 +26,13 @@ struct BubbleSwarm {
     uvec4 tiles[MAX_TILES_ACROSS * MAX_TILES_ACROSS / 8];
 };
 
-layout(set = 1, binding = 2, rgba32f) uniform writeonly image2D target;
 layout(set = 3, binding = 0) uniform SwarmBlock { BubbleSwarm swarm; };
 
 layout(push_constant, scalar) uniform BubblesPush {
     float drop_seconds;  // how long the drops of a burst bubble last
     uint tile_side;      // in pixels
     uint view;
+    uint object_row;
 } push;
 
 const uint VIEW_THICKNESS = 1;
@@ -133,10 +133,11 @@ vec4 shade(ivec2 pixel, uint bubble_mask) {
 
 // The dispatch is one row of the listed tiles, side by side. The rest of the target has been cleared.
 void main() {
+    choose_object(push.object_row);
     uint place = gl_GlobalInvocationID.x / push.tile_side;
     uint entry = swarm.tiles[place / 8][place / 2 % 4] >> (16 * (place % 2));
     uvec2 tile = uvec2(entry, entry >> 8) % MAX_TILES_ACROSS;
     ivec2 pixel = ivec2(tile * push.tile_side + gl_GlobalInvocationID.xy % push.tile_side);
     uint bubble_mask = swarm.tile_masks[tile.x].x & swarm.tile_masks[tile.y].y;
-    if (is_in_rectangle(pixel)) imageStore(target, pixel, shade(pixel, bubble_mask));
+    if (is_in_rectangle(pixel)) store_shaded(pixel, shade(pixel, bubble_mask));
 }

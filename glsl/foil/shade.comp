@@ -27,7 +27,6 @@ struct FoilControls {
     float temperature;
 };
 
-layout(set = 1, binding = 2, rgba32f) uniform writeonly image2D target;
 layout(set = 3, binding = 2) uniform MaterialBlock { FoilControls foil; };
 layout(set = 3, binding = 3) uniform sampler2D art;
 // This lookup table (LUT) has the CIE observer in linear sRGB, between the two wavelengths below.
@@ -44,6 +43,7 @@ layout(push_constant, scalar) uniform FoilPush {
     vec3 lamp;       // the middle of the strip lamp
     vec3 half_lamp;  // from there to one of its ends
     uint view;
+    uint object_row;
 } card;
 
 const uint VIEW_MASK = 1;
@@ -165,6 +165,7 @@ vec4 shade(ivec2 pixel) {
 }
 
 void main() {
+    choose_object(card.object_row);
     ivec2 pixel = invocation_pixel();
-    if (is_in_rectangle(pixel)) imageStore(target, pixel, shade(pixel));
+    if (is_in_rectangle(pixel)) store_shaded(pixel, shade(pixel));
 }

@@ -4,7 +4,7 @@
 // and Fresnel terms, so the direction in which each leaves is exact. They share only the points where they meet facets.
 #include "transmissive/traced_body.glsl"
 
-// The number of wavelengths in a beam.
+// The most wavelengths in a beam.
 layout(constant_id = 4) const int BANDS = 1;
 
 // The wavelengths of a beam, one to a component or a column.
@@ -13,11 +13,16 @@ struct BeamBands {
     mat4x3 weights;  // each band's share of white
 };
 
-BeamBands load_bands(uint first) {
+// The number of wavelengths in this invocation's beam. Its other components repeat the last, and have no power.
+uint beam_band_count;
+
+BeamBands load_bands(uint first, uint count) {
+    beam_band_count = count;
     BeamBands bands = BeamBands(vec4(1.0), mat4x3(0.0));
-    [[unroll]] for (int band = 0; band < BANDS; band++) {
-        bands.ior[band] = band_at(first + band).ior;
-        bands.weights[band] = band_at(first + band).weight;
+    [[unroll]] for (uint band = 0; band < BANDS; band++) {
+        SpectralBand loaded = band_at(first + min(band, max(count, 1) - 1));
+        bands.ior[band] = loaded.ior;
+        bands.weights[band] = float(band < count) * loaded.weight;
     }
     return bands;
 }
@@ -29,7 +34,10 @@ struct Beam {
     float cone_angle;    // the width of its ray cone, in radians
 };
 
-Beam beam_from_eye(vec3 ray) { return Beam(mat4x3(ray, ray, ray, ray), vec4(1.0), vec3(1.0), frame.sample_angle); }
+Beam beam_from_eye(vec3 ray) {
+    vec4 power = vec4(lessThan(uvec4(0, 1, 2, 3), uvec4(beam_band_count)));
+    return Beam(mat4x3(ray, ray, ray, ray), power, vec3(1.0), frame.sample_angle);
+}
 
 vec3 mean_direction(Beam beam) {
     vec3 sum = vec3(0.0);
@@ -74,7 +82,7 @@ Beam split(inout Beam beam, vec3 normal, vec4 eta) {
 vec3 path_weight(Beam beam) {
     float sum = 0.0;
     [[unroll]] for (int band = 0; band < BANDS; band++) sum += beam.power[band];
-    return sum / float(BANDS) * beam.transmittance;
+    return sum / float(max(beam_band_count, 1)) * beam.transmittance;
 }
 
 vec3 color_of_bands(BeamBands bands) { return bands.weights * vec4(1.0); }

@@ -1,25 +1,75 @@
-// Finds where a ray leaves a stone. For a convex one, that is on the first of its planes that the ray reaches
-// (Cyrus and Beck 1978, "Generalized Two- and Three-Dimensional Clipping"). All lanes read the same plane at once, and
-// none waits for another. For the few facets of a cut, that is faster than traversing the BVH.
+// Finds where a ray enters and leaves a stone. For a convex one, the planes of its cut tell that (Cyrus and Beck 1978,
+// "Generalized Two- and Three-Dimensional Clipping"). All lanes read the same plane at once, and none waits for
+// another. For the few facets of a cut, that is faster than traversing the BVH.
 #include "world/bvh.glsl"
 
 layout(constant_id = 3) const bool CONVEX = false;
 
-// The number of planes to try. It is 0 for a stone that has too many or is not convex.
+// The number of planes to try, with zeros past a cut's last. It is 0 for a stone that has too many or is not convex.
 layout(constant_id = 5) const int FACETS = 0;
+const int MAX_FACETS = 128;
+// With one cut in the scene, the place of each plane is known when the pipeline is compiled.
+layout(constant_id = 6) const bool HAS_ONE_CUT = false;
 
+// The planes of the scene's cuts, one cut after another. Every device allows a uniform block of this size.
 struct Facets {
-    vec4 planes[128];
+    vec4 planes[1024];
 };
 
-HOT_UNIFORM(3, 0, Facets, facets);
+layout(set = 3, binding = 0) uniform FacetsBlock { Facets facets; };
+
+int first_plane = 0;
+vec4 copied_planes[MAX_FACETS];
+
+vec4 plane_of_cut(int index) { return facets.planes[first_plane + index]; }
+
+// The same for an index that is known when the loop is unrolled.
+vec4 plane_in_loop(int index) { return COPIES_UNIFORMS ? copied_planes[index] : plane_of_cut(index); }
+
+// Call this before the two functions below.
+void choose_cut(uint first) {
+    first_plane = HAS_ONE_CUT ? 0 : int(first);
+    [[unroll]] for (int index = 0; index < MAX_FACETS; index++) {
+        if (COPIES_UNIFORMS && index < FACETS) copied_planes[index] = plane_of_cut(index);
+    }
+}
 
 struct FacetHit {
     float distance;  // T_MAX for a miss
     vec3 normal;     // it points out of the mesh
 };
 
-// `origin` is inside the stone.
+// The first facet on a ray. If that starts inside the stone, it is one through which the ray leaves.
+FacetHit trace_in(MeshBvh bvh, MeshRay ray) {
+    work.z++;
+    if (FACETS == 0) {
+        MeshHit hit = trace_mesh(bvh, ray, T_MAX);
+        return FacetHit(hit.distance, triangle_plane(max(hit.triangle, 0)).xyz);
+    }
+    // The ray is inside the stone from the last plane that it enters to the first that it leaves.
+    float entry = 0.0;
+    float exit = T_MAX;
+    int entry_index = 0;
+    int exit_index = 0;
+    [[unroll]] for (int index = 0; index < MAX_FACETS; index++) {
+        vec4 plane = index < FACETS ? plane_in_loop(index) : vec4(0.0);
+        float rate = dot(plane.xyz, ray.direction);
+        float height = dot(plane, vec4(ray.origin, 1.0));
+        // A ray along a plane enters it very far off if it is above it, and has entered it long ago if it is below.
+        float distance = -height / (rate == 0.0 ? -1e-20 : rate);
+        bool is_entry = index < FACETS && rate <= 0.0 && distance > entry;
+        bool is_exit = index < FACETS && rate > 0.0 && distance < exit;
+        entry = is_entry ? distance : entry;
+        entry_index = is_entry ? index : entry_index;
+        exit = is_exit ? distance : exit;
+        exit_index = is_exit ? index : exit_index;
+    }
+    bool starts_inside = entry == 0.0;
+    float distance = starts_inside ? exit : entry;
+    return FacetHit(entry < exit ? distance : T_MAX, plane_of_cut(starts_inside ? exit_index : entry_index).xyz);
+}
+
+// The facet through which a ray from inside the stone leaves it.
 FacetHit trace_out(MeshBvh bvh, vec3 origin, vec3 direction) {
     work.z++;
     if (FACETS == 0) {
@@ -29,13 +79,14 @@ FacetHit trace_out(MeshBvh bvh, vec3 origin, vec3 direction) {
     // The loop compares inverse distances, which are negative for the planes behind the ray, so those need no test.
     float max_inverse = 0.0;
     int nearest = 0;
-    [[unroll]] for (int index = 0; index < facets.planes.length(); index++) {
-        vec4 plane = facets.planes[index];
-        float inverse_distance =
-            index < FACETS ? dot(plane.xyz, direction) / max(-dot(plane, vec4(origin, 1.0)), 1e-9) : 0.0;
-        nearest = inverse_distance > max_inverse ? index : nearest;
-        max_inverse = max(max_inverse, inverse_distance);
+    [[unroll]] for (int index = 0; index < MAX_FACETS; index++) {
+        if (index < FACETS) {
+            vec4 plane = plane_in_loop(index);
+            float inverse_distance = dot(plane.xyz, direction) / max(-dot(plane, vec4(origin, 1.0)), 1e-9);
+            nearest = inverse_distance > max_inverse ? index : nearest;
+            max_inverse = max(max_inverse, inverse_distance);
+        }
     }
     float distance = max_inverse > 0.0 ? 1.0 / max_inverse : T_MAX;
-    return FacetHit(distance, UNCOPIED(facets).planes[nearest].xyz);
+    return FacetHit(distance, plane_of_cut(nearest).xyz);
 }

@@ -1,18 +1,21 @@
-// Follows one beam from each pixel through a faceted stone, and splits it by the Fresnel equations at every facet.
+// Follows beams from each pixel through faceted stones, and splits them by the Fresnel equations at every facet.
 //
-// A stone takes one dispatch for each group of wavelengths, and their light adds up in the transmission target.
+// One dispatch takes all the tiles that a batch of stones covers, and all the groups of wavelengths. A pixel's groups
+// are neighbouring invocations, since their paths are much alike, and their light is summed in shared memory.
 // Directions stay in the world, where angles are true under any scaling. A place is kept both in the
 // mesh's unit ball and in the world, since a transform between the two would fill twelve more scalar registers.
 #version 460
 #define FRAME_IS_HOT
 #include "gem/beam.glsl"
 #include "gem/facets.glsl"
+#include "transmissive/covered_pixel.glsl"
 
-layout(local_size_x = 8, local_size_y = 8) in;
+layout(local_size_x = 64) in;
+
+// The number of beams for each pixel. It is a power of two, and a tile takes as many workgroups along z.
+layout(constant_id = 7) const uint GROUPS = 1;
 
 layout(push_constant, scalar) uniform GemPush {
-    uint first_band;
-    uint bounces;
     uint max_rays;  // for the paths that leave the stone
     uint view;
 } push;
@@ -81,8 +84,8 @@ bool is_worth_following(Beam beam, uint bounces) {
 // Bounces a beam inside the stone, and lets its refracted share out at each facet.
 void trace_interior(Beam beam, Place place) {
     Path included = NO_PATH;
-    uint bounces_left = LOOP_BOUND(push.bounces);
-    while (bounces_left > 0 && is_worth_following(beam, push.bounces - bounces_left)) {
+    uint bounces_left = object.interior.max_segments;
+    while (bounces_left > 0 && is_worth_following(beam, object.interior.max_segments - bounces_left)) {
         vec3 direction = object.to_mesh * mean_direction(beam);
         FacetHit hit = trace_out(bvh, place.in_mesh, direction);
         if (HAS_INCLUSIONS && hit.distance < T_MAX && max_throughput(beam) > MIN_INCLUSION_THROUGHPUT) {
@@ -123,43 +126,53 @@ void trace_path(Entry entry, bool starts_inside) {
     if (!CONVEX) radiance += shade_unfinished_beam(entry.beam, entry.place.in_world, bands);
 }
 
-// Until a stone's last group of wavelengths, its pixels have their depth negated. That tells them from those of the
-// other bodies in the target.
-vec4 shade(ivec2 pixel) {
+// The light of one group of wavelengths. A diagnostic view shows the first group alone.
+vec4 shade(ivec2 pixel, uint group) {
     uint view = LOOP_BOUND(push.view);
-    uint first_band = LOOP_BOUND(push.first_band);
-    bool is_first_group = first_band == 0;
-    bool is_last_group = first_band + BANDS == object.band_count || view != VIEW_PICTURE;
-    vec4 shaded = is_first_group ? load_shaded(pixel) : imageLoad(target, pixel);
     vec3 ray = camera_ray(pixel);
-    EyeHit eye = trace_from_eye(ray, CONVEX);
-    bool is_hit = eye.hit.triangle != NO_TRIANGLE && is_nearest(pixel, eye.position, shaded);
-    if (is_first_group ? !is_hit : shaded.a >= 0.0) return shaded;
-
-    vec3 normal = world_normal(triangle_plane(max(eye.hit.triangle, 0)).xyz);
-    if (HAS_SKY) sun_in_view = sunlight(eye.position);
-    if (HAS_NEIGHBOURS) begin_paths(pixel, eye.position);
-    bands = load_bands(push.first_band);
+    EyeRay eye = eye_ray(ray, CONVEX);
     bvh = load_ray_instance(object.instance).bvh;
-    Place first_hit = Place(eye.origin + min(eye.hit.distance, 1e9) * eye.direction, eye.position);
-    Entry entry = Entry(beam_from_eye(ray), first_hit, normal);
-    bool starts_inside = dot(normal, ray) > 0.0;
-    trace_path(entry, starts_inside);
-    if (HAS_NEIGHBOURS) radiance += color_of_bands(bands) * follow_paths(NO_PATH, push.max_rays);
+    choose_cut(object.interior.first_plane);
+    FacetHit hit = trace_in(bvh, eye.in_mesh);
+    vec3 in_mesh = eye.in_mesh.origin + min(hit.distance, 1e9) * eye.in_mesh.direction;
+    Place first_hit = Place(in_mesh, position_along(eye, ray, hit.distance));
+    if (hit.distance == T_MAX || !is_nearest(pixel, first_hit.in_world)) return NO_HIT;
+    if (view != VIEW_PICTURE && group != 0) return NO_HIT;
 
-    if (!is_first_group) radiance += shaded.rgb;
-    // A pure colour lies outside sRGB. Only the sum over all bands may be clipped, or white would not stay white.
-    if (is_last_group) radiance = max(radiance, 0.0);
+    // The groups share the wavelengths out evenly, and the first is never the smaller.
+    uint first_band = (group * object.band_count + GROUPS - 1) / GROUPS;
+    uint end_band = ((group + 1) * object.band_count + GROUPS - 1) / GROUPS;
+    bands = load_bands(min(first_band, object.band_count - 1), end_band - first_band);
+    if (HAS_SKY) sun_in_view = sunlight(first_hit.in_world);
+    if (HAS_NEIGHBOURS) begin_paths(pixel, first_hit.in_world);
+
+    vec3 normal = world_normal(hit.normal);
+    bool starts_inside = dot(normal, ray) > 0.0;
+    trace_path(Entry(beam_from_eye(ray), first_hit, normal), starts_inside);
+    if (HAS_NEIGHBOURS) radiance += color_of_bands(bands) * follow_paths(NO_PATH, push.max_rays);
 
     if (view == VIEW_NORMAL) radiance = normal;
     if (view == VIEW_BOUNCES) radiance = vec3(bounce_count);
     if (view == VIEW_NODES) radiance = vec3(work);
     if (view == VIEW_OF_ANOTHER_EFFECT) radiance = vec3(0.0);
-    float stone_depth = is_first_group ? depth_of(eye.position) : -shaded.a;
-    return vec4(radiance, is_last_group ? stone_depth : -stone_depth);
+    return vec4(radiance, depth_of(first_hit.in_world));
 }
 
+shared vec3 group_light[64];
+
 void main() {
-    ivec2 pixel = invocation_pixel();
-    if (is_in_rectangle(pixel)) imageStore(target, pixel, shade(pixel));
+    uint lane = gl_LocalInvocationIndex;
+    uint group = lane % GROUPS;
+    ivec2 pixel;
+    bool is_covered = begin_covered_pixel((64 * gl_WorkGroupID.z + lane) / GROUPS, pixel);
+    vec4 shaded = is_covered ? shade(pixel, group) : NO_HIT;
+
+    if (GROUPS > 1) {
+        group_light[lane] = shaded.rgb;
+        barrier();
+        for (uint other = 1; other < GROUPS; other++) shaded.rgb += group_light[lane ^ other];
+    }
+    // A pure colour lies outside sRGB. Only the sum over all bands may be clipped, or white would not stay white.
+    shaded.rgb = max(shaded.rgb, LOOP_BOUND(push.view) == VIEW_PICTURE ? 0.0 : -T_MAX);
+    if (group == 0 && shaded.a > 0.0) store_shaded(pixel, shaded);
 }

@@ -1,6 +1,5 @@
 // Intersects rays with an object as its depth layers describe it: at each pixel, one slab of glass, or two with air
 // between them. Positions and directions are in view space.
-#include "glass/push.glsl"
 #include "transmissive/layer_images.glsl"
 
 layout(constant_id = 3) const bool CONVEX = false;
@@ -11,24 +10,44 @@ bool has_guessed = false;
 bool is_in_doubt = false;
 
 // Past the edge of the screen, the object is taken to go on as it was.
-ivec2 layer_texel_at(vec3 point) {
-    return ivec2(clamp(screen_position(point), vec2(object.pixel_start), vec2(object.pixel_end - 1)));
+ivec2 layer_texel(vec2 on_screen) {
+    return ivec2(clamp(on_screen, vec2(object.pixel_start), vec2(object.pixel_end - 1)));
+}
+
+ivec2 layer_texel_at(vec3 point) { return layer_texel(screen_position(point)); }
+
+// A ray in homogeneous screen coordinates: a point's place in pixels times its view depth, and that depth. These are
+// linear along the ray, so a search projects only once.
+struct ProjectedRay {
+    vec3 start;
+    vec3 slope;
+};
+
+vec3 homogeneous_screen_position(vec3 view) {
+    return vec3(vec2(view.x, -view.y) / frame.pixel_angle + view.z * (0.5 * frame.size - frame.jitter), view.z);
+}
+
+ProjectedRay project_ray(vec3 origin, vec3 direction) {
+    return ProjectedRay(homogeneous_screen_position(origin), homogeneous_screen_position(direction));
 }
 
 // The four view depths in rising order. Without a gap the middle two equal the farthest, and without glass all are 0.
 vec4 slabs_at(ivec2 texel) {
-    vec4 depths = texelFetch(layer_depths, texel, 0);
+    vec4 depths = view_depths_at(texel);
     bool has_gap = !CONVEX && depths.x < depths.y && depths.y < depths.z && depths.z < depths.w;
-    depths.w = depths.w > 0.0 ? max(depths.w, depths.x + glass.min_thickness) : 0.0;
+    depths.w = depths.w > 0.0 ? max(depths.w, depths.x + object.interior.min_thickness) : 0.0;
     return has_gap ? depths : depths.xwww;
 }
+
+// The first surface that a pixel sees. From inside the glass, that is the nearest exit.
+vec3 first_surface_of(ivec2 pixel, vec4 slabs) { return view_point(pixel, slabs.x == 0.0 ? slabs.y : slabs.x); }
 
 // The distance at which a ray has left the box round the mesh.
 float distance_out_of_box(vec3 origin, vec3 direction) {
     vec3 mesh_origin = object.eye + object.to_mesh * (frame.axes * origin) / object.size;
     vec3 inverse_direction = reciprocal(object.to_mesh * (frame.axes * direction));
-    float exit = min3(-mesh_origin * inverse_direction + abs(inverse_direction) * (glass.half_extent + 0.01));
-    return max(object.size * exit, 0.0) + glass.min_thickness;
+    float exit = min3(-mesh_origin * inverse_direction + abs(inverse_direction) * (object.interior.half_extent + 0.01));
+    return max(object.size * exit, 0.0) + object.interior.min_thickness;
 }
 
 // Returns two distances along a ray, on either side of the first place where it changes medium. The second is T_MAX if
@@ -45,10 +64,11 @@ vec2 bracket_crossing(vec3 origin, vec3 direction, bool is_inside, float toleran
     // This counts the surfaces between `before` and the camera. It is odd in glass, and -1 beside the object.
     float count_before = -1.0;
     bool has_crossed = CONVEX;
+    ProjectedRay projected = project_ray(origin, direction);
     for (int left = MAX_READS; left > 0 && after - before > tolerance && before < max_distance; left--) {
         float distance = after < T_MAX ? 0.5 * (before + after) : before + stride;
-        vec3 point = origin + distance * direction;
-        vec4 slabs = slabs_at(layer_texel_at(point));
+        vec3 point = projected.start + distance * projected.slope;
+        vec4 slabs = slabs_at(layer_texel(point.xy * (1.0 / max(point.z, frame.near))));
         float count = slabs.w > 0.0 ? dot(step(slabs, point.zzzz), vec4(1.0)) : -1.0;
         bool changes_medium = (count == 1.0 || count == 3.0) != is_inside;
         // In air, a change of two means a thin wall, or only that the ray has passed behind a silhouette. The
@@ -97,7 +117,7 @@ vec2 tilt_slope(LayerTexel surface, vec2 tilt, ivec2 axis) {
 // The distance at which a ray crosses a texel's tangent plane, outwards if it is inside and inwards if not, or T_MAX.
 // `slabs` and `packed_normals` are what the layers hold at that texel.
 float intersect_tangent_plane(
-    LayerTexel surface, vec4 slabs, uvec4 packed_normals, vec3 origin, vec3 direction, bool is_inside
+    LayerTexel surface, vec4 slabs, vec4 packed_normals, vec3 origin, vec3 direction, bool is_inside
 ) {
     float view_depth = slabs[surface.layer];
     vec3 normal = outward_normal(unpack_tilt(packed_normals[surface.layer]), surface.layer);
@@ -124,7 +144,7 @@ float find_surface(vec3 origin, vec3 direction, bool is_inside, inout LayerTexel
     LayerTexel back = LayerTexel(surface.texel, has_gap && !is_second_slab ? NEAREST_EXIT : FARTHEST);
 
     // Tangent planes tell which side of the slab is crossed, and where, more finely than the texels can.
-    uvec4 packed_normals = texelFetch(layer_normals, surface.texel, 0);
+    vec4 packed_normals = texelFetch(layer_normals, surface.texel, 0);
     float to_front = intersect_tangent_plane(front, slabs, packed_normals, origin, direction, is_inside);
     float to_back = intersect_tangent_plane(back, slabs, packed_normals, origin, direction, is_inside);
     float middle = 0.5 * (bracket.x + bracket.y);

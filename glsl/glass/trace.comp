@@ -5,10 +5,15 @@
 // the layers are in doubt about, or all of them.
 #version 460
 #define FRAME_IS_HOT
-#include "transmissive/traced_body.glsl"
+#include "transmissive/covered_pixel.glsl"
 #include "glass/ray_differential.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
+
+layout(push_constant, scalar) uniform GlassPush {
+    uint max_rays;  // for the paths that leave the glass
+    uint view;
+} glass;
 
 const uint VIEW_THICKNESS = 1;
 const uint VIEW_BACK_NORMAL = 2;
@@ -78,7 +83,7 @@ void drop(RayDifferential ray) {
 
 // The picture has no mip levels, so there roughness scatters a ray from sample to sample.
 vec3 scattered_direction(RayDifferential ray) {
-    return normalize(world_direction(ray) + glass.roughness_cone * scatter_offset);
+    return normalize(world_direction(ray) + object.interior.roughness_cone * scatter_offset);
 }
 
 // Adds the radiance that the surroundings send down a ray that has left the object for good.
@@ -88,7 +93,7 @@ void shade_escaped_ray(RayDifferential ray, WorldHit world_hit) {
     vec3 violet = frame.axes * ray.directions[VIOLET];
     vec3 violet_to_red = frame.axes * ray.directions[RED] - violet;
     vec3 scattered = scattered_direction(ray);
-    float cone = cone_angle(ray) + glass.roughness_cone;
+    float cone = cone_angle(ray) + object.interior.roughness_cone;
     ScreenHit hit;
     if (TRACES_SCENE) {
         hit = resolve_exit(origin, scattered, world_hit, path_weight(ray), cone);
@@ -207,7 +212,7 @@ void trace_path(RayDifferential ray) {
     // A ray that enters the object again gets back the two rounds that took it through, this many times at most.
     const uint MAX_REENTRIES = 12;
     uint reentries_left = TRACES_ITSELF ? MAX_REENTRIES : 0;
-    for (uint left = LOOP_BOUND(glass.segments) + 1; left > 0 && max_throughput(ray) > MIN_THROUGHPUT; left--) {
+    for (uint left = object.interior.max_segments + 1; left > 0 && max_throughput(ray) > MIN_THROUGHPUT; left--) {
         RayDifferential refracted = split(ray, spectrum.iors);
         RayDifferential exterior = refracted;
         if (refracted.is_inside) {
@@ -239,7 +244,7 @@ vec3 diagnostic_value(ivec2 pixel, vec4 slabs) {
     float thickness = (slabs.y - slabs.x + slabs.w - slabs.z) * length(to_unit_depth);
     vec3 normal = normal_from_tilt(tilt_at(pixel, NEAREST));
     vec4 cos_in = vec4(clamp(-dot(normalize(to_unit_depth), normal), MIN_COSINE, 1.0));
-    vec4 eta = vec4(1.0 / glass.ior);
+    vec4 eta = vec4(1.0 / object.interior.ior);
     float traced_share = float(traced_segment_count) / max(float(segment_count), 1.0);
     switch (glass.view) {
         case VIEW_THICKNESS: return vec3(thickness / (2.0 * object.size), thickness, 0.0);
@@ -255,10 +260,9 @@ vec3 diagnostic_value(ivec2 pixel, vec4 slabs) {
 vec4 shade(ivec2 pixel) {
     vec4 slabs = slabs_at(pixel);
     bool starts_inside = slabs.x == 0.0;
-    vec3 first_surface = view_point(pixel, starts_inside ? slabs.y : slabs.x);
+    vec3 first_surface = first_surface_of(pixel, slabs);
     vec3 position = frame.axes * first_surface;
-    vec4 shaded = load_shaded(pixel);
-    if (slabs.w == 0.0 || !is_nearest(pixel, position, shaded)) return shaded;
+    if (!is_nearest(pixel, position)) return NO_HIT;
 
     if (HAS_SKY) sun_in_view = sunlight(position);
     scatter_offset = random(uvec3(pixel, floatBitsToUint(frame.jitter.x + 2.0 * frame.jitter.y))) - 0.5;
@@ -278,7 +282,10 @@ vec4 shade(ivec2 pixel) {
     return vec4(shown, depth_of(position));
 }
 
+// One dispatch takes all the tiles that a batch of bodies covers.
 void main() {
-    ivec2 pixel = invocation_pixel();
-    if (is_in_rectangle(pixel)) imageStore(target, pixel, shade(pixel));
+    ivec2 pixel;
+    bool is_covered = begin_covered_pixel(gl_LocalInvocationIndex, pixel);
+    vec4 shaded = is_covered ? shade(pixel) : NO_HIT;
+    if (shaded.a > 0.0) store_shaded(pixel, shaded);
 }

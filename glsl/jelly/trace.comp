@@ -8,6 +8,7 @@ layout(local_size_x = 8, local_size_y = 8) in;
 layout(push_constant, scalar) uniform JellyPush {
     uint max_rays;
     uint view;
+    uint object_row;
 } jelly;
 
 const uint VIEW_THICKNESS = 1;
@@ -24,16 +25,17 @@ float thickness_at(Path refracted) {
 }
 
 vec4 shade(ivec2 pixel) {
-    vec4 shaded = load_shaded(pixel);
     vec3 direction = camera_ray(pixel);
     // A body that wobbles cannot be relied on to stay convex.
     const bool is_convex = false;
-    EyeHit eye = trace_from_eye(direction, is_convex);
-    if (eye.hit.triangle == NO_TRIANGLE || !is_nearest(pixel, eye.position, shaded)) return shaded;
+    EyeRay eye = eye_ray(direction, is_convex);
+    MeshHit first_hit = trace_mesh(load_ray_instance(object.instance).bvh, eye.in_mesh, T_MAX);
+    vec3 position = position_along(eye, direction, first_hit.distance);
+    if (first_hit.triangle == NO_TRIANGLE || !is_nearest(pixel, position)) return NO_HIT;
 
-    if (HAS_SKY) sun_in_view = sunlight(eye.position);
-    begin_paths(pixel, eye.position);
-    WorldHit hit = WorldHit(length(eye.position), object.instance, eye.hit.triangle);
+    if (HAS_SKY) sun_in_view = sunlight(position);
+    begin_paths(pixel, position);
+    WorldHit hit = WorldHit(length(position), object.instance, first_hit.triangle);
     HitPoint point = hit_point(ray_from(vec3(0.0), direction), hit);
     Path path = sharp_path(vec3(0.0), direction, vec3(1.0), frame.sample_angle + square(ROUGHNESS));
     if (point.is_back) path.media = after_entering(IN_AIR, object.instance);
@@ -57,10 +59,12 @@ vec4 shade(ivec2 pixel) {
     // The host keeps the strain at a triangle's corners in its owner's word.
     float strain = dot(unpack_shares(triangle_attributes(hit.triangle).w), all_weights(point.weights)) * 2.0;
     float diagnostic = jelly.view == VIEW_THICKNESS ? thickness : jelly.view == VIEW_STRAIN ? strain : 0.0;
-    return vec4(jelly.view == VIEW_PICTURE ? radiance : vec3(diagnostic), depth_of(eye.position));
+    return vec4(jelly.view == VIEW_PICTURE ? radiance : vec3(diagnostic), depth_of(position));
 }
 
 void main() {
+    choose_object(jelly.object_row);
     ivec2 pixel = invocation_pixel();
-    if (is_in_rectangle(pixel)) imageStore(target, pixel, shade(pixel));
+    vec4 shaded = is_in_rectangle(pixel) ? shade(pixel) : NO_HIT;
+    if (shaded.a > 0.0) store_shaded(pixel, shaded);
 }

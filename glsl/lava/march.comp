@@ -8,8 +8,6 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-layout(set = 1, binding = 2, rgba32f) uniform writeonly image2D target;
-
 const uint VIEW_HEIGHT = 1;
 const uint VIEW_NORMAL = 2;
 const uint VIEW_CRUST = 3;
@@ -108,6 +106,7 @@ vec4 shade(ivec2 pixel) {
 }
 
 void main() {
+    choose_object(push.object_row);
     ivec2 pixel = invocation_pixel();
-    if (is_in_rectangle(pixel)) imageStore(target, pixel, shade(pixel));
+    if (is_in_rectangle(pixel)) store_shaded(pixel, shade(pixel));
 }

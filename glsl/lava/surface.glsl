@@ -35,6 +35,7 @@ layout(push_constant, scalar) uniform LavaPush {
     vec3 half_size;  // half the size of the mesh's box
     float time;      // in seconds
     uint view;
+    uint object_row;
 } push;
 
 // Each map repeats after this length.

@@ -183,11 +183,13 @@ float depth_of(vec3 position) { return frame.near / dot(position, frame.axes[2])
 // The view depth for a value of the depth buffer: how far ahead of the camera the point is, along its axis.
 float view_depth_at(float depth) { return frame.near / max(depth, 1e-30); }
 
-// Projects a point to clip space, with this sample's jitter.
-vec4 clip_position(vec3 position) {
-    vec3 view = position * frame.axes;
+// Projects a point in view space to clip space, with this sample's jitter.
+vec4 clip_position_in_view(vec3 view) {
     vec2 jitter = 2.0 * frame.jitter / frame.size * view.z;
     return vec4(vec2(view.x, -view.y) / frame.tan_half_fov - jitter, frame.near, view.z);
 }
+
+// The same for a point in the world's axes.
+vec4 clip_position(vec3 position) { return clip_position_in_view(position * frame.axes); }
 
 #endif

@@ -5,13 +5,15 @@
 
 #include "lib/lavapipe.glsl"
 
-// This takes the place of `gl_LocalInvocationID.xy`.
-ivec2 blocked_lane() {
-    uvec2 lane = gl_LocalInvocationID.xy;
-    uint x = lane.x % 4 + lane.y % 2 * 4;
-    uint y = lane.x / 4 + lane.y / 2 * 2;
+// The pixel of the tile for an index from 0 to 63.
+ivec2 blocked_position(uint index) {
+    uint x = index % 4 + index / 8 % 2 * 4;
+    uint y = index / 4 % 2 + index / 16 * 2;
     return ivec2(x, y);
 }
+
+// This takes the place of `gl_LocalInvocationID.xy`.
+ivec2 blocked_lane() { return blocked_position(8 * gl_LocalInvocationID.y + gl_LocalInvocationID.x); }
 
 // This takes the place of `gl_GlobalInvocationID.xy`.
 ivec2 blocked_invocation() { return ivec2(8 * gl_WorkGroupID.xy) + blocked_lane(); }

@@ -13,12 +13,13 @@
 #define LOOP_BOUND(bound) (uint(bound) + (uint(ANY_INDEX) >> 31))
 
 // Declares `name` as a uniform block's one member. Lavapipe loads a uniform again at each use, so here `name` is a copy
-// that is made once. An array in it must not be indexed by a variable, which would put the copy in memory. Index
-// `name##_block.name` for that, through UNCOPIED.
+// that is made once. An array in it must not be indexed by a variable, which would put the copy in memory.
 #define HOT_UNIFORM(set_number, binding_number, Type, name) \
     layout(set = set_number, binding = binding_number) uniform Type##Block { Type name; } name##_block; \
     Type name = name##_block.name
-#define UNCOPIED(name) name##_block.name
+
+// Whether a loop should copy the part of a uniform array that it will read again and again.
+#define COPIES_UNIFORMS true
 
 // The most taps that a shader takes to filter a texture anisotropically, in place of lavapipe's own sampler.
 #define MAX_FILTER_TAPS 8
@@ -34,7 +35,7 @@
 #define LOOP_BOUND(bound) uint(bound)
 #define HOT_UNIFORM(set_number, binding_number, Type, name) \
     layout(set = set_number, binding = binding_number) uniform Type##Block { Type name; }
-#define UNCOPIED(name) name
+#define COPIES_UNIFORMS false
 #define MAX_FILTER_TAPS 1
 #define BALANCED_WORKGROUP(groups) gl_WorkGroupID.xy
 

@@ -19,13 +19,13 @@ layout(set = 1, binding = 1) writeonly buffer Answers { RayProbe answers[]; };
 void main() {
     RayProbe ray = questions[gl_GlobalInvocationID.x];
     MeshBvh bvh = MeshBvh(0, textureSize(bvh_nodes) / 2, 0);
+    choose_cut(0);
     FacetHit hit;
     if (ray.crossing == LEAVING) {
         hit = trace_out(bvh, ray.origin, ray.direction);
     } else {
         bool stops_at_first = CONVEX && ray.crossing != EITHER_WAY;
-        MeshHit found = trace_mesh(bvh, MeshRay(ray.origin, ray.direction, ray.crossing, 0.0, stops_at_first), T_MAX);
-        hit = FacetHit(found.distance, triangle_plane(max(found.triangle, 0)).xyz);
+        hit = trace_in(bvh, MeshRay(ray.origin, ray.direction, ray.crossing, 0.0, stops_at_first));
     }
     ray.distance = hit.distance;
     ray.normal = hit.normal;

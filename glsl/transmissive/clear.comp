@@ -4,7 +4,7 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-layout(set = 1, binding = 0, rgba32f) uniform writeonly image2D target;
+layout(set = 1, binding = 0, r32f) uniform writeonly image2D target_depth;
 
 layout(push_constant, scalar) uniform ClearTargetPush {
     ivec2 pixel_start;
@@ -13,5 +13,5 @@ layout(push_constant, scalar) uniform ClearTargetPush {
 
 void main() {
     ivec2 pixel = push.pixel_start + ivec2(gl_GlobalInvocationID.xy);
-    if (all(lessThan(pixel, push.pixel_end))) imageStore(target, pixel, vec4(0.0));
+    if (all(lessThan(pixel, push.pixel_end))) imageStore(target_depth, pixel, vec4(0.0));
 }

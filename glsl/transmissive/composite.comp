@@ -4,7 +4,8 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-layout(set = 1, binding = 0) uniform sampler2D target;
+layout(set = 1, binding = 0) uniform sampler2D target_color;
+layout(set = 1, binding = 3) uniform sampler2D target_depth;
 layout(set = 1, binding = 1, rgba16f) uniform writeonly image2D color;
 layout(set = 1, binding = 2, r32f) uniform writeonly image2D depth;
 
@@ -18,15 +19,16 @@ void main() {
     ivec2 pixel = push.pixel_start + ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, push.pixel_end))) return;
 
-    // Alpha is a depth. It is zero where the object does not show, and negative where it only tints what is behind it.
-    vec4 shaded = texelFetch(target, pixel, 0);
-    if (shaded.a == 0.0) return;
-    bool has_depth = shaded.a > 0.0;
+    // The depth is zero where the object does not show, and negative where it only tints what is behind it.
+    float shaded_depth = texelFetch(target_depth, pixel, 0).r;
+    if (shaded_depth == 0.0) return;
+    bool has_depth = shaded_depth > 0.0;
 
+    vec3 shaded = texelFetch(target_color, pixel, 0).rgb;
     if (HAS_SKY && has_depth && push.view == VIEW_PICTURE) {
-        float distance = length(camera_point(pixel, view_depth_at(shaded.a)));
-        shaded.rgb = through_air(aerial_perspective(camera_ray(pixel), distance), shaded.rgb);
+        float distance = length(camera_point(pixel, view_depth_at(shaded_depth)));
+        shaded = pre_expose(through_air(aerial_perspective(camera_ray(pixel), distance), undo_pre_exposure(shaded)));
     }
-    imageStore(color, pixel, vec4(pre_expose(shaded.rgb), 1.0));
-    if (has_depth) imageStore(depth, pixel, shaded.aaaa);
+    imageStore(color, pixel, vec4(shaded, 1.0));
+    if (has_depth) imageStore(depth, pixel, vec4(shaded_depth));
 }

@@ -6,10 +6,19 @@
 #include "transmissive/object.glsl"
 
 layout(set = 3, binding = 0) uniform sampler2D layer_depths;
-layout(set = 3, binding = 1) uniform usampler2D layer_normals;
+layout(set = 3, binding = 1) uniform sampler2D layer_normals;
+
+// The view depths of the four layers, or zero where a layer has no surface.
+vec4 view_depths_at(ivec2 pixel) {
+    vec4 stored = texelFetch(layer_depths, pixel, 0);
+    vec2 near_depths = vec2(greaterThan(stored.xy, vec2(0.0))) / max(stored.xy, 1e-30);
+    // Where the nearest surface is an exit, it is seen from within, and the object starts at the eye.
+    bool starts_at_eye = object.may_enclose_eye != 0 && stored[NEAREST] == stored[NEAREST_EXIT];
+    return vec4(starts_at_eye ? 0.0 : near_depths.x, near_depths.y, stored.zw);
+}
 
 // The view depth of the object's nearest surface, or zero where the object does not cover the pixel.
-float nearest_view_depth(ivec2 pixel) { return texelFetch(layer_depths, pixel, 0)[NEAREST]; }
+float nearest_view_depth(ivec2 pixel) { return view_depths_at(pixel)[NEAREST]; }
 
 // The normal of that surface, in the world's axes.
 vec3 nearest_world_normal(ivec2 pixel) {

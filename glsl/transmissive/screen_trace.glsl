@@ -59,7 +59,7 @@ float march_depth(ObjectBox box, vec3 origin, vec3 direction, vec2 span) {
 ScreenHit trace_objects(vec3 origin, vec3 direction, float max_distance) {
     if (!HAS_NEIGHBOURS) return SCREEN_MISS;
     float nearest = T_MAX;
-    for (uint index = 0; index < LOOP_BOUND(object.box_count); index++) {
+    for (uint index = 0; index < object.box_count; index++) {
         vec2 span = min(intersect_box(boxes[index], origin, direction), min(nearest, max_distance));
         if (span.x < span.y) nearest = min(nearest, march_depth(boxes[index], origin, direction, span));
     }

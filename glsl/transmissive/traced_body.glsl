@@ -2,47 +2,43 @@
 //
 // Such a body finds all the others by its own rays, so several are shaded into the target before one composite, and
 // their order changes nothing. They go from the nearest, so that hidden ones cost little.
+#ifndef TRACED_BODY_GLSL
+#define TRACED_BODY_GLSL
+
 #define SHARP_PATHS
+#define TARGET_DEPTH_ACCESS
 #include "transmissive/screen_trace.glsl"
 #include "world/paths.glsl"
 
 // The host sets this unless it is sure that nothing reaches into the body.
 layout(constant_id = 27) const bool HAS_INCLUSIONS = false;
 
-layout(set = 1, binding = 2, rgba32f) uniform image2D target;
-
-// What other bodies have left in the target.
-vec4 load_shaded(ivec2 pixel) { return LOOP_BOUND(object.shares_target) != 0 ? imageLoad(target, pixel) : NO_HIT; }
-
 // The depth test against the scene, and against the bodies that are in the target.
-bool is_nearest(ivec2 pixel, vec3 position, vec4 shaded) {
-    return is_visible(pixel, position) && depth_of(position) > shaded.a;
+bool is_nearest(ivec2 pixel, vec3 position) {
+    return is_visible(pixel, position) && depth_of(position) > imageLoad(target_depth, pixel).r;
 }
 
 // Takes a point from the world to the mesh's unit ball.
 vec3 mesh_point(vec3 position) { return object.eye + object.to_mesh * position / object.size; }
 
-// Where the eye's ray through a pixel meets the body. `origin` and `direction` are that ray in the mesh's unit ball.
-struct EyeHit {
-    vec3 position;
-    vec3 origin;
-    vec3 direction;
-    MeshHit hit;
+// The eye's ray through a pixel, in the mesh's unit ball.
+struct EyeRay {
+    MeshRay in_mesh;
+    float skipped;  // the distance from the eye to its origin, in lengths of its direction
 };
 
-EyeHit trace_from_eye(vec3 ray, bool is_convex) {
-    EyeHit found;
-    found.direction = object.to_mesh * ray;
-    // A distant eye would cost the hit its precision, so the ray starts just short of the unit ball.
-    float skipped = max((-dot(object.eye, normalize(found.direction)) - 1.5) / length(found.direction), 0.0);
-    found.origin = object.eye + skipped * found.direction;
-    bool is_outside = LOOP_BOUND(dot(object.eye, object.eye) > 1.0) != 0;
+EyeRay eye_ray(vec3 ray, bool is_convex) {
+    vec3 direction = object.to_mesh * ray;
+    // A distant eye would cost a hit its precision, so the ray starts just short of the unit ball.
+    float skipped = max((-dot(object.eye, normalize(direction)) - 1.5) / length(direction), 0.0);
+    bool is_outside = dot(object.eye, object.eye) > 1.0;
     float crossing = is_outside ? ENTERING : EITHER_WAY;
-    MeshRay local = MeshRay(found.origin, found.direction, crossing, 0.0, is_outside && is_convex);
-    found.hit = trace_mesh(load_ray_instance(object.instance).bvh, local, T_MAX);
-    found.position = (skipped + min(found.hit.distance, 1e9)) * object.size * ray;
-    work.z++;
-    return found;
+    return EyeRay(MeshRay(object.eye + skipped * direction, direction, crossing, 0.0, is_outside && is_convex), skipped);
+}
+
+// The point in the world at a distance along that. `ray` is its direction in the world.
+vec3 position_along(EyeRay eye, vec3 ray, float distance) {
+    return (eye.skipped + min(distance, 1e9)) * object.size * ray;
 }
 
 // A ray that leaves the body starts this far back, which is about a pixel. It then finds a table that the body stands
@@ -120,3 +116,5 @@ Path trapped_path(vec3 origin, vec3 direction, vec3 weight) {
     path.flags = HAS_GIVEN_UP;
     return path;
 }
+
+#endif

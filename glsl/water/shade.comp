@@ -10,8 +10,6 @@ layout(local_size_x = 8, local_size_y = 8) in;
 
 layout(constant_id = 3) const bool IS_SUBMERGED = false;
 
-layout(set = 1, binding = 2, rgba32f) uniform writeonly image2D target;
-
 const uint VIEW_HEIGHT = 1;
 const uint VIEW_NORMAL = 2;
 const uint VIEW_REFLECTION = 3;
@@ -63,7 +61,7 @@ vec3 shade_reflection(vec3 position, vec3 ray, RippledSurface surface, float ref
 
 // A factor on the bed's light. Ripples focus the sun into a net of bright lines, which is sharpest about a metre down.
 float caustics(vec2 position, float water_depth, float footprint) {
-    vec3 point = vec3(position + water.eye, 0.5 * water.time);
+    vec3 point = vec3(position + water.eye, 0.5 * frame.time);
     float net = 1.0 - min(abs(simplex(1.1 * point, 5).x), abs(simplex(1.7 * point.yxz, 6).x));
     float contrast = water.ripples * resolved(5.0 * footprint) * saturate(2.0 * water_depth) * exp(-0.35 * water_depth);
     return 1.0 + contrast * (1.1 * pow(saturate(net), 14.0) - 0.25);
@@ -206,6 +204,7 @@ vec4 shade_submerged(ivec2 pixel) {
 }
 
 void main() {
+    choose_object(water.object_row);
     ivec2 pixel = invocation_pixel();
-    if (is_in_rectangle(pixel)) imageStore(target, pixel, IS_SUBMERGED ? shade_submerged(pixel) : shade(pixel));
+    if (is_in_rectangle(pixel)) store_shaded(pixel, IS_SUBMERGED ? shade_submerged(pixel) : shade(pixel));
 }

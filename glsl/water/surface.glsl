@@ -5,7 +5,6 @@
 layout(push_constant, scalar) uniform WaterPush {
     Wave waves[WAVE_COUNT];
     vec2 eye;     // the eye's place over the ripples, wrapped to stay small
-    float time;   // in seconds
     float level;  // the height of the water at rest, relative to the eye
     vec3 absorption;
     float scattering;
@@ -13,6 +12,7 @@ layout(push_constant, scalar) uniform WaterPush {
     float ripples;
     float foam;
     uint view;
+    uint object_row;
 } water;
 
 // Returns the distance along a ray to the waves, and leaves the rest position of the particle there in `rest_position`.
@@ -57,7 +57,7 @@ struct RippledSurface {
 
 // Adds the wind's ripples, which come in gusts, to the waves. Those that are too fine to see become roughness.
 RippledSurface add_ripples(WaveSample waves, vec2 ripple_position, vec3 ray, float footprint) {
-    vec2 wind = water.time * normalize(water.waves[0].wave_vector);
+    vec2 wind = frame.time * normalize(water.waves[0].wave_vector);
     float gust = water.ripples * (1.0 + 0.6 * noise_at(ripple_position, 0.035, footprint, 0).x);
     float strength = 0.03 * gust;
     float slope_variance = waves.slope_variance + 3e-4;

@@ -97,6 +97,12 @@ impl Commands<'_> {
         });
     }
 
+    /// Cuts a grid into the rectangles that fit one submission each, for work that is dispatched indirectly.
+    /// A rectangle also has at most `max_cells`.
+    pub fn cut_to_budget(&self, grid: UVec2, steps_per_cell: u64, max_cells: u64) -> Vec<Range<UVec2>> {
+        cut_grid(grid, max_cells.min(self.frames.submission_budget / steps_per_cell.max(1)))
+    }
+
     /// Records the dispatches in as many submissions as the budget asks for, which is nearly always one.
     fn record_compute_pass(&mut self, name: &'static str, extent: Option<UVec2>, pass: &ComputePass) {
         let budget = self.frames.submission_budget;

@@ -65,6 +65,11 @@ impl Constants {
         self.set(Given { name, kind: T::TYPE, value: value.bits(), must_be_declared: false })
     }
 
+    /// Offers each constant of `others` in that way.
+    pub fn offering_all(self, others: &Self) -> Self {
+        others.0.iter().fold(self, |constants, given| constants.set(Given { must_be_declared: false, ..given.clone() }))
+    }
+
     fn set(mut self, given: Given) -> Self {
         self.0.retain(|earlier| earlier.name != given.name);
         self.0.push(given);

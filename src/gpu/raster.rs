@@ -77,17 +77,10 @@ pub enum BlendDepthState {
     PremultipliedOver,
     /// Each fragment is added to what the attachment holds.
     Add,
-    /// The greater of the two red values stays.
+    /// In each channel, the greater of the two values stays.
     Max,
     /// The nearest fragment stays. Depth is reversed, so that is the greatest.
     Nearest,
-    /// A fragment that passes a depth test replaces one channel.
-    OneChannel {
-        /// The depth test.
-        compare: Compare,
-        /// From 0 for red to 3 for alpha.
-        channel: u32,
-    },
 }
 
 impl BlendDepthState {
@@ -95,7 +88,6 @@ impl BlendDepthState {
         match self {
             Self::Replace | Self::PremultipliedOver | Self::Add | Self::Max => None,
             Self::Nearest => Some(Compare::GREATER),
-            Self::OneChannel { compare, .. } => Some(compare),
         }
     }
 
@@ -116,11 +108,12 @@ impl BlendDepthState {
                 .src_alpha_blend_factor(vk::BlendFactor::ONE)
                 .dst_alpha_blend_factor(vk::BlendFactor::ONE)
                 .color_write_mask(vk::ColorComponentFlags::RGBA),
-            Self::Max => {
-                state.blend_enable(true).color_blend_op(vk::BlendOp::MAX).color_write_mask(vk::ColorComponentFlags::R)
-            }
+            Self::Max => state
+                .blend_enable(true)
+                .color_blend_op(vk::BlendOp::MAX)
+                .alpha_blend_op(vk::BlendOp::MAX)
+                .color_write_mask(vk::ColorComponentFlags::RGBA),
             Self::Replace | Self::Nearest => state.color_write_mask(vk::ColorComponentFlags::RGBA),
-            Self::OneChannel { channel, .. } => state.color_write_mask(vk::ColorComponentFlags::from_raw(1 << channel)),
         }
     }
 }

@@ -98,7 +98,6 @@ pub struct RenderPass {
 
 enum DrawCommand {
     SetState(State),
-    ClearDepth(f32),
     Draw { vertices: Range<u32>, steps: u64 },
     DrawIndexed { indices: Range<u32>, instances: Range<u32>, steps: u64 },
 }
@@ -116,7 +115,7 @@ impl DrawCommand {
     fn steps(&self) -> u64 {
         match self {
             Self::Draw { steps, .. } | Self::DrawIndexed { steps, .. } => *steps,
-            Self::SetState(_) | Self::ClearDepth(_) => 0,
+            Self::SetState(_) => 0,
         }
     }
 }
@@ -160,11 +159,6 @@ impl RenderPass {
     /// Sets the faces to leave out, and the winding on the screen that makes a face a front.
     pub fn cull(&mut self, faces: Cull, front: FrontFace) {
         self.set(State::Culling { faces, front });
-    }
-
-    /// Sets all of the depth attachment to one value.
-    pub fn clear_depth(&mut self, depth: f32) {
-        self.commands.push(DrawCommand::ClearDepth(depth));
     }
 
     /// Draws shapes that need no vertex buffer.
@@ -294,7 +288,7 @@ impl Commands<'_> {
             unsafe {
                 commands.device().cmd_begin_rendering(commands.raw(), &info);
                 for command in earlier_state.chain(own) {
-                    issue(commands.device(), commands.raw(), command, area);
+                    issue(commands.device(), commands.raw(), command);
                 }
                 commands.device().cmd_end_rendering(commands.raw());
             }
@@ -325,8 +319,8 @@ fn order_parts(commands: &mut Commands, into: &Attachments) {
 }
 
 /// # Safety
-/// `raw` must be recording a render pass instance over `area`, and a draw needs a pipeline and a mesh that fit it.
-unsafe fn issue(device: &ash::Device, raw: vk::CommandBuffer, command: &DrawCommand, area: vk::Rect2D) {
+/// `raw` must be recording a render pass instance, and a draw needs a pipeline and a mesh that fit it.
+unsafe fn issue(device: &ash::Device, raw: vk::CommandBuffer, command: &DrawCommand) {
     // SAFETY: passed on to the caller. Every pipeline takes its viewport and its scissor dynamically.
     unsafe {
         match command {
@@ -345,13 +339,6 @@ unsafe fn issue(device: &ash::Device, raw: vk::CommandBuffer, command: &DrawComm
             DrawCommand::SetState(State::Culling { faces, front }) => {
                 device.cmd_set_front_face(raw, *front);
                 device.cmd_set_cull_mode(raw, *faces);
-            }
-            DrawCommand::ClearDepth(depth) => {
-                let depth_stencil = vk::ClearDepthStencilValue { depth: *depth, stencil: 0 };
-                let clear = vk::ClearAttachment::default()
-                    .aspect_mask(vk::ImageAspectFlags::DEPTH)
-                    .clear_value(vk::ClearValue { depth_stencil });
-                device.cmd_clear_attachments(raw, &[clear], &[vk::ClearRect::default().rect(area).layer_count(1)]);
             }
             DrawCommand::Draw { vertices, .. } => device.cmd_draw(raw, vertices.len() as u32, 1, vertices.start, 0),
             DrawCommand::DrawIndexed { indices, instances, .. } => {

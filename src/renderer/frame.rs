@@ -332,9 +332,11 @@ impl Passes {
         poses: &[ObjectPose],
         view_plan: &ViewPlan,
     ) -> Result<()> {
-        if let Some(transmissive) = &mut self.transmissive {
-            transmissive.arrange(commands.frames, view, &world.loaded.scene, &view_plan.order);
-        }
+        let arranged = match &mut self.transmissive {
+            Some(transmissive) => transmissive.arrange(commands.frames, view, world, &view_plan.order),
+            None => Vec::new(),
+        };
+        let mut transmissive_runs = arranged.iter();
         for run in view_plan.order.sorted_runs() {
             // A blended glTF material goes through the visibility buffer by itself.
             if run[0].material.uses_visibility_buffer() {
@@ -344,7 +346,7 @@ impl Passes {
                 opaque.light(commands, view, world, None)?;
             } else {
                 let transmissive = self.transmissive.as_mut().expect("the scene has a transmissive object");
-                transmissive.draw(commands, view, world, run)?;
+                transmissive.draw(commands, view, world, transmissive_runs.next().expect("each run was arranged"))?;
             }
         }
         Ok(())

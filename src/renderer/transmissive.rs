@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::assets::LoadedScene;
 use crate::gpu::{Commands, Device, Frames};
-use crate::passes::transmissive::{LoadContext, TransmissiveEffect, TransmissivePass};
+use crate::passes::transmissive::{LoadContext, Run, TransmissiveEffect, TransmissivePass};
 use crate::passes::{DiagnosticView, RenderView, Targets, bubbles, foil, gem, glass, jelly, lava, water};
 use crate::physics::replay::Ray;
 use crate::scene::{Material, Quality, Scene, Time};
@@ -164,18 +164,26 @@ impl Transmissive {
         kind.map_or(0.0, |kind| self.effects[&kind].bounds_padding(&loaded.scene, object, pose))
     }
 
-    /// Tells the shaders where the objects of a view are. Call it before that view's first `draw`.
-    pub fn arrange(&mut self, frames: &mut Frames, view: &RenderView, scene: &Scene, order: &DrawOrder) {
-        self.pass.begin_view(frames, view, scene, order);
+    /// Batches a view's objects, and tells the shaders where they are. Returns a run to draw for each transmissive one
+    /// of [`DrawOrder::sorted_runs`].
+    pub fn arrange<'a>(
+        &mut self,
+        frames: &mut Frames,
+        view: &RenderView,
+        world: &World,
+        order: &'a DrawOrder<'a>,
+    ) -> Vec<Run<'a>> {
+        let describe =
+            |placement: &Placement| self.effects[&EffectKind::of(placement.material)?].clear_body(world, placement);
+        self.pass.arrange(frames, view, world, order, describe)
     }
 
-    /// Draws one run of [`DrawOrder::sorted_runs`]. Its nearest body goes first, so that those behind cost little.
-    pub fn draw(&mut self, commands: &mut Commands, view: &RenderView, world: &World, run: &[Placement]) -> Result<()> {
-        let sharing = self.pass.begin_run(commands, view, run)?;
-        for placement in run.iter().rev() {
-            let kind = EffectKind::of(placement.material).expect("the object is transmissive");
+    pub fn draw(&mut self, commands: &mut Commands, view: &RenderView, world: &World, run: &Run) -> Result<()> {
+        self.pass.begin_run(commands, view, run);
+        for batch in &run.batches {
+            let kind = EffectKind::of(batch.placements[0].material).expect("the object is transmissive");
             let effect = self.effects.get_mut(&kind).expect("each kind in the scene has its effect");
-            self.pass.shade(commands, view, world, placement, sharing, effect.as_mut())?;
+            self.pass.shade(commands, view, world, batch, effect.as_mut())?;
         }
         self.pass.end_run(commands, view, run)
     }

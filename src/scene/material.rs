@@ -234,7 +234,7 @@ dielectric! {
     /// The most facets that a path meets inside the stone.
     #[serde(deserialize_with = "limits::bounces")]
     bounces: Option<u32>,
-    /// How many neighbouring wavelengths share one sequence of facets.
+    /// The most neighbouring wavelengths that share one sequence of facets.
     #[serde(deserialize_with = "limits::wavelengths_per_path")]
     wavelengths_per_path: Option<u32>,
 }

@@ -83,11 +83,15 @@ impl Placement<'_> {
         is_within_banks && bottom < 0.0 && heights.end > 0.0
     }
 
+    /// Whether their rectangles share a pixel.
+    pub fn overlaps(&self, other: &Placement) -> bool {
+        self.pixels.start.max(other.pixels.start).cmplt(self.pixels.end.min(other.pixels.end)).all()
+    }
+
     /// Whether the two overlap on the screen, and a face of either's box has the eye and `other` on one side and
     /// `self` on the other.
     fn is_behind(&self, other: &Self) -> bool {
-        let overlap = self.pixels.start.max(other.pixels.start).cmplt(self.pixels.end.min(other.pixels.end)).all();
-        if !overlap {
+        if !self.overlaps(other) {
             return false;
         }
         let separates = |axis: DVec3| {

@@ -67,8 +67,35 @@ fn the_views_show_facets_bounces_and_work() {
     assert!(scene.view("normal", 0.0).centre().abs_diff_eq(Vec3::new(-sin, cos, 0.0), 1e-5));
     let (bounces, work) = (scene.view("bounces", 0.0), scene.view("nodes", 0.0));
     assert_eq!((bounces.centre().x, work.centre().z, work.at(0, 0)), (3.0, 4.0, Vec3::ZERO));
-    // Four rays against some two hundred triangles: the hierarchy must spare most of them.
-    assert!(work.centre().x > 4.0 && work.centre().y < 200.0);
+    // A convex cut is traced by its planes, and any other through its BVH, which must spare most of its triangles.
+    assert_eq!(work.centre().x, 0.0);
+    let work = open(&source.replace("(material:", "(mesh: Star, material:"), (33, 33)).view("nodes", 0.0).centre();
+    assert!(work.x > work.z && work.y < 25.0 * work.z, "{work}");
+}
+
+#[test]
+fn a_heap_of_stones_shares_one_dispatch_and_each_keeps_its_pixels() {
+    // There are more stones than a workgroup has invocations, and several show in each tile.
+    let stone = |index: u32| {
+        let x = 0.3 * f64::from(index % 10) - 1.35;
+        let y = 0.3 * f64::from(index / 10) - 0.9;
+        let z = 0.01 * f64::from(index);
+        format!("(mesh: Cube, position: ({x}, {y}, {z}), scale: 0.1, rotation: {})", index % 7 * 5)
+    };
+    let heap = |indices: std::ops::Range<u32>| {
+        let stones = indices.map(stone).collect::<Vec<_>>().join(", ");
+        open(&format!("Scene(camera: (position: (0, 0, 8), target: (0, 0, 0)), objects: [{stones}])"), (48, 48))
+    };
+    let mut all = heap(0..70);
+    let normals = all.view("normal", 0.0);
+    assert_eq!(all.frames.log().passes().filter(|pass| pass.name == "gem.trace").count(), 1);
+
+    let [lower, upper] = [0..30, 30..70].map(|indices| heap(indices).view("normal", 0.0));
+    assert!(lower.mean().z > 0.02 && upper.mean().z > 0.02);
+    for (x, y) in (0..48).flat_map(|x| (0..48).map(move |y| (x, y))) {
+        let nearer = if upper.at(x, y) == Vec3::ZERO { &lower } else { &upper };
+        assert_eq!(normals.at(x, y), nearer.at(x, y), "at {x}, {y}");
+    }
 }
 
 #[test]

@@ -158,7 +158,7 @@ impl Solid {
     }
 }
 
-/// With `facets`, rays that leave are clipped by that many planes.
+/// With `facets`, rays are clipped by that many planes.
 fn trace(solid: &Solid, facets: u32, rays: &[(Vec3, Vec3, f32)]) -> Vec<RayProbe> {
     let probe = |&(origin, direction, crossing): &(Vec3, Vec3, f32)| RayProbe {
         origin,
@@ -169,7 +169,7 @@ fn trace(solid: &Solid, facets: u32, rays: &[(Vec3, Vec3, f32)]) -> Vec<RayProbe
     };
     ask(
         &shaders::PROBES_RAYS_COMP,
-        &Constants::default().with("CONVEX", solid.convex).with("FACETS", facets),
+        &Constants::default().with("CONVEX", solid.convex).with("FACETS", facets).with("HAS_ONE_CUT", true),
         &rays.iter().map(probe).collect::<Vec<_>>(),
         Some(solid),
     )

@@ -90,13 +90,18 @@ impl TransmissiveEffect for BubbleEffect {
 
         let tile_side = tile_side(&view.camera);
         let view_code = DiagnosticView::code(view.diagnostic, VIEWS);
-        let push = BubblesPush { drop_seconds: DROP_SECONDS as f32, tile_side, view: view_code };
+        let push = BubblesPush {
+            drop_seconds: DROP_SECONDS as f32,
+            tile_side,
+            view: view_code,
+            object_row: context.first_row(),
+        };
         let pipeline = self.pipelines.get(context.constants)?;
         // A ray meets two walls of each bubble.
         let steps_each = 2 * u64::from(FILM_BANDS) * swarm.bubbles.len() as u64;
         let workload = Workload { invocations: tile_side * UVec2::new(tile_count, 1), steps_each };
 
-        context.begin_sparse_shading(commands)?;
+        context.begin_sparse_shading(commands);
         commands.dispatch("bubbles.shade", pipeline, &context.sets(&uniform.set), &push, workload);
         Ok(())
     }

@@ -13,7 +13,7 @@ use super::transmissive::{DepthLayers, DrawContext, LoadContext, TransmissiveEff
 use super::{DiagnosticView, Palette};
 use crate::assets::LoadedScene;
 use crate::gpu::blocks::{FoilControls, FoilPush};
-use crate::gpu::{Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Image, Sampler, Variants, shaders};
+use crate::gpu::{Buffer, Commands, Descriptor, DescriptorSet, Device, Image, Sampler, Variants, shaders};
 use crate::scene::{Foil, Material};
 use crate::world::{PerView, per_view, uniform_block};
 
@@ -89,12 +89,13 @@ impl TransmissiveEffect for FoilEffect {
             lamp: (to_card * strip.centre.0).as_vec3(),
             half_lamp: (to_card * strip.axis.0.normalize() * strip.half_length).as_vec3(),
             view: DiagnosticView::code(view.diagnostic, VIEWS),
+            object_row: context.first_row(),
         };
         let pipeline = self.pipelines.get(&context.constants.clone().with("HAS_ART", foil.art.is_some()))?;
         let workload = context.workload(STEPS_PER_PIXEL);
 
         context.draw_depth_layers(commands);
-        context.begin_shading(commands, None, Access::SHADER_STORAGE_WRITE);
+        context.begin_shading(commands);
         commands.dispatch("foil.shade", pipeline, &context.sets(&card.sets[view.slot]), &push, workload);
         Ok(())
     }

@@ -1,17 +1,19 @@
-//! Gems: closed, faceted stones, ray traced through a BVH in compute.
+//! Gems: closed, faceted stones, ray traced in compute.
 
-mod geometry;
-
-use std::collections::BTreeMap;
+mod cuts;
 
 use anyhow::Result;
-use geometry::GemGeometry;
+use bytemuck::Zeroable;
+use cuts::Cuts;
 
-use super::transmissive::{DrawContext, LoadContext, Spectrum, TransmissiveEffect};
+use super::transmissive::{
+    ClearBody, DrawContext, LoadContext, Spectrum, TracePasses, TransmissiveEffect, bvh_steps_per_ray,
+};
 use super::{DiagnosticView, Palette};
-use crate::gpu::blocks::GemPush;
-use crate::gpu::{Access, Commands, Frames, Layout, STORAGE_READ_WRITE, Stage, Variants, shaders};
+use crate::gpu::blocks::{GemPush, Interior};
+use crate::gpu::{Commands, Constants, Frames, Variants, shaders};
 use crate::scene::{Material, Quality};
+use crate::world::{Placement, World};
 
 pub(crate) const NODES_VIEW: DiagnosticView = DiagnosticView {
     name: "nodes",
@@ -26,72 +28,59 @@ pub(crate) const VIEWS: &[DiagnosticView] = &[
 ];
 
 pub(crate) struct GemEffect {
-    pipelines: Variants,
-    /// The key is the object's index.
-    geometries: BTreeMap<usize, GemGeometry>,
+    list: Variants,
+    trace: Variants,
+    cuts: Cuts,
     quality: Quality,
 }
 
 impl GemEffect {
     pub fn new(frames: &mut Frames, context: &LoadContext) -> Result<Self> {
-        let mut geometries = BTreeMap::new();
-        for (index, object) in context.world.loaded.scene.objects.iter().enumerate() {
-            if let Material::Gem(_) = object.material {
-                geometries.insert(index, GemGeometry::new(frames, context.world.bvh(index))?);
-            }
-        }
-        let pipelines = Variants::new(&frames.device, &shaders::GEM_TRACE_COMP);
-        Ok(Self { pipelines, geometries, quality: context.quality })
+        Ok(Self {
+            list: Variants::new(&frames.device, &shaders::GEM_LIST_TILES_COMP),
+            trace: Variants::new(&frames.device, &shaders::GEM_TRACE_COMP),
+            cuts: Cuts::new(frames, context.world)?,
+            quality: context.quality,
+        })
     }
 }
 
 impl TransmissiveEffect for GemEffect {
-    /// Takes one dispatch for each group of wavelengths that share a path. Their light adds up in the target.
-    fn draw(&mut self, commands: &mut Commands, context: &mut DrawContext) -> Result<()> {
-        let DrawContext { view, placement, .. } = *context;
+    fn clear_body(&self, _world: &World, placement: &Placement) -> Option<ClearBody> {
         let Material::Gem(gem) = placement.material else { unreachable!("the object is a gem") };
         let surface = &placement.mesh.surface;
-        let geometry = &self.geometries[&placement.object];
         let spectrum = Spectrum::new(gem.medium(), gem.wavelengths.unwrap_or(self.quality.pick([3, 4, 8, 16])));
-        let bands_per_path = gem.wavelengths_per_path.unwrap_or(self.quality.pick([4, 4, 4, 2]));
+        let max_bands_per_path = gem.wavelengths_per_path.unwrap_or(self.quality.pick([4, 4, 4, 2]));
+        // A pixel's groups of wavelengths must divide a workgroup.
+        let groups = spectrum.wavelengths.div_ceil(max_bands_per_path).next_power_of_two();
         let bounces = gem.bounces.unwrap_or_else(|| default_bounces(self.quality, surface.faces.len()));
-        let may_have_inclusions = context.may_have_inclusions();
-        // A diagnostic view shows the first group alone.
-        let traced_bands = if view.diagnostic.is_some() { 1 } else { spectrum.wavelengths };
+        let first_plane = self.cuts.first_planes.get(&placement.object).copied();
+        let variant = Constants::default()
+            .with("CONVEX", surface.convex)
+            .with("FACETS", if first_plane.is_some() { self.cuts.planes_per_cut } else { 0 })
+            .with("HAS_ONE_CUT", self.cuts.count == 1)
+            .with("GROUPS", groups)
+            .with("BANDS", spectrum.wavelengths.div_ceil(groups));
+        Some(ClearBody {
+            spectrum,
+            interior: Interior { max_segments: bounces, first_plane: first_plane.unwrap_or(0), ..Zeroable::zeroed() },
+            variant,
+            invocations_per_pixel: groups,
+            steps: u64::from(bounces) * bvh_steps_per_ray(placement),
+        })
+    }
 
-        context.begin_shading(commands, Some(spectrum), STORAGE_READ_WRITE);
-        for first_band in (0..traced_bands).step_by(bands_per_path as usize) {
-            if first_band > 0 {
-                commands.barrier(
-                    "gem.between-wavelengths",
-                    "This group of wavelengths loads what the last group stored, and adds its own light to that.",
-                    [context
-                        .target
-                        .image()
-                        .barrier()
-                        .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
-                        .dst(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE)
-                        .layout(Layout::GENERAL, Layout::GENERAL)],
-                );
-            }
-            let push = GemPush {
-                first_band,
-                bounces,
-                max_rays: view.light_budget.max_rays,
-                view: DiagnosticView::code(view.diagnostic, VIEWS),
-            };
-            let constants = context
-                .constants
-                .clone()
-                .with("CONVEX", surface.convex)
-                .with("HAS_INCLUSIONS", may_have_inclusions)
-                .with("BANDS", bands_per_path.min(spectrum.wavelengths - first_band))
-                .with("FACETS", geometry.facet_count);
-            let pipeline = self.pipelines.get(&constants)?;
-            let workload = context.workload(u64::from(bounces) * context.bvh_steps_per_ray());
-            commands.dispatch("gem.trace", pipeline, &context.sets(&geometry.set), &push, workload);
-        }
-        Ok(())
+    fn draw(&mut self, commands: &mut Commands, context: &mut DrawContext) -> Result<()> {
+        let view = context.view;
+        let passes = TracePasses {
+            list_name: "gem.list-tiles",
+            list: self.list.get(context.constants)?,
+            trace_name: "gem.trace",
+            trace: self.trace.get(context.constants)?,
+            effect_set: &self.cuts.set,
+        };
+        let push = GemPush { max_rays: view.light_budget.max_rays, view: DiagnosticView::code(view.diagnostic, VIEWS) };
+        context.trace_covered_tiles(commands, passes, &push)
     }
 }
 

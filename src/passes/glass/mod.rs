@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::transmissive::{DrawContext, Spectrum, TransmissiveEffect};
+use super::transmissive::{ClearBody, DrawContext, Spectrum, TracePasses, TransmissiveEffect};
 use super::{DiagnosticView, Palette};
-use crate::gpu::blocks::GlassPush;
-use crate::gpu::{Commands, Device, STORAGE_READ_WRITE, Variants, shaders};
+use crate::gpu::blocks::{GlassPush, Interior};
+use crate::gpu::{Commands, Constants, Device, Variants, shaders};
 use crate::physics::optics::D_LINE_NM;
 use crate::scene::{GlassMethod, Material, Quality};
-use crate::world::SHEET_THICKNESS;
+use crate::world::{Placement, SHEET_THICKNESS, World};
 
 pub(crate) const SEGMENTS_VIEW: DiagnosticView = DiagnosticView {
     name: "segments",
@@ -48,30 +48,33 @@ pub(crate) const VIEWS: &[DiagnosticView] = &[
 const STEPS_PER_SEGMENT: u32 = 64;
 
 pub(crate) struct GlassEffect {
-    pipelines: Variants,
+    list: Variants,
+    trace: Variants,
     quality: Quality,
 }
 
 impl GlassEffect {
     pub fn new(device: &Rc<Device>, quality: Quality) -> Self {
-        Self { pipelines: Variants::new(device, &shaders::GLASS_TRACE_COMP), quality }
+        Self {
+            list: Variants::new(device, &shaders::GLASS_LIST_TILES_COMP),
+            trace: Variants::new(device, &shaders::GLASS_TRACE_COMP),
+            quality,
+        }
     }
 }
 
 impl TransmissiveEffect for GlassEffect {
-    fn draw(&mut self, commands: &mut Commands, context: &mut DrawContext) -> Result<()> {
-        let DrawContext { view, placement, .. } = *context;
+    fn clear_body(&self, world: &World, placement: &Placement) -> Option<ClearBody> {
         let Material::Glass(glass) = placement.material else { unreachable!("the object is glass") };
         let surface = &placement.mesh.surface;
         let spectrum = Spectrum::new(glass.medium(), glass.wavelengths.unwrap_or(self.quality.pick([3, 6, 8, 16])));
-        let push = GlassPush {
+        let interior = Interior {
+            max_segments: glass.segments.unwrap_or(self.quality.pick([3, 5, 8, 16])),
+            first_plane: 0,
             half_extent: placement.mesh.mesh.half_extent().as_vec3(),
             min_thickness: if surface.open_edges > 0 { (SHEET_THICKNESS * placement.size()) as f32 } else { 0.0 },
             roughness_cone: glass.roughness.powi(2) as f32,
             ior: spectrum.medium.law.index(D_LINE_NM) as f32,
-            segments: glass.segments.unwrap_or(self.quality.pick([3, 5, 8, 16])),
-            max_rays: view.light_budget.max_rays,
-            view: DiagnosticView::code(view.diagnostic, VIEWS),
         };
         let method: u32 = match glass.method {
             GlassMethod::Auto => 0,
@@ -79,22 +82,28 @@ impl TransmissiveEffect for GlassEffect {
             GlassMethod::Traced => 2,
         };
         // The wavelengths of one ray meet the same surfaces. Along the edges of facets they part, and make fringes.
-        let bands_per_ray: u32 = if context.has_traced_facets() { 4 } else { 8 };
-        let may_have_inclusions = context.may_have_inclusions();
-        let constants = context
-            .constants
-            .clone()
+        let has_traced_facets = placement.material.traces_the_scene() && !world.bvh(placement.object).facets.is_empty();
+        let bands_per_ray: u32 = if has_traced_facets { 4 } else { 8 };
+        let variant = Constants::default()
             .with("CONVEX", surface.convex)
             .with("IS_CLOSED", surface.open_edges == 0)
-            .with("HAS_INCLUSIONS", may_have_inclusions)
             .with("BANDS_PER_RAY", bands_per_ray)
             .with("METHOD", method);
-        let pipeline = self.pipelines.get(&constants)?;
-        let workload = context.workload(u64::from(push.segments * (STEPS_PER_SEGMENT + spectrum.wavelengths)));
+        let steps = u64::from(interior.max_segments * (STEPS_PER_SEGMENT + spectrum.wavelengths));
+        Some(ClearBody { spectrum, interior, variant, invocations_per_pixel: 1, steps })
+    }
 
-        let layers = context.draw_depth_layers(commands);
-        context.begin_shading(commands, Some(spectrum), STORAGE_READ_WRITE);
-        commands.dispatch("glass.trace", pipeline, &context.sets(layers), &push, workload);
-        Ok(())
+    fn draw(&mut self, commands: &mut Commands, context: &mut DrawContext) -> Result<()> {
+        let view = context.view;
+        let passes = TracePasses {
+            list_name: "glass.list-tiles",
+            list: self.list.get(context.constants)?,
+            trace_name: "glass.trace",
+            trace: self.trace.get(context.constants)?,
+            effect_set: context.draw_depth_layers(commands),
+        };
+        let push =
+            GlassPush { max_rays: view.light_budget.max_rays, view: DiagnosticView::code(view.diagnostic, VIEWS) };
+        context.trace_covered_tiles(commands, passes, &push)
     }
 }

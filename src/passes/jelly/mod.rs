@@ -10,11 +10,11 @@ use std::rc::Rc;
 use anyhow::Result;
 use simulation::{BodyInputs, JellySimulation};
 
-use super::transmissive::{DrawContext, TransmissiveEffect};
+use super::transmissive::{DrawContext, TransmissiveEffect, bvh_steps_per_ray};
 use super::{DiagnosticView, Palette};
 use crate::assets::LoadedScene;
 use crate::gpu::blocks::JellyPush;
-use crate::gpu::{Commands, Device, STORAGE_READ_WRITE, Variants, shaders};
+use crate::gpu::{Commands, Device, Variants, shaders};
 use crate::physics::replay::Ray;
 use crate::scene::{Material, Scene, Time};
 use crate::world::DeformedBody;
@@ -45,11 +45,14 @@ impl JellyEffect {
 impl TransmissiveEffect for JellyEffect {
     fn draw(&mut self, commands: &mut Commands, context: &mut DrawContext) -> Result<()> {
         let view = context.view;
-        let push =
-            JellyPush { max_rays: view.light_budget.max_rays, view: DiagnosticView::code(view.diagnostic, VIEWS) };
+        let push = JellyPush {
+            max_rays: view.light_budget.max_rays,
+            view: DiagnosticView::code(view.diagnostic, VIEWS),
+            object_row: context.first_row(),
+        };
         let pipeline = self.pipelines.get(&context.constants.clone().offering("HAS_INCLUSIONS", true))?;
-        let workload = context.workload(2 * context.bvh_steps_per_ray());
-        context.begin_shading(commands, None, STORAGE_READ_WRITE);
+        let workload = context.workload(2 * bvh_steps_per_ray(context.placement));
+        context.begin_shading_among_others(commands);
         commands.dispatch("jelly.trace", pipeline, &context.shared_sets(), &push, workload);
         Ok(())
     }

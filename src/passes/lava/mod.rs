@@ -12,7 +12,7 @@ use super::transmissive::{DepthLayers, DrawContext, LoadContext, TransmissiveEff
 use super::{DiagnosticView, Palette};
 use crate::assets::LoadedScene;
 use crate::gpu::blocks::{LavaControls, LavaPush};
-use crate::gpu::{Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Variants, shaders};
+use crate::gpu::{Buffer, Commands, Descriptor, DescriptorSet, Device, Variants, shaders};
 use crate::scene::{Lava, Material, Scene};
 use crate::world::{ObjectPose, PerView, per_view, uniform_block};
 
@@ -83,13 +83,14 @@ impl TransmissiveEffect for LavaEffect {
             half_size: (half_size / lava.size).as_vec3(),
             time: view.time.seconds() as f32,
             view: DiagnosticView::code(view.diagnostic, VIEWS),
+            object_row: context.first_row(),
         };
         let is_level = half_size.y <= 1e-6 * half_size.max_element();
         let pipeline = self.pipelines.get(&context.constants.clone().with("IS_LEVEL", is_level))?;
         let workload = context.workload(STEPS_PER_PIXEL);
 
         context.draw_depth_layers(commands);
-        context.begin_shading(commands, None, Access::SHADER_STORAGE_WRITE);
+        context.begin_shading(commands);
         commands.dispatch("lava.march", pipeline, &context.sets(&object.sets[view.slot]), &push, workload);
         Ok(())
     }

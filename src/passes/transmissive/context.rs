@@ -1,13 +1,15 @@
-//! What a transmissive effect is given when it is built, and when it draws an object.
-
-use std::collections::BTreeSet;
+//! What a transmissive effect is given when it is built, and when it draws a batch.
 
 use anyhow::Result;
+use bytemuck::NoUninit;
 
+use super::batches::Batch;
 use super::depth_layers::DepthLayers;
-use super::target::{Sharing, TransmissionTarget};
-use super::uniforms::{MAX_BOXES, ObjectUniforms, Spectrum};
-use crate::gpu::{Access, Commands, Constants, DescriptorSet, Workload};
+use super::object_table::{MAX_BOXES, ObjectTable};
+use super::target::TransmissionTarget;
+use super::tile_list::{PIXELS_PER_TILE, TILE_SIDE, TileList, area, max_entries};
+use crate::gpu::blocks::ListTilesPush;
+use crate::gpu::{Access, Commands, Constants, DescriptorSet, Pipeline, STORAGE_READ_WRITE, Workload};
 use crate::passes::RenderView;
 use crate::scene::Quality;
 use crate::world::{Placement, World};
@@ -29,65 +31,115 @@ impl LoadContext<'_> {
     }
 }
 
-/// One object in one view, and the shared resources with which it is shaded.
+/// The two passes that trace a batch of clear bodies.
+pub(crate) struct TracePasses<'a> {
+    pub list_name: &'static str,
+    /// Its shader includes `glsl/transmissive/list_tiles.glsl`.
+    pub list: &'a Pipeline,
+    pub trace_name: &'static str,
+    pub trace: &'a Pipeline,
+    /// Set 3 of both.
+    pub effect_set: &'a DescriptorSet,
+}
+
+/// One batch in one view, and the shared resources with which it is shaded.
 pub(crate) struct DrawContext<'a> {
     pub view: &'a RenderView<'a>,
+    pub batch: &'a Batch<'a>,
+    /// The batch's first object. It is the only one, unless the effect has described it as a clear body.
     pub placement: &'a Placement<'a>,
     /// The specialization constants of the shared includes. An effect adds its own to these.
     pub constants: &'a Constants,
-    pub target: &'a mut TransmissionTarget,
     pub(super) world: &'a World,
-    pub(super) sharing: Sharing,
-    pub(super) entered: &'a mut BTreeSet<usize>,
-    pub(super) uniforms: &'a mut ObjectUniforms,
+    pub(super) target: &'a mut TransmissionTarget,
+    pub(super) tiles: &'a TileList,
+    pub(super) table: &'a ObjectTable,
     pub(super) depth_layers: Option<&'a DepthLayers>,
 }
 
 impl<'a> DrawContext<'a> {
-    /// Rasterises the object into the depth layers. Returns set 3 for a shader that binds nothing else there.
+    /// The first object's row of the object table.
+    pub fn first_row(&self) -> u32 {
+        self.batch.first_row
+    }
+
+    /// Rasterises the batch into the depth layers. Returns set 3 for a shader that binds nothing else there.
     pub fn draw_depth_layers(&self, commands: &mut Commands) -> &'a DescriptorSet {
         let layers = self.depth_layers.expect("a scene with a rasterised transmissive object has depth layers");
-        layers.draw(commands, self.view, self.world, self.placement);
+        layers.draw(commands, self.view, self.world, self.batch);
         layers.set()
     }
 
-    /// Writes the object's uniforms, and records the barrier before its shading.
-    /// `target_access` is what the effect's first dispatch does to the transmission target.
-    pub fn begin_shading(&mut self, commands: &mut Commands, spectrum: Option<Spectrum>, target_access: Access) {
-        self.uniforms.write_object(commands.frames, self.view, self.world, self.placement, self.sharing, spectrum);
-        match self.sharing {
-            Sharing::Alone => self.target.begin_shading(commands, self.view, target_access),
-            Sharing::WithOthers => self.target.continue_shading(commands, target_access),
-        }
+    /// Records the barrier before a dispatch that stores to every pixel of the object's rectangle.
+    pub fn begin_shading(&self, commands: &mut Commands) {
+        self.target.begin_shading(commands, self.view);
     }
 
     /// Takes the place of [`Self::begin_shading`] for an effect that stores to only some of the object's pixels.
-    pub fn begin_sparse_shading(&mut self, commands: &mut Commands) -> Result<()> {
-        self.uniforms.write_object(commands.frames, self.view, self.world, self.placement, self.sharing, None);
-        self.target.clear(commands, self.view, self.placement.pixels.clone())?;
-        self.target.continue_shading(commands, Access::SHADER_STORAGE_WRITE);
+    pub fn begin_sparse_shading(&mut self, commands: &mut Commands) {
+        self.target.clear(commands, self.view, self.batch.pixels.clone());
+        commands.barrier(
+            "transmissive.clear-to-shading",
+            "The shading stores over the clear.",
+            self.target.for_next_shader(Access::SHADER_STORAGE_WRITE),
+        );
+    }
+
+    /// Takes its place for a clear body, which shares the target with the others of its run.
+    pub fn begin_shading_among_others(&mut self, commands: &mut Commands) {
+        commands.barrier(
+            "transmissive.between-bodies",
+            "This body loads the depth that the clear and the other bodies have stored, and stores where it is nearer.",
+            self.target.for_next_shader(STORAGE_READ_WRITE),
+        );
+    }
+
+    /// Lists the tiles that a batch of clear bodies covers, and traces them all in one dispatch.
+    pub fn trace_covered_tiles(
+        &mut self,
+        commands: &mut Commands,
+        passes: TracePasses,
+        push: &impl NoUninit,
+    ) -> Result<()> {
+        let Batch { bodies, placements, .. } = self.batch;
+        let invocations_per_pixel = bodies[0].invocations_per_pixel;
+        let body_steps = bodies.iter().map(|body| body.steps).max().unwrap_or(0);
+        let steps_per_tile = PIXELS_PER_TILE * u64::from(invocations_per_pixel) * self.workload(body_steps).steps_each;
+        let rows = self.batch.rows();
+
+        for tiles in self.tiles.cut(commands, self.batch, steps_per_tile) {
+            let max_entries = max_entries(self.batch, &tiles);
+            self.tiles.empty(commands, invocations_per_pixel)?;
+            let list_push = ListTilesPush { first_tile: tiles.start, first_row: rows.start, end_row: rows.end };
+            let rays_each = max_entries.div_ceil(area(&tiles));
+            let steps_each = rays_each * bvh_steps_per_ray(self.placement) + placements.len() as u64 / PIXELS_PER_TILE;
+            let workload = Workload { invocations: TILE_SIDE * (tiles.end - tiles.start), steps_each };
+            commands.dispatch(passes.list_name, passes.list, &self.sets(passes.effect_set), &list_push, workload);
+
+            let [dispatch, entries] = self.tiles.for_tracing();
+            let [color, depth] = self.target.for_next_shader(STORAGE_READ_WRITE);
+            commands.barrier(
+                "transmissive.list-to-trace",
+                "The device reads the list's length as the size of the trace, which reads its tiles. The trace loads \
+                 the depth that the clear and earlier batches have stored, and stores where it is nearer.",
+                [dispatch, entries, color, depth],
+            );
+            // A pixel is traced for only one body, however many rectangles hold it.
+            let steps = max_entries.min(area(&tiles)) * steps_per_tile;
+            let sets = self.sets(passes.effect_set);
+            commands.dispatch_indirect(
+                passes.trace_name,
+                passes.trace,
+                &sets,
+                push,
+                &self.tiles.dispatch.whole(),
+                steps,
+            );
+        }
         Ok(())
     }
 
-    /// Whether the object is traced, and is convex with no more faces than a cut stone.
-    pub fn has_traced_facets(&self) -> bool {
-        self.placement.material.traces_the_scene() && !self.world.bvh(self.placement.object).facets.is_empty()
-    }
-
-    /// Whether anything may reach into the object, so that the rays inside it must look for that. Once this is true it
-    /// stays so, since the other answer would only compile a second pipeline in the middle of a frame.
-    pub fn may_have_inclusions(&mut self) -> bool {
-        let Placement { object, instance, material, .. } = *self.placement;
-        if material.traces_the_scene()
-            && !self.entered.contains(&object)
-            && self.world.may_have_inclusions(object, instance)
-        {
-            self.entered.insert(object);
-        }
-        material.traces_the_scene() && self.entered.contains(&object)
-    }
-
-    /// The sets that a shading dispatch binds: those of the frame, the pass, the object and the effect.
+    /// The sets that a shading dispatch binds: those of the frame, the pass, the objects and the effect.
     pub fn sets<'s>(&'s self, effect_set: &'s DescriptorSet) -> [&'s DescriptorSet; 4] {
         let [frame_set, pass_set, object_set] = self.shared_sets();
         [frame_set, pass_set, object_set, effect_set]
@@ -97,7 +149,7 @@ impl<'a> DrawContext<'a> {
     pub fn shared_sets(&self) -> [&DescriptorSet; 3] {
         let view = self.view;
         let frame_set = if self.placement.material.is_clear() { view.ray_frame_set() } else { view.lit_frame_set };
-        [frame_set, self.target.shading_set(), self.uniforms.set(view, self.placement)]
+        [frame_set, self.target.shading_set(), self.table.set(view)]
     }
 
     /// An estimate of the steps that one pixel's paths take through the scene.
@@ -112,10 +164,9 @@ impl<'a> DrawContext<'a> {
         let steps_each = effect_steps + SCREEN_TRACE_STEPS + box_tests + self.path_steps();
         Workload { invocations: self.placement.extent(), steps_each }
     }
+}
 
-    /// An estimate of the steps that one ray takes through the BVH of the object's mesh.
-    pub fn bvh_steps_per_ray(&self) -> u64 {
-        let triangle_count = self.placement.mesh.surface.faces.len();
-        3 * u64::from(triangle_count.max(2).ilog2())
-    }
+/// An estimate of the steps that one ray takes through the BVH of an object's mesh.
+pub(crate) fn bvh_steps_per_ray(placement: &Placement) -> u64 {
+    3 * u64::from(placement.mesh.surface.faces.len().max(2).ilog2())
 }

@@ -1,213 +1,202 @@
 //! Depth layers: up to four surfaces of one object at each pixel, one to a channel of two images.
-//! `glsl/transmissive/depth_layers.glsl` has the shaders' side.
+//!
+//! Blending finds them, with no depth buffer: one pass keeps the four depths, and a second the normals that go with
+//! those. `glsl/transmissive/depth_layers.glsl` has the shaders' side.
 
 use std::rc::Rc;
 
 use anyhow::Result;
 use glam::UVec2;
 
-use crate::assets::{LoadedMesh, LoadedScene};
+use super::batches::Batch;
+use crate::assets::LoadedScene;
 use crate::gpu::blocks::LayerPush;
 use crate::gpu::{
-    Access, Attachments, BlendDepthState, Commands, Compare, Constants, Cull, DEPTH_FORMAT, DepthAttachment,
-    Descriptor, DescriptorSet, Device, FRAGMENT_TESTS, Format, FrontFace, Image, ImageUsage, Layout, Load, Pipeline,
-    Raster, RenderPass, Sampler, Stage, Store, shaders,
+    Access, Attachments, BlendDepthState, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image,
+    ImageUsage, ImageView, Layout, Load, Pipeline, Raster, Sampler, Stage, Target, shaders,
 };
 use crate::passes::RenderView;
 use crate::scene::Material;
 use crate::world::{POSITION_AND_NORMAL, Placement, World};
 
-const VIEW_DEPTH_FORMAT: Format = Format::R32G32B32A32_SFLOAT;
-const NORMAL_FORMAT: Format = Format::R32G32B32A32_UINT;
+const FORMAT: Format = Format::R32G32B32A32_SFLOAT;
 
-/// How one layer is drawn.
-struct Layer {
-    /// The channel of both images that holds it.
-    channel: u32,
-    /// Depth is reversed, so `GREATER` keeps the nearest surface and `LESS` the farthest.
-    compare: Compare,
-    /// The faces that cannot be its surface.
-    cull: Cull,
-    /// It is the first or the last surface on a ray, and not a side of the gap between those.
-    is_outermost: bool,
+pub(super) fn has_layers(material: &Material) -> bool {
+    !material.uses_visibility_buffer() && material.is_rasterised()
 }
 
-/// The layers in the order of drawing: the nearest surface, the farthest, the nearest exit and the farthest entry.
-const LAYERS: [Layer; 4] = [
-    Layer { channel: 0, compare: Compare::GREATER, cull: Cull::BACK, is_outermost: true },
-    Layer { channel: 3, compare: Compare::LESS, cull: Cull::FRONT, is_outermost: true },
-    Layer { channel: 1, compare: Compare::GREATER, cull: Cull::FRONT, is_outermost: false },
-    Layer { channel: 2, compare: Compare::LESS, cull: Cull::BACK, is_outermost: false },
-];
+/// Whether the eye may be inside a body of glass.
+pub(super) fn may_enclose_eye(placement: &Placement) -> bool {
+    let is_closed_glass = matches!(placement.material, Material::Glass(_)) && placement.mesh.surface.open_edges == 0;
+    is_closed_glass && is_eye_in_box(placement)
+}
 
-/// How many of `LAYERS` an object needs. Only glass is traced through, and only concave glass has a gap of air.
-fn layer_count(material: &Material, mesh: &LoadedMesh) -> usize {
-    if material.uses_visibility_buffer() || !material.is_rasterised() {
-        0
-    } else if !matches!(material, Material::Glass(_)) {
-        1
-    } else if mesh.surface.convex {
-        2
-    } else {
-        4
-    }
+fn is_eye_in_box(placement: &Placement) -> bool {
+    placement.eye().abs().cmplt(placement.mesh.mesh.half_extent()).all()
+}
+
+/// The outermost layers take both sides of every triangle, unless it is certain which side can be seen.
+fn is_two_sided(placement: &Placement) -> bool {
+    !placement.mesh.surface.simple || is_eye_in_box(placement)
+}
+
+/// Whether no two of its fragments can compete for a layer.
+fn needs_one_pass(placement: &Placement) -> bool {
+    let is_flat = placement.mesh.mesh.half_extent().min_element() < 1e-6;
+    is_flat || (placement.mesh.surface.convex && !is_two_sided(placement))
 }
 
 pub(crate) struct DepthLayers {
-    /// There is one for each of `LAYERS` that some object needs.
-    pipelines: Vec<Pipeline>,
-    images: LayerImages,
-    /// Set 3 for a shader that binds only the layers there.
-    set: DescriptorSet,
+    at_once: Pipeline,
+    depths_alone: Pipeline,
+    normals_alone: Pipeline,
+    sized: SizedResources,
 }
 
-struct LayerImages {
-    view_depths: Image,
+/// What a resize replaces.
+struct SizedResources {
+    /// The image remembers its last readers, which differ between one pass and two.
+    depths: Target,
     normals: Image,
-    /// The depth buffer that the layers are tested against, each in turn.
-    depth_buffer: Image,
+    /// Set 1 of the second pass.
+    depths_set: DescriptorSet,
+    /// Set 3 for a shader that binds only the layers there.
+    shading_set: DescriptorSet,
 }
 
 impl DepthLayers {
     /// Returns `None` if no object needs a layer.
     pub(super) fn new(device: &Rc<Device>, loaded: &LoadedScene, size: UVec2) -> Result<Option<Self>> {
-        let objects = loaded.scene.objects.iter().zip(&loaded.meshes);
-        let max_count = objects.map(|(object, mesh)| layer_count(&object.material, mesh)).max().unwrap_or(0);
-        if max_count == 0 {
+        if !loaded.scene.uses(has_layers) {
             return Ok(None);
         }
-        let mut pipelines = Vec::new();
-        for layer in &LAYERS[..max_count] {
+        let pipeline = |fragment, targets| {
             let raster = Raster {
                 vertex: &shaders::TRANSMISSIVE_DEPTH_LAYERS_VERT,
-                fragment: Some(&shaders::TRANSMISSIVE_DEPTH_LAYERS_FRAG),
-                targets: &[VIEW_DEPTH_FORMAT, NORMAL_FORMAT],
-                state: BlendDepthState::OneChannel { compare: layer.compare, channel: layer.channel },
+                fragment: Some(fragment),
+                targets,
+                state: BlendDepthState::Max,
                 vertices: POSITION_AND_NORMAL,
                 constants: &Constants::default(),
             };
-            pipelines.push(Pipeline::raster(device, &raster)?);
-        }
-        let images = LayerImages::new(device, size)?;
-        let set = images.make_set(device)?;
-        Ok(Some(Self { pipelines, images, set }))
+            Pipeline::raster(device, &raster)
+        };
+        Ok(Some(Self {
+            at_once: pipeline(&shaders::TRANSMISSIVE_LAYERS_AT_ONCE_FRAG, &[FORMAT; 2])?,
+            depths_alone: pipeline(&shaders::TRANSMISSIVE_LAYER_DEPTHS_FRAG, &[FORMAT])?,
+            normals_alone: pipeline(&shaders::TRANSMISSIVE_LAYER_NORMALS_FRAG, &[FORMAT])?,
+            sized: SizedResources::new(device, size)?,
+        }))
     }
 
     pub(super) fn resize(&mut self, device: &Rc<Device>, size: UVec2) -> Result<()> {
-        self.images = LayerImages::new(device, size)?;
-        self.set = self.images.make_set(device)?;
+        self.sized = SizedResources::new(device, size)?;
         Ok(())
     }
 
     pub(super) fn set(&self) -> &DescriptorSet {
-        &self.set
+        &self.sized.shading_set
     }
 
     /// The first two bindings of set 3, for a shader that has more.
     pub fn descriptors(&self) -> Vec<(&'static str, Descriptor<'_>)> {
-        self.images.descriptors()
+        descriptors(&self.sized.depths, &self.sized.normals)
     }
 
-    /// Draws an object's layers, and leaves them ready to be sampled in compute.
-    pub(super) fn draw(&self, commands: &mut Commands, view: &RenderView, world: &World, placement: &Placement) {
-        let LayerImages { view_depths, normals, depth_buffer } = &self.images;
-        let sampled_to_attachment = |image: &Image| {
-            image
-                .barrier()
-                .src(Stage::COMPUTE_SHADER, Access::NONE)
-                .dst(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE)
-                .layout(Layout::UNDEFINED, Layout::COLOR_ATTACHMENT_OPTIMAL)
+    /// Draws the layers of a batch, whose objects share no pixel, and leaves them ready to be sampled in compute.
+    pub(super) fn draw(&self, commands: &mut Commands, view: &RenderView, world: &World, batch: &Batch) {
+        let SizedResources { depths, normals, depths_set, .. } = &self.sized;
+        let draw = |commands: &mut Commands, name, pipeline, sets: &[&DescriptorSet], colors: &[&ImageView]| {
+            let attachments = Attachments { colors, load: Load::Clear, depth: None, area: batch.pixels.clone() };
+            commands.render_pass(name, attachments, |pass| {
+                world.bind_meshes(pass);
+                for placement in &batch.placements {
+                    let triangles = &world.mesh(placement.object).triangles;
+                    pass.bind(pipeline, sets, &push_constants(view, placement));
+                    pass.draw_indexed(3 * triangles.start..3 * triangles.end);
+                }
+            });
         };
+        let depths_for =
+            |readers| depths.next_use(readers, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL);
+
         commands.barrier(
             "transmissive.reuse-layers",
-            "The layers are cleared once the last object's shading has sampled them, and the depth buffer once that \
-             object's depth tests have written it.",
+            "The layers are cleared once the last batch has finished sampling them.",
             [
-                sampled_to_attachment(view_depths),
-                sampled_to_attachment(normals),
-                depth_buffer
+                depths.discard_for(
+                    Stage::COLOR_ATTACHMENT_OUTPUT,
+                    Access::COLOR_ATTACHMENT_WRITE,
+                    Layout::COLOR_ATTACHMENT_OPTIMAL,
+                ),
+                normals
                     .barrier()
-                    .src(FRAGMENT_TESTS, Access::DEPTH_STENCIL_ATTACHMENT_WRITE)
-                    .dst(FRAGMENT_TESTS, Access::DEPTH_STENCIL_ATTACHMENT_WRITE)
-                    .layout(Layout::UNDEFINED, Layout::DEPTH_ATTACHMENT_OPTIMAL),
+                    .src(Stage::COMPUTE_SHADER, Access::NONE)
+                    .dst(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE)
+                    .layout(Layout::UNDEFINED, Layout::COLOR_ATTACHMENT_OPTIMAL),
             ],
         );
-
-        let attachments = Attachments {
-            colors: &[view_depths.whole(), normals.whole()],
-            load: Load::Clear,
-            depth: Some(DepthAttachment { view: depth_buffer.whole(), store: Store::Discard }),
-            area: placement.pixels.clone(),
-        };
-        commands.render_pass("transmissive.depth-layers", attachments, |pass| {
-            self.record_draws(pass, view, world, placement);
-        });
-
-        let attachment_to_sampled = |image: &Image| {
-            image
+        let mut drawn = vec![
+            normals
                 .barrier()
                 .src(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE)
                 .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
-                .layout(Layout::COLOR_ATTACHMENT_OPTIMAL, Layout::SHADER_READ_ONLY_OPTIMAL)
-        };
+                .layout(Layout::COLOR_ATTACHMENT_OPTIMAL, Layout::SHADER_READ_ONLY_OPTIMAL),
+        ];
+        if batch.placements.iter().all(|placement| needs_one_pass(placement)) {
+            let both = [depths.whole(), normals.whole()];
+            draw(commands, "transmissive.depth-layers", &self.at_once, &[view.frame_set], &both);
+            drawn.push(depths_for(Stage::COMPUTE_SHADER));
+        } else {
+            draw(commands, "transmissive.depth-layers", &self.depths_alone, &[view.frame_set], &[depths.whole()]);
+            commands.barrier(
+                "transmissive.depths-to-normals",
+                "Each fragment of the second pass compares itself with the depths that the first has kept, and the \
+                 shading fetches them later.",
+                [depths_for(Stage::FRAGMENT_SHADER | Stage::COMPUTE_SHADER)],
+            );
+            let sets = [view.frame_set, depths_set];
+            draw(commands, "transmissive.layer-normals", &self.normals_alone, &sets, &[normals.whole()]);
+        }
         commands.barrier(
             "transmissive.layers-to-shading",
             "The shading fetches the layers that were just drawn, at any pixel of the object.",
-            [attachment_to_sampled(view_depths), attachment_to_sampled(normals)],
+            drawn,
         );
-    }
-
-    /// Draws the object's mesh once for each layer.
-    fn record_draws(&self, pass: &mut RenderPass, view: &RenderView, world: &World, placement: &Placement) {
-        let LoadedMesh { mesh, surface } = placement.mesh;
-        let count = layer_count(placement.material, placement.mesh);
-        let world_to_view = view.camera.axes.transpose();
-        let to_view = world_to_view * placement.transform.matrix3;
-        // The camera's own axes are left-handed.
-        let front_face = if to_view.determinant() > 0.0 { FrontFace::CLOCKWISE } else { FrontFace::COUNTER_CLOCKWISE };
-        let may_enclose_eye = surface.open_edges == 0 && placement.eye().abs().cmplt(mesh.half_extent()).all();
-        // The outermost layers take both sides of every triangle, unless it is certain which side can be seen.
-        let is_two_sided = !surface.simple || may_enclose_eye;
-        let triangles = &world.mesh(placement.object).triangles;
-
-        world.bind_meshes(pass);
-        for (layer, pipeline) in LAYERS[..count].iter().zip(&self.pipelines) {
-            let is_nearest = layer.channel == 0;
-            if !is_nearest {
-                pass.clear_depth(if layer.compare == Compare::LESS { 1.0 } else { 0.0 });
-            }
-            let push = LayerPush {
-                to_view: to_view.as_mat3(),
-                normal_to_view: (to_view.inverse().transpose() * placement.size()).as_mat3(),
-                centre: (world_to_view * placement.transform.translation).as_vec3(),
-                may_enclose_eye: (is_nearest && count > 1 && may_enclose_eye).into(),
-            };
-            pass.bind(pipeline, &[view.frame_set], &push);
-            pass.cull(if layer.is_outermost && is_two_sided { Cull::NONE } else { layer.cull }, front_face);
-            pass.draw_indexed(3 * triangles.start..3 * triangles.end);
-        }
     }
 }
 
-impl LayerImages {
+fn push_constants(view: &RenderView, placement: &Placement) -> LayerPush {
+    let world_to_view = view.camera.axes.transpose();
+    let to_view = world_to_view * placement.transform.matrix3;
+    LayerPush {
+        to_view: to_view.as_mat3(),
+        normal_to_view: (to_view.inverse().transpose() * placement.size()).as_mat3(),
+        centre: (world_to_view * placement.transform.translation).as_vec3(),
+        // The camera's own axes are left-handed.
+        is_clockwise: (to_view.determinant() > 0.0).into(),
+        is_two_sided: is_two_sided(placement).into(),
+    }
+}
+
+impl SizedResources {
     fn new(device: &Rc<Device>, size: UVec2) -> Result<Self> {
         let usage = ImageUsage::COLOR_ATTACHMENT | ImageUsage::SAMPLED;
-        let depth_usage = ImageUsage::DEPTH_STENCIL_ATTACHMENT;
+        let depths = Image::new(device, "transmissive.layer-depths", size, FORMAT, usage)?;
+        let normals = Image::new(device, "transmissive.layer-normals", size, FORMAT, usage)?;
+        let kept = [("layer_depths", Descriptor::Sampled(depths.whole(), Sampler::Nearest))];
         Ok(Self {
-            view_depths: Image::new(device, "transmissive.layer-depths", size, VIEW_DEPTH_FORMAT, usage)?,
-            normals: Image::new(device, "transmissive.layer-normals", size, NORMAL_FORMAT, usage)?,
-            depth_buffer: Image::new(device, "transmissive.depth-buffer", size, DEPTH_FORMAT, depth_usage)?,
+            depths_set: DescriptorSet::new(device, &shaders::TRANSMISSIVE_LAYER_NORMALS_FRAG, 1, &kept)?,
+            shading_set: DescriptorSet::new(device, &shaders::GLASS_TRACE_COMP, 3, &descriptors(&depths, &normals))?,
+            depths: Target::new(depths),
+            normals,
         })
     }
+}
 
-    fn descriptors(&self) -> Vec<(&'static str, Descriptor<'_>)> {
-        vec![
-            ("layer_depths", Descriptor::Sampled(self.view_depths.whole(), Sampler::Nearest)),
-            ("layer_normals", Descriptor::Sampled(self.normals.whole(), Sampler::Nearest)),
-        ]
-    }
-
-    fn make_set(&self, device: &Rc<Device>) -> Result<DescriptorSet> {
-        DescriptorSet::new(device, &shaders::GLASS_TRACE_COMP, 3, &self.descriptors())
-    }
+fn descriptors<'a>(depths: &'a Image, normals: &'a Image) -> Vec<(&'static str, Descriptor<'a>)> {
+    vec![
+        ("layer_depths", Descriptor::Sampled(depths.whole(), Sampler::Nearest)),
+        ("layer_normals", Descriptor::Sampled(normals.whole(), Sampler::Nearest)),
+    ]
 }

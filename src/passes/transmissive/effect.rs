@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
+use super::batches::ClearBody;
 use super::context::DrawContext;
 use super::depth_layers::DepthLayers;
 use crate::assets::LoadedScene;
@@ -11,14 +12,18 @@ use crate::geometry::Sphere;
 use crate::gpu::{Commands, Device};
 use crate::physics::replay::Ray;
 use crate::scene::{Scene, Time};
-use crate::world::{DeformedBody, ObjectPose};
+use crate::world::{DeformedBody, ObjectPose, Placement, World};
 
 /// Draws all the objects of one transmissive material. An effect with no state of its own needs only `draw`.
 pub(crate) trait TransmissiveEffect {
-    /// Shades the context's object, which has this effect's material, into the transmission target.
-    /// It calls [`DrawContext::begin_shading`] once, and then stores to every pixel of the object's rectangle.
-    /// Or it calls [`DrawContext::begin_sparse_shading`], and stores to any of them.
+    /// Shades the context's batch, which has this effect's material, into the transmission target. It calls
+    /// [`DrawContext::trace_covered_tiles`], or one of the context's `begin_` methods and then a dispatch of its own.
     fn draw(&mut self, commands: &mut Commands, context: &mut DrawContext) -> Result<()>;
+
+    /// Describes an object that can be traced together with others. Any other has a batch to itself.
+    fn clear_body(&self, _world: &World, _placement: &Placement) -> Option<ClearBody> {
+        None
+    }
 
     /// Takes an edit after which each object has the same kind of material, the same mesh and as many instances.
     /// Returns false if the effect must be built anew. What `draw` reads from the material needs no updating.

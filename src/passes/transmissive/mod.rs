@@ -2,41 +2,46 @@
 //!
 //! Their objects are drawn from back to front. A compute shader shades each into the transmission target while it
 //! samples the scene drawn so far. The result is then composited into that scene, where the next object finds it.
-//! Bodies that find each other by rays share the target, and one composite. An effect supplies only the shading,
-//! through [`TransmissiveEffect`].
+//! Bodies that find each other by rays form a run, which shares the target and one composite. Those of a run that need
+//! the same pipeline form a batch, which shares one dispatch. An effect supplies only the shading, through
+//! [`TransmissiveEffect`].
 
+mod batches;
 mod context;
 mod depth_layers;
 mod effect;
+mod object_table;
 mod target;
-mod uniforms;
+mod tile_list;
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 use std::rc::Rc;
 
 use anyhow::Result;
-pub(crate) use context::{DrawContext, LoadContext};
+use batches::Batch;
+pub(crate) use batches::{ClearBody, Run, Spectrum};
+pub(crate) use context::{DrawContext, LoadContext, TracePasses, bvh_steps_per_ray};
 pub(crate) use depth_layers::DepthLayers;
 pub(crate) use effect::{TransmissiveEffect, padding_to_reach};
-use glam::UVec2;
-pub(crate) use target::Sharing;
+use object_table::ObjectTable;
+pub(crate) use object_table::half_size;
 use target::TransmissionTarget;
-use uniforms::ObjectUniforms;
-pub(crate) use uniforms::{Spectrum, half_size};
+use tile_list::TileList;
 
 use super::{RenderView, Targets, scene_constants};
 use crate::assets::LoadedScene;
 use crate::gpu::{Commands, Constants, Device, Frames};
-use crate::scene::{Material, Quality, Scene};
+use crate::scene::{Material, Quality};
 use crate::world::{DrawOrder, Placement, World, has_neighbours};
 
-/// The images, uniforms and constants with which every transmissive object is drawn.
+/// The images, tables and constants with which every transmissive object is drawn.
 pub(crate) struct TransmissivePass {
-    /// The specialization constants of the scene, and those of `glsl/transmissive/screen_trace.glsl`.
+    /// The specialization constants of the scene, and those of the includes in `glsl/transmissive`.
     constants: Constants,
     target: TransmissionTarget,
-    uniforms: ObjectUniforms,
+    tiles: TileList,
+    stone_count: usize,
+    table: ObjectTable,
     /// The objects that something may have reached into so far.
     entered: BTreeSet<usize>,
     /// `None` if every transmissive object is ray traced.
@@ -45,14 +50,20 @@ pub(crate) struct TransmissivePass {
 
 impl TransmissivePass {
     pub fn new(device: &Rc<Device>, loaded: &LoadedScene, targets: &Targets) -> Result<Self> {
+        let row_count = count_instances(loaded, |material| !material.uses_visibility_buffer());
+        let stone_count = count_instances(loaded, |material| matches!(material, Material::Gem(_)));
         let constants = scene_constants(&loaded.scene)
             .offering("HAS_NEIGHBOURS", has_neighbours(loaded))
-            .offering("HAS_PARTICLES", targets.refraction_source.is_some());
+            .offering("HAS_PARTICLES", targets.refraction_source.is_some())
+            .offering("HAS_ONE_OBJECT", row_count == 1);
+        let tiles = TileList::new(device, targets.color.extent(), stone_count)?;
         Ok(Self {
             constants,
+            target: TransmissionTarget::new(device, targets, &tiles)?,
+            tiles,
+            stone_count,
+            table: ObjectTable::new(device, row_count)?,
             entered: BTreeSet::new(),
-            target: TransmissionTarget::new(device, targets)?,
-            uniforms: ObjectUniforms::new(device, loaded)?,
             depth_layers: DepthLayers::new(device, loaded, targets.color.extent())?,
         })
     }
@@ -63,63 +74,93 @@ impl TransmissivePass {
 
     /// Makes the images anew. Returns the new depth layers, if there are any, which effects must then bind.
     pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<Option<&DepthLayers>> {
-        self.target.resize(device, targets)?;
+        self.tiles = TileList::new(device, targets.color.extent(), self.stone_count)?;
+        self.target.resize(device, targets, &self.tiles)?;
         if let Some(depth_layers) = &mut self.depth_layers {
             depth_layers.resize(device, targets.color.extent())?;
         }
         Ok(self.depth_layers.as_ref())
     }
 
-    /// Tells the shaders where the objects of a view are. Call it before that view's first `draw`.
-    pub fn begin_view(&mut self, frames: &mut Frames, view: &RenderView, scene: &Scene, order: &DrawOrder) {
-        self.uniforms.write_view(frames, view, scene, order);
-    }
-
-    /// Starts a run of objects that one composite will take. Several share the target, which is emptied for them.
-    pub fn begin_run(&mut self, commands: &mut Commands, view: &RenderView, run: &[Placement]) -> Result<Sharing> {
-        if run.len() == 1 {
-            return Ok(Sharing::Alone);
+    /// Batches the transmissive runs of a view, and writes their objects into its table.
+    pub fn arrange<'a>(
+        &mut self,
+        frames: &mut Frames,
+        view: &RenderView,
+        world: &World,
+        order: &'a DrawOrder<'a>,
+        describe: impl Fn(&Placement) -> Option<ClearBody>,
+    ) -> Vec<Run<'a>> {
+        let mut runs = Vec::new();
+        let mut row_count = 0;
+        for run in order.sorted_runs().filter(|run| !run[0].material.uses_visibility_buffer()) {
+            runs.push(Run::new(run, row_count, |placement| {
+                let mut body = describe(placement)?;
+                body.variant = body.variant.with("HAS_INCLUSIONS", self.may_have_inclusions(world, placement));
+                Some(body)
+            }));
+            row_count += run.len() as u32;
         }
-        self.target.clear(commands, view, pixels_of(run))?;
-        Ok(Sharing::WithOthers)
+        self.table.write(frames, view, world, order, &runs);
+        runs
     }
 
-    /// Has `effect` shade one object of the run.
+    /// Whether anything may reach into an object, so that the rays inside it must look for that. Once this is true it
+    /// stays so, since the other answer would only compile a second pipeline in the middle of a frame.
+    fn may_have_inclusions(&mut self, world: &World, placement: &Placement) -> bool {
+        let Placement { object, instance, material, .. } = *placement;
+        if !material.traces_the_scene() {
+            return false;
+        }
+        if !self.entered.contains(&object) && world.may_have_inclusions(object, instance) {
+            self.entered.insert(object);
+        }
+        self.entered.contains(&object)
+    }
+
+    /// Starts a run. Clear bodies store only the pixels in which they are the nearest, so the target is emptied for them.
+    pub fn begin_run(&mut self, commands: &mut Commands, view: &RenderView, run: &Run) {
+        if run.batches[0].placements[0].material.is_clear() {
+            self.target.clear(commands, view, run.pixels.clone());
+        }
+    }
+
+    /// Has `effect` shade one batch of the run.
     pub fn shade(
         &mut self,
         commands: &mut Commands,
         view: &RenderView,
         world: &World,
-        placement: &Placement,
-        sharing: Sharing,
+        batch: &Batch,
         effect: &mut dyn TransmissiveEffect,
     ) -> Result<()> {
+        let variant = batch.bodies.first().map(|body| body.variant.clone()).unwrap_or_default();
         let mut context = DrawContext {
             view,
-            placement,
+            batch,
+            placement: batch.placements[0],
+            constants: &self.constants.clone().offering_all(&variant),
             world,
-            sharing,
-            entered: &mut self.entered,
-            constants: &self.constants,
             target: &mut self.target,
-            uniforms: &mut self.uniforms,
+            tiles: &self.tiles,
+            table: &self.table,
             depth_layers: self.depth_layers.as_ref(),
         };
         effect.draw(commands, &mut context)
     }
 
     /// Composites the run into the scene.
-    pub fn end_run(&mut self, commands: &mut Commands, view: &RenderView, run: &[Placement]) -> Result<()> {
+    pub fn end_run(&mut self, commands: &mut Commands, view: &RenderView, run: &Run) -> Result<()> {
         let mut constants = self.constants.clone();
         // Bubbles store no depth for the air to be laid in front of, and may cover the whole screen.
-        if let Material::Bubbles(_) = run[0].material {
+        if let Material::Bubbles(_) = run.batches[0].placements[0].material {
             constants = constants.with("HAS_SKY", false);
         }
-        self.target.composite(commands, view, &constants, pixels_of(run))
+        self.target.composite(commands, view, &constants, run.pixels.clone())
     }
 }
 
-fn pixels_of(run: &[Placement]) -> Range<UVec2> {
-    let rectangles = run.iter().map(|placement| placement.pixels.clone());
-    rectangles.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).expect("no run is empty")
+fn count_instances(loaded: &LoadedScene, is_counted: impl Fn(&Material) -> bool) -> usize {
+    let objects = loaded.scene.objects.iter().zip(&loaded.instances);
+    objects.filter(|(object, _)| is_counted(&object.material)).map(|(_, instances)| instances.len()).sum()
 }

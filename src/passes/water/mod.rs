@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3, Vec2Swizzles, Vec3Swizzles};
 use super::transmissive::{DrawContext, TransmissiveEffect};
 use super::{DiagnosticView, Palette};
 use crate::gpu::blocks::Wave;
-use crate::gpu::{Access, Commands, Device, Variants, shaders};
+use crate::gpu::{Commands, Device, Variants, shaders};
 use crate::scene::{Material, Water};
 use crate::world::uniform_block;
 
@@ -69,7 +69,7 @@ impl TransmissiveEffect for WaterEffect {
             absorption, scattering, ior, ripples, foam;
             waves: std::array::from_fn(|index| gerstner_wave(water, index, eye, seconds)),
             eye: (eye - RIPPLE_PERIOD_M * (eye / RIPPLE_PERIOD_M).round()).as_vec2(),
-            time: seconds as f32,
+            object_row: context.first_row(),
             level: placement.span_along(DVec3::Y).end as f32,
             view: DiagnosticView::code(view.diagnostic, VIEWS)
         });
@@ -78,7 +78,7 @@ impl TransmissiveEffect for WaterEffect {
         let workload = context.workload(STEPS_PER_PIXEL);
 
         let layers = context.draw_depth_layers(commands);
-        context.begin_shading(commands, None, Access::SHADER_STORAGE_WRITE);
+        context.begin_shading(commands);
         commands.dispatch("water.shade", pipeline, &context.sets(layers), &push, workload);
         Ok(())
     }
