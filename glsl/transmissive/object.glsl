@@ -31,12 +31,16 @@ struct TransmissiveObject {
     ivec2 pixel_start;       // the first pixel of the rectangle that the object can cover
     ivec2 pixel_end;         // the pixel just past that rectangle
     uint box_count;          // how many of `boxes` belong to objects that were drawn before it
-    uint clouds_come_first;  // whether the clouds have been drawn
     int instance;            // its index among the instances that rays find
     uint may_enclose_eye;    // whether its mesh is closed, and its box holds the eye
     vec3 extinction;         // the Beer-Lambert coefficient, per metre
     uint band_count;
     Interior interior;
+};
+
+// What all the objects of a view have in common.
+struct TransmissiveView {
+    uint clouds_come_first;  // whether the clouds have been drawn
 };
 
 // The oriented bounding box of an object.
@@ -85,8 +89,10 @@ layout(set = 2, binding = 0) readonly buffer ObjectTable { TransmissiveObject ob
 // Each object has room for this many bands, ordered from violet to red. A band is one texel.
 const uint MAX_BANDS = 32;
 layout(set = 2, binding = 2) uniform usamplerBuffer spectral_bands;
-// The boxes are in the order of drawing.
-layout(set = 2, binding = 1) uniform BoxesBlock { ObjectBox boxes[256]; };
+layout(set = 2, binding = 1) uniform ViewBlock { TransmissiveView whole_view; };
+// The boxes are in the order of drawing. They are the fourth uniform block, where lavapipe needs one that no branch
+// reads at a fixed index.
+layout(set = 2, binding = 3) uniform BoxesBlock { ObjectBox boxes[256]; };
 
 // With one transmissive object in the scene, its row is known when the pipeline is compiled.
 layout(constant_id = 40) const bool HAS_ONE_OBJECT = false;

@@ -157,7 +157,7 @@ vec3 shade_hit(ScreenHit hit, vec3 origin, vec3 direction, float level) {
         // The environment map's clouds are soft, so a narrow cone takes them from the picture. The sun's disc is left
         // to `shade_miss`.
         vec3 far_point = 1e6 * direction;
-        float shows_sky = float(object.clouds_come_first) * float(scene_depth_at(far_point) == 0.0);
+        float shows_sky = float(whole_view.clouds_come_first) * float(scene_depth_at(far_point) == 0.0);
         float off_sun = 1.0 - dot(normalize(direction), frame.sky.sun);
         float weight = shows_sky * screen_fade(far_point) * saturate(1.0 - level) * saturate(2e3 * off_sun - 1.0);
         radiance = mix(radiance, scene_color_at(far_point), weight);

@@ -12,7 +12,7 @@ use glam::{DMat3, DVec3, Vec4};
 
 use super::batches::{ClearBody, Run, Spectrum};
 use super::depth_layers::may_enclose_eye;
-use crate::gpu::blocks::{ObjectBox, TransmissiveObject};
+use crate::gpu::blocks::{ObjectBox, TransmissiveObject, TransmissiveView};
 use crate::gpu::{Buffer, BufferUsage, Descriptor, DescriptorSet, Device, Format, Frames, Memory, TexelView, shaders};
 use crate::passes::RenderView;
 use crate::physics::optics::extinction;
@@ -36,6 +36,7 @@ pub(super) struct ObjectTable {
 struct ViewTable {
     rows: Buffer,
     bands: Buffer,
+    whole_view: Buffer,
     boxes: Buffer,
     set: DescriptorSet,
 }
@@ -51,15 +52,17 @@ impl ObjectTable {
             let bytes = row_count.max(1) * size_of::<Bands>();
             let bands = Buffer::new(device, &name, bytes, BufferUsage::UNIFORM_TEXEL_BUFFER, Memory::Upload)?;
             let band_texels = TexelView::new(bands.whole(), Format::R32G32B32A32_UINT)?;
+            let whole_view = Buffer::uniform::<TransmissiveView>(device, &format!("transmissive.view[{slot}]"))?;
             let boxes = Buffer::uniform::<[ObjectBox; MAX_BOXES]>(device, &format!("transmissive.boxes[{slot}]"))?;
             let blocks = [
                 ("objects", Descriptor::Buffer(rows.whole())),
                 ("spectral_bands", Descriptor::Texels(&band_texels)),
+                ("whole_view", Descriptor::Buffer(whole_view.whole())),
                 ("boxes", Descriptor::Buffer(boxes.whole())),
             ];
             // Every shading shader declares the same set 2, so any of them can give its layout.
             let set = DescriptorSet::new(device, &shaders::GLASS_TRACE_COMP, 2, &blocks)?;
-            Ok(ViewTable { rows, bands, boxes, set })
+            Ok(ViewTable { rows, bands, whole_view, boxes, set })
         })?;
         Ok(Self { views })
     }
@@ -76,6 +79,8 @@ impl ObjectTable {
 
         // Rays take the sky from the picture once its clouds are drawn, which another background must prevent.
         let clouds_come_first = order.clouds_come_first && world.loaded.scene.background == Background::Environment;
+        frames.write(&mut table.whole_view, &[TransmissiveView { clouds_come_first: clouds_come_first.into() }]);
+
         let mut rows = Vec::new();
         let mut bands = Vec::new();
         for batch in runs.iter().flat_map(|run| &run.batches) {
@@ -83,7 +88,6 @@ impl ObjectTable {
                 let body = batch.bodies.get(index);
                 rows.push(TransmissiveObject {
                     box_count: boxed.partition_point(|other| other.rank < placement.rank) as u32,
-                    clouds_come_first: clouds_come_first.into(),
                     ..object_row(world, placement, body)
                 });
                 bands.push(body.map_or(Bands::zeroed(), |body| bands_of(body.spectrum, view.spectral_shift)));
