@@ -85,7 +85,7 @@ bool is_worth_following(Beam beam, uint bounces) {
 void trace_interior(Beam beam, Place place) {
     Path included = NO_PATH;
     uint bounces_left = object.interior.max_segments;
-    while (bounces_left > 0 && is_worth_following(beam, object.interior.max_segments - bounces_left)) {
+    do {
         vec3 direction = object.to_mesh * mean_direction(beam);
         FacetHit hit = trace_out(bvh, place.in_mesh, direction);
         if (HAS_INCLUSIONS && hit.distance < T_MAX && max_throughput(beam) > MIN_INCLUSION_THROUGHPUT) {
@@ -104,7 +104,7 @@ void trace_interior(Beam beam, Place place) {
             trace_exterior(refracted, place);
             bounce_count++;
         }
-    }
+    } while (bounces_left > 0 && is_worth_following(beam, object.interior.max_segments - bounces_left));
     if (HAS_INCLUSIONS) queue_path(included);
     radiance += shade_unfinished_beam(beam, place.in_world, bands);
 }

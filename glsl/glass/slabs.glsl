@@ -65,7 +65,8 @@ vec2 bracket_crossing(vec3 origin, vec3 direction, bool is_inside, float toleran
     float count_before = -1.0;
     bool has_crossed = CONVEX;
     ProjectedRay projected = project_ray(origin, direction);
-    for (int left = MAX_READS; left > 0 && after - before > tolerance && before < max_distance; left--) {
+    int reads_left = MAX_READS;
+    do {
         float distance = after < T_MAX ? 0.5 * (before + after) : before + stride;
         vec3 point = projected.start + distance * projected.slope;
         vec4 slabs = slabs_at(layer_texel(point.xy * (1.0 / max(point.z, frame.near))));
@@ -86,7 +87,8 @@ vec2 bracket_crossing(vec3 origin, vec3 direction, bool is_inside, float toleran
         before = was_silhouette ? after : before;
         after = was_silhouette ? T_MAX : after;
         count_before = was_silhouette ? -1.0 : count_before;
-    }
+        reads_left--;
+    } while (reads_left > 0 && after - before > tolerance && before < max_distance);
     float entry = has_crossed ? after : T_MAX;
     return vec2(before, is_inside ? min(after, max_distance) : entry);
 }

@@ -109,7 +109,8 @@ void shade_escaped_ray(RayDifferential ray, WorldHit world_hit) {
     float max_fan = 1.4 * cone * WEAK_THROUGHPUT / clamp(max_throughput(ray), 1e-9, WEAK_THROUGHPUT);
     uint bands_per_lookup = 1u << uint(min(log2(max(max_fan / (band_spacing + 1e-9), 1.0)), 3.0));
     float level = environment_level_for(max(cone, 0.7 * band_spacing * float(bands_per_lookup)));
-    for (uint first = 0; first < spectrum.count; first += bands_per_lookup) {
+    uint first = 0;
+    do {
         uint end = min(first + bands_per_lookup, spectrum.count);
         // The sum has the weights in RGB, and the places in the spectrum in alpha.
         vec4 sum = vec4(0.0);
@@ -120,7 +121,8 @@ void shade_escaped_ray(RayDifferential ray, WorldHit world_hit) {
         }
         vec3 lookup_direction = violet + sum.w / float(end - first) * violet_to_red;
         radiance += sum.rgb * ray.transmittance * shade_hit(hit, origin, lookup_direction, level);
-    }
+        first += bands_per_lookup;
+    } while (first < spectrum.count);
 }
 
 // Takes a ray to the next surface. On the way it may meet particles, or an object that is set in the glass or stands
@@ -212,7 +214,8 @@ void trace_path(RayDifferential ray) {
     // A ray that enters the object again gets back the two rounds that took it through, this many times at most.
     const uint MAX_REENTRIES = 12;
     uint reentries_left = TRACES_ITSELF ? MAX_REENTRIES : 0;
-    for (uint left = object.interior.max_segments + 1; left > 0 && max_throughput(ray) > MIN_THROUGHPUT; left--) {
+    uint left = object.interior.max_segments + 1;
+    do {
         RayDifferential refracted = split(ray, spectrum.iors);
         RayDifferential exterior = refracted;
         if (refracted.is_inside) {
@@ -229,7 +232,8 @@ void trace_path(RayDifferential ray) {
             left += is_main_ray ? 2 : 0;
             reentries_left -= uint(is_main_ray);
         }
-    }
+        left--;
+    } while (left > 0 && max_throughput(ray) > MIN_THROUGHPUT);
     drop(ray);
     drop(pending);
     if (TRACES_SCENE) {
@@ -268,7 +272,8 @@ vec4 shade(ivec2 pixel) {
     scatter_offset = random(uvec3(pixel, floatBitsToUint(frame.jitter.x + 2.0 * frame.jitter.y))) - 0.5;
     int first_exit = slabs.y < slabs.w ? NEAREST_EXIT : FARTHEST;
     uint band_count = glass.view == VIEW_PICTURE ? object.band_count : 1;
-    for (uint first = 0; first < band_count; first += BANDS_PER_RAY) {
+    uint first = 0;
+    do {
         load_bands(first);
         if (TRACES_SCENE) begin_paths(pixel, position);
         RayDifferential ray = ray_from_eye(pixel);
@@ -276,7 +281,8 @@ vec4 shade(ivec2 pixel) {
         ray.surface.layer = starts_inside ? first_exit : NEAREST;
         advance(ray, length(first_surface));
         trace_path(ray);
-    }
+        first += BANDS_PER_RAY;
+    } while (first < band_count);
     // A pure colour lies outside sRGB. Only the sum over all bands may be clipped, or white would not stay white.
     vec3 shown = glass.view == VIEW_PICTURE ? max(radiance, 0.0) : diagnostic_value(pixel, slabs);
     return vec4(shown, depth_of(position));
