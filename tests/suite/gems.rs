@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::support::{FURNACE, Pixels, open};
+use crate::support::{FURNACE, HALF_STEP, Pixels, open};
 
 const CAMERA: &str = "camera: (position: (1.1, 2.2, 2.3), target: (0, -0.15, 0))";
 
@@ -64,7 +64,7 @@ fn the_views_show_facets_bounces_and_work() {
     let source = "Scene(camera: (position: (0, 6, 0), target: (0, 0, 0)), objects: [(material: Gem(bounces: 3), rotation: (0, 0, 5))])";
     let mut scene = open(source, (33, 33));
     let (sin, cos) = 5f32.to_radians().sin_cos();
-    assert!(scene.view("normal", 0.0).centre().abs_diff_eq(Vec3::new(-sin, cos, 0.0), 1e-5));
+    assert!(scene.view("normal", 0.0).centre().abs_diff_eq(Vec3::new(-sin, cos, 0.0), HALF_STEP));
     let (bounces, work) = (scene.view("bounces", 0.0), scene.view("nodes", 0.0));
     assert_eq!((bounces.centre().x, work.centre().z, work.at(0, 0)), (3.0, 4.0, Vec3::ZERO));
     // A convex cut is traced by its planes, and any other through its BVH, which must spare most of its triangles.

@@ -152,8 +152,7 @@ fn the_viewers_history_follows_a_moving_camera_and_smooths_its_edges() {
 
 #[test]
 fn a_moving_sprite_ignores_the_history() {
-    let layer =
-        "(count: 1, sprite: Glow, size: 1, life: 9, alpha: 1, speed: 6, emitter: (direction: (1, 0, 0), spread: 0))";
+    let layer = "(count: 1, sprite: Glow, size: 1, life: 9, alpha: 1, emitter: (shape: Cone(angle: 0), direction: (1, 0, 0), speed: 6))";
     let source = format!("Scene(camera: (position: (2, 0, 8), target: (2, 0, 0)), spells: [(layers: [{layer}])])");
     let mut scene = open(&source, (48, 32));
     let running = |index: u32| Request {

@@ -16,6 +16,9 @@ use spellglass::gpu::{Frames, Validation};
 use spellglass::renderer::{Offscreen, Renderer, Request, Setup};
 use spellglass::scene::{Quality, Scene, Time};
 
+/// The spacing of half floats just under 1. The colour target can hold a share or a direction no more finely.
+pub const HALF_STEP: f32 = 1.0 / 2048.0;
+
 /// Radiance 1 from every side.
 pub const FURNACE: &str = r##"Studio(zenith: "#ffffff", horizon: "#ffffff", nadir: "#ffffff", lamps: [])"##;
 
