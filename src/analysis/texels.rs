@@ -68,7 +68,6 @@ impl TexelLayout {
             Format::R32G32_SFLOAT => layout(2, Component::Float),
             Format::R32G32B32A32_SFLOAT => layout(4, Component::Float),
             Format::R32_UINT => layout(1, Component::Integer),
-            Format::R32G32_SFLOAT => layout(2, Component::Float),
             Format::R32G32_UINT => layout(2, Component::Integer),
             Format::R32G32B32A32_UINT => layout(4, Component::Integer),
             other => panic!("texels.rs must list {other:?}"),

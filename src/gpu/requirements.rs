@@ -18,7 +18,6 @@ const FORMATS: &[(Format, &[Feature])] = &[
     (Format::R16G16B16A16_SFLOAT, BLENDED_AND_FILTERED),
     (Format::R32_UINT, &[Feature::STORAGE_IMAGE, Feature::STORAGE_IMAGE_ATOMIC, Feature::COLOR_ATTACHMENT]),
     (Format::R32_SFLOAT, &[Feature::STORAGE_IMAGE, Feature::COLOR_ATTACHMENT, Feature::COLOR_ATTACHMENT_BLEND]),
-    (Format::R32G32_SFLOAT, &[Feature::STORAGE_IMAGE]),
     (Format::R32G32_UINT, &[Feature::STORAGE_IMAGE, Feature::COLOR_ATTACHMENT]),
     (Format::R32G32_SFLOAT, BLENDED_AND_FILTERED),
     (Format::R32G32B32A32_UINT, &[Feature::STORAGE_IMAGE, Feature::COLOR_ATTACHMENT]),
