@@ -13,6 +13,7 @@ use ash::prelude::VkResult;
 use ash::{ext, vk};
 
 use super::constants::Resolved;
+use super::descriptors::SetLayout;
 use super::device::name_object;
 use super::handle::Owned;
 use super::{Device, Shader};
@@ -79,12 +80,15 @@ pub(super) struct Compilation {
     is_cancelled: Arc<AtomicBool>,
     /// This keeps the device alive too, for as long as a worker may use it.
     layout: Rc<Owned<vk::PipelineLayout>>,
+    /// A pipeline is valid only while the layouts that it was made with are, and it may outlive its first owner.
+    _set_layouts: Vec<Rc<SetLayout>>,
 }
 
 impl Compilation {
     /// Hands `create` to the workers.
     pub fn start(
         layout: Rc<Owned<vk::PipelineLayout>>,
+        set_layouts: Vec<Rc<SetLayout>>,
         sources: Vec<StageSource>,
         create: impl FnOnce(CreateInputs) -> Created + Send + 'static,
     ) -> Self {
@@ -97,7 +101,7 @@ impl Compilation {
             false => compiler.compile(&sources, create),
         })));
         let _ = WORKERS.send(job.clone());
-        Self { name, job, is_cancelled, layout }
+        Self { name, job, is_cancelled, layout, _set_layouts: set_layouts }
     }
 
     /// Waits for the pipeline.

@@ -87,7 +87,7 @@ impl Pipeline {
             let stages = shaders.iter().zip(recipe.constants.resolve(&shaders));
             let sources = stages.map(|(shader, constants)| StageSource { shader, constants }).collect();
             device.pipelines_made.update(|count| count + 1);
-            Rc::new(Compilation::start(layout.clone(), sources, create))
+            Rc::new(Compilation::start(layout.clone(), set_layouts.clone(), sources, create))
         });
         compilations.insert(key, Rc::downgrade(&compilation));
         if let Some(rehearsal) = &mut *device.rehearsal.borrow_mut() {
