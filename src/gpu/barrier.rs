@@ -197,7 +197,7 @@ impl Commands<'_> {
         let device = self.device();
         let commands = self.raw();
         // SAFETY: the command buffer is recording, outside a render pass, and the resources outlive the frame. An event
-        // is reset before its frame, and is set once before its wait, on the same queue and with equal scopes.
+        // is new in its frame, and is set once before its wait, on the same queue and with equal scopes.
         unsafe {
             match split {
                 None => device.cmd_pipeline_barrier2(commands, &dependency),

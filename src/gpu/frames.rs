@@ -177,7 +177,7 @@ impl Frames {
         let slot = &mut self.slots[index];
         slot.staged_bytes = 0;
         slot.queries.reset(self.timing);
-        slot.events.reset()?;
+        slot.events = Events::default();
         let wait_ms = wait_start_ms..record_start_ms;
         slot.times = Some(FrameTimes { number: self.number, wait_ms, ..FrameTimes::default() });
 

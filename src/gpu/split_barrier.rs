@@ -88,36 +88,24 @@ impl Commands<'_> {
     }
 }
 
-/// The events of one frame in flight. Each is set once in a frame.
+/// The events of one frame in flight. Each serves one barrier, once.
+///
+/// An event stays signalled, so a second wait for it would pass at once. The host could reset it after the frame's
+/// fence, but the validation layer does not see that reset, and would report hazards from the next set on.
 #[derive(Default)]
 pub(super) struct Events {
     all: Vec<Owned<vk::Event>>,
-    /// How many the frame has taken.
-    taken: usize,
 }
 
 impl Events {
-    /// Returns the number of an event that is not signalled.
+    /// Returns the number of a new event.
     pub fn take(&mut self, device: &Rc<Device>) -> Result<usize> {
-        let number = self.taken;
-        if number == self.all.len() {
-            self.all.push(Owned::new(device, &format!("event {number}"), &vk::EventCreateInfo::default())?);
-        }
-        self.taken += 1;
+        let number = self.all.len();
+        self.all.push(Owned::new(device, &format!("event {number}"), &vk::EventCreateInfo::default())?);
         Ok(number)
     }
 
     pub fn raw(&self, number: usize) -> vk::Event {
         *self.all[number]
-    }
-
-    /// Makes the events ready for the slot's next frame. A wait for one that is still signalled would pass at once.
-    /// The host resets them after the frame's fences, since a reset on the queue could overtake the wait.
-    pub fn reset(&mut self) -> Result<()> {
-        for event in &self.all[..std::mem::take(&mut self.taken)] {
-            // SAFETY: the frame that used the event has finished.
-            unsafe { event.device.raw.reset_event(**event) }?;
-        }
-        Ok(())
     }
 }

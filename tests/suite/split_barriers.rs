@@ -69,7 +69,7 @@ fn halves(frames: &Frames) -> Vec<Option<Half>> {
 }
 
 #[test]
-fn an_event_serves_frame_after_frame_and_where_the_budget_cuts_between_the_halves() {
+fn a_split_barrier_holds_frame_after_frame_and_where_the_budget_cuts_between_the_halves() {
     let mut frames = device();
     assert_eq!(hand_on_numbers(&mut frames, 5), 5.0);
     assert_eq!(halves(&frames), [Some(Half::Set), Some(Half::Wait)]);
