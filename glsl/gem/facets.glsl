@@ -51,7 +51,7 @@ FacetHit trace_in(MeshBvh bvh, MeshRay ray) {
     float exit = T_MAX;
     int entry_index = 0;
     int exit_index = 0;
-    [[unroll]] for (int index = 0; index < MAX_FACETS; index++) {
+    UNROLLED_FOR_COPIES for (int index = 0; index < (COPIES_UNIFORMS ? MAX_FACETS : FACETS); index++) {
         vec4 plane = index < FACETS ? plane_in_loop(index) : vec4(0.0);
         float rate = dot(plane.xyz, ray.direction);
         float height = dot(plane, vec4(ray.origin, 1.0));

@@ -20,6 +20,10 @@
 
 // Whether a loop should copy the part of a uniform array that it will read again and again.
 #define COPIES_UNIFORMS true
+// Names such a copy, or on a GPU what it was made from.
+#define CHOSEN_COPY(copy, original) copy
+// Marks a loop that must be unrolled to read such a copy. On a GPU, that would only keep more values in registers.
+#define UNROLLED_FOR_COPIES [[unroll]]
 
 // The most taps that a shader takes to filter a texture anisotropically, in place of lavapipe's own sampler.
 #define MAX_FILTER_TAPS 8
@@ -36,6 +40,8 @@
 #define HOT_UNIFORM(set_number, binding_number, Type, name) \
     layout(set = set_number, binding = binding_number) uniform Type##Block { Type name; }
 #define COPIES_UNIFORMS false
+#define CHOSEN_COPY(copy, original) original
+#define UNROLLED_FOR_COPIES [[dont_unroll]]
 #define MAX_FILTER_TAPS 1
 #define BALANCED_WORKGROUP(groups) gl_WorkGroupID.xy
 

@@ -97,13 +97,15 @@ layout(set = 2, binding = 3) uniform BoxesBlock { ObjectBox boxes[256]; };
 // With one transmissive object in the scene, its row is known when the pipeline is compiled.
 layout(constant_id = 40) const bool HAS_ONE_OBJECT = false;
 
-// The object that is being shaded. It is the same for a whole workgroup, so a GPU keeps it in scalar registers.
-TransmissiveObject object;
+// The row of the object that is being shaded. It is the same for a whole workgroup, so a GPU reads the row with scalar
+// loads, wherever a field is needed.
 uint object_row;
+TransmissiveObject copied_object;
+#define object CHOSEN_COPY(copied_object, objects[object_row])
 
 void choose_object(uint row) {
     object_row = HAS_ONE_OBJECT ? 0 : row;
-    object = objects[object_row];
+    if (COPIES_UNIFORMS) copied_object = objects[object_row];
 }
 
 // What shading gives is radiance, with a depth in alpha. It gives this where the object does not show.
