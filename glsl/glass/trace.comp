@@ -15,6 +15,8 @@ layout(push_constant, scalar) uniform GlassPush {
     uint view;
 } glass;
 
+layout(constant_id = 7) const bool IS_DIAGNOSTIC = false;
+
 const uint VIEW_THICKNESS = 1;
 const uint VIEW_BACK_NORMAL = 2;
 const uint VIEW_FRESNEL = 3;
@@ -266,12 +268,13 @@ vec4 shade(ivec2 pixel) {
     bool starts_inside = slabs.x == 0.0;
     vec3 first_surface = first_surface_of(pixel, slabs);
     vec3 position = frame.axes * first_surface;
-    if (!is_nearest(pixel, position)) return NO_HIT;
+    // The listing has made the test against the scene.
+    if (!is_nearest_in_target(pixel, position)) return NO_HIT;
 
     if (HAS_SKY) sun_in_view = sunlight(position);
     scatter_offset = random(uvec3(pixel, floatBitsToUint(frame.jitter.x + 2.0 * frame.jitter.y))) - 0.5;
     int first_exit = slabs.y < slabs.w ? NEAREST_EXIT : FARTHEST;
-    uint band_count = glass.view == VIEW_PICTURE ? object.band_count : 1;
+    uint band_count = IS_DIAGNOSTIC ? 1 : object.band_count;
     uint first = 0;
     do {
         load_bands(first);
@@ -284,7 +287,7 @@ vec4 shade(ivec2 pixel) {
         first += BANDS_PER_RAY;
     } while (first < band_count);
     // A pure colour lies outside sRGB. Only the sum over all bands may be clipped, or white would not stay white.
-    vec3 shown = glass.view == VIEW_PICTURE ? max(radiance, 0.0) : diagnostic_value(pixel, slabs);
+    vec3 shown = IS_DIAGNOSTIC ? diagnostic_value(pixel, slabs) : max(radiance, 0.0);
     return vec4(shown, depth_of(position));
 }
 

@@ -13,9 +13,12 @@
 // The host sets this unless it is sure that nothing reaches into the body.
 layout(constant_id = 27) const bool HAS_INCLUSIONS = false;
 
-// The depth test against the scene, and against the bodies that are in the target.
+// The depth test against the bodies that are in the target.
+bool is_nearest_in_target(ivec2 pixel, vec3 position) { return depth_of(position) > imageLoad(target_depth, pixel).r; }
+
+// That test, and the one against the scene.
 bool is_nearest(ivec2 pixel, vec3 position) {
-    return is_visible(pixel, position) && depth_of(position) > imageLoad(target_depth, pixel).r;
+    return is_visible(pixel, position) && is_nearest_in_target(pixel, position);
 }
 
 // Takes a point from the world to the mesh's unit ball.

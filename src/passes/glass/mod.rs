@@ -99,7 +99,7 @@ impl TransmissiveEffect for GlassEffect {
             list_name: "glass.list-tiles",
             list: self.list.get(context.constants)?,
             trace_name: "glass.trace",
-            trace: self.trace.get(context.constants)?,
+            trace: self.trace.get(&context.constants.clone().with("IS_DIAGNOSTIC", view.diagnostic.is_some()))?,
             effect_set: context.draw_depth_layers(commands),
         };
         let push =
