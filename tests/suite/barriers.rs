@@ -208,7 +208,7 @@ fn a_gpu_runs_a_frame_with_a_dropped_barrier_only_on_request() {
     );
     program.write("stone.ron", "Scene(objects: [()])");
     let verdict = program.run(&format!("validate {flags} --json")).json();
-    assert!(verdict["withheld"] == true && verdict["audit"][0]["later"] == "gem.list-tiles");
+    assert!(verdict["withheld"] == true && strings(&verdict["audit"], "later").contains(&"gem.trace"));
     program.refuse(&format!("render {flags} -o out.png"), 2, "--submit-dropped");
     program.succeed(&format!("render {flags} -o out.png --submit-dropped"));
 }

@@ -22,14 +22,15 @@ fn without_line_numbers(output: &str) -> String {
     output.lines().map(cut).collect::<Vec<_>>().join("\n")
 }
 
-/// Each `console` block of the tour is a command and its real output, where a line of dots stands for lines left out.
-/// The commands run on plain lavapipe, as a reader without a GPU would run them.
+/// Each `console` block of the tour and the README is a command and its real output, where a line of dots stands for
+/// lines left out. The commands run on plain lavapipe, as a reader without a GPU would run them.
 #[test]
 fn the_tour_quotes_real_output() {
     let program = Program::new();
     let tour = std::fs::read_to_string("docs/frame-tour.md").unwrap();
     assert!(blocks(&tour, "console").len() >= 6);
-    for block in blocks(&tour, "console") {
+    let readme = std::fs::read_to_string("README.md").unwrap();
+    for block in [blocks(&tour, "console"), blocks(&readme, "console")].concat() {
         let (command, quoted) = block.split_once('\n').unwrap();
         let run = program.run(command.strip_prefix("$ spellglass ").unwrap());
         let output = without_line_numbers(&(run.err + &run.out));
