@@ -4,7 +4,7 @@
 #include "gem/facets.glsl"
 
 float visible_depth(ivec2 pixel) {
-    // A convex cut fills most of its rectangle, so with no other stone to rival it, a test would cost more than it saves.
+    // A convex cut fills most of its rectangle, so with no other stone a test would cost more than it saves.
     if (HAS_ONE_OBJECT && FACETS > 0) return 1.0;
     vec3 ray = camera_ray(pixel);
     EyeRay eye = eye_ray(ray, CONVEX);

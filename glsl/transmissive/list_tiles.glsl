@@ -1,6 +1,6 @@
 // The main function of a pass that lists the tiles which a batch of clear bodies covers, so that one dispatch can
-// trace them all and no workgroup is spent on the corners of a rectangle. Each workgroup takes one tile of 8 x 8 pixels.
-// The order within the list is left to the atomics, and changes no pixel.
+// trace them all and no workgroup is spent on the corners of a rectangle. Each workgroup takes a tile of 8 x 8
+// pixels. The order within the list is left to the atomics, and changes no pixel.
 #define TILE_LIST_ACCESS
 #define TILE_ENTRY_ACCESS writeonly
 #include "transmissive/traced_body.glsl"

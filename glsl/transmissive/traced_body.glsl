@@ -36,7 +36,8 @@ EyeRay eye_ray(vec3 ray, bool is_convex) {
     float skipped = max((-dot(object.eye, normalize(direction)) - 1.5) / length(direction), 0.0);
     bool is_outside = dot(object.eye, object.eye) > 1.0;
     float crossing = is_outside ? ENTERING : EITHER_WAY;
-    return EyeRay(MeshRay(object.eye + skipped * direction, direction, crossing, 0.0, is_outside && is_convex), skipped);
+    MeshRay in_mesh = MeshRay(object.eye + skipped * direction, direction, crossing, 0.0, is_outside && is_convex);
+    return EyeRay(in_mesh, skipped);
 }
 
 // The point in the world at a distance along that. `ray` is its direction in the world.

@@ -1,38 +1,17 @@
-//! One frame, from top to bottom. Each step's passes and barriers are in its effect's folder of `src/passes`.
+//! One frame, from top to bottom. `steps.rs` has the steps that take several effects, and each effect's passes and
+//! barriers are in its folder of `src/passes`.
 
 use anyhow::Result;
 
-use super::frame_sets::{FrameSets, LightMaps};
-use super::plan::{FramePlan, PlanInputs, ViewPlan};
+use super::plan::{FramePlan, PlanInputs};
 use super::request::FrameKind;
+use super::steps::{Passes, occluders};
 use super::{Cutout, Renderer, Request, SkyLighting, Transmissive};
 use crate::assets::LoadedScene;
-use crate::gpu::{Commands, Frames, Queue, Signal, SplitBarrier};
-use crate::passes::RenderView;
+use crate::gpu::{Frames, Queue};
 use crate::passes::backdrop::Backdrop;
 use crate::passes::clouds::{Cloudscape, Occluders};
-use crate::passes::environment::EnvironmentMap;
-use crate::passes::light::Light;
-use crate::passes::opaque::{ObjectSet, Opaque, ShadowMap, shows_traced_light};
-use crate::passes::particles::Particles;
-use crate::passes::post::{MaskMoment, Post};
-use crate::world::{ObjectPose, World};
-
-/// The effects of a scene. Those that it does not use are `None`.
-pub(super) struct Passes {
-    pub environment: EnvironmentMap,
-    /// The physical sky and its clouds.
-    pub sky: Option<SkyLighting>,
-    pub shadow_map: Option<ShadowMap>,
-    pub backdrop: Backdrop,
-    pub opaque: Option<Opaque>,
-    /// Soft shadows, bounced light, caustics and reflections.
-    pub light: Option<Light>,
-    /// Gems, glass, water and all else that shows what is behind it.
-    pub transmissive: Option<Transmissive>,
-    pub particles: Option<Particles>,
-    pub post: Post,
-}
+use crate::passes::opaque::ShadowMap;
 
 impl Renderer {
     /// Records and submits one frame. Call it within [`Frames::frame`].
@@ -147,47 +126,8 @@ impl Renderer {
         Ok(())
     }
 
-    /// The earlier frames that fill the clouds' history, so that `request` looks as it would in a running film.
-    /// Draw each with [`Self::draw_warm_up`].
-    pub fn warm_up(&self, request: &Request) -> Vec<Request> {
-        let Some(clouds) = self.passes.sky.as_ref().and_then(|sky| sky.clouds.as_ref()) else { return Vec::new() };
-        let times = clouds.warm_up_times(request.time, request.view);
-        times.into_iter().map(|time| Request { pose: request.pose, ..Request::at(time) }).collect()
-    }
-
-    /// Records and submits a frame that only adds to the clouds' history. Call it within [`Frames::frame`].
-    /// The clouds stop at the scene's depth, so that is drawn, but nothing is shaded.
-    pub fn draw_warm_up(&mut self, frames: &mut Frames, request: &Request) -> Result<()> {
-        let loaded = self.world.loaded.clone();
-        let plan = self.plan(&loaded, request, FrameKind::WarmUp);
-        self.write_tables(frames, &plan);
-        let Self { world, targets, frame_sets, passes, .. } = self;
-        let main = frame_sets.view(frames, &plan, &plan.main, targets);
-        let renewed = passes.renew_sky(frames, frame_sets, &plan)?;
-
-        let mut commands = frames.commands("cloud warm-up", Queue::Graphics)?;
-        SkyLighting::wait_for_renewal(&mut commands, renewed);
-        world.skin(&mut commands, request.time);
-        let drawn = passes.rasterise(&mut commands, &main, world, &plan.poses, &plan.main);
-        // The plan has no casters, so this only clears the map that the backdrop samples.
-        passes.draw_shadow_map(&mut commands, &main, world, &plan);
-        passes.backdrop.draw(&mut commands, &main);
-        if let (Some(opaque), Some(drawn)) = (&passes.opaque, &drawn) {
-            opaque.classify(&mut commands, &main, world, drawn);
-        }
-        if let Some(clouds) = passes.clouds() {
-            clouds.prepare_march(&mut commands, &main, &loaded.scene, occluders(drawn.as_ref()))?;
-            let prepared = commands.submit()?;
-            let marched = clouds.march(frames, &main, prepared)?;
-            commands = frames.commands("cloud history", Queue::Graphics)?;
-            clouds.draw(&mut commands, &main, Some(marched))?;
-        }
-        commands.submit()?;
-        Ok(())
-    }
-
     /// Steps what the host simulates, and plans the frame.
-    fn plan<'a>(&mut self, loaded: &'a LoadedScene, request: &Request, kind: FrameKind) -> FramePlan<'a> {
+    pub(super) fn plan<'a>(&mut self, loaded: &'a LoadedScene, request: &Request, kind: FrameKind) -> FramePlan<'a> {
         let size = self.size();
         let Passes { transmissive, sky, shadow_map, .. } = &mut self.passes;
         if let Some(transmissive) = transmissive {
@@ -209,7 +149,7 @@ impl Renderer {
     }
 
     /// Writes all that the host gives the shaders of this frame.
-    fn write_tables(&mut self, frames: &mut Frames, plan: &FramePlan) {
+    pub(super) fn write_tables(&mut self, frames: &mut Frames, plan: &FramePlan) {
         let Self { world, frame_sets, passes, .. } = self;
         if let Some(sky) = &mut passes.sky {
             sky.advance(frames, plan);
@@ -222,153 +162,4 @@ impl Renderer {
         world.remember_poses(&plan.poses);
         frame_sets.write(frames, world, plan, passes.light_maps());
     }
-}
-
-impl Passes {
-    /// Submits the renewal of the sky's lighting, in a frame that has one.
-    fn renew_sky(&mut self, frames: &mut Frames, frame_sets: &FrameSets, plan: &FramePlan) -> Result<Option<Signal>> {
-        let Some(sky) = self.sky.as_mut().filter(|_| plan.sky_renewal.is_some()) else { return Ok(None) };
-        sky.renew(frames, frame_sets.for_sky_renewal(frames), &self.environment).map(Some)
-    }
-
-    fn draw_shadow_map(&self, commands: &mut Commands, view: &RenderView, world: &World, plan: &FramePlan) {
-        if let (Some(shadow_map), Some(cascades)) = (&self.shadow_map, &plan.cascades) {
-            shadow_map.draw(commands, view, world, &plan.poses, cascades);
-        }
-    }
-
-    fn start_shadow_map(
-        &self,
-        commands: &mut Commands,
-        view: &RenderView,
-        world: &World,
-        plan: &FramePlan,
-    ) -> Option<SplitBarrier> {
-        Some(self.shadow_map.as_ref()?.start_drawing(commands, view, world, &plan.poses, plan.cascades.as_ref()?))
-    }
-
-    /// Draws the opaque objects into the visibility buffer, if the scene has any.
-    fn rasterise(
-        &self,
-        commands: &mut Commands,
-        view: &RenderView,
-        world: &World,
-        poses: &[ObjectPose],
-        view_plan: &ViewPlan,
-    ) -> Option<ObjectSet> {
-        self.opaque.as_ref().map(|opaque| opaque.rasterise(commands, view, world, poses, view_plan.order.opaque()))
-    }
-
-    /// Shades the opaque objects that were rasterised as `drawn`, and lights them and the floor.
-    fn shade_surfaces(
-        &mut self,
-        commands: &mut Commands,
-        view: &RenderView,
-        world: &World,
-        poses: &[ObjectPose],
-        view_plan: &ViewPlan,
-        drawn: Option<ObjectSet>,
-    ) -> Result<()> {
-        if let (Some(opaque), Some(drawn)) = (&self.opaque, &drawn) {
-            opaque.fill_gbuffer(commands, view, world, view_plan.order.opaque(), drawn);
-        }
-
-        let mut light = self.light.as_mut().filter(|_| shows_traced_light(view.diagnostic));
-        let mut traced = None;
-        if let Some(light) = &mut light {
-            let object_pixels = drawn.as_ref().map(|drawn| drawn.pixels.clone());
-            traced = Some(light.trace(commands, view, world, poses, object_pixels)?);
-        }
-        if let Some(opaque) = &mut self.opaque {
-            opaque.light(commands, view, world, traced)?;
-        }
-        if let Some(traced) = traced {
-            self.backdrop.shade_floor(commands, view, traced);
-        }
-        if let Some(light) = light {
-            light.reflect(commands, view, world)?;
-        }
-
-        if let (Some(opaque), Some(drawn)) = (&mut self.opaque, &drawn) {
-            opaque.draw_haze(commands, view, world, poses, drawn)?;
-        }
-        Ok(())
-    }
-
-    /// Draws the scene as a mirror floor shows it. The clouds in the mirror come from the environment map.
-    fn draw_reflection(
-        &mut self,
-        commands: &mut Commands,
-        view: &RenderView,
-        world: &World,
-        plan: &FramePlan,
-        view_plan: &ViewPlan,
-    ) -> Result<()> {
-        let drawn = self.rasterise(commands, view, world, &plan.poses, view_plan);
-        self.backdrop.draw(commands, view);
-        self.shade_surfaces(commands, view, world, &plan.poses, view_plan, drawn)?;
-        if let Some(particles) = &mut self.particles {
-            particles.prepare(commands, view);
-        }
-        self.draw_back_to_front(commands, view, world, &plan.poses, view_plan)?;
-        self.draw_sprites(commands, view, &plan.request)
-    }
-
-    /// Draws the particles, and shows TAA which pixels they change.
-    fn draw_sprites(&mut self, commands: &mut Commands, view: &RenderView, request: &Request) -> Result<()> {
-        let Some(particles) = &mut self.particles else { return Ok(()) };
-        let accumulation = request.sampling.accumulation();
-        self.post.mark_sprites(commands, view, accumulation, MaskMoment::BeforeSprites)?;
-        particles.draw(commands, view);
-        self.post.mark_sprites(commands, view, accumulation, MaskMoment::AfterSprites)
-    }
-
-    /// Draws the objects that show what is behind them.
-    fn draw_back_to_front(
-        &mut self,
-        commands: &mut Commands,
-        view: &RenderView,
-        world: &World,
-        poses: &[ObjectPose],
-        view_plan: &ViewPlan,
-    ) -> Result<()> {
-        let arranged = match &mut self.transmissive {
-            Some(transmissive) => transmissive.arrange(commands.frames, view, world, &view_plan.order),
-            None => Vec::new(),
-        };
-        let mut transmissive_runs = arranged.iter();
-        for run in view_plan.order.sorted_runs() {
-            // A blended glTF material goes through the visibility buffer by itself.
-            if run[0].material.uses_visibility_buffer() {
-                let opaque = self.opaque.as_mut().expect("the scene has an opaque object");
-                let drawn = opaque.rasterise(commands, view, world, poses, run);
-                opaque.fill_gbuffer(commands, view, world, run, &drawn);
-                opaque.light(commands, view, world, None)?;
-            } else {
-                let transmissive = self.transmissive.as_mut().expect("the scene has a transmissive object");
-                transmissive.draw(commands, view, world, transmissive_runs.next().expect("each run was arranged"))?;
-            }
-        }
-        Ok(())
-    }
-
-    pub fn clouds(&mut self) -> Option<&mut Cloudscape> {
-        self.sky.as_mut()?.clouds.as_mut()
-    }
-
-    pub fn light_maps(&self) -> LightMaps<'_> {
-        LightMaps {
-            environment: &self.environment,
-            sky: self.sky.as_ref(),
-            sun_shadow: self.shadow_map.as_ref().map(|shadow_map| &shadow_map.image),
-        }
-    }
-}
-
-/// What stops the clouds' rays, once the opaque objects have been rasterised.
-fn occluders(drawn: Option<&ObjectSet>) -> Occluders<'_> {
-    drawn.map_or(Occluders::None, |drawn| Occluders::Rasterised {
-        z_buffer: &drawn.z_buffer,
-        pixels: drawn.pixels.clone(),
-    })
 }

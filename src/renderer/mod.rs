@@ -13,15 +13,16 @@ mod setup;
 mod shader_folder;
 mod sky_lighting;
 mod sky_schedule;
+mod steps;
 mod transmissive;
 mod views;
+mod warm_up;
 
 use std::rc::Rc;
 
 use anyhow::Result;
 use custom_pass::CustomPasses;
 pub use custom_pass::{CustomPass, FrameInputs, SceneTargets};
-use frame::Passes;
 use frame_sets::FrameSets;
 use glam::UVec2;
 pub use readback::Readback;
@@ -31,6 +32,7 @@ pub use sampling::Sampling;
 pub use setup::Setup;
 pub(crate) use shader_folder::{list_shaders, read_shaders};
 use sky_lighting::SkyLighting;
+use steps::Passes;
 use transmissive::Transmissive;
 
 use crate::assets::LoadedScene;
