@@ -118,7 +118,7 @@ impl TransmissivePass {
         self.entered.contains(&object)
     }
 
-    /// Starts a run. Clear bodies store only the pixels in which they are the nearest, so the target is emptied for them.
+    /// Starts a run. Clear bodies store only where they are the nearest, so the target is emptied for them.
     pub fn begin_run(&mut self, commands: &mut Commands, view: &RenderView, run: &Run) {
         if run.batches[0].placements[0].material.is_clear() {
             self.target.clear(commands, view, run.pixels.clone());

@@ -1,4 +1,4 @@
-//! Set 2 of `glsl/transmissive/object.glsl`: the table of a view's transmissive objects, and the boxes of all its objects.
+//! Set 2 of `glsl/transmissive/object.glsl`: the table of a view's transmissive objects, and all objects' boxes.
 //!
 //! The host writes these for every view of every frame, each into a buffer of its own. So they need no barrier, and
 //! follow an edit by themselves.

@@ -91,7 +91,7 @@ impl TransmissionTarget {
         );
     }
 
-    /// The target's share of the barrier before each shader that follows a clear. That makes `depth_access` to the depth.
+    /// The target's share of the barrier before each shader that follows a clear.
     pub(super) fn for_next_shader(&mut self, depth_access: Access) -> [ScopeBuilder; 2] {
         let SizedResources { color, depth, .. } = &self.sized;
         let color_scope = if self.has_color {
