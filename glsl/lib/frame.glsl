@@ -125,7 +125,13 @@ layout(set = 0, binding = 18) readonly buffer ChangeTable { Change changes[128];
 
 // The colour target has half floats, which cannot hold the sun's radiance as it is. So it holds radiance times a factor
 // that `src/passes/pre_exposure.rs` chooses. Its alpha is the opacity of what is drawn, and is 0 for the backdrop.
-vec3 pre_expose(vec3 radiance) { return clamp(radiance * frame.pre_exposure, -MAX_PRE_EXPOSED, MAX_PRE_EXPOSED); }
+vec3 pre_expose(vec3 radiance) {
+    vec3 scaled = clamp(radiance * frame.pre_exposure, -MAX_PRE_EXPOSED, MAX_PRE_EXPOSED);
+    // A device may store a half float by cutting off the 13 bits that it lacks, which would dim the picture with every
+    // pass. So this rounds them away first.
+    return uintBitsToFloat((floatBitsToUint(scaled) + 0x1000u) & ~0x1fffu);
+}
+
 vec3 undo_pre_exposure(vec3 stored) { return stored * frame.inverse_pre_exposure; }
 
 uint light_count() { return LOOP_BOUND(frame.light_count); }
