@@ -35,7 +35,7 @@ fn a_layer_message_names_its_rule_and_its_objects() {
     let run = Program::new().run(&format!("validate fireball {TINY} --drop-barrier particles.simulate-to-read --json"));
     let verdict = run.json();
     let (head, _) = verdict["layer"][0].as_str().unwrap().split_once(": ").unwrap();
-    assert!(head.starts_with("[SYNC-HAZARD-") && head.contains("] on BUFFER \"particles."), "{head}");
+    assert!(head.starts_with("[SYNC-HAZARD-") && head.contains("] on BUFFER_VIEW \"particles."), "{head}");
     assert_eq!(verdict["layer_notices"], serde_json::json!([]));
 }
 
