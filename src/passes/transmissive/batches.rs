@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use glam::UVec2;
 
-use super::depth_layers::has_layers;
 use crate::gpu::Constants;
 use crate::gpu::blocks::Interior;
 use crate::physics::optics::Medium;
+use crate::scene::Material;
 use crate::world::Placement;
 
 /// A clear medium, and the number of wavelengths to follow through it.
@@ -99,6 +99,11 @@ impl Batch<'_> {
         let has_room = || !has_layers(placement.material) || !self.placements.iter().any(|it| it.overlaps(placement));
         has_same_effect && has_same_variant && has_room()
     }
+}
+
+/// Whether an object of this material is rasterised into the depth layers.
+pub(super) fn has_layers(material: &Material) -> bool {
+    !material.uses_visibility_buffer() && material.is_rasterised()
 }
 
 fn union(first: &Range<UVec2>, second: &Range<UVec2>) -> Range<UVec2> {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use glam::UVec2;
 
-use super::batches::Batch;
+use super::batches::{Batch, has_layers};
 use crate::assets::LoadedScene;
 use crate::gpu::blocks::LayerPush;
 use crate::gpu::{
@@ -20,10 +20,6 @@ use crate::scene::Material;
 use crate::world::{POSITION_AND_NORMAL, Placement, World};
 
 const FORMAT: Format = Format::R32G32B32A32_SFLOAT;
-
-pub(super) fn has_layers(material: &Material) -> bool {
-    !material.uses_visibility_buffer() && material.is_rasterised()
-}
 
 /// Whether the eye may be inside a body of glass.
 pub(super) fn may_enclose_eye(placement: &Placement) -> bool {
