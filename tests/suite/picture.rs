@@ -152,8 +152,10 @@ fn the_viewers_history_follows_a_moving_camera_and_smooths_its_edges() {
 
 #[test]
 fn a_moving_sprite_ignores_the_history() {
-    let layer = "(count: 1, sprite: Glow, size: 1, life: 9, alpha: 1, emitter: (shape: Cone(angle: 0), direction: (1, 0, 0), speed: 6))";
-    let source = format!("Scene(camera: (position: (2, 0, 8), target: (2, 0, 0)), spells: [(layers: [{layer}])])");
+    const BLACK: &str = r##"environment: Studio(zenith: "#000000", horizon: "#000000", nadir: "#000000", lamps: [])"##;
+    let layer = "(count: 1, sprite: Glow, size: 3, life: 9, alpha: 1, emitter: (shape: Cone(angle: 0), direction: (1, 0, 0), speed: 6))";
+    let source =
+        format!("Scene(camera: (position: (2, 0, 8), target: (2, 0, 0)), {BLACK}, spells: [(layers: [{layer}])])");
     let mut scene = open(&source, (48, 32));
     let running = |index: u32| Request {
         sampling: Sampling::Running { index, accumulation: Accumulation::Moving(0.1) },
@@ -161,7 +163,11 @@ fn a_moving_sprite_ignores_the_history() {
     };
     (0..6).for_each(|index| scene.draw(&running(index)).unwrap());
     let blended = scene.linear(running(6), 1);
-    let [alone, earlier] = [0.4, 0.2].map(|time| scene.radiance(time, 1));
+    let afresh = |index| Request {
+        sampling: Sampling::Running { index, accumulation: Accumulation::Still(0) },
+        ..running(index)
+    };
+    let [alone, earlier] = [6, 3].map(|index| scene.linear(afresh(index), 1));
     let error = blended.distance(&alone) / earlier.distance(&alone);
     assert!(error < 0.15, "{error}");
 }

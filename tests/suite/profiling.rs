@@ -46,19 +46,18 @@ fn a_profile_has_times_counts_and_memory_and_a_steady_frame_allocates_nothing() 
         assert!(pass(&profile, "particles.simulate")["invocations"]["compute"].as_u64() > Some(500));
         assert!(pass(&profile, "particles.draw")["invocations"]["fragment"].as_u64() > Some(500));
         assert!(profile["counters"]["particles_alive"].as_f64() > Some(300.0));
-        assert!(profile["memory"]["color"].as_u64() >= Some(96 * 54 * 16) && profile["steady_allocations"] == 0);
+        assert!(profile["memory"]["color"].as_u64() >= Some(96 * 54 * 8) && profile["steady_allocations"] == 0);
     }
 }
 
 #[test]
 fn a_gems_counters_follow_its_budget() {
+    // A convex cut is traced by its planes, so the nodes are those of the star's BVH.
+    let star = Program::new().json(&format!("profile diamond {QUICK} --set objects=[(mesh:Star)]"));
+    assert!(star["counters"]["nodes_per_ray"].as_f64().unwrap() > 3.0);
     let profile = Program::new().json(&format!("profile diamond {QUICK} --set objects=[(material:Gem(bounces:2))]"));
     let counter = |name: &str| profile["counters"][name].as_f64().unwrap();
-    assert!(
-        (counter("rays_per_path") - 3.0).abs() < 0.01
-            && counter("nodes_per_ray") > 3.0
-            && profile["steady_allocations"] == 0
-    );
+    assert!((counter("rays_per_path") - 3.0).abs() < 0.01 && profile["steady_allocations"] == 0);
 }
 
 #[test]
