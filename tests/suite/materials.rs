@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3Swizzles};
 use image::{ImageBuffer, Luma, Rgb, RgbImage};
 
-use crate::support::{FURNACE, Pixels, Program, open};
+use crate::support::{FURNACE, HALF_STEP, Pixels, Program, open};
 
 fn from_above(height: f32, object: &str) -> String {
     format!(
@@ -67,7 +67,8 @@ fn the_height_that_is_displaced_is_the_height_that_is_shaded() {
         let seen = shaded.all.iter().zip(&placed.all).filter(|(_, placed)| **placed != Vec3::ZERO);
         seen.map(|(shaded, placed)| (1.0 + shaded.x - placed.length()).abs()).collect::<Vec<_>>()
     };
-    assert!(gaps(0).iter().all(|gap| *gap < 5e-4));
+    // The view rounds each coordinate to a half float, and those just over 1 by as much as this step.
+    assert!(gaps(0).iter().all(|gap| *gap < 5e-4 + HALF_STEP));
     let ridged = gaps(1);
     assert!(ridged.iter().sum::<f32>() < 1e-3 * ridged.len() as f32);
 }

@@ -124,7 +124,7 @@ impl Taa {
             scopes.push(history.image.next_use(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ, READ_ONLY));
         }
         commands.barrier(
-            "post.before-mean",
+            "post.before-taa",
             "The blend samples this frame, and updates the mean that the frame before has stored or shown.",
             scopes,
         );
