@@ -62,7 +62,6 @@ fn full_barriers_and_gpu_assisted_validation_are_clean() {
 #[test]
 fn every_barrier_is_needed_and_the_layer_confirms_most() {
     let program = Program::on_two_families("idle");
-    // At this quality the built-in gems take one group of wavelengths. This scene also has a lens.
     program.write("fire.ron", "Scene(camera: (aperture: 0.5), objects: [(material: Gem(wavelengths: 8))])");
     // A level camera sees enough sky for the backdrop to take two passes.
     let level = "camera: (position: (0, 1, 6), target: (0, 1, 0))";
@@ -71,7 +70,7 @@ fn every_barrier_is_needed_and_the_layer_confirms_most() {
         format!("Scene({level}, floor: Flagstones(), spells: [(layers: [(life: 3, blend: Alpha)])])"),
     );
     program.write("routes.ron", EVERY_ROUTE);
-    program.write("pane.ron", "Scene(objects: [(mesh: Cube, material: Glass())], spells: [(layers: [(life: 3)])])");
+    program.write("pane.ron", "Scene(objects: [(mesh: Star, material: Glass())], spells: [(layers: [(life: 3)])])");
     let mut model = crate::animation::with_a_widening_square(crate::models::layered());
     let frosted = serde_json::json!({"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}});
     model.square(frosted, serde_json::json!({"translation": [0, 0, 2]}));
