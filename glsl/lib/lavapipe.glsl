@@ -25,6 +25,10 @@
 // Marks a loop that must be unrolled to read such a copy. On a GPU, that would only keep more values in registers.
 #define UNROLLED_FOR_COPIES [[unroll]]
 
+// Whether an invocation stores, or adds to, a texel that this leaves as it was. Lavapipe branches round each lane's
+// store, and a branch that goes either way at random costs the processor more than the store.
+#define MAKES_IDLE_STORES true
+
 // The most taps that a shader takes to filter a texture anisotropically, in place of lavapipe's own sampler.
 #define MAX_FILTER_TAPS 8
 
@@ -42,6 +46,7 @@
 #define COPIES_UNIFORMS false
 #define CHOSEN_COPY(copy, original) original
 #define UNROLLED_FOR_COPIES [[dont_unroll]]
+#define MAKES_IDLE_STORES false
 #define MAX_FILTER_TAPS 1
 #define BALANCED_WORKGROUP(groups) gl_WorkGroupID.xy
 

@@ -77,28 +77,37 @@ ivec2 columns_of(Splat splat, int row) {
     return pixels_between(splat.centre.x + splat.radius * x, frame.size.x);
 }
 
-void add_to_pixel(Splat splat, ivec2 pixel, int first_layer) {
+// Returns the counts that a splat adds to one of its pixels.
+uvec3 counts_at(Splat splat, ivec2 pixel) {
     vec2 offset = (vec2(pixel) + 0.5 - splat.centre) * (1.0 / splat.radius);
     vec2 point = vec2(dot(offset, splat.heading), offset.x * splat.heading.y - offset.y * splat.heading.x);
     float fade = HAS_DEPTH ? depth_fade(pixel, splat.view_depth, splat.fade_distance) : 1.0;
     float coverage = capsule_coverage(point, splat.half_length) * fade;
     // Stochastic rounding loses no light on average, however faint the sprite.
-    uvec3 added = uvec3(ivec3(splat.peak_counts * coverage + splat.dither));
+    return uvec3(ivec3(splat.peak_counts * coverage + splat.dither));
+}
+
+void add_to_pixel(ivec2 pixel, int first_layer, uvec3 added) {
     [[unroll]] for (int channel = 0; channel < CHANNELS; channel++) {
-        if (added[channel] != 0) imageAtomicAdd(counts, ivec3(pixel, first_layer + channel), added[channel]);
+        if (added[channel] != 0 || MAKES_IDLE_STORES) {
+            imageAtomicAdd(counts, ivec3(pixel, first_layer + channel), added[channel]);
+        }
     }
 }
 
 // Draws every `stride`-th pixel of every `stride`-th row, from `start` within the sprite.
 // Rows and columns share one loop, so that invocations in lockstep never wait for each other's rows to end.
 void scan(Splat splat, ivec2 start, int stride, int first_layer) {
+    ivec2 last_pixel = ivec2(frame.size) - 1;
     int row = splat.rows.x + start.y;
     ivec2 columns = columns_of(splat, row);
     int column = columns.x + start.x;
     do {
         // This does not depend on the pixel, so a processor can work on the two at once.
         ivec2 next_columns = columns_of(splat, row + stride);
-        if (row < splat.rows.y && column < columns.y) add_to_pixel(splat, ivec2(column, row), first_layer);
+        bool is_covered = row < splat.rows.y && column < columns.y;
+        ivec2 pixel = min(ivec2(column, row), last_pixel);
+        add_to_pixel(pixel, first_layer, is_covered ? counts_at(splat, pixel) : uvec3(0));
         column += stride;
         if (column >= columns.y) {
             row += stride;

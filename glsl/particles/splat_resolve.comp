@@ -17,7 +17,7 @@ layout(push_constant, scalar) uniform SplatResolvePush {
 
 uint take_count(ivec3 texel) {
     uint count = imageLoad(counts, texel).r;
-    if (count != 0) imageStore(counts, texel, uvec4(0));
+    if (count != 0 || MAKES_IDLE_STORES) imageStore(counts, texel, uvec4(0));
     return count;
 }
 
@@ -30,7 +30,7 @@ void main() {
     }
     vec3 total = vec3(sums);
     if (CHANNELS == 1) total = total.rrr;
-    if (total == vec3(0.0)) return;
+    if (total == vec3(0.0) && !MAKES_IDLE_STORES) return;
     vec4 behind = imageLoad(color, pixel);
     imageStore(color, pixel, vec4(min(behind.rgb + total * push.pre_exposed_per_count, MAX_PRE_EXPOSED), behind.a));
 }
