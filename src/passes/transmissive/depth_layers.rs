@@ -13,7 +13,7 @@ use crate::assets::LoadedScene;
 use crate::gpu::blocks::LayerPush;
 use crate::gpu::{
     Access, Attachments, BlendDepthState, Commands, Constants, Descriptor, DescriptorSet, Device, Format, Image,
-    ImageUsage, ImageView, Layout, Load, Pipeline, Raster, Sampler, Stage, Target, shaders,
+    ImageUsage, ImageView, Layout, Load, Pipeline, Raster, Stage, Target, shaders,
 };
 use crate::passes::RenderView;
 use crate::scene::Material;
@@ -99,7 +99,7 @@ impl DepthLayers {
         descriptors(&self.sized.depths, &self.sized.normals)
     }
 
-    /// Draws the layers of a batch, whose objects share no pixel, and leaves them ready to be sampled in compute.
+    /// Draws the layers of a batch, whose objects share no pixel, and leaves them ready to be loaded in compute.
     pub(super) fn draw(&self, commands: &mut Commands, view: &RenderView, world: &World, batch: &Batch) {
         let SizedResources { depths, normals, depths_set, .. } = &self.sized;
         let draw = |commands: &mut Commands, name, pipeline, sets: &[&DescriptorSet], colors: &[&ImageView]| {
@@ -113,12 +113,11 @@ impl DepthLayers {
                 }
             });
         };
-        let depths_for =
-            |readers| depths.next_use(readers, Access::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL);
+        let depths_for = |readers| depths.next_use(readers, Access::SHADER_STORAGE_READ, Layout::GENERAL);
 
         commands.barrier(
             "transmissive.reuse-layers",
-            "The layers are cleared once the last batch has finished sampling them.",
+            "The layers are cleared once the last batch has finished loading from them.",
             [
                 depths.discard_for(
                     Stage::COLOR_ATTACHMENT_OUTPUT,
@@ -136,8 +135,8 @@ impl DepthLayers {
             normals
                 .barrier()
                 .src(Stage::COLOR_ATTACHMENT_OUTPUT, Access::COLOR_ATTACHMENT_WRITE)
-                .dst(Stage::COMPUTE_SHADER, Access::SHADER_SAMPLED_READ)
-                .layout(Layout::COLOR_ATTACHMENT_OPTIMAL, Layout::SHADER_READ_ONLY_OPTIMAL),
+                .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_READ)
+                .layout(Layout::COLOR_ATTACHMENT_OPTIMAL, Layout::GENERAL),
         ];
         if batch.placements.iter().all(|placement| needs_one_pass(placement)) {
             let both = [depths.whole(), normals.whole()];
@@ -148,7 +147,7 @@ impl DepthLayers {
             commands.barrier(
                 "transmissive.depths-to-normals",
                 "Each fragment of the second pass compares itself with the depths that the first has kept, and the \
-                 shading fetches them later.",
+                 shading loads them later.",
                 [depths_for(Stage::FRAGMENT_SHADER | Stage::COMPUTE_SHADER)],
             );
             let sets = [view.frame_set, depths_set];
@@ -156,7 +155,7 @@ impl DepthLayers {
         }
         commands.barrier(
             "transmissive.layers-to-shading",
-            "The shading fetches the layers that were just drawn, at any pixel of the object.",
+            "The shading loads the layers that were just drawn, at any pixel of the object.",
             drawn,
         );
     }
@@ -177,10 +176,10 @@ fn push_constants(view: &RenderView, placement: &Placement) -> LayerPush {
 
 impl SizedResources {
     fn new(device: &Rc<Device>, size: UVec2) -> Result<Self> {
-        let usage = ImageUsage::COLOR_ATTACHMENT | ImageUsage::SAMPLED;
+        let usage = ImageUsage::COLOR_ATTACHMENT | ImageUsage::STORAGE;
         let depths = Image::new(device, "transmissive.layer-depths", size, FORMAT, usage)?;
         let normals = Image::new(device, "transmissive.layer-normals", size, FORMAT, usage)?;
-        let kept = [("layer_depths", Descriptor::Sampled(depths.whole(), Sampler::Nearest))];
+        let kept = [("layer_depths", Descriptor::Storage(depths.whole()))];
         Ok(Self {
             depths_set: DescriptorSet::new(device, &shaders::TRANSMISSIVE_LAYER_NORMALS_FRAG, 1, &kept)?,
             shading_set: DescriptorSet::new(device, &shaders::GLASS_TRACE_COMP, 3, &descriptors(&depths, &normals))?,
@@ -191,8 +190,5 @@ impl SizedResources {
 }
 
 fn descriptors<'a>(depths: &'a Image, normals: &'a Image) -> Vec<(&'static str, Descriptor<'a>)> {
-    vec![
-        ("layer_depths", Descriptor::Sampled(depths.whole(), Sampler::Nearest)),
-        ("layer_normals", Descriptor::Sampled(normals.whole(), Sampler::Nearest)),
-    ]
+    vec![("layer_depths", Descriptor::Storage(depths.whole())), ("layer_normals", Descriptor::Storage(normals.whole()))]
 }
