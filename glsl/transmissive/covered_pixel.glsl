@@ -3,7 +3,7 @@
 
 // Chooses the workgroup's body, finds the tile's pixel with this index, and returns whether the body covers that.
 bool begin_covered_pixel(uint index, out ivec2 pixel) {
-    uint slot = gl_WorkGroupID.y * TILES_PER_ROW + gl_WorkGroupID.x;
+    uint slot = gl_WorkGroupID.y * TILES_PER_ROW + BALANCED_WORKGROUP_IN_ROW;
     uint tile_count = tile_dispatch.tile_count;
     CoveredTile covered = covered_tiles[min(slot, tile_count - 1)];
     choose_object(covered.row);
