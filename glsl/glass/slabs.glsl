@@ -31,12 +31,25 @@ ProjectedRay project_ray(vec3 origin, vec3 direction) {
     return ProjectedRay(homogeneous_screen_position(origin), homogeneous_screen_position(direction));
 }
 
+// Whether all four surfaces lie one behind another, so that there is air between the middle two.
+bool has_gap(vec4 layers) { return !CONVEX && layers.x > layers.y && layers.y * layers.z > 1.0 && layers.z < layers.w; }
+
 // The four view depths in rising order. Without a gap the middle two equal the farthest, and without glass all are 0.
 vec4 slabs_at(ivec2 texel) {
-    vec4 depths = view_depths_at(texel);
-    bool has_gap = !CONVEX && depths.x < depths.y && depths.y < depths.z && depths.z < depths.w;
+    vec4 layers = layers_at(texel);
+    vec4 depths = view_depths_of(layers);
     depths.w = depths.w > 0.0 ? max(depths.w, depths.x + object.interior.min_thickness) : 0.0;
-    return has_gap ? depths : depths.xwww;
+    return has_gap(layers) ? depths : depths.xwww;
+}
+
+// Counts how many of those four lie in front of a view depth, or gives -1 where there is no glass. A search waits for
+// this at every step, so it compares the inverse depths as they are, without a division.
+float count_surfaces(ivec2 texel, float view_depth) {
+    vec4 layers = layers_at(texel);
+    vec4 is_in_front = vec4(step(1.0, layers.xy * view_depth), step(layers.zw, vec2(view_depth)));
+    is_in_front[FARTHEST] *= step(1.0, layers[NEAREST] * (view_depth - object.interior.min_thickness));
+    float far_count = has_gap(layers) ? dot(is_in_front.yzw, vec3(1.0)) : 3.0 * is_in_front[FARTHEST];
+    return layers[FARTHEST] > 0.0 ? is_in_front[NEAREST] + far_count : -1.0;
 }
 
 // The first surface that a pixel sees. From inside the glass, that is the nearest exit.
@@ -69,8 +82,7 @@ vec2 bracket_crossing(vec3 origin, vec3 direction, bool is_inside, float toleran
     do {
         float distance = after < T_MAX ? 0.5 * (before + after) : before + stride;
         vec3 point = projected.start + distance * projected.slope;
-        vec4 slabs = slabs_at(layer_texel(point.xy * (1.0 / max(point.z, frame.near))));
-        float count = slabs.w > 0.0 ? dot(step(slabs, point.zzzz), vec4(1.0)) : -1.0;
+        float count = count_surfaces(layer_texel(point.xy * (1.0 / max(point.z, frame.near))), point.z);
         bool changes_medium = (count == 1.0 || count == 3.0) != is_inside;
         // In air, a change of two means a thin wall, or only that the ray has passed behind a silhouette. The
         // bisection tells which.
@@ -138,12 +150,12 @@ float find_surface(vec3 origin, vec3 direction, bool is_inside, inout LayerTexel
     // The end of the bracket that lies in the glass has the right slab, whatever is in front of the other or behind it.
     // In a corner neither end does, and the ray's next texel is the best guess.
     vec3 end = origin + (is_inside && bracket.x > 0.0 ? bracket.x : bracket.y) * direction;
-    if (slabs_at(layer_texel_at(end)).w > 0.0) surface.texel = layer_texel_at(end);
+    if (layers_at(layer_texel_at(end))[FARTHEST] > 0.0) surface.texel = layer_texel_at(end);
     vec4 slabs = slabs_at(surface.texel);
-    bool has_gap = slabs.y < slabs.w;
-    bool is_second_slab = has_gap && end.z > 0.5 * (slabs.y + slabs.z);
+    bool has_two_slabs = slabs.y < slabs.w;
+    bool is_second_slab = has_two_slabs && end.z > 0.5 * (slabs.y + slabs.z);
     LayerTexel front = LayerTexel(surface.texel, is_second_slab ? FARTHEST_ENTRY : NEAREST);
-    LayerTexel back = LayerTexel(surface.texel, has_gap && !is_second_slab ? NEAREST_EXIT : FARTHEST);
+    LayerTexel back = LayerTexel(surface.texel, has_two_slabs && !is_second_slab ? NEAREST_EXIT : FARTHEST);
 
     // Tangent planes tell which side of the slab is crossed, and where, more finely than the texels can.
     vec4 packed_normals = imageLoad(layer_normals, surface.texel);
@@ -157,7 +169,7 @@ float find_surface(vec3 origin, vec3 direction, bool is_inside, inout LayerTexel
     vec2 pixel = screen_position(end);
     bool is_guess = (is_inside && distance == T_MAX) || pixel != clamp(pixel, vec2(0.0), frame.size);
     has_guessed = has_guessed || is_guess;
-    is_in_doubt = is_guess || has_gap || abs(distance - middle) > 0.5 * (bracket.y - bracket.x) + tolerance;
+    is_in_doubt = is_guess || has_two_slabs || abs(distance - middle) > 0.5 * (bracket.y - bracket.x) + tolerance;
     if (distance == T_MAX) return is_inside ? bracket.y : T_MAX;
     return clamp(distance, max(bracket.x - 4.0 * tolerance, 0.0), bracket.y + 4.0 * tolerance);
 }
