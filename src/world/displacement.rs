@@ -8,7 +8,8 @@ use glam::DVec3;
 
 use super::WorldObject;
 use super::arena::{ArenaMesh, MeshArena};
-use super::layout::{MaterialRow, WorldLayout};
+use super::layout::WorldLayout;
+use super::material_groups::MaterialRow;
 use super::material_table::MaterialTable;
 use crate::gpu::blocks::{ArenaVertex, DisplacePush};
 use crate::gpu::{
