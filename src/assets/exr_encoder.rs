@@ -1,7 +1,7 @@
 //! Encodes OpenEXR with ZIP compression at its fastest level.
 //!
-//! The low bits of a float are noise, in which a thorough search for repeats finds little. The `exr` crate has no choice
-//! of level, so the blocks are compressed here, and the crate writes the file round them.
+//! The low bits of a float are noise, in which a thorough search for repeats finds little. The `exr` crate has no
+//! choice of level, so the blocks are compressed here, and the crate writes the file round them.
 
 use std::io::Cursor;
 use std::ops::Range;

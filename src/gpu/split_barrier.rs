@@ -1,4 +1,4 @@
-//! Split barriers: `vkCmdSetEvent2` after the work that is waited for, and `vkCmdWaitEvents2` before the work that waits.
+//! Split barriers: `vkCmdSetEvent2` after the work that is waited for, and `vkCmdWaitEvents2` before what waits.
 //!
 //! A pipeline barrier knows only stages, so it also orders every unrelated command that uses them. The commands between
 //! the halves of a split barrier are in neither of its scopes, and a GPU runs them beside the work on both sides.

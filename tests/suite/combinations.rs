@@ -31,7 +31,8 @@ fn centroid(picture: &Pixels) -> glam::Vec2 {
 fn a_pane_passes_what_fresnel_leaves_of_a_spell_behind_it_and_mirrors_one_before_it() {
     for material in ["Glass", "Gem"] {
         let pane = format!("objects: [(mesh: Cube, scale: (2, 2, 0.02), material: {material}(ior: 1.5, abbe: None))]");
-        // Two faces pass (1 - R) / (1 + R) in all, where R is 0.04. The image is twice as far as the pane, less its source.
+        // Two faces pass (1 - R) / (1 + R) in all, where R is 0.04. The image is twice as far as the pane, less its
+        // source.
         for (place, expected) in [("(0.2, 0, -2)", 0.923), ("(0.2, 0, 2)", 1.0 + 0.077 * (6.0f32 / 10.0).powi(2))] {
             let [bare, seen] =
                 ["objects: []", &pane].map(|objects| picture(&[AHEAD, DARK, objects, &glow(place)]).mean().x);

@@ -54,7 +54,8 @@ fn an_attractor_pulls_evenly_and_swallows_even_the_fast() {
 #[test]
 fn a_bounce_keeps_its_share_of_speed_and_friction_is_coulombs() {
     let bounced = only(&thrown("floor: (bounce: 0.6, friction: 0.1)", "life: 9"), 0.8);
-    // It lands at 5 m/s and leaves at 3, so the top is at 0.8 s. The impulse of 8 takes 0.8 off the 2 m/s along the floor.
+    // It lands at 5 m/s and leaves at 3, so the top is at 0.8 s. The impulse of 8 takes 0.8 off the 2 m/s along the
+    // floor.
     assert!(bounced.position.abs_diff_eq(Vec3::new(1.0 + 0.3 * 1.2, 0.45, 0.0), 5e-3), "{bounced:?}");
     // With no bounce the landing takes 0.5, and sliding the remaining 1.5 at 1 m/s each second.
     let slid = only(&thrown("floor: (bounce: 0, friction: 0.1)", "life: 9"), 5.0);
