@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use super::cache_layout::CachePlace;
 use super::changes::ChangeRows;
-use super::material_groups::MaterialGroup;
-use super::materials::Relief;
+use super::material_groups::{MaterialGroup, MaterialRow, sort_materials};
+use super::materials::{Mask, Relief, moss_controls};
 use super::ray_use::RayUse;
 use super::textures::TextureLayout;
 use crate::assets::{LoadedMesh, LoadedScene};
@@ -179,6 +179,30 @@ impl WorldLayout {
                 self.players.len() - 1
             }));
         }
+    }
+
+    /// Sorts the materials into groups, and returns each object's relief.
+    fn group_materials(&mut self, loaded: &LoadedScene) -> Vec<Option<Relief>> {
+        let members = sort_materials(loaded, &self.textures, |index| self.objects[index].changes.count > 0);
+        let mut reliefs = vec![None; self.objects.len()];
+        for (key, members) in members {
+            let mut group = MaterialGroup::new(key, &members, loaded);
+            for (index, material) in members {
+                let moss = moss_controls(loaded.scene.objects[index].moss().as_ref());
+                reliefs[index] = material.relief;
+                group.has_clearcoat |= material.has_clearcoat;
+                let object = &mut self.objects[index];
+                object.group = Some(self.groups.len());
+                object.material = group.row_of(MaterialRow { controls: material.controls, moss });
+                object.max_relief = material.relief.map_or(0.0, |relief| relief.max_height);
+            }
+            self.textures.used.extend(group.textures.iter().map(|binding| binding.texture.clone()));
+            if group.mask == Mask::AlphaTest {
+                self.textures.alpha_tested.insert(group.textures[0].texture.clone());
+            }
+            self.groups.push(group);
+        }
+        reliefs
     }
 
     fn share_meshes(&mut self, loaded: &LoadedScene, reliefs: &[Option<Relief>]) {

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::layout::WorldLayout;
-use super::materials::{Mask, MeshSize, Relief, SurfaceMaterial, TextureBinding, moss_bindings, moss_controls};
+use super::materials::{Mask, MeshSize, SurfaceMaterial, TextureBinding, moss_bindings};
+use super::textures::TextureLayout;
 use crate::assets::LoadedScene;
 use crate::gpu::blocks::MossControls;
 use crate::gpu::{Constants, Shader};
@@ -55,7 +55,7 @@ pub(super) struct MaterialRow {
 
 /// What the materials of a group have in common. The mask comes first, so that draws with one pipeline are neighbours.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct GroupKey {
+pub(super) struct GroupKey {
     mask: Mask,
     dissolves: bool,
     is_changing: bool,
@@ -67,60 +67,43 @@ struct GroupKey {
     textures: Vec<TextureBinding>,
 }
 
-impl WorldLayout {
-    /// Sorts the materials into groups, and returns each object's relief.
-    pub(super) fn group_materials(&mut self, loaded: &LoadedScene) -> Vec<Option<Relief>> {
-        let mut members: BTreeMap<GroupKey, Vec<(usize, SurfaceMaterial)>> = BTreeMap::new();
-        let casters: HashSet<usize> = loaded.scene.shadow_map_casters().collect();
-        let casts_shadows = loaded.scene.casts_shadows();
-        for (index, object) in loaded.scene.objects.iter().enumerate() {
-            let is_only_a_shadow = !object.material.uses_visibility_buffer();
-            if is_only_a_shadow && !(casts_shadows && casters.contains(&index)) {
-                continue;
-            }
-            let sphere = loaded.meshes[index].mesh.sphere;
-            let scale = object.starting_scale();
-            let size = MeshSize { centre: sphere.centre * scale, radius: sphere.radius * scale.max_element() };
-            let material = SurfaceMaterial::of(&object.material, &size, &self.textures);
-            let key = GroupKey {
-                mask: material.mask,
-                dissolves: object.dissolves(),
-                is_changing: self.objects[index].changes.count > 0,
-                moss: moss_mode(object),
-                is_only_a_shadow,
-                has_rest_positions: loaded.meshes[index].mesh.is_deformed()
-                    && !matches!(object.material, Material::Pbr(_)),
-                pass: material.pass,
-                constants: material.constants.clone(),
-                textures: [material.textures.clone(), moss_bindings(object.moss().as_ref())].concat(),
-            };
-            members.entry(key).or_default().push((index, material));
+/// The members of each group, as the index and the material of each object. `is_changing` tells of an object whether it
+/// has rows of `changes`.
+pub(super) fn sort_materials(
+    loaded: &LoadedScene,
+    textures: &TextureLayout,
+    is_changing: impl Fn(usize) -> bool,
+) -> BTreeMap<GroupKey, Vec<(usize, SurfaceMaterial)>> {
+    let mut members: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let casters: HashSet<usize> = loaded.scene.shadow_map_casters().collect();
+    let casts_shadows = loaded.scene.casts_shadows();
+    for (index, object) in loaded.scene.objects.iter().enumerate() {
+        let is_only_a_shadow = !object.material.uses_visibility_buffer();
+        if is_only_a_shadow && !(casts_shadows && casters.contains(&index)) {
+            continue;
         }
-
-        let mut reliefs = vec![None; self.objects.len()];
-        for (key, members) in members {
-            let mut group = MaterialGroup::new(key, &members, loaded);
-            for (index, material) in members {
-                let moss = moss_controls(loaded.scene.objects[index].moss().as_ref());
-                reliefs[index] = material.relief;
-                group.has_clearcoat |= material.has_clearcoat;
-                let object = &mut self.objects[index];
-                object.group = Some(self.groups.len());
-                object.material = group.row_of(MaterialRow { controls: material.controls, moss });
-                object.max_relief = material.relief.map_or(0.0, |relief| relief.max_height);
-            }
-            self.textures.used.extend(group.textures.iter().map(|binding| binding.texture.clone()));
-            if group.mask == Mask::AlphaTest {
-                self.textures.alpha_tested.insert(group.textures[0].texture.clone());
-            }
-            self.groups.push(group);
-        }
-        reliefs
+        let sphere = loaded.meshes[index].mesh.sphere;
+        let scale = object.starting_scale();
+        let size = MeshSize { centre: sphere.centre * scale, radius: sphere.radius * scale.max_element() };
+        let material = SurfaceMaterial::of(&object.material, &size, textures);
+        let key = GroupKey {
+            mask: material.mask,
+            dissolves: object.dissolves(),
+            is_changing: is_changing(index),
+            moss: moss_mode(object),
+            is_only_a_shadow,
+            has_rest_positions: loaded.meshes[index].mesh.is_deformed() && !matches!(object.material, Material::Pbr(_)),
+            pass: material.pass,
+            constants: material.constants.clone(),
+            textures: [material.textures.clone(), moss_bindings(object.moss().as_ref())].concat(),
+        };
+        members.entry(key).or_default().push((index, material));
     }
+    members
 }
 
 impl MaterialGroup {
-    fn new(key: GroupKey, members: &[(usize, SurfaceMaterial)], loaded: &LoadedScene) -> Self {
+    pub(super) fn new(key: GroupKey, members: &[(usize, SurfaceMaterial)], loaded: &LoadedScene) -> Self {
         let (first_object, first) = &members[0];
         Self {
             pass: key.pass,
@@ -144,7 +127,7 @@ impl MaterialGroup {
     }
 
     /// Adds a row, unless an equal one is there, and returns its index.
-    fn row_of(&mut self, row: MaterialRow) -> u32 {
+    pub(super) fn row_of(&mut self, row: MaterialRow) -> u32 {
         let bytes = [&row.controls, bytemuck::bytes_of(&row.moss)].concat();
         *self.row_indices.entry(bytes).or_insert_with(|| {
             self.rows.push(row);
