@@ -60,8 +60,8 @@ fn glsl_files() -> Vec<String> {
 fn glsl_sources(names: &[String]) -> String {
     let mut rows = String::new();
     for name in names {
-        let file = Path::new("glsl").join(name).canonicalize().unwrap();
-        rows += &format!("({name:?}, include_str!({file:?})),");
+        let text = included_text(&Path::new("glsl").join(name));
+        rows += &format!("({name:?}, {text}),");
     }
     format!("&[{rows}]")
 }
@@ -72,11 +72,17 @@ fn built_in_scenes() -> String {
     for path in sorted_entries("effects") {
         if path.extension().is_some_and(|extension| extension == "ron") {
             let name = path.file_stem().unwrap();
-            let file = path.canonicalize().unwrap();
-            rows += &format!("({name:?}, include_str!({file:?})),");
+            let text = included_text(&path);
+            rows += &format!("({name:?}, {text}),");
         }
     }
     format!("&[{rows}]")
+}
+
+/// A Rust expression for the text of one of the project's files. It holds no absolute path, since cargo does not run
+/// this script again when the project's folder has moved.
+fn included_text(file: &Path) -> String {
+    format!(r#"include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {file:?}))"#)
 }
 
 /// The entries of a folder; a file has none. Extensions do not count in the order, so `clouds.ron` comes before

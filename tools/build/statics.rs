@@ -105,8 +105,9 @@ fn slice<T>(items: &[T], to_rust: impl FnMut(&T) -> String) -> String {
     format!("&[{}]", items.iter().map(to_rust).collect::<Vec<_>>().join(", "))
 }
 
-/// Writes SPIR-V to `file`, and returns the Rust expression that embeds it.
+/// Writes SPIR-V to `file`, which is in `OUT_DIR`, and returns the Rust expression that embeds it.
 fn embed(spirv: &[u8], file: &Path) -> String {
     fs::write(file, spirv).unwrap();
-    format!("include_bytes!({file:?})")
+    let name = file.file_name().unwrap();
+    format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/", {name:?}))"#)
 }
