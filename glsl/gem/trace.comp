@@ -1,24 +1,12 @@
 // Follows beams from each pixel through faceted stones, and splits them by the Fresnel equations at every facet.
 //
-// One dispatch takes all the tiles that a batch of stones covers, and all the groups of wavelengths. A pixel's groups
-// are neighbouring invocations, since their paths are much alike, and their light is summed in shared memory.
-// Directions stay in the world, where angles are true under any scaling. A place is kept both in the
-// mesh's unit ball and in the world, since a transform between the two would fill twelve more scalar registers.
+// Directions stay in the world, where angles are true under any scaling. A place is kept both in the mesh's unit ball
+// and in the world, since a transform between the two would fill twelve more scalar registers.
 #version 460
 #define FRAME_IS_HOT
 #include "gem/beam.glsl"
 #include "gem/facets.glsl"
-#include "transmissive/covered_pixel.glsl"
-
-layout(local_size_x = 64) in;
-
-// The number of beams for each pixel. It is a power of two, and a tile takes as many workgroups along z.
-layout(constant_id = 7) const uint GROUPS = 1;
-
-layout(push_constant, scalar) uniform GemPush {
-    uint max_rays;  // for the paths that leave the stone
-    uint view;
-} push;
+#include "transmissive/trace_tiles.glsl"
 
 const uint VIEW_NORMAL = 1;
 const uint VIEW_BOUNCES = 2;
@@ -126,8 +114,10 @@ void trace_path(Entry entry, bool starts_inside) {
     if (!CONVEX) radiance += shade_unfinished_beam(entry.beam, entry.place.in_world, bands);
 }
 
-// The light of one group of wavelengths. A diagnostic view shows the first group alone.
-vec4 shade(ivec2 pixel, uint group) {
+bool queues_paths() { return HAS_NEIGHBOURS; }
+
+// A diagnostic view shows the first group alone.
+PixelTrace trace_body(ivec2 pixel, uint group) {
     uint view = LOOP_BOUND(push.view);
     vec3 ray = camera_ray(pixel);
     EyeRay eye = eye_ray(ray, CONVEX);
@@ -136,8 +126,8 @@ vec4 shade(ivec2 pixel, uint group) {
     FacetHit hit = trace_in(bvh, eye.in_mesh);
     vec3 in_mesh = eye.in_mesh.origin + min(hit.distance, 1e9) * eye.in_mesh.direction;
     Place first_hit = Place(in_mesh, position_along(eye, ray, hit.distance));
-    if (hit.distance == T_MAX || !is_nearest(pixel, first_hit.in_world)) return NO_HIT;
-    if (view != VIEW_PICTURE && group != 0) return NO_HIT;
+    if (hit.distance == T_MAX || !is_nearest(pixel, first_hit.in_world)) return NO_TRACE;
+    if (view != VIEW_PICTURE && group != 0) return NO_TRACE;
 
     // The groups share the wavelengths out evenly, and the first is never the smaller.
     uint first_band = (group * object.band_count + GROUPS - 1) / GROUPS;
@@ -149,30 +139,13 @@ vec4 shade(ivec2 pixel, uint group) {
     vec3 normal = world_normal(hit.normal);
     bool starts_inside = dot(normal, ray) > 0.0;
     trace_path(Entry(beam_from_eye(ray), first_hit, normal), starts_inside);
-    if (HAS_NEIGHBOURS) radiance += color_of_bands(bands) * follow_paths(NO_PATH, push.max_rays);
 
     if (view == VIEW_NORMAL) radiance = normal;
     if (view == VIEW_BOUNCES) radiance = vec3(bounce_count);
-    if (view == VIEW_NODES) radiance = vec3(work);
     if (view == VIEW_OF_ANOTHER_EFFECT) radiance = vec3(0.0);
-    return vec4(radiance, depth_of(first_hit.in_world));
+    vec3 path_color = float(view == VIEW_PICTURE) * color_of_bands(bands);
+    return PixelTrace(pixel, depth_of(first_hit.in_world), radiance, path_color);
 }
 
-shared vec3 group_light[64];
-
-void main() {
-    uint lane = gl_LocalInvocationIndex;
-    uint group = lane % GROUPS;
-    ivec2 pixel;
-    bool is_covered = begin_covered_pixel((64 * gl_WorkGroupID.z + lane) / GROUPS, pixel);
-    vec4 shaded = is_covered ? shade(pixel, group) : NO_HIT;
-
-    if (GROUPS > 1) {
-        group_light[lane] = shaded.rgb;
-        barrier();
-        for (uint other = 1; other < GROUPS; other++) shaded.rgb += group_light[lane ^ other];
-    }
-    // A pure colour lies outside sRGB. Only the sum over all bands may be clipped, or white would not stay white.
-    shaded.rgb = max(shaded.rgb, LOOP_BOUND(push.view) == VIEW_PICTURE ? 0.0 : -T_MAX);
-    if (group == 0 && shaded.a > 0.0) store_shaded(pixel, shaded);
-}
+// The work is known only once the paths have been followed too.
+vec3 diagnostic_value(vec3 found) { return mix(found, vec3(work), bvec3(LOOP_BOUND(push.view) == VIEW_NODES)); }

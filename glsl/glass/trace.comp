@@ -5,17 +5,10 @@
 // the layers are in doubt about, or all of them.
 #version 460
 #define FRAME_IS_HOT
-#include "transmissive/covered_pixel.glsl"
+#include "transmissive/trace_tiles.glsl"
 #include "glass/ray_differential.glsl"
 
-layout(local_size_x = 8, local_size_y = 8) in;
-
-layout(push_constant, scalar) uniform GlassPush {
-    uint max_rays;  // for the paths that leave the glass
-    uint view;
-} glass;
-
-layout(constant_id = 7) const bool IS_DIAGNOSTIC = false;
+layout(constant_id = 9) const bool IS_DIAGNOSTIC = false;
 
 const uint VIEW_THICKNESS = 1;
 const uint VIEW_BACK_NORMAL = 2;
@@ -238,21 +231,17 @@ void trace_path(RayDifferential ray) {
     } while (left > 0 && max_throughput(ray) > MIN_THROUGHPUT);
     drop(ray);
     drop(pending);
-    if (TRACES_SCENE) {
-        radiance += (spectrum.weights[0] + spectrum.weights[1]) * follow_paths(NO_PATH, glass.max_rays);
-    } else {
-        radiance += dropped_throughput * shade_unfinished_path(world_origin(ray), world_direction(ray));
-    }
+    if (!TRACES_SCENE) radiance += dropped_throughput * shade_unfinished_path(world_origin(ray), world_direction(ray));
 }
 
-vec3 diagnostic_value(ivec2 pixel, vec4 slabs) {
+vec3 measure(ivec2 pixel, vec4 slabs) {
     vec3 to_unit_depth = view_point(pixel, 1.0);
     float thickness = (slabs.y - slabs.x + slabs.w - slabs.z) * length(to_unit_depth);
     vec3 normal = normal_from_tilt(tilt_at(pixel, NEAREST));
     vec4 cos_in = vec4(clamp(-dot(normalize(to_unit_depth), normal), MIN_COSINE, 1.0));
     vec4 eta = vec4(1.0 / object.interior.ior);
     float traced_share = float(traced_segment_count) / max(float(segment_count), 1.0);
-    switch (glass.view) {
+    switch (push.view) {
         case VIEW_THICKNESS: return vec3(thickness / (2.0 * object.size), thickness, 0.0);
         case VIEW_BACK_NORMAL: return frame.axes * outward_normal(tilt_at(pixel, FARTHEST), FARTHEST);
         case VIEW_FRESNEL: return fresnel(cos_in, refracted_cosine(cos_in, eta), eta).xxx;
@@ -263,38 +252,31 @@ vec3 diagnostic_value(ivec2 pixel, vec4 slabs) {
     return vec3(0.0);
 }
 
-vec4 shade(ivec2 pixel) {
+vec3 diagnostic_value(vec3 found) { return found; }
+
+bool queues_paths() { return TRACES_SCENE && !IS_DIAGNOSTIC; }
+
+// A diagnostic view shows the first group alone.
+PixelTrace trace_body(ivec2 pixel, uint group) {
     vec4 slabs = slabs_at(pixel);
     bool starts_inside = slabs.x == 0.0;
     vec3 first_surface = first_surface_of(pixel, slabs);
     vec3 position = frame.axes * first_surface;
+    uint first_band = BANDS_PER_RAY * group;
+    bool has_bands = group == 0 || (!IS_DIAGNOSTIC && first_band < object.band_count);
     // The listing has made the test against the scene.
-    if (!is_nearest_in_target(pixel, position)) return NO_HIT;
+    if (!has_bands || !is_nearest_in_target(pixel, position)) return NO_TRACE;
 
     if (HAS_SKY) sun_in_view = sunlight(position);
     scatter_offset = random(uvec3(pixel, floatBitsToUint(frame.jitter.x + 2.0 * frame.jitter.y))) - 0.5;
+    load_bands(first_band);
+    if (TRACES_SCENE) begin_paths(pixel, position);
     int first_exit = slabs.y < slabs.w ? NEAREST_EXIT : FARTHEST;
-    uint band_count = IS_DIAGNOSTIC ? 1 : object.band_count;
-    uint first = 0;
-    do {
-        load_bands(first);
-        if (TRACES_SCENE) begin_paths(pixel, position);
-        RayDifferential ray = ray_from_eye(pixel);
-        ray.is_inside = starts_inside;
-        ray.surface.layer = starts_inside ? first_exit : NEAREST;
-        advance(ray, length(first_surface));
-        trace_path(ray);
-        first += BANDS_PER_RAY;
-    } while (first < band_count);
-    // A pure colour lies outside sRGB. Only the sum over all bands may be clipped, or white would not stay white.
-    vec3 shown = IS_DIAGNOSTIC ? diagnostic_value(pixel, slabs) : max(radiance, 0.0);
-    return vec4(shown, depth_of(position));
-}
-
-// One dispatch takes all the tiles that a batch of bodies covers.
-void main() {
-    ivec2 pixel;
-    bool is_covered = begin_covered_pixel(gl_LocalInvocationIndex, pixel);
-    vec4 shaded = is_covered ? shade(pixel) : NO_HIT;
-    if (shaded.a > 0.0) store_shaded(pixel, shaded);
+    RayDifferential ray = ray_from_eye(pixel);
+    ray.is_inside = starts_inside;
+    ray.surface.layer = starts_inside ? first_exit : NEAREST;
+    advance(ray, length(first_surface));
+    trace_path(ray);
+    if (IS_DIAGNOSTIC) radiance = measure(pixel, slabs);
+    return PixelTrace(pixel, depth_of(position), radiance, spectrum.weights[0] + spectrum.weights[1]);
 }

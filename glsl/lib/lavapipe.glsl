@@ -39,7 +39,7 @@
     (gl_WorkGroupID.y * groups.x + gl_WorkGroupID.x) % groups.y)
 
 // The same for a row of up to 16,384 workgroups. Multiplying by a greater prime shuffles them.
-#define BALANCED_WORKGROUP_IN_ROW (gl_WorkGroupID.x * 16411 % gl_NumWorkGroups.x)
+#define BALANCED_COLUMN (gl_WorkGroupID.x * 16411 % gl_NumWorkGroups.x)
 
 #else
 
@@ -52,7 +52,7 @@
 #define MAKES_IDLE_STORES false
 #define MAX_FILTER_TAPS 1
 #define BALANCED_WORKGROUP(groups) gl_WorkGroupID.xy
-#define BALANCED_WORKGROUP_IN_ROW gl_WorkGroupID.x
+#define BALANCED_COLUMN gl_WorkGroupID.x
 
 #endif
 

@@ -3,6 +3,7 @@
 // pixels. The order within the list is left to the atomics, and changes no pixel.
 #define TILE_LIST_ACCESS
 #define TILE_ENTRY_ACCESS writeonly
+#define PARKED_COUNT_ACCESS writeonly
 #include "transmissive/traced_body.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
@@ -89,6 +90,7 @@ uint find_lowest_row() {
 }
 
 void main() {
+    if (gl_GlobalInvocationID.xy == uvec2(0)) parked_count = 0;
     uvec2 tile = list.first_tile + gl_WorkGroupID.xy;
     ivec2 corner = ivec2(8 * tile);
     ivec2 pixel = corner + blocked_lane();

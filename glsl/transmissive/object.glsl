@@ -6,6 +6,7 @@
 #include "lib/depth_quantiles.glsl"
 #include "lib/floor.glsl"
 #include "lib/invocation.glsl"
+#include "world/path_state.glsl"
 #include "world/screen.glsl"
 
 // One wavelength of the spectrum that is followed through a clear medium.
@@ -57,6 +58,7 @@ struct ObjectBox {
 #ifndef TILE_LIST_ACCESS
 #define TILE_LIST_ACCESS readonly
 #define TILE_ENTRY_ACCESS readonly
+#define PARKED_COUNT_ACCESS
 #endif
 
 // The pixels of one tile of 8 x 8 in which one body is the nearest of its batch.
@@ -69,6 +71,21 @@ struct CoveredTile {
 struct TileDispatch {
     uvec3 workgroups;
     uint tile_count;
+};
+
+// What one invocation of a trace has found for a pixel, in one group of wavelengths.
+struct PixelTrace {
+    ivec2 pixel;
+    float depth;      // 0 where the body does not show
+    vec3 radiance;    // the light that needed no path through the scene
+    vec3 path_color;  // the light of the paths is multiplied by this
+};
+
+// An invocation whose paths live long, as it is set aside for a second dispatch.
+struct ParkedTrace {
+    PixelTrace trace;
+    PathProgress progress;
+    PathContext context;
 };
 
 // The transmission target: pre-exposed radiance, and the depth where an object shows.
@@ -84,6 +101,9 @@ layout(set = 1, binding = 7) TILE_LIST_ACCESS buffer TileDispatchBlock { TileDis
 layout(set = 1, binding = 8) TILE_ENTRY_ACCESS buffer CoveredTiles { CoveredTile covered_tiles[]; };
 // A dispatch may have only 65,535 workgroups along x, so a longer list is folded into rows of this length.
 const uint TILES_PER_ROW = 16384;
+// `long_paths.glsl` fills these, and `list_tiles.glsl` sets the count back to zero. The count may pass the list's end.
+layout(set = 1, binding = 9) PARKED_COUNT_ACCESS buffer ParkedCount { uint parked_count; };
+layout(set = 1, binding = 10) buffer ParkedTraces { ParkedTrace parked_traces[]; };
 
 layout(set = 2, binding = 0) readonly buffer ObjectTable { TransmissiveObject objects[]; };
 // Each object has room for this many bands, ordered from violet to red. A band is one texel.

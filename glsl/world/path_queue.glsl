@@ -1,10 +1,11 @@
-// A path, and the short queue in which an invocation keeps those that it has yet to follow. `world/paths.glsl` uses it.
+// The short queue in which an invocation keeps the paths that it has yet to follow. `world/paths.glsl` uses it.
 #ifndef PATH_QUEUE_GLSL
 #define PATH_QUEUE_GLSL
 
 #include "lib/hash.glsl"
 #include "lib/sampling.glsl"
 #include "world/media.glsl"
+#include "world/path_state.glsl"
 
 // The flags of a path.
 const uint LEAVES_SOLID = 1;  // its next ray starts on an opaque surface
@@ -17,16 +18,6 @@ const uint ONLY_IF_HIT = 16;  // see `has_escaped_at_once`
 const float DIFFUSE_CONE = 1.0;
 // A path that is weaker than this gives up.
 const float MIN_STRENGTH = 0.003;
-
-struct Path {
-    vec3 origin;
-    vec3 direction;
-    vec3 weight;  // the share of the light that it finds that reaches the pixel
-    uvec3 media;
-    float cone;        // the width of its ray cone, in radians
-    int bounces_left;  // how many more matte surfaces may reflect it
-    uint flags;
-};
 
 const Path NO_PATH = Path(vec3(0.0), vec3(0.0, 1.0, 0.0), vec3(0.0), IN_AIR, 0.0, 0, 0);
 
@@ -68,7 +59,6 @@ void put_stronger_first(inout Path first, inout Path second) {
 #ifdef SHARP_PATHS
 
 // The strongest comes first. No index is a variable, so the queue stays in registers.
-const int QUEUE_LENGTH = 3;
 Path queued_paths[QUEUE_LENGTH];
 
 // All pixels make the same choices in one sample, so a picture in glass has no grain. The choices vary between samples.

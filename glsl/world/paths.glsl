@@ -202,18 +202,47 @@ vec3 extend_path(inout Path path) {
     return radiance;
 }
 
-// Follows a path and all that are queued, and returns the sum of their light. After `max_rays` they all give up.
-vec3 follow_paths(Path path, uint max_rays) {
-    // This many more rays are kept for those paths to reach something.
-    const uint SPARE_RAYS = 12;
-    vec3 radiance = vec3(0.0);
-    path = next_path(path);
-    for (uint left = LOOP_BOUND(max_rays) + SPARE_RAYS; left > 0 && strength(path) > 0.0; left--) {
-        if (left <= SPARE_RAYS || strength(path) < MIN_STRENGTH) give_up(path);
-        radiance += extend_path(path);
-        path = next_path(path);
-    }
-    return radiance;
+// Paths that have spent their rays give up, and get this many more to reach something.
+const uint SPARE_RAYS = 12;
+
+// Gets ready to follow a path and all that are queued. After `max_rays` they all give up.
+PathProgress start_following(Path path, uint max_rays) {
+    return PathProgress(next_path(path), LOOP_BOUND(max_rays) + SPARE_RAYS, vec3(0.0));
 }
+
+// Whether a path is left, and there are more than `kept_rays` for it.
+bool can_go_on(PathProgress progress, uint kept_rays) {
+    return progress.rays_left > kept_rays && strength(progress.path) > 0.0;
+}
+
+// Follows the paths until all have ended, or only `kept_rays` are left.
+void keep_following(inout PathProgress progress, uint kept_rays) {
+    for (; can_go_on(progress, kept_rays); progress.rays_left--) {
+        if (progress.rays_left <= SPARE_RAYS || strength(progress.path) < MIN_STRENGTH) give_up(progress.path);
+        progress.radiance += extend_path(progress.path);
+        progress.path = next_path(progress.path);
+    }
+}
+
+// Follows a path and all that are queued to their ends, and returns the sum of their light.
+vec3 follow_paths(Path path, uint max_rays) {
+    PathProgress progress = start_following(path, max_rays);
+    keep_following(progress, 0);
+    return progress.radiance;
+}
+
+#ifdef SHARP_PATHS
+PathContext save_path_context() {
+    return PathContext(queued_paths, path_choice, path_chance, nearby_sunlight, sun_in_view);
+}
+
+void restore_path_context(PathContext saved) {
+    queued_paths = saved.queued_paths;
+    path_choice = saved.path_choice;
+    path_chance = saved.path_chance;
+    nearby_sunlight = saved.nearby_sunlight;
+    sun_in_view = saved.sun_in_view;
+}
+#endif
 
 #endif

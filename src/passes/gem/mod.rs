@@ -10,7 +10,7 @@ use super::transmissive::{
     ClearBody, DrawContext, LoadContext, Spectrum, TracePasses, TransmissiveEffect, bvh_steps_per_ray,
 };
 use super::{DiagnosticView, Palette};
-use crate::gpu::blocks::{GemPush, Interior};
+use crate::gpu::blocks::Interior;
 use crate::gpu::{Commands, Constants, Frames, Variants, shaders};
 use crate::scene::{Material, Quality};
 use crate::world::{Placement, World};
@@ -71,16 +71,16 @@ impl TransmissiveEffect for GemEffect {
     }
 
     fn draw(&mut self, commands: &mut Commands, context: &mut DrawContext) -> Result<()> {
-        let view = context.view;
         let passes = TracePasses {
             list_name: "gem.list-tiles",
             list: self.list.get(context.constants)?,
             trace_name: "gem.trace",
+            resume_name: "gem.resume-paths",
             trace: self.trace.get(context.constants)?,
             effect_set: &self.cuts.set,
+            views: VIEWS,
         };
-        let push = GemPush { max_rays: view.light_budget.max_rays, view: DiagnosticView::code(view.diagnostic, VIEWS) };
-        context.trace_covered_tiles(commands, passes, &push)
+        context.trace_covered_tiles(commands, passes)
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::transmissive::{ClearBody, DrawContext, Spectrum, TracePasses, TransmissiveEffect};
 use super::{DiagnosticView, Palette};
-use crate::gpu::blocks::{GlassPush, Interior};
+use crate::gpu::blocks::Interior;
 use crate::gpu::{Commands, Constants, Device, Variants, shaders};
 use crate::physics::optics::D_LINE_NM;
 use crate::scene::{GlassMethod, Material, Quality};
@@ -84,13 +84,16 @@ impl TransmissiveEffect for GlassEffect {
         // The wavelengths of one ray meet the same surfaces. Along the edges of facets they part, and make fringes.
         let has_traced_facets = placement.material.traces_the_scene() && !world.bvh(placement.object).facets.is_empty();
         let bands_per_ray: u32 = if has_traced_facets { 4 } else { 8 };
+        // A pixel's groups of wavelengths must divide a workgroup.
+        let groups = spectrum.wavelengths.div_ceil(bands_per_ray).next_power_of_two();
         let variant = Constants::default()
+            .with("GROUPS", groups)
             .with("CONVEX", surface.convex)
             .with("IS_CLOSED", surface.open_edges == 0)
             .with("BANDS_PER_RAY", bands_per_ray)
             .with("METHOD", method);
-        let steps = u64::from(interior.max_segments * (STEPS_PER_SEGMENT + spectrum.wavelengths));
-        Some(ClearBody { spectrum, interior, variant, invocations_per_pixel: 1, steps })
+        let steps = u64::from(interior.max_segments * (STEPS_PER_SEGMENT + spectrum.wavelengths.min(bands_per_ray)));
+        Some(ClearBody { spectrum, interior, variant, invocations_per_pixel: groups, steps })
     }
 
     fn draw(&mut self, commands: &mut Commands, context: &mut DrawContext) -> Result<()> {
@@ -99,11 +102,11 @@ impl TransmissiveEffect for GlassEffect {
             list_name: "glass.list-tiles",
             list: self.list.get(context.constants)?,
             trace_name: "glass.trace",
+            resume_name: "glass.resume-paths",
             trace: self.trace.get(&context.constants.clone().with("IS_DIAGNOSTIC", view.diagnostic.is_some()))?,
             effect_set: context.draw_depth_layers(commands),
+            views: VIEWS,
         };
-        let push =
-            GlassPush { max_rays: view.light_budget.max_rays, view: DiagnosticView::code(view.diagnostic, VIEWS) };
-        context.trace_covered_tiles(commands, passes, &push)
+        context.trace_covered_tiles(commands, passes)
     }
 }

@@ -1,21 +1,28 @@
 //! What a transmissive effect is given when it is built, and when it draws a batch.
 
 use anyhow::Result;
-use bytemuck::NoUninit;
 
 use super::batches::Batch;
 use super::depth_layers::DepthLayers;
 use super::object_table::{MAX_BOXES, ObjectTable};
 use super::target::TransmissionTarget;
 use super::tile_list::{PIXELS_PER_TILE, TILE_SIDE, TileList, area, max_entries};
-use crate::gpu::blocks::ListTilesPush;
+use crate::gpu::blocks::{ListTilesPush, TracePush};
 use crate::gpu::{Access, Commands, Constants, DescriptorSet, Pipeline, STORAGE_READ_WRITE, Workload};
-use crate::passes::RenderView;
+use crate::passes::{DiagnosticView, RenderView};
 use crate::scene::Quality;
 use crate::world::{Placement, World};
 
 /// An estimate of the steps that one screen-space trace takes.
 const SCREEN_TRACE_STEPS: u64 = 128;
+
+/// What a dispatch of `glsl/transmissive/trace_tiles.glsl` does.
+#[derive(Clone, Copy)]
+enum TraceTask {
+    TraceWhole,
+    TraceAndPark,
+    ResumeParked,
+}
 
 /// What an effect is built from.
 pub(crate) struct LoadContext<'a> {
@@ -31,15 +38,19 @@ impl LoadContext<'_> {
     }
 }
 
-/// The two passes that trace a batch of clear bodies.
+/// The passes that trace a batch of clear bodies.
 pub(crate) struct TracePasses<'a> {
     pub list_name: &'static str,
     /// Its shader includes `glsl/transmissive/list_tiles.glsl`.
     pub list: &'a Pipeline,
     pub trace_name: &'static str,
+    pub resume_name: &'static str,
+    /// Its shader includes `glsl/transmissive/trace_tiles.glsl`.
     pub trace: &'a Pipeline,
-    /// Set 3 of both.
+    /// Set 3 of both pipelines.
     pub effect_set: &'a DescriptorSet,
+    /// The effect's diagnostic views.
+    pub views: &'a [DiagnosticView],
 }
 
 /// One batch in one view, and the shared resources with which it is shaded.
@@ -95,17 +106,15 @@ impl<'a> DrawContext<'a> {
     }
 
     /// Lists the tiles that a batch of clear bodies covers, and traces them all in one dispatch.
-    pub fn trace_covered_tiles(
-        &mut self,
-        commands: &mut Commands,
-        passes: TracePasses,
-        push: &impl NoUninit,
-    ) -> Result<()> {
+    pub fn trace_covered_tiles(&mut self, commands: &mut Commands, passes: TracePasses) -> Result<()> {
         let Batch { bodies, placements, .. } = self.batch;
         let invocations_per_pixel = bodies[0].invocations_per_pixel;
         let body_steps = bodies.iter().map(|body| body.steps).max().unwrap_or(0);
         let steps_per_tile = PIXELS_PER_TILE * u64::from(invocations_per_pixel) * self.workload(body_steps).steps_each;
         let rows = self.batch.rows();
+        // A diagnostic view counts the work of each invocation, so there a path stays where it began.
+        let parks = self.tiles.parked.capacity > 0 && self.path_steps() > 0 && self.view.diagnostic.is_none();
+        let push = self.trace_push(&passes, if parks { TraceTask::TraceAndPark } else { TraceTask::TraceWhole });
 
         for tiles in self.tiles.cut(commands, self.batch, steps_per_tile) {
             let max_entries = max_entries(self.batch, &tiles);
@@ -116,27 +125,54 @@ impl<'a> DrawContext<'a> {
             let workload = Workload { invocations: TILE_SIDE * (tiles.end - tiles.start), steps_each };
             commands.dispatch(passes.list_name, passes.list, &self.sets(passes.effect_set), &list_push, workload);
 
-            let [dispatch, entries] = self.tiles.for_tracing();
-            let [color, depth] = self.target.for_next_shader(STORAGE_READ_WRITE);
+            let target = self.target.for_next_shader(STORAGE_READ_WRITE);
             commands.barrier(
                 "transmissive.list-to-trace",
                 "The device reads the list's length as the size of the trace, which reads its tiles. The trace loads \
-                 the depth that the clear and earlier batches have stored, and stores where it is nearer.",
-                [dispatch, entries, color, depth],
+                 the depth that the clear and earlier batches have stored, and stores where it is nearer. It may \
+                 park paths over those of the last trace, counting from the listing's zero.",
+                self.tiles.for_tracing().into_iter().chain(target),
             );
             // A pixel is traced for only one body, however many rectangles hold it.
-            let steps = max_entries.min(area(&tiles)) * steps_per_tile;
+            let traced_tiles = max_entries.min(area(&tiles));
             let sets = self.sets(passes.effect_set);
             commands.dispatch_indirect(
                 passes.trace_name,
                 passes.trace,
                 &sets,
-                push,
+                &push,
                 &self.tiles.dispatch.whole(),
-                steps,
+                traced_tiles * steps_per_tile,
             );
+            if parks {
+                self.resume_parked(
+                    commands,
+                    &passes,
+                    traced_tiles * PIXELS_PER_TILE * u64::from(invocations_per_pixel),
+                );
+            }
         }
         Ok(())
+    }
+
+    /// Follows the paths that a trace of this many invocations has parked. Workgroups past their count end at once.
+    fn resume_parked(&mut self, commands: &mut Commands, passes: &TracePasses, traced_invocations: u64) {
+        let parked = &self.tiles.parked;
+        commands.barrier(
+            "transmissive.trace-to-resume",
+            "The second dispatch loads the paths that the first has parked. It stores the pixels that the first left \
+             out, which needs no barrier, but the layer and the audit track whole images.",
+            parked.for_tracing().into_iter().chain(self.target.for_next_shader(STORAGE_READ_WRITE)),
+        );
+        let max_parked = traced_invocations.min(parked.capacity.into()) as u32;
+        let workload = Workload::row(max_parked, self.path_steps());
+        let push = self.trace_push(passes, TraceTask::ResumeParked);
+        commands.dispatch(passes.resume_name, passes.trace, &self.sets(passes.effect_set), &push, workload);
+    }
+
+    fn trace_push(&self, passes: &TracePasses, task: TraceTask) -> TracePush {
+        let view = DiagnosticView::code(self.view.diagnostic, passes.views);
+        TracePush { max_rays: self.view.light_budget.max_rays, view, task: task as u32 }
     }
 
     /// The sets that a shading dispatch binds: those of the frame, the pass, the objects and the effect.

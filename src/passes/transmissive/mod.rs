@@ -11,6 +11,7 @@ mod context;
 mod depth_layers;
 mod effect;
 mod object_table;
+mod parked_traces;
 mod target;
 mod tile_list;
 
@@ -41,6 +42,8 @@ pub(crate) struct TransmissivePass {
     target: TransmissionTarget,
     tiles: TileList,
     stone_count: usize,
+    /// Whether rays that leave a clear body may go on as paths through the scene.
+    has_paths: bool,
     table: ObjectTable,
     /// The objects that something may have reached into so far.
     entered: BTreeSet<usize>,
@@ -52,16 +55,19 @@ impl TransmissivePass {
     pub fn new(device: &Rc<Device>, loaded: &LoadedScene, targets: &Targets) -> Result<Self> {
         let row_count = count_instances(loaded, |material| !material.uses_visibility_buffer());
         let stone_count = count_instances(loaded, |material| matches!(material, Material::Gem(_)));
+        let has_paths = has_neighbours(loaded) && loaded.scene.uses(Material::is_clear);
+        let tiles = TileList::new(device, targets.color.extent(), stone_count, has_paths)?;
         let constants = scene_constants(&loaded.scene)
+            .offering("PARKS_LONG_PATHS", tiles.parked.capacity > 0)
             .offering("HAS_NEIGHBOURS", has_neighbours(loaded))
             .offering("HAS_PARTICLES", targets.refraction_source.is_some())
             .offering("HAS_ONE_OBJECT", row_count == 1);
-        let tiles = TileList::new(device, targets.color.extent(), stone_count)?;
         Ok(Self {
             constants,
             target: TransmissionTarget::new(device, targets, &tiles)?,
             tiles,
             stone_count,
+            has_paths,
             table: ObjectTable::new(device, row_count)?,
             entered: BTreeSet::new(),
             depth_layers: DepthLayers::new(device, loaded, targets.color.extent())?,
@@ -74,7 +80,7 @@ impl TransmissivePass {
 
     /// Makes the images anew. Returns the new depth layers, if there are any, which effects must then bind.
     pub fn resize(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<Option<&DepthLayers>> {
-        self.tiles = TileList::new(device, targets.color.extent(), self.stone_count)?;
+        self.tiles = TileList::new(device, targets.color.extent(), self.stone_count, self.has_paths)?;
         self.target.resize(device, targets, &self.tiles)?;
         if let Some(depth_layers) = &mut self.depth_layers {
             depth_layers.resize(device, targets.color.extent())?;

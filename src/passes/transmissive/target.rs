@@ -160,6 +160,8 @@ impl SizedResources {
             ("target_depth", Descriptor::Storage(target_depth.whole())),
             ("tile_dispatch", Descriptor::Buffer(tiles.dispatch.whole())),
             ("covered_tiles", Descriptor::Buffer(tiles.entries.whole())),
+            ("parked_count", Descriptor::Buffer(tiles.parked.count.whole())),
+            ("parked_traces", Descriptor::Buffer(tiles.parked.entries.whole())),
             ("particle_light", Descriptor::sampled_or(particle_light, Sampler::Linear, color.whole())),
             ("particle_moments", Descriptor::sampled_or(particle_moments, Sampler::Linear, color.whole())),
             ("particle_slabs", Descriptor::Buffer(particle_slabs.whole())),

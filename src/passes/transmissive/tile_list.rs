@@ -8,6 +8,7 @@ use anyhow::Result;
 use glam::{UVec2, UVec3};
 
 use super::batches::Batch;
+use super::parked_traces::ParkedTraces;
 use crate::gpu::blocks::{CoveredTile, TileDispatch};
 use crate::gpu::{Access, Buffer, BufferUsage, Commands, Device, Memory, STORAGE_READ_WRITE, ScopeBuilder, Stage};
 
@@ -19,12 +20,14 @@ pub(super) struct TileList {
     pub entries: Buffer,
     /// The size of the dispatch over them, and their count.
     pub dispatch: Buffer,
+    /// The invocations that the trace over these tiles leaves unfinished.
+    pub parked: ParkedTraces,
     /// The entries that it has room for. A tile takes one for each body that shows in it.
     capacity: u64,
 }
 
 impl TileList {
-    pub fn new(device: &Rc<Device>, picture_size: UVec2, stone_count: usize) -> Result<Self> {
+    pub fn new(device: &Rc<Device>, picture_size: UVec2, stone_count: usize, has_paths: bool) -> Result<Self> {
         // Glass bodies of one batch never overlap, but stones may be heaped. A batch that needs more room is cut.
         let entries_per_tile = stone_count.clamp(2, 8) as u64;
         let tile_count = area(&tiles_of(&(UVec2::ZERO..picture_size)));
@@ -34,7 +37,7 @@ impl TileList {
         let usage = BufferUsage::STORAGE_BUFFER | BufferUsage::INDIRECT_BUFFER | BufferUsage::TRANSFER_DST;
         let dispatch =
             Buffer::new(device, "transmissive.tile-dispatch", size_of::<TileDispatch>(), usage, Memory::Device)?;
-        Ok(Self { entries, dispatch, capacity })
+        Ok(Self { entries, dispatch, parked: ParkedTraces::new(device, has_paths)?, capacity })
     }
 
     /// The rectangles of tiles to list and trace in turn. There is one, unless the batch may be too much for the list
@@ -67,7 +70,8 @@ impl TileList {
         commands.upload_buffer("transmissive.empty-tiles", &[empty], &self.dispatch.whole())?;
         commands.barrier(
             "transmissive.empty-to-list",
-            "The listing counts up from the zeros that were just copied, and overwrites the last trace's tiles.",
+            "The listing counts up from the zeros that were just copied, and overwrites the last trace's tiles and \
+             its count of parked paths.",
             [
                 self.dispatch
                     .barrier()
@@ -77,13 +81,14 @@ impl TileList {
                     .barrier()
                     .src(Stage::COMPUTE_SHADER, Access::NONE)
                     .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE),
+                self.parked.for_listing(),
             ],
         );
         Ok(())
     }
 
     /// Its share of the barrier between the listing and the trace.
-    pub fn for_tracing(&self) -> [ScopeBuilder; 2] {
+    pub fn for_tracing(&self) -> [ScopeBuilder; 4] {
         let dispatch = self.dispatch.barrier().src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE).dst(
             Stage::DRAW_INDIRECT | Stage::COMPUTE_SHADER,
             Access::INDIRECT_COMMAND_READ | Access::SHADER_STORAGE_READ,
@@ -93,7 +98,8 @@ impl TileList {
             .barrier()
             .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
             .dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_READ);
-        [dispatch, entries]
+        let [parked_count, parked_entries] = self.parked.for_tracing();
+        [dispatch, entries, parked_count, parked_entries]
     }
 }
 
