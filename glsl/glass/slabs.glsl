@@ -47,7 +47,9 @@ vec4 slabs_at(ivec2 texel) {
 float count_surfaces(ivec2 texel, float view_depth) {
     vec4 layers = layers_at(texel);
     vec4 is_in_front = vec4(step(1.0, layers.xy * view_depth), step(layers.zw, vec2(view_depth)));
+    // An open sheet is given its least thickness, as in `slabs_at`.
     is_in_front[FARTHEST] *= step(1.0, layers[NEAREST] * (view_depth - object.interior.min_thickness));
+    // Without a gap, the last three surfaces all lie at the farthest.
     float far_count = has_gap(layers) ? dot(is_in_front.yzw, vec3(1.0)) : 3.0 * is_in_front[FARTHEST];
     return layers[FARTHEST] > 0.0 ? is_in_front[NEAREST] + far_count : -1.0;
 }
