@@ -132,7 +132,7 @@ impl Passes {
         let Some(particles) = &mut self.particles else { return Ok(()) };
         let accumulation = request.sampling.accumulation();
         self.post.mark_sprites(commands, view, accumulation, MaskMoment::BeforeSprites)?;
-        particles.draw(commands, view);
+        particles.draw(commands, view)?;
         self.post.mark_sprites(commands, view, accumulation, MaskMoment::AfterSprites)
     }
 

@@ -149,7 +149,7 @@ impl Drawing {
     }
 
     /// Draws the solids, the smoke over those, and then all that adds light or bends it.
-    pub fn draw(&self, commands: &mut Commands, context: &DrawContext, batches: &[DrawBatch]) {
+    pub fn draw(&self, commands: &mut Commands, context: &DrawContext, batches: &[DrawBatch]) -> Result<()> {
         let solids = on_path(batches, DrawPath::Solid);
         if !solids.is_empty() {
             self.rasteriser.draw_solids(commands, context, solids);
@@ -158,13 +158,14 @@ impl Drawing {
             self.smoke.as_ref().expect(WAS_BUILT).draw(commands, &self.rasteriser, context, batches);
         }
         if batches.iter().any(|batch| batch.path >= DrawPath::Direct) {
-            self.draw_light(commands, context, batches);
+            self.draw_light(commands, context, batches)?;
         }
+        Ok(())
     }
 
     /// Each of the last four paths draws into an image of its own, so all can run at once after one barrier.
     /// Their results then join the picture one after another.
-    fn draw_light(&self, commands: &mut Commands, context: &DrawContext, batches: &[DrawBatch]) {
+    fn draw_light(&self, commands: &mut Commands, context: &DrawContext, batches: &[DrawBatch]) -> Result<()> {
         let Targets { color, depth, .. } = context.view.targets;
         let rasteriser = &self.rasteriser;
         let direct = on_path(batches, DrawPath::Direct);
@@ -193,7 +194,7 @@ impl Drawing {
         );
         if let Some(splatter) = splatter {
             let first = &splat_groups[0];
-            splatter.splat(commands, context, first, first.batches[0]);
+            splatter.splat(commands, context, first, first.batches[0])?;
         }
         if !direct.is_empty() {
             rasteriser.draw(commands, context, direct);
@@ -218,10 +219,11 @@ impl Drawing {
             half_resolution.upsample(commands, context);
         }
         if let Some(splatter) = splatter {
-            splatter.finish(commands, context, &splat_groups);
+            splatter.finish(commands, context, &splat_groups)?;
         }
         if let Some(distortion) = distortion {
             distortion.distort(commands, context);
         }
+        Ok(())
     }
 }

@@ -21,6 +21,7 @@ mod simulation;
 mod smoke;
 mod smoke_sums;
 mod splat;
+mod splat_bins;
 mod sprites;
 mod state;
 mod style;
@@ -224,10 +225,10 @@ impl Particles {
     }
 
     /// Draws the sprites over the finished scene.
-    pub fn draw(&self, commands: &mut Commands, view: &RenderView) {
+    pub fn draw(&self, commands: &mut Commands, view: &RenderView) -> Result<()> {
         let batches = &self.batches[view.slot];
         let context = DrawContext::new(view, &self.sprites[view.frame_slot()], batches);
-        self.drawing.draw(commands, &context, batches);
+        self.drawing.draw(commands, &context, batches)
     }
 
     /// Reads back the sprites that this frame has drawn at `time`, layer by layer, with positions in the world.

@@ -10,6 +10,7 @@ use glam::Vec3;
 use super::batches::{DrawBatch, DrawContext};
 use super::curves::CurveLut;
 use super::fixed_point::SplatGroup;
+use super::splat_bins::{BinPipelines, Bins, SplatJob, binning_pays};
 use super::style::push_constants;
 use super::textures::{SmokeVolume, TextureSets, Textures};
 use crate::gpu::blocks::{SplatResolvePush, SpritePush};
@@ -37,6 +38,7 @@ pub(super) struct Splatter {
 struct Pipelines {
     channels: u32,
     splat: Pipeline,
+    binned: Option<BinPipelines>,
     resolve: Pipeline,
 }
 
@@ -48,22 +50,25 @@ struct Counts {
     texture_sets: TextureSets,
     splat_set: DescriptorSet,
     resolve_set: DescriptorSet,
+    bins: Option<Bins>,
 }
 
-/// The constants of `splat.comp` that depend on the class of the device.
+/// What depends on the class of the device. `glsl/particles/splat.glsl` explains the first two.
 struct Tuning {
     copies: u32,
     max_pixels_per_invocation: f32,
+    bins_dense_swarms: bool,
 }
 
 impl Tuning {
     fn of(adapter: &Adapter) -> Self {
         if adapter.is_cpu() {
             // Each core has its own cache, and two that add to the same counts would keep taking them from each other.
-            Self { copies: 2, max_pixels_per_invocation: 1024.0 }
+            // Its shared memory is the same memory as the image, so binning would save nothing.
+            Self { copies: 2, max_pixels_per_invocation: 1024.0, bins_dense_swarms: false }
         } else {
             // A GPU adds in the one cache that all its cores share, and gains from additions that lie side by side.
-            Self { copies: 1, max_pixels_per_invocation: 128.0 }
+            Self { copies: 1, max_pixels_per_invocation: 128.0, bins_dense_swarms: true }
         }
     }
 }
@@ -98,20 +103,35 @@ impl Splatter {
     }
 
     /// Adds a batch of `group` to the counts, which must be ready.
-    pub fn splat(&self, commands: &mut Commands, context: &DrawContext, group: &SplatGroup, batch: &DrawBatch) {
-        let Counts { image, texture_sets, splat_set, .. } = &self.counts;
+    pub fn splat(
+        &self,
+        commands: &mut Commands,
+        context: &DrawContext,
+        group: &SplatGroup,
+        batch: &DrawBatch,
+    ) -> Result<()> {
+        let Counts { image, texture_sets, splat_set, bins, .. } = &self.counts;
         let pipelines = self.pipelines_for(group);
-        let sets =
-            [context.view.frame_set, texture_sets.of(context), &context.sprites.sets[batch.range_index], splat_set];
         let radiance_per_count = group.fixed_point.radiance_per_count();
-        let push = SpritePush { radiance_per_count, ..push_constants(batch, context, image.extent()) };
-        let atomics_per_sprite = batch.pixels_per_sprite * u64::from(pipelines.channels);
-        let work = Workload::row(batch.slots.len() as u32, WORK_PER_SPRITE + atomics_per_sprite);
-        commands.compute_pass("particles.splat", |pass| pass.dispatch(&pipelines.splat, &sets, &push, work));
+        let job = SplatJob {
+            counts: image,
+            sets: [context.view.frame_set, texture_sets.of(context), &context.sprites.sets[batch.range_index]],
+            push: SpritePush { radiance_per_count, ..push_constants(batch, context, image.extent()) },
+            steps_per_sprite: WORK_PER_SPRITE + batch.pixels_per_sprite * u64::from(pipelines.channels),
+        };
+        if let (Some(bins), Some(binned)) = (bins, &pipelines.binned)
+            && binning_pays(batch, image.extent())
+        {
+            return bins.splat(commands, binned, &job);
+        }
+        let sets = job.sets_with(splat_set);
+        let work = Workload::row(job.sprite_count(), job.steps_per_sprite);
+        commands.compute_pass("particles.splat", |pass| pass.dispatch(&pipelines.splat, &sets, &job.push, work));
+        Ok(())
     }
 
     /// Splats all the batches but the very first, which the caller has done, and resolves each group.
-    pub fn finish(&self, commands: &mut Commands, context: &DrawContext, groups: &[SplatGroup]) {
+    pub fn finish(&self, commands: &mut Commands, context: &DrawContext, groups: &[SplatGroup]) -> Result<()> {
         for (index, group) in groups.iter().enumerate() {
             let already_splatted = usize::from(index == 0);
             for batch in &group.batches[already_splatted..] {
@@ -122,10 +142,11 @@ impl Splatter {
                      Atomics need no barrier between them, but the audit cannot tell them from other stores.",
                     [counts],
                 );
-                self.splat(commands, context, group, batch);
+                self.splat(commands, context, group, batch)?;
             }
             self.resolve(commands, context, group);
         }
+        Ok(())
     }
 
     fn resolve(&self, commands: &mut Commands, context: &DrawContext, group: &SplatGroup) {
@@ -158,15 +179,19 @@ impl Splatter {
 impl Pipelines {
     fn new(device: &Rc<Device>, scene: &Scene, channels: u32) -> Result<Self> {
         let tuning = Tuning::of(&device.adapter);
-        let resolve_constants = Constants::default().with("CHANNELS", channels).with("COPIES", tuning.copies);
-        let splat_constants = resolve_constants
-            .clone()
-            .with("MAX_PIXELS_PER_INVOCATION", tuning.max_pixels_per_invocation)
+        let shape_constants = Constants::default()
+            .with("CHANNELS", channels)
             .with("HAS_DEPTH", scene.has_surfaces())
             .with("HAS_SMOKE", SmokeVolume::is_in(scene));
+        let splat_constants = shape_constants
+            .clone()
+            .with("COPIES", tuning.copies)
+            .with("MAX_PIXELS_PER_INVOCATION", tuning.max_pixels_per_invocation);
+        let resolve_constants = Constants::default().with("CHANNELS", channels).with("COPIES", tuning.copies);
         Ok(Self {
             channels,
             splat: Pipeline::specialized(device, &shaders::PARTICLES_SPLAT_COMP, &splat_constants)?,
+            binned: tuning.bins_dense_swarms.then(|| BinPipelines::new(device, &shape_constants)).transpose()?,
             resolve: Pipeline::specialized(device, &shaders::PARTICLES_SPLAT_RESOLVE_COMP, &resolve_constants)?,
         })
     }
@@ -174,7 +199,8 @@ impl Pipelines {
 
 impl Counts {
     fn new(device: &Rc<Device>, curves: &CurveLut, textures: &Textures, targets: &Targets) -> Result<Self> {
-        let size = targets.color.extent().extend(3 * Tuning::of(&device.adapter).copies);
+        let tuning = Tuning::of(&device.adapter);
+        let size = targets.color.extent().extend(3 * tuning.copies);
         let usage = ImageUsage::STORAGE | ImageUsage::TRANSFER_DST;
         let image = Image::array(device, "particles.counts", size, 1, Format::R32_UINT, usage)?;
         let splat_descriptors = [("counts", Descriptor::Storage(image.whole()))];
@@ -184,6 +210,7 @@ impl Counts {
             texture_sets: textures.sets(device, curves, targets)?,
             splat_set: DescriptorSet::new(device, &shaders::PARTICLES_SPLAT_COMP, 3, &splat_descriptors)?,
             resolve_set: DescriptorSet::new(device, &shaders::PARTICLES_SPLAT_RESOLVE_COMP, 0, &resolve_descriptors)?,
+            bins: tuning.bins_dense_swarms.then(|| Bins::new(device, &image)).transpose()?,
             image,
             is_new: Cell::new(true),
         })
