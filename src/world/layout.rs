@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::cache_layout::CachePlace;
 use super::changes::ChangeRows;
-use super::material_groups::{MaterialGroup, MaterialRow, sort_materials};
+use super::material_groups::{GroupMember, MaterialGroup, MaterialRow, sort_materials};
 use super::materials::{Mask, Relief, moss_controls};
 use super::ray_use::RayUse;
 use super::textures::TextureLayout;
@@ -187,7 +187,7 @@ impl WorldLayout {
         let mut reliefs = vec![None; self.objects.len()];
         for (key, members) in members {
             let mut group = MaterialGroup::new(key, &members, loaded);
-            for (index, material) in members {
+            for GroupMember { object: index, material } in members {
                 let moss = moss_controls(loaded.scene.objects[index].moss().as_ref());
                 reliefs[index] = material.relief;
                 group.has_clearcoat |= material.has_clearcoat;

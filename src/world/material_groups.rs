@@ -67,13 +67,19 @@ pub(super) struct GroupKey {
     textures: Vec<TextureBinding>,
 }
 
-/// The members of each group, as the index and the material of each object. `is_changing` tells of an object whether it
-/// has rows of `changes`.
+/// One object of a group.
+pub(super) struct GroupMember {
+    /// Its index among the scene's objects.
+    pub object: usize,
+    pub material: SurfaceMaterial,
+}
+
+/// The members of each group. `is_changing` tells of an object whether it has rows of `changes`.
 pub(super) fn sort_materials(
     loaded: &LoadedScene,
     textures: &TextureLayout,
     is_changing: impl Fn(usize) -> bool,
-) -> BTreeMap<GroupKey, Vec<(usize, SurfaceMaterial)>> {
+) -> BTreeMap<GroupKey, Vec<GroupMember>> {
     let mut members: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let casters: HashSet<usize> = loaded.scene.shadow_map_casters().collect();
     let casts_shadows = loaded.scene.casts_shadows();
@@ -97,14 +103,14 @@ pub(super) fn sort_materials(
             constants: material.constants.clone(),
             textures: [material.textures.clone(), moss_bindings(object.moss().as_ref())].concat(),
         };
-        members.entry(key).or_default().push((index, material));
+        members.entry(key).or_default().push(GroupMember { object: index, material });
     }
     members
 }
 
 impl MaterialGroup {
-    pub(super) fn new(key: GroupKey, members: &[(usize, SurfaceMaterial)], loaded: &LoadedScene) -> Self {
-        let (first_object, first) = &members[0];
+    pub(super) fn new(key: GroupKey, members: &[GroupMember], loaded: &LoadedScene) -> Self {
+        let GroupMember { object: first_object, material: first } = &members[0];
         Self {
             pass: key.pass,
             shader: first.shader,
