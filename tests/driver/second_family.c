@@ -2,7 +2,7 @@
 // compute-only family. Both run on the real queue in submission order, so the validation layer sees two
 // families and their rules, but nothing overlaps.
 //
-// TEST_DRIVER_REAL names lavapipe's library. TEST_DRIVER_QUIRK may hold one of:
+// TEST_DRIVER_REAL names lavapipe's library. TEST_DRIVER_QUIRK may hold any of these, with spaces between:
 //   discrete         claim to be a discrete GPU
 //   no-timestamps    give the compute family no timestamps
 //   no-clock         give neither family timestamps
@@ -65,8 +65,8 @@ static struct { INTERCEPTED(MEMBER) } real;
 static PFN_vkVoidFunction intercept(const char *name, PFN_vkVoidFunction function);
 
 static bool has_quirk(const char *name) {
-    const char *quirk = getenv("TEST_DRIVER_QUIRK");
-    return quirk && strcmp(quirk, name) == 0;
+    const char *quirks = getenv("TEST_DRIVER_QUIRK");
+    return quirks && strstr(quirks, name);
 }
 
 // The loader may unload this library between two instances, so the first is remembered in the environment.

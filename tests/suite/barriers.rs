@@ -6,6 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 use spellglass::scene::BUILT_IN;
 
+use crate::gpu_routes::{CLEAR_NEIGHBOURS, DENSE_SWARMS};
 use crate::support::Program;
 
 /// A spell with a layer for each way that sprites are drawn, and with children.
@@ -94,20 +95,30 @@ fn every_barrier_is_needed_and_the_layer_confirms_most() {
     // A barrier is proven in the first scene that needs it, so the quickest scenes come first.
     let scenes =
         "smoke.ron routes.ron fire.ron air.ron pane.ron lit.ron clouds.ron jelly.ron ground.ron mirror.ron model.glb";
-    let report = program.run(&format!("validate --prove --size 48x27 --quality low --json {scenes}"));
-    let status = report.status;
-    let report = report.json();
-
-    let proven: BTreeSet<_> = strings(&report["proofs"], "barrier").into_iter().map(String::from).collect();
-    assert_eq!(
-        proven,
-        &barriers_in("src") - &barriers_in("src/passes/overlay"),
-        "the viewer's tests prove the overlay's"
-    );
-    let spare: Vec<_> = report["proofs"].as_array().unwrap().iter().filter(|it| !it["audit"].is_object()).collect();
-    assert!(status == 0 && spare.is_empty(), "{spare:?}, {}, {}", report["audit"], report["layer"]);
+    let report = prove(&program, &format!("--size 48x27 {scenes}"));
     let [confirmed, visible] = [0, 1].map(|index| report["layer_confirms"][index].as_f64().unwrap());
     assert!(confirmed >= 0.6 * visible, "{confirmed} of {visible}");
+
+    // Only a GPU parks paths and bins sparks.
+    let program = Program::on_two_families("idle discrete");
+    program.write("neighbours.ron", CLEAR_NEIGHBOURS);
+    program.write("swarms.ron", DENSE_SWARMS);
+    let gpu_report = prove(&program, "--size 160x90 swarms.ron neighbours.ron");
+
+    let names = [&report, &gpu_report].into_iter().flat_map(|report| strings(&report["proofs"], "barrier"));
+    let proven: BTreeSet<_> = names.map(String::from).collect();
+    let all = &barriers_in("src") - &barriers_in("src/passes/overlay");
+    assert_eq!(proven, all, "the viewer's tests prove the overlay's");
+}
+
+/// Returns the report of `validate --prove`, having checked that the audit objects to each dropped barrier.
+fn prove(program: &Program, arguments: &str) -> Value {
+    let report = program.run(&format!("validate --prove --quality low --json {arguments}"));
+    let status = report.status;
+    let report = report.json();
+    let spare: Vec<_> = report["proofs"].as_array().unwrap().iter().filter(|it| !it["audit"].is_object()).collect();
+    assert!(status == 0 && spare.is_empty(), "{spare:?}, {}, {}", report["audit"], report["layer"]);
+    report
 }
 
 #[test]

@@ -20,6 +20,7 @@ mod gems;
 mod glass;
 mod gltf;
 mod golden;
+mod gpu_routes;
 mod lab;
 mod layering;
 mod light;

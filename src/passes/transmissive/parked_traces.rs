@@ -8,8 +8,8 @@ use anyhow::Result;
 use crate::gpu::blocks::ParkedTrace;
 use crate::gpu::{Access, Buffer, BufferUsage, Device, Memory, STORAGE_READ_WRITE, ScopeBuilder, Stage};
 
-/// This is about as many as the `diamond` scene parks at 1920x1080, and takes 40 MB. A pixel that finds the list full
-/// is only slower. The number is a multiple of a workgroup's size, so a pixel's groups are never parted.
+/// This is one invocation for every sixteen pixels at 1920x1080, and takes 40 MB. A pixel that finds the list full is
+/// only slower. The number is a multiple of a workgroup's size, so a pixel's groups are never parted.
 const CAPACITY: u32 = 1 << 17;
 
 pub(super) struct ParkedTraces {
@@ -21,7 +21,7 @@ pub(super) struct ParkedTraces {
 
 impl ParkedTraces {
     pub fn new(device: &Rc<Device>, has_paths: bool) -> Result<Self> {
-        // A CPU driver runs only eight invocations in lockstep, so few of them wait, and parking costs what it saves.
+        // A CPU driver runs only eight invocations in lockstep, so few of them wait, and parking has little to save.
         let capacity = if has_paths && !device.adapter.is_cpu() { CAPACITY } else { 0 };
         let buffer = |name, bytes| Buffer::new(device, name, bytes, BufferUsage::STORAGE_BUFFER, Memory::Device);
         Ok(Self {

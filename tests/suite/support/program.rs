@@ -33,7 +33,7 @@ impl Program {
         Self { draws_one_sample: false, ..self }
     }
 
-    /// On `tests/driver/second_family.c`, with one of its quirks or with "".
+    /// On `tests/driver/second_family.c`, with some of its quirks or with "".
     pub fn on_two_families(quirk: &str) -> Self {
         Self::new()
             .with("VK_ICD_FILENAMES", &DRIVER.manifest)
