@@ -45,6 +45,7 @@ struct Given {
     kind: ConstantType,
     value: u32,
     must_be_declared: bool,
+    may_change: bool,
 }
 
 /// One constant as Vulkan takes it.
@@ -57,12 +58,23 @@ pub(super) struct Resolved {
 impl Constants {
     /// Sets a constant that one of the pipeline's shaders must declare.
     pub fn with<T: ConstantValue>(self, name: &'static str, value: T) -> Self {
-        self.set(Given { name, kind: T::TYPE, value: value.bits(), must_be_declared: true })
+        self.set(Given { name, kind: T::TYPE, value: value.bits(), must_be_declared: true, may_change: false })
     }
 
     /// Sets a constant of a shared include, which a shader is free not to declare.
     pub fn offering<T: ConstantValue>(self, name: &'static str, value: T) -> Self {
-        self.set(Given { name, kind: T::TYPE, value: value.bits(), must_be_declared: false })
+        self.set(Given { name, kind: T::TYPE, value: value.bits(), must_be_declared: false, may_change: false })
+    }
+
+    /// Sets a flag that may have the other value in a later frame. [`super::Variants`] makes both pipelines at once.
+    pub(crate) fn changing(self, name: &'static str, value: bool) -> Self {
+        self.set(Given { name, kind: bool::TYPE, value: value.bits(), must_be_declared: true, may_change: true })
+    }
+
+    /// A copy for each changing flag, in which that has its other value.
+    pub(super) fn alternatives(&self) -> impl Iterator<Item = Self> {
+        let changing = self.0.iter().filter(|given| given.may_change);
+        changing.map(|given| self.clone().set(Given { value: given.value ^ 1, ..given.clone() }))
     }
 
     /// Offers each constant of `others` in that way.

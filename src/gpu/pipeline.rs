@@ -1,7 +1,6 @@
 //! Pipelines, with layouts taken from their shaders. `raster.rs` has the fixed state of those that draw.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::rc::{Rc, Weak};
 
 use anyhow::{Result, ensure};
@@ -108,7 +107,7 @@ impl Pipeline {
 }
 
 /// The specializations of one compute shader, each made when it is first wanted. The renderer rehearses its frames
-/// when it loads a scene, so that by then they are compiled.
+/// beforehand, so that no real frame is the first to want one.
 pub struct Variants {
     device: Rc<Device>,
     shader: &'static Shader,
@@ -123,10 +122,14 @@ impl Variants {
 
     /// The pipeline with these values for the shader's specialization constants.
     pub fn get(&mut self, constants: &Constants) -> Result<&Pipeline> {
-        Ok(match self.compiled.entry(constants.resolve(&[self.shader]).remove(0)) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(Pipeline::specialized(&self.device, self.shader, constants)?),
-        })
+        let key = constants.resolve(&[self.shader]).remove(0);
+        if !self.compiled.contains_key(&key) {
+            self.compiled.insert(key.clone(), Pipeline::specialized(&self.device, self.shader, constants)?);
+            for alternative in constants.alternatives() {
+                self.get(&alternative)?;
+            }
+        }
+        Ok(&self.compiled[&key])
     }
 }
 

@@ -33,6 +33,7 @@ pub(crate) fn exercise(setup: &Setup, loaded: &Rc<LoadedScene>, start: Time) -> 
     let withheld = frames.barriers.withhold;
     let used_compute_queue = frames.has_compute_queue();
     let mut offscreen = Offscreen::with_frames(frames, setup, loaded.clone())?;
+    offscreen.renderer.prepare_views(&mut offscreen.frames)?;
     Script { offscreen: &mut offscreen, start }.run()?;
     offscreen.frames.finish()?;
     let logs = offscreen.frames.take_logs();

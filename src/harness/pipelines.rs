@@ -1,4 +1,4 @@
-//! Has a scene make all of its pipelines. Most are made only when a frame first needs them.
+//! Has a scene make all of its pipelines. A load makes only those of the plain picture.
 
 use std::rc::Rc;
 

@@ -5,7 +5,9 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::{FrameSets, Renderer, SkyLighting, Transmissive, cloud_targets, new_light};
+use super::effects::{Effects, cloud_targets, new_light};
+use super::frame_sets::FrameSets;
+use super::{Renderer, SkyLighting, Transmissive};
 use crate::assets::LoadedScene;
 use crate::gpu::{Commands, Frames, Queue};
 use crate::passes::environment::EnvironmentMap;
@@ -24,10 +26,6 @@ impl Renderer {
 
     /// Sets the materials to what their curves have at `time`. That is an edit, within the frame that draws it.
     pub(super) fn follow_material_curves(&mut self, frames: &mut Frames, time: Time) -> Result<()> {
-        // A rehearsal shares the real world, and would upload nothing of the edit.
-        if frames.device.is_rehearsing() {
-            return Ok(());
-        }
         match self.world.loaded.with_materials_at(time)? {
             Some(edited) => self.submit_edit(frames, Rc::new(edited)),
             None => Ok(()),
@@ -40,18 +38,27 @@ impl Renderer {
         // These are compiled into the pipelines of every effect, and bound into their sets.
         let has_same_constants = scene_constants(&earlier.scene) == scene_constants(&edited.scene);
         let has_same_rays = self.world.layout.rays == RayUse::of(&edited);
+        let mut outdated = None;
         if has_same_constants && has_same_rays && Targets::suit_both(&earlier.scene, &edited.scene) {
-            self.edit_parts(&mut commands, &earlier, &edited)?;
+            let earlier_choices = self.shader_choices();
+            let parts_are_kept = self.edit_parts(&mut commands, &earlier, &edited)?;
+            if !parts_are_kept || self.shader_choices() != earlier_choices {
+                outdated = Some(std::mem::take(&mut self.rehearsed));
+            }
         } else {
             let rebuilt = Self::build(&mut commands, edited, self.size(), self.quality, Some(&self.world))?;
-            *self = Self { custom_passes: std::mem::take(&mut self.custom_passes), ..rebuilt };
-            self.custom_passes.detach();
+            let replaced = std::mem::replace(self, rebuilt);
+            self.effects.custom_passes = replaced.effects.custom_passes;
+            self.effects.custom_passes.detach();
+            outdated = Some(replaced.rehearsed);
         }
-        self.submit_load(commands)
+        self.submit_load(commands)?;
+        outdated.map_or(Ok(()), |outdated| self.rehearse_again(frames, outdated))
     }
 
-    fn edit_parts(&mut self, commands: &mut Commands, earlier: &LoadedScene, edited: &Rc<LoadedScene>) -> Result<()> {
-        let Self { quality, world, targets, passes, .. } = self;
+    /// Returns false if any part has been built anew.
+    fn edit_parts(&mut self, commands: &mut Commands, earlier: &LoadedScene, edited: &Rc<LoadedScene>) -> Result<bool> {
+        let Self { quality, world, environment, effects: Effects { targets, frame_sets, passes, .. }, .. } = self;
         let quality = *quality;
         let device = commands.gpu();
         let scene = &edited.scene;
@@ -78,9 +85,9 @@ impl Renderer {
             passes.transmissive = Transmissive::new(commands, world, quality, targets)?;
         }
 
-        let environment_is_kept = passes.environment.update(commands, earlier, edited)?;
+        let environment_is_kept = environment.update(commands, earlier, edited)?;
         if !environment_is_kept {
-            passes.environment = EnvironmentMap::new(commands, edited, quality)?;
+            *environment = EnvironmentMap::new(commands, edited, quality)?;
         }
         // A sky draws into the environment map, so a new map needs a new sky.
         let sky_is_kept = match &mut passes.sky {
@@ -89,7 +96,7 @@ impl Renderer {
         };
         if !sky_is_kept {
             let targets = cloud_targets(targets, passes.opaque.as_ref());
-            passes.sky = SkyLighting::new(commands, scene, quality, targets, &passes.environment)?;
+            passes.sky = SkyLighting::new(commands, scene, quality, targets, environment)?;
             light_maps_changed = true;
         }
 
@@ -105,8 +112,8 @@ impl Renderer {
         passes.backdrop.update(scene);
         passes.post.update(&scene.picture);
         if light_maps_changed {
-            self.frame_sets = FrameSets::new(commands.frames, &self.world, self.passes.light_maps())?;
+            *frame_sets = FrameSets::new(commands.frames, world, passes.light_maps(environment))?;
         }
-        Ok(())
+        Ok(world_is_kept && transmissive_is_kept && sky_is_kept && particles_are_kept)
     }
 }

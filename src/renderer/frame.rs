@@ -3,6 +3,7 @@
 
 use anyhow::Result;
 
+use super::effects::Effects;
 use super::plan::{FramePlan, PlanInputs};
 use super::request::FrameKind;
 use super::steps::{Passes, occluders};
@@ -17,12 +18,17 @@ impl Renderer {
     /// Records and submits one frame. Call it within [`Frames::frame`].
     pub fn draw(&mut self, frames: &mut Frames, request: &Request) -> Result<()> {
         self.follow_material_curves(frames, request.time)?;
+        self.prepare(frames, request)?;
+        self.record(frames, request)
+    }
 
+    pub(super) fn record(&mut self, frames: &mut Frames, request: &Request) -> Result<()> {
         // The host works out what is due and from where, and writes that into this frame's tables and uniforms.
         let loaded = self.world.loaded.clone();
-        let plan = self.plan(&loaded, request, FrameKind::Picture);
+        let plan = self.plan(&loaded, request, FrameKind::of_picture(frames));
         self.write_tables(frames, &plan);
-        let Self { world, targets, frame_sets, passes, custom_passes, .. } = self;
+        let Self { world, environment, effects, .. } = self;
+        let Effects { targets, frame_sets, passes, custom_passes } = effects;
         let main = frame_sets.view(frames, &plan, &plan.main, targets);
         let reflection = plan.reflection.as_ref().map(|view| frame_sets.view(frames, &plan, view, targets));
 
@@ -35,7 +41,7 @@ impl Renderer {
         }
 
         // A few frames in each second also renew the clouds' shadow map, the sky's LUTs and the environment map there.
-        let renewed = passes.renew_sky(frames, frame_sets, &plan)?;
+        let renewed = passes.renew_sky(frames, frame_sets, environment, &plan)?;
 
         let mut commands = frames.commands("opaque", Queue::Graphics)?;
         SkyLighting::wait_for_renewal(&mut commands, renewed);
@@ -129,7 +135,7 @@ impl Renderer {
     /// Steps what the host simulates, and plans the frame.
     pub(super) fn plan<'a>(&mut self, loaded: &'a LoadedScene, request: &Request, kind: FrameKind) -> FramePlan<'a> {
         let size = self.size();
-        let Passes { transmissive, sky, shadow_map, .. } = &mut self.passes;
+        let Passes { transmissive, sky, shadow_map, .. } = &mut self.effects.passes;
         if let Some(transmissive) = transmissive {
             transmissive.seek(&loaded.scene, request.time);
         }
@@ -150,7 +156,7 @@ impl Renderer {
 
     /// Writes all that the host gives the shaders of this frame.
     pub(super) fn write_tables(&mut self, frames: &mut Frames, plan: &FramePlan) {
-        let Self { world, frame_sets, passes, .. } = self;
+        let Self { world, environment, effects: Effects { frame_sets, passes, .. }, .. } = self;
         if let Some(sky) = &mut passes.sky {
             sky.advance(frames, plan);
         }
@@ -160,6 +166,6 @@ impl Renderer {
         }
         world.write_ray_instances(frames, &plan.poses);
         world.remember_poses(&plan.poses);
-        frame_sets.write(frames, world, plan, passes.light_maps());
+        frame_sets.write(frames, world, plan, passes.light_maps(environment));
     }
 }

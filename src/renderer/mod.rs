@@ -2,6 +2,7 @@
 
 mod custom_pass;
 mod edit;
+mod effects;
 mod frame;
 mod frame_sets;
 mod plan;
@@ -21,37 +22,27 @@ mod warm_up;
 use std::rc::Rc;
 
 use anyhow::Result;
-use custom_pass::CustomPasses;
 pub use custom_pass::{CustomPass, FrameInputs, SceneTargets};
-use frame_sets::FrameSets;
+use effects::Effects;
 use glam::UVec2;
 pub use readback::Readback;
-use rehearsal::SharedParts;
+use rehearsal::Rehearsed;
 pub use request::{Cutout, Request};
 pub use sampling::Sampling;
 pub use setup::Setup;
 pub(crate) use shader_folder::{list_shaders, read_shaders};
 use sky_lighting::SkyLighting;
-use steps::Passes;
 use transmissive::Transmissive;
 
 use crate::assets::LoadedScene;
 use crate::gpu::blocks::Sprite;
-use crate::gpu::{Commands, Device, Frames, Queue, RehearsedPipelines, Target};
+use crate::gpu::{Commands, Frames, Queue, Target};
 // The runner belongs to the layer above. It is named here too, since this is its documented path.
 #[doc(no_inline)]
 pub use crate::harness::Offscreen;
-use crate::passes::Targets;
-use crate::passes::backdrop::Backdrop;
-use crate::passes::clouds::CloudTargets;
 use crate::passes::environment::EnvironmentMap;
-use crate::passes::light::Light;
-use crate::passes::opaque::{Opaque, ShadowMap};
 pub use crate::passes::particles::Muted;
-use crate::passes::particles::Particles;
 pub use crate::passes::post::Accumulation;
-use crate::passes::post::Post;
-use crate::passes::traced_light::LightBudget;
 pub use crate::passes::{DiagnosticView, Palette};
 use crate::physics::replay::Ray;
 pub use crate::scene::Quality;
@@ -62,11 +53,9 @@ use crate::world::{FIRST_CACHE_SLOT, ObjectPose, World};
 pub struct Renderer {
     quality: Quality,
     world: World,
-    targets: Targets,
-    frame_sets: FrameSets,
-    passes: Passes,
-    custom_passes: CustomPasses,
-    _pipelines: RehearsedPipelines,
+    environment: EnvironmentMap,
+    effects: Effects,
+    rehearsed: Rehearsed,
 }
 
 impl Renderer {
@@ -89,47 +78,21 @@ impl Renderer {
     ) -> Result<Self> {
         let world = World::new(commands, loaded.clone(), quality, earlier)?;
         let environment = EnvironmentMap::new(commands, &loaded, quality)?;
-        let (shared, pipelines) = Self::rehearse(commands.frames, SharedParts { world, environment }, quality)?;
-        Ok(Self { _pipelines: pipelines, ..Self::with_effects(commands, shared, size, quality)? })
-    }
-
-    fn with_effects(commands: &mut Commands, shared: SharedParts, size: UVec2, quality: Quality) -> Result<Self> {
-        let SharedParts { world, environment } = shared;
-        let device = commands.gpu();
-        let scene = &world.loaded.scene;
-        let targets = Targets::new(&device, scene, size)?;
-        let opaque = Opaque::new(commands, &world, &targets)?;
-        let passes = Passes {
-            sky: SkyLighting::new(commands, scene, quality, cloud_targets(&targets, opaque.as_ref()), &environment)?,
-            environment,
-            shadow_map: ShadowMap::new(&device, &world, quality, size)?,
-            backdrop: Backdrop::new(&device, &world, &targets)?,
-            light: new_light(&device, &world, quality, &targets, opaque.as_ref())?,
-            opaque,
-            transmissive: Transmissive::new(commands, &world, quality, &targets)?,
-            particles: Particles::new(commands, &world, quality, &targets)?,
-            post: Post::new(&device, &scene.picture, &targets)?,
-        };
-        let frame_sets = FrameSets::new(commands.frames, &world, passes.light_maps())?;
-        Ok(Self {
-            quality,
-            world,
-            targets,
-            frame_sets,
-            passes,
-            custom_passes: CustomPasses::default(),
-            _pipelines: RehearsedPipelines::default(),
-        })
+        // The rehearsal comes first, so that the frames' pipelines compile while the real effects bake.
+        let mut renderer = Self::rehearse_at_load(commands.frames, world, environment, quality)?;
+        renderer.effects = Effects::new(commands, &renderer.world, &renderer.environment, size, quality)?;
+        Ok(renderer)
     }
 
     /// Submits a batch that has built or changed the effects. The compute queue must wait for what it baked.
     fn submit_load(&mut self, mut commands: Commands) -> Result<()> {
         self.fill_surface_cache(&mut commands);
         let loaded = commands.submit()?;
-        if let Some(sky) = &mut self.passes.sky {
+        if let Some(sky) = &mut self.effects.passes.sky {
             sky.wait_for_load(loaded);
         }
-        if let Some(particles) = self.passes.particles.as_mut().filter(|_| self.world.layout.rays.has_colliders) {
+        if let Some(particles) = self.effects.passes.particles.as_mut().filter(|_| self.world.layout.rays.has_colliders)
+        {
             particles.wait_for_load(loaded);
         }
         Ok(())
@@ -137,7 +100,7 @@ impl Renderer {
 
     /// Runs the materials over the objects as they stand at time 0, for the rays to read.
     fn fill_surface_cache(&mut self, commands: &mut Commands) {
-        let Self { world, frame_sets, passes, .. } = self;
+        let Self { world, effects: Effects { frame_sets, passes, .. }, .. } = self;
         let Some(opaque) = passes.opaque.as_ref().filter(|_| world.surface_cache().is_some()) else { return };
         let poses = ObjectPose::all_as_loaded(&world.objects, &world.loaded);
         let slot = commands.frames.slot();
@@ -149,49 +112,29 @@ impl Renderer {
 
     /// Adds a pass of your own to every later frame, after those that were added before it.
     pub fn add_pass(&mut self, pass: impl CustomPass + 'static) {
-        self.custom_passes.add(Box::new(pass));
+        self.effects.custom_passes.add(Box::new(pass));
     }
 
     /// Makes the images anew for another size of picture.
     pub fn resize(&mut self, frames: &mut Frames, size: UVec2) -> Result<()> {
-        let device = frames.device.clone();
-        self.targets = Targets::new(&device, &self.world.loaded.scene, size)?;
-        self.custom_passes.detach();
-        let targets = &self.targets;
-        let passes = &mut self.passes;
-        passes.backdrop.resize(&device, targets)?;
-        if let Some(opaque) = &mut passes.opaque {
-            opaque.resize(frames, &self.world, targets)?;
-        }
-        if let Some(light) = &mut passes.light {
-            let budget = LightBudget::new(&self.world.loaded.scene, self.quality, size);
-            light.resize(&device, &budget, targets, passes.opaque.as_ref().map(Opaque::gbuffer))?;
-        }
-        if let Some(transmissive) = &mut passes.transmissive {
-            transmissive.resize(&device, targets)?;
-        }
-        passes.resize_clouds(&device, targets)?;
-        if let Some(particles) = &mut passes.particles {
-            particles.resize(&device, targets)?;
-        }
-        passes.post.resize(&device, targets)
+        self.effects.resize(frames, &self.world, size, self.quality)
     }
 
     /// Makes the next frame independent of those before it: the clouds start a new history, the sky's lighting is
     /// renewed, and the particles are replayed.
     pub fn forget_history(&mut self) {
         self.forget_sky();
-        if let Some(particles) = &mut self.passes.particles {
+        if let Some(particles) = &mut self.effects.passes.particles {
             particles.forget_state();
         }
     }
 
     /// Does that for the sky and its clouds alone.
     pub(crate) fn forget_sky(&mut self) {
-        if let Some(sky) = &mut self.passes.sky {
+        if let Some(sky) = &mut self.effects.passes.sky {
             sky.schedule.forget();
         }
-        if let Some(clouds) = self.passes.clouds() {
+        if let Some(clouds) = self.effects.passes.clouds() {
             clouds.forget_history();
         }
     }
@@ -203,32 +146,32 @@ impl Renderer {
 
     /// The size of the picture, in pixels.
     pub fn size(&self) -> UVec2 {
-        self.targets.color.extent()
+        self.effects.targets.color.extent()
     }
 
     /// The last frame as it is displayed.
     pub fn display(&self) -> &Target {
-        self.passes.post.display()
+        self.effects.passes.post.display()
     }
 
     /// The factor from the last frame's radiance to what [`Self::radiance`] holds. It is a power of two.
     pub fn pre_exposure(&self) -> f32 {
-        self.passes.post.pre_exposure()
+        self.effects.passes.post.pre_exposure()
     }
 
     /// The last frame's linear radiance, pre-exposed. A sum of samples has 32-bit floats, and all else half floats.
     pub fn radiance(&self) -> &Target {
-        self.passes.post.radiance(&self.targets)
+        self.effects.passes.post.radiance(&self.effects.targets)
     }
 
     /// Bursts the bubble or takes hold of the jelly on a ray, as they were last drawn. Returns whether there was one.
     pub fn press(&mut self, ray: Ray) -> bool {
-        self.passes.transmissive.as_mut().is_some_and(|transmissive| transmissive.press(ray))
+        self.effects.passes.transmissive.as_mut().is_some_and(|transmissive| transmissive.press(ray))
     }
 
     /// Moves what is held to a new ray, or with `None` lets go.
     pub fn drag(&mut self, ray: Option<Ray>) {
-        if let Some(transmissive) = &mut self.passes.transmissive {
+        if let Some(transmissive) = &mut self.effects.passes.transmissive {
             transmissive.drag(ray);
         }
     }
@@ -236,34 +179,9 @@ impl Renderer {
     /// Reads back the living particles of each layer, in the frame that has just drawn them at `time`.
     /// It waits for the GPU, so it is for counters and tests.
     pub fn read_particles(&self, frames: &mut Frames, time: Time) -> Result<Vec<Vec<Sprite>>> {
-        match &self.passes.particles {
+        match &self.effects.passes.particles {
             Some(particles) => particles.read_back(frames, time),
             None => Ok(Vec::new()),
-        }
-    }
-}
-
-fn new_light(
-    device: &Rc<Device>,
-    world: &World,
-    quality: Quality,
-    targets: &Targets,
-    opaque: Option<&Opaque>,
-) -> Result<Option<Light>> {
-    let budget = LightBudget::new(&world.loaded.scene, quality, targets.color.extent());
-    Light::new(device, world, &budget, targets, opaque.map(Opaque::gbuffer))
-}
-
-fn cloud_targets<'a>(targets: &'a Targets, opaque: Option<&'a Opaque>) -> CloudTargets<'a> {
-    CloudTargets { targets, z_buffer: opaque.map(Opaque::z_buffer) }
-}
-
-impl Passes {
-    /// Has the clouds bind new targets, or the z-buffer of new opaque objects.
-    fn resize_clouds(&mut self, device: &Rc<Device>, targets: &Targets) -> Result<()> {
-        match self.sky.as_mut().and_then(|sky| sky.clouds.as_mut()) {
-            Some(clouds) => clouds.resize(device, cloud_targets(targets, self.opaque.as_ref())),
-            None => Ok(()),
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::gpu::{FRAMES_IN_FLIGHT, Frames};
 use crate::passes::opaque::Cascades;
 use crate::passes::traced_light::LightBudget;
 use crate::scene::{Floor, Quality};
-use crate::world::{Camera, DeformedBody, DrawOrder, ObjectPose, WorldObject};
+use crate::world::{Camera, Culling, DeformedBody, DrawOrder, ObjectPose, WorldObject};
 
 /// All that a plan is made from, but for the request.
 pub(super) struct PlanInputs<'a, 'b> {
@@ -76,10 +76,11 @@ impl<'a> FramePlan<'a> {
             let radius = (pose.placement.matrix3 * loaded.bounds[object].half_extent).length();
             pose.max_displacement.max(material.air().map_or(0.0, |air| air.height * radius))
         };
-        let order_from = |camera: &Camera| DrawOrder::new(loaded, &poses, camera, padding);
+        let culling = if kind == FrameKind::Rehearsal { Culling::None } else { Culling::ToView };
+        let order_from = |camera: &Camera| DrawOrder::new(loaded, &poses, camera, culling, padding);
         let main = ViewPlan { camera, order: order_from(&camera), is_reflection: false };
 
-        let shows_reflections = kind == FrameKind::Picture && request.view.is_none() && request.cutout.is_none();
+        let shows_reflections = kind != FrameKind::WarmUp && request.view.is_none() && request.cutout.is_none();
         let reflection = match &loaded.scene.floor {
             Floor::Mirror(floor) if shows_reflections && camera.eye.y > floor.height => {
                 let camera = camera.mirrored(floor.height);

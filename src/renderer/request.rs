@@ -1,6 +1,7 @@
 //! What a caller asks of one frame.
 
 use super::{DiagnosticView, Muted, Sampling};
+use crate::gpu::Frames;
 use crate::scene::{Pose, Scene, Time};
 
 /// What to draw in one frame.
@@ -57,4 +58,12 @@ pub(super) enum FrameKind {
     Picture,
     /// The frame only adds to the clouds' history.
     WarmUp,
+    /// The frame is a picture that is not run. It takes in the objects out of view too, which a later one may show.
+    Rehearsal,
+}
+
+impl FrameKind {
+    pub fn of_picture(frames: &Frames) -> Self {
+        if frames.device.is_rehearsing() { Self::Rehearsal } else { Self::Picture }
+    }
 }

@@ -18,7 +18,6 @@ use crate::world::{ObjectPose, World};
 
 /// The effects of a scene. Those that it does not use are `None`.
 pub(super) struct Passes {
-    pub environment: EnvironmentMap,
     /// The physical sky and its clouds.
     pub sky: Option<SkyLighting>,
     pub shadow_map: Option<ShadowMap>,
@@ -38,10 +37,11 @@ impl Passes {
         &mut self,
         frames: &mut Frames,
         frame_sets: &FrameSets,
+        environment: &EnvironmentMap,
         plan: &FramePlan,
     ) -> Result<Option<Signal>> {
         let Some(sky) = self.sky.as_mut().filter(|_| plan.sky_renewal.is_some()) else { return Ok(None) };
-        sky.renew(frames, frame_sets.for_sky_renewal(frames), &self.environment).map(Some)
+        sky.renew(frames, frame_sets.for_sky_renewal(frames), environment).map(Some)
     }
 
     pub fn draw_shadow_map(&self, commands: &mut Commands, view: &RenderView, world: &World, plan: &FramePlan) {
@@ -169,9 +169,9 @@ impl Passes {
         self.sky.as_mut()?.clouds.as_mut()
     }
 
-    pub fn light_maps(&self) -> LightMaps<'_> {
+    pub fn light_maps<'a>(&'a self, environment: &'a EnvironmentMap) -> LightMaps<'a> {
         LightMaps {
-            environment: &self.environment,
+            environment,
             sky: self.sky.as_ref(),
             sun_shadow: self.shadow_map.as_ref().map(|shadow_map| &shadow_map.image),
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use crate::assets::LoadedScene;
-use crate::gpu::{Commands, Device, Frames};
+use crate::gpu::{Commands, Constants, Device, Frames};
 use crate::passes::transmissive::{LoadContext, Run, TransmissiveEffect, TransmissivePass};
 use crate::passes::{DiagnosticView, RenderView, Targets, bubbles, foil, gem, glass, jelly, lava, water};
 use crate::physics::replay::Ray;
@@ -134,6 +134,20 @@ impl Transmissive {
     /// The diagnostic views of the effects that `scene` uses.
     pub fn views(scene: &Scene) -> Vec<DiagnosticView> {
         EffectKind::used_by(scene).into_iter().flat_map(EffectKind::views).copied().collect()
+    }
+
+    /// The specialization constants of each of its objects, and whether something reaches into that.
+    pub fn variants(&self, world: &World) -> Vec<Constants> {
+        let mut variants = Vec::new();
+        for (index, object) in world.loaded.scene.objects.iter().enumerate() {
+            let Some(kind) = EffectKind::of(&object.material) else { continue };
+            // Jelly always looks for inclusions.
+            let is_rigid_and_traced = kind != EffectKind::Jelly && object.material.traces_the_scene();
+            let has_instance = !world.loaded.instances[index].is_empty();
+            let has_inclusions = is_rigid_and_traced && has_instance && world.may_have_inclusions(index, 0);
+            variants.push(self.effects[&kind].variant(world, index).with("HAS_INCLUSIONS", has_inclusions));
+        }
+        variants
     }
 
     /// Brings what is simulated on the host to `time`.

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::effects::Effects;
 use super::request::FrameKind;
 use super::steps::occluders;
 use super::{Renderer, Request, SkyLighting};
@@ -11,7 +12,9 @@ impl Renderer {
     /// The earlier frames that fill the clouds' history, so that `request` looks as it would in a running film.
     /// Draw each with [`Self::draw_warm_up`].
     pub fn warm_up(&self, request: &Request) -> Vec<Request> {
-        let Some(clouds) = self.passes.sky.as_ref().and_then(|sky| sky.clouds.as_ref()) else { return Vec::new() };
+        let Some(clouds) = self.effects.passes.sky.as_ref().and_then(|sky| sky.clouds.as_ref()) else {
+            return Vec::new();
+        };
         let times = clouds.warm_up_times(request.time, request.view);
         times.into_iter().map(|time| Request { pose: request.pose, ..Request::at(time) }).collect()
     }
@@ -22,9 +25,9 @@ impl Renderer {
         let loaded = self.world.loaded.clone();
         let plan = self.plan(&loaded, request, FrameKind::WarmUp);
         self.write_tables(frames, &plan);
-        let Self { world, targets, frame_sets, passes, .. } = self;
+        let Self { world, environment, effects: Effects { targets, frame_sets, passes, .. }, .. } = self;
         let main = frame_sets.view(frames, &plan, &plan.main, targets);
-        let renewed = passes.renew_sky(frames, frame_sets, &plan)?;
+        let renewed = passes.renew_sky(frames, frame_sets, environment, &plan)?;
 
         let mut commands = frames.commands("cloud warm-up", Queue::Graphics)?;
         SkyLighting::wait_for_renewal(&mut commands, renewed);

@@ -156,6 +156,11 @@ impl Camera {
         fixed
     }
 
+    /// Whether it is more than a pinhole.
+    pub(crate) fn has_lens(&self) -> bool {
+        self.aperture.or(self.f_stop).is_some_and(|size| size > 0.0)
+    }
+
     /// The lens at `time`, when the camera is at `pose`. A pinhole has none.
     pub(crate) fn lens(&self, time: Time, pose: &Pose) -> Option<Lens> {
         const FULL_FRAME_HEIGHT_M: f64 = 0.024;

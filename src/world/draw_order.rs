@@ -108,6 +108,15 @@ impl Placement<'_> {
     }
 }
 
+/// Which objects a [`DrawOrder`] leaves out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Culling {
+    /// Those that cover no pixel are left out.
+    ToView,
+    /// An object that covers no pixel is given one. That picks its shaders, and is no use for a picture.
+    None,
+}
+
 /// The objects in one view.
 pub(crate) struct DrawOrder<'a> {
     placements: Vec<Placement<'a>>,
@@ -119,10 +128,20 @@ pub(crate) struct DrawOrder<'a> {
 
 impl<'a> DrawOrder<'a> {
     /// `padding` gives the metres by which an object, by its index, may reach past its mesh.
-    pub fn new(loaded: &'a LoadedScene, poses: &[ObjectPose], camera: &Camera, padding: impl Fn(usize) -> f64) -> Self {
+    pub fn new(
+        loaded: &'a LoadedScene,
+        poses: &[ObjectPose],
+        camera: &Camera,
+        culling: Culling,
+        padding: impl Fn(usize) -> f64,
+    ) -> Self {
         let mut in_view = Vec::new();
         for (object, pose) in poses.iter().enumerate() {
+            let placed_before = in_view.len();
             place(loaded, object, pose, camera, padding(object), &mut in_view);
+            if culling == Culling::None && in_view.len() == placed_before {
+                in_view.extend(place_anywhere(loaded, object, camera));
+            }
         }
         let (mut placements, see_through): (Vec<_>, Vec<_>) =
             in_view.into_iter().partition(|placement| placement.material.hides_what_is_behind());
@@ -210,6 +229,22 @@ fn place<'a>(
             add(index, transform, half_extent_in_ball(loaded, object));
         }
     }
+}
+
+/// Puts an object's first instance a little way from the eye. Each object gets another pixel, so that few overlap.
+fn place_anywhere<'a>(loaded: &'a LoadedScene, object: usize, camera: &Camera) -> Option<Placement<'a>> {
+    let pixel = UVec2::new(object as u32, object as u32 / camera.size.x) % camera.size;
+    Some(Placement {
+        object,
+        instance: 0,
+        rank: 0,
+        mesh: &loaded.meshes[object],
+        material: &loaded.scene.objects[object].material,
+        tint: loaded.instances[object].first()?.tint,
+        transform: DAffine3::from_translation(3.0 * camera.axes.z_axis),
+        pixels: pixel..pixel + 1,
+        half_extent: half_extent_in_ball(loaded, object),
+    })
 }
 
 fn back_to_front<'a>(mut placements: Vec<Placement<'a>>, camera: &Camera) -> Vec<Placement<'a>> {

@@ -65,10 +65,15 @@ impl MaterialTable {
             self.bytes[ranges.controls.clone()][..controls.len()].copy_from_slice(&controls);
             self.bytes[ranges.mosses.clone()][..mosses.len()].copy_from_slice(mosses);
         }
+        self.mark_stale();
+        self.refresh(frames);
+    }
+
+    /// Has each frame in flight write its copy again.
+    pub fn mark_stale(&mut self) {
         for copy in &mut self.copies {
             copy.is_stale = true;
         }
-        self.refresh(frames);
     }
 
     /// Brings this frame's copy up to date. The other may still be read, and is written when its turn comes.

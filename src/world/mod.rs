@@ -44,7 +44,7 @@ pub(crate) use colliders::{Colliders, Texel};
 pub(crate) use culling::MeshDraw;
 pub(crate) use deformation::DeformedBody;
 use displacement::Displacement;
-pub(crate) use draw_order::{DrawOrder, Placement};
+pub(crate) use draw_order::{Culling, DrawOrder, Placement};
 use glam::DVec3;
 pub(crate) use instance_bvh::FocusingBody;
 pub(crate) use layout::WorldLayout;
@@ -207,6 +207,9 @@ impl World {
     /// Forgets the frames that were rehearsed, which wrote none of its tables.
     pub fn forget_frames(&mut self) {
         self.last_poses.clear();
+        if let Some(surfaces) = &mut self.surfaces {
+            surfaces.materials.mark_stale();
+        }
         if let Some(rays) = &mut self.rays {
             rays.instances.mark_stale();
         }

@@ -164,7 +164,7 @@ impl WorldObject {
         }
     }
 
-    pub(super) fn is_animated(&self) -> bool {
+    pub fn is_animated(&self) -> bool {
         self.fixed_transform.is_none() || self.carrier.is_some()
     }
 

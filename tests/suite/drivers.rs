@@ -5,10 +5,10 @@ use std::sync::Arc;
 use spellglass::analysis::log::{Batch, Command};
 use spellglass::assets::output::PictureKind;
 use spellglass::gpu::{Instance, Pipeline, shaders};
-use spellglass::renderer::{Request, Setup};
+use spellglass::renderer::{Cutout, Offscreen, Renderer, Request, Setup};
 use spellglass::scene::{Quality, built_in};
 
-use crate::support::{Program, device, open_at, seconds};
+use crate::support::{Program, device, open_at, parse, seconds};
 
 const TINY: &str = "--size 32x18 --quality low";
 
@@ -119,19 +119,79 @@ fn no_submission_of_the_heaviest_scenes_passes_the_budget() {
     }
 }
 
-#[test]
-fn frames_compile_no_pipeline_and_an_equal_pipeline_is_compiled_once() {
-    let objects = "Scene(floor: Matte(height: -1), objects: [(mesh: Cube, material: Lit()), (position: (2, 0, 0))])";
-    for source in [objects, built_in("fireball").unwrap(), built_in("clouds").unwrap()] {
-        let mut offscreen = open_at(Quality::Low, source, (320, 180));
-        offscreen.frames.barriers.withhold = true;
-        let at_load = offscreen.frames.device.pipelines_made();
-        for (time, samples) in [(0.0, 1), (1.2, 2)] {
-            offscreen.still(Request::at(seconds(time)), samples, PictureKind::Display).unwrap();
+/// Records pictures without running them, and checks that none makes a pipeline.
+fn assert_compiles_nothing(offscreen: &mut Offscreen, requests: impl IntoIterator<Item = Request>, what: &str) {
+    offscreen.frames.barriers.withhold = true;
+    for request in requests {
+        offscreen.renderer.prepare(&mut offscreen.frames, &request).unwrap();
+        let before = offscreen.frames.device.pipelines_made();
+        for samples in [1, 2] {
+            offscreen.still(request, samples, PictureKind::Display).unwrap();
         }
-        assert_eq!(offscreen.frames.device.pipelines_made(), at_load, "{source}");
+        assert_eq!(offscreen.frames.device.pipelines_made(), before, "{what}: {request:?}");
     }
+}
 
+#[test]
+fn no_frame_of_a_built_in_scene_compiles_a_pipeline() {
+    for name in ["fireball", "clouds", "shoreline", "showcase"] {
+        let mut offscreen = open_at(Quality::Low, built_in(name).unwrap(), (320, 180));
+        let scene = offscreen.renderer.loaded().scene.clone();
+        let later = Request::at(seconds(1.2));
+        let mut requests = vec![Request::default(), later, Request { cutout: Some(Cutout::All), ..later }];
+        requests.extend(Renderer::views(&scene).into_iter().map(|view| Request { view: Some(view), ..later }));
+        let Offscreen { frames, renderer, .. } = &mut *offscreen;
+        renderer.prepare_views(frames).unwrap();
+        assert_compiles_nothing(&mut offscreen, requests, name);
+    }
+}
+
+#[test]
+fn no_pose_compiles_a_pipeline() {
+    let camera =
+        "camera: (position: (0, 3, 8), target: (0, 0, 0), keys: [(time: 0), (time: 1, position: (0, 0, 0.5))])";
+    let scenes = [
+        // The stone starts behind the camera, and ends round the cube.
+        "objects: [(mesh: Cube, material: Lit(), scale: 0.2),
+            (keys: [(time: 0, position: (0, 0, 50)), (time: 1, position: (0, 0, 0))])]",
+        "objects: [(mesh: Sphere, material: Glass(), keys: [(time: 0, scale: 0.000001), (time: 1, scale: 0.3)])]",
+        // The camera ends under water.
+        "objects: [(mesh: Cube, material: Water(), scale: 2)]",
+    ];
+    for objects in scenes {
+        let mut offscreen = open_at(Quality::Low, &format!("Scene({camera}, {objects})"), (64, 36));
+        assert_compiles_nothing(&mut offscreen, [0.0, 0.5, 1.0].map(|time| Request::at(seconds(time))), objects);
+    }
+}
+
+#[test]
+fn an_edit_compiles_what_its_frames_will_need() {
+    let before = "Scene(environment: Sky(), clouds: (sun_steps: 1), camera: (aperture: 0), picture: (tone_map: Agx),
+        objects: [(material: Gem(wavelengths: 3)), (mesh: Cube, material: Lit(), scale: 0.2, position: (5, 0, 0))])";
+    let edits = [
+        ["sun_steps: 1", "sun_steps: 3"],
+        ["aperture: 0", "aperture: 0.1"],
+        ["Agx", "Aces"],
+        ["wavelengths: 3", "wavelengths: 8"],
+        ["(5, 0, 0)", "(0, 0, 0)"],
+        ["Lit()", "Glass()"],
+    ];
+    let mut offscreen = open_at(Quality::Low, before, (64, 36));
+    offscreen.frames.barriers.withhold = true;
+    let mut source = before.to_string();
+    for [old, new] in edits {
+        source = source.replace(old, new);
+        let edited = offscreen.renderer.loaded().edited(parse(&source)).unwrap();
+        let Offscreen { frames, renderer, .. } = &mut *offscreen;
+        let made = frames.device.pipelines_made();
+        renderer.edit(frames, edited.into()).unwrap();
+        assert!(frames.device.pipelines_made() > made, "{new} needs no new pipeline");
+        assert_compiles_nothing(&mut offscreen, [Request::default()], new);
+    }
+}
+
+#[test]
+fn an_equal_pipeline_is_compiled_once() {
     let frames = device();
     let _twins = [(); 2].map(|()| Pipeline::compute(&frames.device, &shaders::POST_BLOOM_UP_COMP).unwrap());
     assert_eq!(frames.device.pipelines_made(), 1);

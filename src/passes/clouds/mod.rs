@@ -37,8 +37,8 @@ use super::{DiagnosticView, RenderView, Targets};
 use crate::gpu::bake::bake;
 use crate::gpu::blocks::{CloudModel, CloudPush, Daylight};
 use crate::gpu::{
-    Access, Buffer, Commands, Descriptor, DescriptorSet, Device, Frames, ImageView, Layout, PerFrame, Signal, Stage,
-    Variants, per_frame, shaders,
+    Access, Buffer, Commands, Constants, Descriptor, DescriptorSet, Device, Frames, ImageView, Layout, PerFrame,
+    Signal, Stage, Variants, per_frame, shaders,
 };
 use crate::scene::{Clouds, Quality, Scene, Time};
 
@@ -124,8 +124,7 @@ impl Cloudscape {
 
     /// Takes edited clouds, and drops the history. Returns false, and changes nothing, if an image needs another size.
     ///
-    /// Every frame writes its own uniforms from the model, so there is nothing to upload. An edit that switches a
-    /// feature of the shaders on or off compiles their new variants when they are next used.
+    /// Every frame writes its own uniforms from the model, so there is nothing to upload.
     pub fn update(&mut self, settings: CloudSettings) -> bool {
         let earlier = &self.model.clouds;
         let edited = settings.clouds;
@@ -138,6 +137,12 @@ impl Cloudscape {
         self.model = Model::new(edited, settings.quality, settings.has_occluders);
         self.history = History::new(edited);
         true
+    }
+
+    /// The constants of the march and of the shadow map. Those of its other shaders follow from them.
+    pub fn variants(&self) -> Vec<Constants> {
+        let specialization = self.model.specialization;
+        vec![specialization.constants(), specialization.for_shadows().constants()]
     }
 
     /// Makes the screen's images anew, which drops the history.

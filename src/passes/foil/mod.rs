@@ -13,9 +13,9 @@ use super::transmissive::{DepthLayers, DrawContext, LoadContext, TransmissiveEff
 use super::{DiagnosticView, Palette};
 use crate::assets::LoadedScene;
 use crate::gpu::blocks::{FoilControls, FoilPush};
-use crate::gpu::{Buffer, Commands, Descriptor, DescriptorSet, Device, Image, Sampler, Variants, shaders};
+use crate::gpu::{Buffer, Commands, Constants, Descriptor, DescriptorSet, Device, Image, Sampler, Variants, shaders};
 use crate::scene::{Foil, Material};
-use crate::world::{PerView, per_view, uniform_block};
+use crate::world::{PerView, World, per_view, uniform_block};
 
 pub(crate) const VIEWS: &[DiagnosticView] = &[
     color_view("foil-mask", "Stripes in red, and stars in green"),
@@ -68,6 +68,10 @@ impl FoilEffect {
 }
 
 impl TransmissiveEffect for FoilEffect {
+    fn variant(&self, world: &World, object: usize) -> Constants {
+        variant_of(as_foil(&world.loaded.scene.objects[object].material))
+    }
+
     fn draw(&mut self, commands: &mut Commands, context: &mut DrawContext) -> Result<()> {
         let DrawContext { view, placement, .. } = *context;
         let foil = as_foil(placement.material);
@@ -91,7 +95,7 @@ impl TransmissiveEffect for FoilEffect {
             view: DiagnosticView::code(view.diagnostic, VIEWS),
             object_row: context.first_row(),
         };
-        let pipeline = self.pipelines.get(&context.constants.clone().with("HAS_ART", foil.art.is_some()))?;
+        let pipeline = self.pipelines.get(&context.constants.clone().offering_all(&variant_of(foil)))?;
         let workload = context.workload(STEPS_PER_PIXEL);
 
         context.draw_depth_layers(commands);
@@ -112,6 +116,10 @@ impl TransmissiveEffect for FoilEffect {
         }
         Ok(())
     }
+}
+
+fn variant_of(foil: &Foil) -> Constants {
+    Constants::default().with("HAS_ART", foil.art.is_some())
 }
 
 fn as_foil(material: &Material) -> &Foil {

@@ -12,7 +12,7 @@ use super::transmissive::{
 use super::{DiagnosticView, Palette};
 use crate::gpu::blocks::Interior;
 use crate::gpu::{Commands, Constants, Frames, Variants, shaders};
-use crate::scene::{Material, Quality};
+use crate::scene::{Gem, Material, Quality};
 use crate::world::{Placement, World};
 
 pub(crate) const NODES_VIEW: DiagnosticView = DiagnosticView {
@@ -43,29 +43,41 @@ impl GemEffect {
             quality: context.quality,
         })
     }
+
+    fn spectrum(&self, gem: &Gem) -> Spectrum {
+        Spectrum::new(gem.medium(), gem.wavelengths.unwrap_or(self.quality.pick([3, 4, 8, 16])))
+    }
+
+    /// The groups of wavelengths that a pixel traces. Their number must divide a workgroup.
+    fn groups(&self, gem: &Gem) -> u32 {
+        let max_bands_per_path = gem.wavelengths_per_path.unwrap_or(self.quality.pick([4, 4, 4, 2]));
+        self.spectrum(gem).wavelengths.div_ceil(max_bands_per_path).next_power_of_two()
+    }
 }
 
 impl TransmissiveEffect for GemEffect {
-    fn clear_body(&self, _world: &World, placement: &Placement) -> Option<ClearBody> {
-        let Material::Gem(gem) = placement.material else { unreachable!("the object is a gem") };
-        let surface = &placement.mesh.surface;
-        let spectrum = Spectrum::new(gem.medium(), gem.wavelengths.unwrap_or(self.quality.pick([3, 4, 8, 16])));
-        let max_bands_per_path = gem.wavelengths_per_path.unwrap_or(self.quality.pick([4, 4, 4, 2]));
-        // A pixel's groups of wavelengths must divide a workgroup.
-        let groups = spectrum.wavelengths.div_ceil(max_bands_per_path).next_power_of_two();
-        let bounces = gem.bounces.unwrap_or_else(|| default_bounces(self.quality, surface.faces.len()));
-        let first_plane = self.cuts.first_planes.get(&placement.object).copied();
-        let variant = Constants::default()
-            .with("CONVEX", surface.convex)
-            .with("FACETS", if first_plane.is_some() { self.cuts.planes_per_cut } else { 0 })
+    fn variant(&self, world: &World, object: usize) -> Constants {
+        let Material::Gem(gem) = &world.loaded.scene.objects[object].material else {
+            unreachable!("the object is a gem")
+        };
+        let has_planes = self.cuts.first_planes.contains_key(&object);
+        Constants::default()
+            .with("CONVEX", world.loaded.meshes[object].surface.convex)
+            .with("FACETS", if has_planes { self.cuts.planes_per_cut } else { 0 })
             .with("HAS_ONE_CUT", self.cuts.count == 1)
-            .with("GROUPS", groups)
-            .with("BANDS", spectrum.wavelengths.div_ceil(groups));
+            .with("GROUPS", self.groups(gem))
+            .with("BANDS", self.spectrum(gem).wavelengths.div_ceil(self.groups(gem)))
+    }
+
+    fn clear_body(&self, world: &World, placement: &Placement) -> Option<ClearBody> {
+        let Material::Gem(gem) = placement.material else { unreachable!("the object is a gem") };
+        let bounces = gem.bounces.unwrap_or_else(|| default_bounces(self.quality, placement.mesh.surface.faces.len()));
+        let first_plane = self.cuts.first_planes.get(&placement.object).copied();
         Some(ClearBody {
-            spectrum,
+            spectrum: self.spectrum(gem),
             interior: Interior { max_segments: bounces, first_plane: first_plane.unwrap_or(0), ..Zeroable::zeroed() },
-            variant,
-            invocations_per_pixel: groups,
+            variant: self.variant(world, placement.object),
+            invocations_per_pixel: self.groups(gem),
             steps: u64::from(bounces) * bvh_steps_per_ray(placement),
         })
     }

@@ -10,7 +10,7 @@ use super::{DiagnosticView, Palette};
 use crate::gpu::blocks::Interior;
 use crate::gpu::{Commands, Constants, Device, Variants, shaders};
 use crate::physics::optics::D_LINE_NM;
-use crate::scene::{GlassMethod, Material, Quality};
+use crate::scene::{Glass, GlassMethod, Material, Quality};
 use crate::world::{Placement, SHEET_THICKNESS, World};
 
 pub(crate) const SEGMENTS_VIEW: DiagnosticView = DiagnosticView {
@@ -61,13 +61,54 @@ impl GlassEffect {
             quality,
         }
     }
+
+    fn spectrum(&self, glass: &Glass) -> Spectrum {
+        Spectrum::new(glass.medium(), glass.wavelengths.unwrap_or(self.quality.pick([3, 6, 8, 16])))
+    }
+
+    fn grouping(&self, world: &World, object: usize) -> Grouping {
+        let material = &world.loaded.scene.objects[object].material;
+        // The wavelengths of one ray meet the same surfaces. Along the edges of facets they part, and make fringes.
+        let has_traced_facets = material.traces_the_scene() && !world.bvh(object).facets.is_empty();
+        let bands_per_ray = if has_traced_facets { 4 } else { 8 };
+        let groups = self.spectrum(as_glass(material)).wavelengths.div_ceil(bands_per_ray).next_power_of_two();
+        Grouping { bands_per_ray, groups }
+    }
+}
+
+/// How a pixel's wavelengths are shared among invocations.
+struct Grouping {
+    bands_per_ray: u32,
+    /// This must divide a workgroup.
+    groups: u32,
+}
+
+fn as_glass(material: &Material) -> &Glass {
+    let Material::Glass(glass) = material else { unreachable!("the object is glass") };
+    glass
 }
 
 impl TransmissiveEffect for GlassEffect {
+    fn variant(&self, world: &World, object: usize) -> Constants {
+        let method: u32 = match as_glass(&world.loaded.scene.objects[object].material).method {
+            GlassMethod::Auto => 0,
+            GlassMethod::ImageSpace => 1,
+            GlassMethod::Traced => 2,
+        };
+        let surface = &world.loaded.meshes[object].surface;
+        let Grouping { bands_per_ray, groups } = self.grouping(world, object);
+        Constants::default()
+            .with("GROUPS", groups)
+            .with("CONVEX", surface.convex)
+            .with("IS_CLOSED", surface.open_edges == 0)
+            .with("BANDS_PER_RAY", bands_per_ray)
+            .with("METHOD", method)
+    }
+
     fn clear_body(&self, world: &World, placement: &Placement) -> Option<ClearBody> {
-        let Material::Glass(glass) = placement.material else { unreachable!("the object is glass") };
+        let glass = as_glass(placement.material);
         let surface = &placement.mesh.surface;
-        let spectrum = Spectrum::new(glass.medium(), glass.wavelengths.unwrap_or(self.quality.pick([3, 6, 8, 16])));
+        let spectrum = self.spectrum(glass);
         let interior = Interior {
             max_segments: glass.segments.unwrap_or(self.quality.pick([3, 5, 8, 16])),
             first_plane: 0,
@@ -76,22 +117,8 @@ impl TransmissiveEffect for GlassEffect {
             roughness_cone: glass.roughness.powi(2) as f32,
             ior: spectrum.medium.law.index(D_LINE_NM) as f32,
         };
-        let method: u32 = match glass.method {
-            GlassMethod::Auto => 0,
-            GlassMethod::ImageSpace => 1,
-            GlassMethod::Traced => 2,
-        };
-        // The wavelengths of one ray meet the same surfaces. Along the edges of facets they part, and make fringes.
-        let has_traced_facets = placement.material.traces_the_scene() && !world.bvh(placement.object).facets.is_empty();
-        let bands_per_ray: u32 = if has_traced_facets { 4 } else { 8 };
-        // A pixel's groups of wavelengths must divide a workgroup.
-        let groups = spectrum.wavelengths.div_ceil(bands_per_ray).next_power_of_two();
-        let variant = Constants::default()
-            .with("GROUPS", groups)
-            .with("CONVEX", surface.convex)
-            .with("IS_CLOSED", surface.open_edges == 0)
-            .with("BANDS_PER_RAY", bands_per_ray)
-            .with("METHOD", method);
+        let variant = self.variant(world, placement.object);
+        let Grouping { bands_per_ray, groups } = self.grouping(world, placement.object);
         let steps = u64::from(interior.max_segments * (STEPS_PER_SEGMENT + spectrum.wavelengths.min(bands_per_ray)));
         Some(ClearBody { spectrum, interior, variant, invocations_per_pixel: groups, steps })
     }

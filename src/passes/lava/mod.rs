@@ -86,7 +86,7 @@ impl TransmissiveEffect for LavaEffect {
             object_row: context.first_row(),
         };
         let is_level = half_size.y <= 1e-6 * half_size.max_element();
-        let pipeline = self.pipelines.get(&context.constants.clone().with("IS_LEVEL", is_level))?;
+        let pipeline = self.pipelines.get(&context.constants.clone().changing("IS_LEVEL", is_level))?;
         let workload = context.workload(STEPS_PER_PIXEL);
 
         context.draw_depth_layers(commands);

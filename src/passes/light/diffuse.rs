@@ -15,7 +15,7 @@ use crate::gpu::{
 };
 use crate::passes::traced_light::GBuffer;
 use crate::passes::{RenderView, Targets, scene_constants};
-use crate::scene::{Environment, Object};
+use crate::scene::{Environment, Object, Scene};
 use crate::world::{ObjectPose, World};
 
 pub(super) struct DiffuseTracer {
@@ -104,9 +104,7 @@ impl DiffuseTracer {
         let scene = &world.loaded.scene;
         let constants = scene_constants(scene);
         let steps_per_ray = world.steps_per_ray();
-        let is_clear_caster =
-            |object: &Object| object.shades_rays() && (object.material.is_clear() || object.material.is_blended());
-        let shadow_constants = constants.clone().with("HAS_CLEAR_CASTERS", scene.objects.iter().any(is_clear_caster));
+        let shadow_constants = constants.clone().with("HAS_CLEAR_CASTERS", has_clear_casters(scene));
         let sets = [view.ray_frame_set(), &self.sets.shadows];
         // A sky has no lamps, and the light of a spell is too small to need more than one ray.
         let has_lamps = !matches!(scene.environment, Environment::Sky(_));
@@ -213,4 +211,10 @@ impl Sets {
             bounce: ray_set(&cells.bounce_samples)?,
         })
     }
+}
+
+/// Whether a shadow ray may meet something that lets light through.
+pub(crate) fn has_clear_casters(scene: &Scene) -> bool {
+    let lets_light_through = |object: &Object| object.material.is_clear() || object.material.is_blended();
+    scene.objects.iter().any(|object| object.shades_rays() && lets_light_through(object))
 }

@@ -14,6 +14,7 @@ mod photons;
 mod reflections;
 mod temporal;
 
+pub(crate) use diffuse::has_clear_casters;
 use std::ops::Range;
 use std::rc::Rc;
 

@@ -9,7 +9,7 @@ use super::context::DrawContext;
 use super::depth_layers::DepthLayers;
 use crate::assets::LoadedScene;
 use crate::geometry::Sphere;
-use crate::gpu::{Commands, Device};
+use crate::gpu::{Commands, Constants, Device};
 use crate::physics::replay::Ray;
 use crate::scene::{Scene, Time};
 use crate::world::{DeformedBody, ObjectPose, Placement, World};
@@ -19,6 +19,11 @@ pub(crate) trait TransmissiveEffect {
     /// Shades the context's batch, which has this effect's material, into the transmission target. It calls
     /// [`DrawContext::trace_covered_tiles`], or one of the context's `begin_` methods and then a dispatch of its own.
     fn draw(&mut self, commands: &mut Commands, context: &mut DrawContext) -> Result<()>;
+
+    /// The specialization constants that an object's material and mesh call for.
+    fn variant(&self, _world: &World, _object: usize) -> Constants {
+        Constants::default()
+    }
 
     /// Describes an object that can be traced together with others. Any other has a batch to itself.
     fn clear_body(&self, _world: &World, _placement: &Placement) -> Option<ClearBody> {

@@ -73,7 +73,7 @@ impl TransmissiveEffect for WaterEffect {
             level: placement.span_along(DVec3::Y).end as f32,
             view: DiagnosticView::code(view.diagnostic, VIEWS)
         });
-        let constants = context.constants.clone().with("IS_SUBMERGED", placement.submerges_the_eye());
+        let constants = context.constants.clone().changing("IS_SUBMERGED", placement.submerges_the_eye());
         let pipeline = self.pipelines.get(&constants)?;
         let workload = context.workload(STEPS_PER_PIXEL);
 

@@ -109,6 +109,8 @@ impl Session {
             self.rebuild_renderer(self.document.clone())?;
             return Err(error);
         }
+        // The edit may have added an effect, with views of its own.
+        self.renderer.prepare_views(&mut self.frames)?;
         self.set_document(document)
     }
 
@@ -117,6 +119,7 @@ impl Session {
         self.frames.queue_mode = self.controls.queues;
         self.setup.quality = self.controls.quality;
         self.renderer = self.setup.renderer(&mut self.frames, document.loaded.clone())?;
+        self.renderer.prepare_views(&mut self.frames)?;
         self.frames.forget_takes();
         self.auditor = Auditor::default();
         self.has_baked_damage = false;

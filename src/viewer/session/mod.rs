@@ -99,7 +99,8 @@ impl Session {
         frames.keep_logs = true;
         frames.timing = Timing { timestamps: true, ..Timing::default() };
         let swapchain = Swapchain::new(&frames.device, surface)?;
-        let renderer = setup.renderer(&mut frames, document.loaded.clone())?;
+        let mut renderer = setup.renderer(&mut frames, document.loaded.clone())?;
+        renderer.prepare_views(&mut frames)?;
         let mut overlay = Overlay::new(&frames.device, swapchain.format)?;
         overlay.show(renderer.display())?;
 
