@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::gpu::blocks::ParkedTrace;
 use crate::gpu::{Access, Buffer, BufferUsage, Device, Memory, STORAGE_READ_WRITE, ScopeBuilder, Stage};
 
-/// This is one invocation for every sixteen pixels at 1920x1080, and takes 40 MB. A pixel that finds the list full is
+/// This is one invocation for every sixteen pixels at 1920x1080, and takes 44 MB. A pixel that finds the list full is
 /// only slower. The number is a multiple of a workgroup's size, so a pixel's groups are never parted.
 const CAPACITY: u32 = 1 << 17;
 
