@@ -12,8 +12,38 @@ layout(constant_id = 3) const float MAX_PIXELS_PER_INVOCATION = 128.0;
 // neighbouring addresses, which a GPU's cache serves together.
 const int BLOCK_SIDE = 8;
 
+// A splat as whole vectors, since shared memory is loaded and stored a vector at a time.
+struct PackedSplat {
+    vec4 centre_heading;
+    vec4 radius_length_depth_fade;
+    vec4 counts_dither;
+    ivec2 rows;
+};
+
+PackedSplat pack_splat(Splat splat) {
+    return PackedSplat(
+        vec4(splat.centre, splat.heading),
+        vec4(splat.radius, splat.half_length, splat.view_depth, splat.fade_distance),
+        vec4(splat.peak_counts, splat.dither),
+        splat.rows);
+}
+
+Splat unpack_splat(PackedSplat stored) {
+    Splat splat;
+    splat.centre = stored.centre_heading.xy;
+    splat.heading = stored.centre_heading.zw;
+    splat.radius = stored.radius_length_depth_fade.x;
+    splat.half_length = stored.radius_length_depth_fade.y;
+    splat.view_depth = stored.radius_length_depth_fade.z;
+    splat.fade_distance = stored.radius_length_depth_fade.w;
+    splat.peak_counts = stored.counts_dither.xyz;
+    splat.dither = stored.counts_dither.w;
+    splat.rows = stored.rows;
+    return splat;
+}
+
 shared uint large_count;
-shared Splat large_splats[gl_WorkGroupSize.x];
+shared PackedSplat large_splats[gl_WorkGroupSize.x];
 
 void add_to_pixel(ivec2 pixel, int first_layer, uvec3 added) { add_to_image(pixel, first_layer, added); }
 
@@ -26,7 +56,7 @@ void main() {
     Splat splat = project(sprite_at(min(slot, style.slots.y - 1)), slot < style.slots.y);
     float area = square(splat.radius) * (PI + 4.0 * splat.half_length);
     if (splat.rows.x < splat.rows.y && area > MAX_PIXELS_PER_INVOCATION) {
-        large_splats[atomicAdd(large_count, 1)] = splat;
+        large_splats[atomicAdd(large_count, 1)] = pack_splat(splat);
         splat.rows = ivec2(0);
     }
 #ifdef BINS_SMALL_SPLATS
@@ -35,14 +65,16 @@ void main() {
 #endif
     barrier();
 
+    float share_before = float(gl_WorkGroupID.x * gl_WorkGroupSize.x) / float(style.slots.y - style.slots.x);
+    int copy = min(int(COPIES * share_before), COPIES - 1);
+
     // In round 0 each invocation draws its own splat. In each later round, all of them draw one of the large ones.
-    int copy = int(COPIES * gl_WorkGroupID.x * gl_WorkGroupSize.x / (style.slots.y - style.slots.x));
     ivec2 place_in_block = ivec2(gl_LocalInvocationIndex % BLOCK_SIDE, gl_LocalInvocationIndex / BLOCK_SIDE);
     uint last_round = large_count;
     uint round = 0;
     do {
         bool is_shared = round > 0;
-        if (is_shared) splat = large_splats[round - 1];
+        if (is_shared) splat = unpack_splat(large_splats[round - 1]);
         scan(splat, is_shared ? place_in_block : ivec2(0), is_shared ? BLOCK_SIDE : 1, CHANNELS * copy);
         round++;
     } while (round <= last_round);
