@@ -16,6 +16,7 @@ use super::adapter::{Adapter, QueueFamily};
 use super::compilation::{Compilation, CompilationKey};
 use super::descriptors::Pools;
 use super::features::Features;
+use super::host_heap::keep_freed_memory;
 use super::image::Sampler;
 use super::lab::NewResource;
 use super::run_time::Replacements;
@@ -99,6 +100,9 @@ impl Device {
     }
 
     fn open(instance: Arc<Instance>, adapter: Adapter, purpose: Purpose) -> Result<Rc<Self>> {
+        if adapter.is_cpu() {
+            keep_freed_memory();
+        }
         let optional_extensions = [ext::calibrated_timestamps::NAME, khr::portability_subset::NAME];
         let mut extensions: Vec<_> =
             optional_extensions.into_iter().filter(|name| adapter.has_extension(name)).collect();

@@ -21,6 +21,7 @@ mod executables;
 mod features;
 mod frames;
 mod handle;
+mod host_heap;
 mod image;
 mod instance;
 mod lab;
