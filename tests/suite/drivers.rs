@@ -14,10 +14,12 @@ const TINY: &str = "--size 32x18 --quality low";
 
 #[test]
 fn validation_and_its_proof_make_one_instance() {
-    let program = Program::on_two_families("one-instance");
+    let program = Program::on_two_families("one-instance idle");
     program.write("empty.ron", "Scene()");
     program.succeed(&format!("validate empty.ron empty.ron {TINY}"));
     program.succeed(&format!("validate empty.ron --prove {TINY}"));
+    // An idle driver would write no timestamps.
+    let program = program.with("TEST_DRIVER_QUIRK", "one-instance");
     program.succeed(&format!("profile empty.ron --frames 4 --versus barriers=full {TINY}"));
 }
 
