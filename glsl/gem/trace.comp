@@ -76,7 +76,7 @@ void trace_interior(Beam beam, Place place) {
     do {
         vec3 direction = object.to_mesh * mean_direction(beam);
         FacetHit hit = trace_out(bvh, place.in_mesh, direction);
-        if (HAS_INCLUSIONS && hit.distance < T_MAX && max_throughput(beam) > MIN_INCLUSION_THROUGHPUT) {
+        if (may_have_inclusions() && hit.distance < T_MAX && max_throughput(beam) > MIN_INCLUSION_THROUGHPUT) {
             if (meets_inclusion(place.in_world, mean_direction(beam), object.size * hit.distance)) {
                 included = interior_path(place.in_world, mean_direction(beam), path_weight(beam), beam.cone_angle);
                 beam.power = vec4(0.0);
@@ -93,7 +93,7 @@ void trace_interior(Beam beam, Place place) {
             bounce_count++;
         }
     } while (bounces_left > 0 && is_worth_following(beam, object.interior.max_segments - bounces_left));
-    if (HAS_INCLUSIONS) queue_path(included);
+    if (may_have_inclusions()) queue_path(included);
     radiance += shade_unfinished_beam(beam, place.in_world, bands);
 }
 

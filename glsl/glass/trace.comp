@@ -165,7 +165,7 @@ void trace_interior(inout RayDifferential ray) {
         bool is_wanted = METHOD == TRACED || is_in_doubt || is_near_crease(ray.surface);
         distance = trace_to_surface(ray, distance, is_wanted);
     }
-    if (HAS_INCLUSIONS && max_throughput(ray) > MIN_SEARCH_THROUGHPUT) {
+    if (TRACES_SCENE && may_have_inclusions() && max_throughput(ray) > MIN_SEARCH_THROUGHPUT) {
         vec3 origin = world_origin(ray);
         if (meets_inclusion(origin, world_direction(ray), distance)) {
             Path path = interior_path(origin, scattered_direction(ray), path_weight(ray), cone_angle(ray));

@@ -26,15 +26,16 @@ struct Interior {
 };
 
 struct TransmissiveObject {
-    mat3 to_mesh;            // takes a direction of length `size` into the mesh's unit ball
-    vec3 eye;                // the eye's position in that ball
-    float size;              // the ball's mean radius, in metres
-    ivec2 pixel_start;       // the first pixel of the rectangle that the object can cover
-    ivec2 pixel_end;         // the pixel just past that rectangle
-    uint box_count;          // how many of `boxes` belong to objects that were drawn before it
-    int instance;            // its index among the instances that rays find
-    uint may_enclose_eye;    // whether its mesh is closed, and its box holds the eye
-    vec3 extinction;         // the Beer-Lambert coefficient, per metre
+    mat3 to_mesh;              // takes a direction of length `size` into the mesh's unit ball
+    vec3 eye;                  // the eye's position in that ball
+    float size;                // the ball's mean radius, in metres
+    ivec2 pixel_start;         // the first pixel of the rectangle that the object can cover
+    ivec2 pixel_end;           // the pixel just past that rectangle
+    uint box_count;            // how many of `boxes` belong to objects that were drawn before it
+    int instance;              // its index among the instances that rays find
+    uint may_enclose_eye;      // whether its mesh is closed, and its box holds the eye
+    uint may_have_inclusions;  // 0 only if the host is sure that nothing reaches into it
+    vec3 extinction;           // the Beer-Lambert coefficient, per metre
     uint band_count;
     Interior interior;
 };

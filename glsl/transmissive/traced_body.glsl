@@ -10,8 +10,8 @@
 #include "transmissive/screen_trace.glsl"
 #include "world/paths.glsl"
 
-// The host sets this unless it is sure that nothing reaches into the body.
-layout(constant_id = 27) const bool HAS_INCLUSIONS = false;
+// Whether the rays inside the body must look for what is set in it.
+bool may_have_inclusions() { return HAS_NEIGHBOURS && object.may_have_inclusions != 0; }
 
 // The depth test against the bodies that are in the target.
 bool is_nearest_in_target(ivec2 pixel, vec3 position) { return depth_of(position) > imageLoad(target_depth, pixel).r; }

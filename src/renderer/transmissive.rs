@@ -10,7 +10,7 @@ use crate::gpu::{Commands, Constants, Device, Frames};
 use crate::passes::transmissive::{LoadContext, Run, TransmissiveEffect, TransmissivePass};
 use crate::passes::{DiagnosticView, RenderView, Targets, bubbles, foil, gem, glass, jelly, lava, water};
 use crate::physics::replay::Ray;
-use crate::scene::{Material, Quality, Scene, Time};
+use crate::scene::{Material, Object, Quality, Scene, Time};
 use crate::world::{DeformedBody, DrawOrder, ObjectPose, Placement, World};
 
 /// The transmissive effects. A new one is registered by a variant here, and the compiler asks for the three arms.
@@ -136,18 +136,13 @@ impl Transmissive {
         EffectKind::used_by(scene).into_iter().flat_map(EffectKind::views).copied().collect()
     }
 
-    /// The specialization constants of each of its objects, and whether something reaches into that.
+    /// The specialization constants of each of its objects.
     pub fn variants(&self, world: &World) -> Vec<Constants> {
-        let mut variants = Vec::new();
-        for (index, object) in world.loaded.scene.objects.iter().enumerate() {
-            let Some(kind) = EffectKind::of(&object.material) else { continue };
-            // Jelly always looks for inclusions.
-            let is_rigid_and_traced = kind != EffectKind::Jelly && object.material.traces_the_scene();
-            let has_instance = !world.loaded.instances[index].is_empty();
-            let has_inclusions = is_rigid_and_traced && has_instance && world.may_have_inclusions(index, 0);
-            variants.push(self.effects[&kind].variant(world, index).with("HAS_INCLUSIONS", has_inclusions));
-        }
-        variants
+        let variant_of = |(index, object): (usize, &Object)| {
+            let kind = EffectKind::of(&object.material)?;
+            Some(self.effects[&kind].variant(world, index))
+        };
+        world.loaded.scene.objects.iter().enumerate().filter_map(variant_of).collect()
     }
 
     /// Brings what is simulated on the host to `time`.

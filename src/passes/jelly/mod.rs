@@ -50,7 +50,7 @@ impl TransmissiveEffect for JellyEffect {
             view: DiagnosticView::code(view.diagnostic, VIEWS),
             object_row: context.first_row(),
         };
-        let pipeline = self.pipelines.get(&context.constants.clone().offering("HAS_INCLUSIONS", true))?;
+        let pipeline = self.pipelines.get(context.constants)?;
         let workload = context.workload(2 * bvh_steps_per_ray(context.placement));
         context.begin_shading_among_others(commands);
         commands.dispatch("jelly.trace", pipeline, &context.shared_sets(), &push, workload);

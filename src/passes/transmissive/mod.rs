@@ -33,7 +33,7 @@ use super::{RenderView, Targets, scene_constants};
 use crate::assets::LoadedScene;
 use crate::gpu::{Commands, Constants, Device, Frames};
 use crate::scene::{Material, Quality};
-use crate::world::{DrawOrder, Placement, World, WorldObject, has_neighbours};
+use crate::world::{DrawOrder, Placement, World, has_neighbours};
 
 /// The images, tables and constants with which every transmissive object is drawn.
 pub(crate) struct TransmissivePass {
@@ -99,36 +99,26 @@ impl TransmissivePass {
     ) -> Vec<Run<'a>> {
         let mut runs = Vec::new();
         let mut row_count = 0;
-        let has_instances = world.loaded.instances.iter().any(|instances| instances.len() > 1);
-        let may_change = has_instances || world.objects.iter().any(WorldObject::is_animated);
         for run in order.sorted_runs().filter(|run| !run[0].material.uses_visibility_buffer()) {
-            runs.push(Run::new(run, row_count, |placement| {
-                let mut body = describe(placement)?;
-                let has_inclusions = self.may_have_inclusions(world, placement);
-                // Something may move into the body, or an instance that something is in may come into view.
-                body.variant = match may_change {
-                    true => body.variant.changing("HAS_INCLUSIONS", has_inclusions),
-                    false => body.variant.with("HAS_INCLUSIONS", has_inclusions),
-                };
-                Some(body)
-            }));
+            runs.push(Run::new(run, row_count, &describe));
             row_count += run.len() as u32;
         }
-        self.table.write(frames, view, world, order, &runs);
+        for batch in runs.iter().flat_map(|run| &run.batches).filter(|batch| !batch.bodies.is_empty()) {
+            self.look_for_inclusions(world, batch);
+        }
+        self.table.write(frames, view, world, order, &runs, &self.entered);
         runs
     }
 
-    /// Whether anything may reach into an object, so that the rays inside it must look for that. Once this is true it
-    /// stays so, since that answer is never wrong, and the search takes time.
-    fn may_have_inclusions(&mut self, world: &World, placement: &Placement) -> bool {
-        let Placement { object, instance, material, .. } = *placement;
-        if !material.traces_the_scene() {
-            return false;
+    /// Notes each object that something may reach into, so that the rays inside it look for that. An object stays
+    /// noted, since looking is never wrong, and this search takes time.
+    fn look_for_inclusions(&mut self, world: &World, batch: &Batch) {
+        for &&Placement { object, instance, material, .. } in &batch.placements {
+            let is_in_question = material.traces_the_scene() && !self.entered.contains(&object);
+            if is_in_question && world.may_have_inclusions(object, instance) {
+                self.entered.insert(object);
+            }
         }
-        if !self.entered.contains(&object) && world.may_have_inclusions(object, instance) {
-            self.entered.insert(object);
-        }
-        self.entered.contains(&object)
     }
 
     /// Starts a run. Clear bodies store only where they are the nearest, so the target is emptied for them.

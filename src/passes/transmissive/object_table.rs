@@ -4,6 +4,7 @@
 //! follow an edit by themselves.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -67,8 +68,16 @@ impl ObjectTable {
         Ok(Self { views })
     }
 
-    /// Writes a view's boxes, and a row for each object of its runs.
-    pub fn write(&mut self, frames: &mut Frames, view: &RenderView, world: &World, order: &DrawOrder, runs: &[Run]) {
+    /// Writes a view's boxes, and a row for each object of its runs. Something may reach into the `entered` objects.
+    pub fn write(
+        &mut self,
+        frames: &mut Frames,
+        view: &RenderView,
+        world: &World,
+        order: &DrawOrder,
+        runs: &[Run],
+        entered: &BTreeSet<usize>,
+    ) {
         let table = &mut self.views[view.slot];
         let mut boxed: Vec<&Placement> = order.all().iter().collect();
         boxed.sort_by_key(|placement| Reverse(placement.extent().element_product()));
@@ -88,6 +97,7 @@ impl ObjectTable {
                 let body = batch.bodies.get(index);
                 rows.push(TransmissiveObject {
                     box_count: boxed.partition_point(|other| other.rank < placement.rank) as u32,
+                    may_have_inclusions: entered.contains(&placement.object).into(),
                     ..object_row(world, placement, body)
                 });
                 bands.push(body.map_or(Bands::zeroed(), |body| bands_of(body.spectrum, view.spectral_shift)));
