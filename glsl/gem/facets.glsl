@@ -1,11 +1,14 @@
 // Finds where a ray enters and leaves a stone. For a convex one, the planes of its cut tell that (Cyrus and Beck 1978,
 // "Generalized Two- and Three-Dimensional Clipping"). All lanes read the same plane at once, and none waits for
 // another. For the few facets of a cut, that is faster than traversing the BVH.
+#include "transmissive/prevalence.glsl"
 #include "world/bvh.glsl"
 
-layout(constant_id = 3) const bool CONVEX = false;
+// A stone that has too many facets, or is not convex, has no planes.
+layout(constant_id = 9) const uint BODIES_WITH_PLANES = NO_BODIES;
+const uint NO_PLANES = 0xffffffff;
 
-// The number of planes to try, with zeros past a cut's last. It is 0 for a stone that has too many or is not convex.
+// The number of planes to try, with zeros past a cut's last.
 layout(constant_id = 5) const int FACETS = 0;
 const int MAX_FACETS = 128;
 // With one cut in the scene, the place of each plane is known when the pipeline is compiled.
@@ -18,6 +21,7 @@ struct Facets {
 
 layout(set = 3, binding = 0) uniform FacetsBlock { Facets facets; };
 
+bool has_planes = false;
 int first_plane = 0;
 vec4 copied_planes[MAX_FACETS];
 
@@ -26,9 +30,10 @@ vec4 plane_of_cut(int index) { return facets.planes[first_plane + index]; }
 // The same for an index that is known when the loop is unrolled.
 vec4 plane_in_loop(int index) { return COPIES_UNIFORMS ? copied_planes[index] : plane_of_cut(index); }
 
-// Call this before the two functions below.
+// Call this before the two functions below, with the stone's first plane or NO_PLANES.
 void choose_cut(uint first) {
-    first_plane = HAS_ONE_CUT ? 0 : int(first);
+    has_planes = has_trait(BODIES_WITH_PLANES, first != NO_PLANES);
+    first_plane = HAS_ONE_CUT || !has_planes ? 0 : int(first);
     [[unroll]] for (int index = 0; index < MAX_FACETS; index++) {
         if (COPIES_UNIFORMS && index < FACETS) copied_planes[index] = plane_of_cut(index);
     }
@@ -42,7 +47,7 @@ struct FacetHit {
 // The first facet on a ray. If that starts inside the stone, it is one through which the ray leaves.
 FacetHit trace_in(MeshBvh bvh, MeshRay ray) {
     work.z++;
-    if (FACETS == 0) {
+    if (!has_planes) {
         MeshHit hit = trace_mesh(bvh, ray, T_MAX);
         return FacetHit(hit.distance, triangle_plane(max(hit.triangle, 0)).xyz);
     }
@@ -70,10 +75,10 @@ FacetHit trace_in(MeshBvh bvh, MeshRay ray) {
 }
 
 // The facet through which a ray from inside the stone leaves it.
-FacetHit trace_out(MeshBvh bvh, vec3 origin, vec3 direction) {
+FacetHit trace_out(MeshBvh bvh, vec3 origin, vec3 direction, bool is_convex) {
     work.z++;
-    if (FACETS == 0) {
-        MeshHit hit = trace_mesh(bvh, MeshRay(origin, direction, LEAVING, 0.0, CONVEX), T_MAX);
+    if (!has_planes) {
+        MeshHit hit = trace_mesh(bvh, MeshRay(origin, direction, LEAVING, 0.0, is_convex), T_MAX);
         return FacetHit(hit.distance, triangle_plane(max(hit.triangle, 0)).xyz);
     }
     // The loop compares inverse distances, which are negative for the planes behind the ray, so those need no test.

@@ -17,7 +17,7 @@ const float MIN_THROUGHPUT = 0.004;
 // A beam needs this much throughput for its way to be searched for what is set in the stone.
 const float MIN_INCLUSION_THROUGHPUT = 0.03;
 // A path crosses the stone at most this many times.
-const int MAX_CROSSINGS = CONVEX ? 1 : 8;
+const int MAX_CROSSINGS = CONVEX_BODIES == ALL_BODIES ? 1 : 8;
 
 struct Place {
     vec3 in_mesh;
@@ -50,10 +50,10 @@ void trace_exterior(Beam beam, Place place) {
     vec3 origin = place.in_world;
     vec3 direction = mean_direction(beam);
     WorldHit hit = WorldHit(distance_to_floor(origin, direction), MISSED, 0);
-    if ((HAS_NEIGHBOURS || !CONVEX) && max_throughput(beam) > 0.0) {
-        hit = trace_exit(origin, direction, max_power(beam), !CONVEX);
+    if ((HAS_NEIGHBOURS || !is_convex()) && max_throughput(beam) > 0.0) {
+        hit = trace_exit(origin, direction, max_power(beam), !is_convex());
     }
-    if (!CONVEX && hit.instance == object.instance && max_throughput(beam) > max_throughput(reentry.beam)) {
+    if (!is_convex() && hit.instance == object.instance && max_throughput(beam) > max_throughput(reentry.beam)) {
         Entry weaker = reentry;
         reentry = Entry(beam, moved(place, direction, hit.distance), world_normal(triangle_plane(hit.triangle).xyz));
         // The displaced beam stands just before its facet.
@@ -75,7 +75,7 @@ void trace_interior(Beam beam, Place place) {
     uint bounces_left = object.interior.max_segments;
     do {
         vec3 direction = object.to_mesh * mean_direction(beam);
-        FacetHit hit = trace_out(bvh, place.in_mesh, direction);
+        FacetHit hit = trace_out(bvh, place.in_mesh, direction, is_convex());
         if (may_have_inclusions() && hit.distance < T_MAX && max_throughput(beam) > MIN_INCLUSION_THROUGHPUT) {
             if (meets_inclusion(place.in_world, mean_direction(beam), object.size * hit.distance)) {
                 included = interior_path(place.in_world, mean_direction(beam), path_weight(beam), beam.cone_angle);
@@ -111,7 +111,7 @@ void trace_path(Entry entry, bool starts_inside) {
         entry = reentry;
         starts_inside = false;
     }
-    if (!CONVEX) radiance += shade_unfinished_beam(entry.beam, entry.place.in_world, bands);
+    if (!is_convex()) radiance += shade_unfinished_beam(entry.beam, entry.place.in_world, bands);
 }
 
 bool queues_paths() { return HAS_NEIGHBOURS; }
@@ -120,7 +120,7 @@ bool queues_paths() { return HAS_NEIGHBOURS; }
 PixelTrace trace_body(ivec2 pixel, uint group) {
     uint view = LOOP_BOUND(push.view);
     vec3 ray = camera_ray(pixel);
-    EyeRay eye = eye_ray(ray, CONVEX);
+    EyeRay eye = eye_ray(ray);
     bvh = load_ray_instance(object.instance).bvh;
     choose_cut(object.interior.first_plane);
     FacetHit hit = trace_in(bvh, eye.in_mesh);

@@ -1,8 +1,7 @@
 // Intersects rays with an object as its depth layers describe it: at each pixel, one slab of glass, or two with air
 // between them. Positions and directions are in view space.
 #include "transmissive/layer_images.glsl"
-
-layout(constant_id = 3) const bool CONVEX = false;
+#include "transmissive/traced_body.glsl"
 
 // A search sets this when it has had to guess: off the screen, or at a surface that the camera does not see.
 bool has_guessed = false;
@@ -32,7 +31,9 @@ ProjectedRay project_ray(vec3 origin, vec3 direction) {
 }
 
 // Whether all four surfaces lie one behind another, so that there is air between the middle two.
-bool has_gap(vec4 layers) { return !CONVEX && layers.x > layers.y && layers.y * layers.z > 1.0 && layers.z < layers.w; }
+bool has_gap(vec4 layers) {
+    return !is_convex() && layers.x > layers.y && layers.y * layers.z > 1.0 && layers.z < layers.w;
+}
 
 // The four view depths in rising order. Without a gap the middle two equal the farthest, and without glass all are 0.
 vec4 slabs_at(ivec2 texel) {
@@ -75,10 +76,10 @@ vec2 bracket_crossing(vec3 origin, vec3 direction, bool is_inside, float toleran
     float max_distance = distance_out_of_box(origin, direction) + tolerance;
     float stride = max(FIRST_STRIDE_SHARE * max_distance, 2.0 * tolerance);
     float before = 0.0;
-    float after = CONVEX ? max_distance : T_MAX;
+    float after = is_convex() ? max_distance : T_MAX;
     // This counts the surfaces between `before` and the camera. It is odd in glass, and -1 beside the object.
     float count_before = -1.0;
-    bool has_crossed = CONVEX;
+    bool has_crossed = is_convex();
     ProjectedRay projected = project_ray(origin, direction);
     int reads_left = MAX_READS;
     do {
@@ -88,8 +89,8 @@ vec2 bracket_crossing(vec3 origin, vec3 direction, bool is_inside, float toleran
         bool changes_medium = (count == 1.0 || count == 3.0) != is_inside;
         // In air, a change of two means a thin wall, or only that the ray has passed behind a silhouette. The
         // bisection tells which.
-        bool is_past =
-            changes_medium || (!CONVEX && !is_inside && min(count_before, count) >= 0.0 && count != count_before);
+        bool skips_two = !is_convex() && !is_inside && min(count_before, count) >= 0.0 && count != count_before;
+        bool is_past = changes_medium || skips_two;
         after = is_past ? distance : after;
         before = is_past ? before : distance;
         count_before = is_past ? count_before : count;

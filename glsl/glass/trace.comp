@@ -148,7 +148,8 @@ void travel(inout RayDifferential ray, float distance) {
 float trace_to_surface(inout RayDifferential ray, float distance_by_layers, bool is_wanted) {
     MeshBvh bvh = load_ray_instance(object.instance).bvh;
     bvh.node_count = is_wanted ? bvh.node_count : 0;
-    MeshRay local = MeshRay(mesh_point(world_origin(ray)), object.to_mesh * world_direction(ray), LEAVING, 0.0, CONVEX);
+    vec3 origin = mesh_point(world_origin(ray));
+    MeshRay local = MeshRay(origin, object.to_mesh * world_direction(ray), LEAVING, 0.0, is_convex());
     MeshHit hit = trace_mesh(bvh, local, T_MAX);
     ray.triangle = hit.triangle;
     traced_segment_count += uint(hit.triangle != NO_TRIANGLE);
@@ -181,13 +182,14 @@ void trace_interior(inout RayDifferential ray) {
 // Shades a ray that is in the air, unless it meets the object again and becomes the pending ray.
 void trace_exterior(RayDifferential ray) {
     const bool is_inside = false;
-    const bool can_meet_itself = TRACES_ITSELF && !CONVEX;
+    bool can_meet_itself = TRACES_ITSELF && !is_convex();
     WorldHit hit = WorldHit(T_MAX, MISSED, 0);
     if ((TRACES_SCENE || can_meet_itself) && max_throughput(ray) > 0.0) {
         hit = trace_exit(world_origin(ray), scattered_direction(ray), max(ray.power.x, ray.power.y), can_meet_itself);
     }
 
-    if (!CONVEX && max_throughput(ray) > max(TRACES_ITSELF ? 0.0 : MIN_SEARCH_THROUGHPUT, max_throughput(pending))) {
+    float throughput_to_beat = max(TRACES_ITSELF ? 0.0 : MIN_SEARCH_THROUGHPUT, max_throughput(pending));
+    if (!is_convex() && max_throughput(ray) > throughput_to_beat) {
         float distance = hit.instance == object.instance ? max(hit.distance, 0.0) : T_MAX;
         ray.triangle = TRACES_ITSELF ? hit.triangle : NO_TRIANGLE;
         if (!TRACES_ITSELF) distance = find_surface(ray.point, mean_direction(ray), is_inside, ray.surface);
@@ -219,7 +221,7 @@ void trace_path(RayDifferential ray) {
         }
         trace_exterior(exterior);
         if (left > 1 && max_throughput(ray) > MIN_THROUGHPUT) trace_interior(ray);
-        if (!CONVEX && max_throughput(pending) > max_throughput(ray)) {
+        if (!is_convex() && max_throughput(pending) > max_throughput(ray)) {
             RayDifferential weaker = ray;
             ray = pending;
             pending = weaker;

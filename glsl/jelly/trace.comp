@@ -26,9 +26,7 @@ float thickness_at(Path refracted) {
 
 vec4 shade(ivec2 pixel) {
     vec3 direction = camera_ray(pixel);
-    // A body that wobbles cannot be relied on to stay convex.
-    const bool is_convex = false;
-    EyeRay eye = eye_ray(direction, is_convex);
+    EyeRay eye = eye_ray(direction);
     MeshHit first_hit = trace_mesh(load_ray_instance(object.instance).bvh, eye.in_mesh, T_MAX);
     vec3 position = position_along(eye, direction, first_hit.distance);
     if (first_hit.triangle == NO_TRIANGLE || !is_nearest(pixel, position)) return NO_HIT;

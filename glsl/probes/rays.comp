@@ -4,6 +4,8 @@
 
 layout(local_size_x = 64) in;
 
+layout(constant_id = 3) const bool CONVEX = false;
+
 // A question gives the first three fields, and its answer adds the last two.
 struct RayProbe {
     vec3 origin;
@@ -22,7 +24,7 @@ void main() {
     choose_cut(0);
     FacetHit hit;
     if (ray.crossing == LEAVING) {
-        hit = trace_out(bvh, ray.origin, ray.direction);
+        hit = trace_out(bvh, ray.origin, ray.direction, CONVEX);
     } else {
         bool stops_at_first = CONVEX && ray.crossing != EITHER_WAY;
         hit = trace_in(bvh, MeshRay(ray.origin, ray.direction, ray.crossing, 0.0, stops_at_first));

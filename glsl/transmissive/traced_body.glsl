@@ -7,8 +7,13 @@
 
 #define SHARP_PATHS
 #define TARGET_DEPTH_ACCESS
+#include "transmissive/prevalence.glsl"
 #include "transmissive/screen_trace.glsl"
 #include "world/paths.glsl"
+
+layout(constant_id = 3) const uint CONVEX_BODIES = NO_BODIES;
+
+bool is_convex() { return has_trait(CONVEX_BODIES, object.is_convex != 0); }
 
 // Whether the rays inside the body must look for what is set in it.
 bool may_have_inclusions() { return HAS_NEIGHBOURS && object.may_have_inclusions != 0; }
@@ -30,13 +35,13 @@ struct EyeRay {
     float skipped;  // the distance from the eye to its origin, in lengths of its direction
 };
 
-EyeRay eye_ray(vec3 ray, bool is_convex) {
+EyeRay eye_ray(vec3 ray) {
     vec3 direction = object.to_mesh * ray;
     // A distant eye would cost a hit its precision, so the ray starts just short of the unit ball.
     float skipped = max((-dot(object.eye, normalize(direction)) - 1.5) / length(direction), 0.0);
     bool is_outside = dot(object.eye, object.eye) > 1.0;
     float crossing = is_outside ? ENTERING : EITHER_WAY;
-    MeshRay in_mesh = MeshRay(object.eye + skipped * direction, direction, crossing, 0.0, is_outside && is_convex);
+    MeshRay in_mesh = MeshRay(object.eye + skipped * direction, direction, crossing, 0.0, is_outside && is_convex());
     return EyeRay(in_mesh, skipped);
 }
 

@@ -64,7 +64,7 @@ impl EffectKind {
         let device = commands.gpu();
         Ok(match self {
             Self::Gem => Box::new(gem::GemEffect::new(commands.frames, context)?),
-            Self::Glass => Box::new(glass::GlassEffect::new(&device, context.quality)),
+            Self::Glass => Box::new(glass::GlassEffect::new(&device, context)),
             Self::Lava => Box::new(lava::LavaEffect::new(commands, context)?),
             Self::Water => Box::new(water::WaterEffect::new(&device)),
             Self::Foil => Box::new(foil::FoilEffect::new(commands, context)?),

@@ -167,12 +167,14 @@ fn trace(solid: &Solid, facets: u32, rays: &[(Vec3, Vec3, f32)]) -> Vec<RayProbe
         distance: 0.0,
         normal: Vec3::ZERO,
     };
-    ask(
-        &shaders::PROBES_RAYS_COMP,
-        &Constants::default().with("CONVEX", solid.convex).with("FACETS", facets).with("HAS_ONE_CUT", true),
-        &rays.iter().map(probe).collect::<Vec<_>>(),
-        Some(solid),
-    )
+    const NO_BODIES: u32 = 0;
+    const ALL_BODIES: u32 = 2;
+    let constants = Constants::default()
+        .with("CONVEX", solid.convex)
+        .with("BODIES_WITH_PLANES", if facets > 0 { ALL_BODIES } else { NO_BODIES })
+        .with("FACETS", facets)
+        .with("HAS_ONE_CUT", true);
+    ask(&shaders::PROBES_RAYS_COMP, &constants, &rays.iter().map(probe).collect::<Vec<_>>(), Some(solid))
 }
 
 /// Möller and Trumbore's test on every triangle, in double precision.

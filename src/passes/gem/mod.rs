@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use cuts::Cuts;
 
 use super::transmissive::{
-    ClearBody, DrawContext, LoadContext, Spectrum, TracePasses, TransmissiveEffect, bvh_steps_per_ray,
+    ClearBody, DrawContext, LoadContext, Prevalence, Spectrum, TracePasses, TransmissiveEffect, bvh_steps_per_ray,
 };
 use super::{DiagnosticView, Palette};
 use crate::gpu::blocks::Interior;
@@ -31,53 +31,62 @@ pub(crate) struct GemEffect {
     list: Variants,
     trace: Variants,
     cuts: Cuts,
+    convex_bodies: Prevalence,
     quality: Quality,
 }
 
 impl GemEffect {
     pub fn new(frames: &mut Frames, context: &LoadContext) -> Result<Self> {
+        let stones = context.objects_of(|material| matches!(material, Material::Gem(_)));
         Ok(Self {
             list: Variants::new(&frames.device, &shaders::GEM_LIST_TILES_COMP),
             trace: Variants::new(&frames.device, &shaders::GEM_TRACE_COMP),
-            cuts: Cuts::new(frames, context.world)?,
+            cuts: Cuts::new(frames, context.world, &stones)?,
+            convex_bodies: context.convex_among(&stones),
             quality: context.quality,
         })
     }
 
-    fn spectrum(&self, gem: &Gem) -> Spectrum {
-        Spectrum::new(gem.medium(), gem.wavelengths.unwrap_or(self.quality.pick([3, 4, 8, 16])))
+    fn grouping(&self, gem: &Gem) -> Grouping {
+        let spectrum = Spectrum::new(gem.medium(), gem.wavelengths.unwrap_or(self.quality.pick([3, 4, 8, 16])));
+        let max_bands_per_path = gem.wavelengths_per_path.unwrap_or(self.quality.pick([4, 4, 4, 2]));
+        Grouping { spectrum, groups: spectrum.wavelengths.div_ceil(max_bands_per_path).next_power_of_two() }
     }
 
-    /// The groups of wavelengths that a pixel traces. Their number must divide a workgroup.
-    fn groups(&self, gem: &Gem) -> u32 {
-        let max_bands_per_path = gem.wavelengths_per_path.unwrap_or(self.quality.pick([4, 4, 4, 2]));
-        self.spectrum(gem).wavelengths.div_ceil(max_bands_per_path).next_power_of_two()
+    fn constants(&self, Grouping { spectrum, groups }: Grouping) -> Constants {
+        let constants = self.cuts.constants.clone().with("CONVEX_BODIES", self.convex_bodies);
+        constants.with("GROUPS", groups).with("BANDS", spectrum.wavelengths.div_ceil(groups))
     }
+}
+
+/// How a pixel's wavelengths are shared among invocations.
+#[derive(Clone, Copy)]
+struct Grouping {
+    spectrum: Spectrum,
+    /// This must divide a workgroup.
+    groups: u32,
+}
+
+fn as_gem(material: &Material) -> &Gem {
+    let Material::Gem(gem) = material else { unreachable!("the object is a gem") };
+    gem
 }
 
 impl TransmissiveEffect for GemEffect {
     fn variant(&self, world: &World, object: usize) -> Constants {
-        let Material::Gem(gem) = &world.loaded.scene.objects[object].material else {
-            unreachable!("the object is a gem")
-        };
-        let has_planes = self.cuts.first_planes.contains_key(&object);
-        Constants::default()
-            .with("CONVEX", world.loaded.meshes[object].surface.convex)
-            .with("FACETS", if has_planes { self.cuts.planes_per_cut } else { 0 })
-            .with("HAS_ONE_CUT", self.cuts.count == 1)
-            .with("GROUPS", self.groups(gem))
-            .with("BANDS", self.spectrum(gem).wavelengths.div_ceil(self.groups(gem)))
+        self.constants(self.grouping(as_gem(&world.loaded.scene.objects[object].material)))
     }
 
-    fn clear_body(&self, world: &World, placement: &Placement) -> Option<ClearBody> {
-        let Material::Gem(gem) = placement.material else { unreachable!("the object is a gem") };
+    fn clear_body(&self, _world: &World, placement: &Placement) -> Option<ClearBody> {
+        let gem = as_gem(placement.material);
+        let grouping = self.grouping(gem);
         let bounces = gem.bounces.unwrap_or_else(|| default_bounces(self.quality, placement.mesh.surface.faces.len()));
-        let first_plane = self.cuts.first_planes.get(&placement.object).copied();
+        let first_plane = self.cuts.first_plane(placement.object);
         Some(ClearBody {
-            spectrum: self.spectrum(gem),
-            interior: Interior { max_segments: bounces, first_plane: first_plane.unwrap_or(0), ..Zeroable::zeroed() },
-            variant: self.variant(world, placement.object),
-            invocations_per_pixel: self.groups(gem),
+            spectrum: grouping.spectrum,
+            interior: Interior { max_segments: bounces, first_plane, ..Zeroable::zeroed() },
+            variant: self.constants(grouping),
+            invocations_per_pixel: grouping.groups,
             steps: u64::from(bounces) * bvh_steps_per_ray(placement),
         })
     }

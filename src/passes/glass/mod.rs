@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::transmissive::{ClearBody, DrawContext, Spectrum, TracePasses, TransmissiveEffect};
+use super::transmissive::{ClearBody, DrawContext, LoadContext, Prevalence, Spectrum, TracePasses, TransmissiveEffect};
 use super::{DiagnosticView, Palette};
 use crate::gpu::blocks::Interior;
 use crate::gpu::{Commands, Constants, Device, Variants, shaders};
@@ -50,15 +50,18 @@ const STEPS_PER_SEGMENT: u32 = 64;
 pub(crate) struct GlassEffect {
     list: Variants,
     trace: Variants,
+    convex_bodies: Prevalence,
     quality: Quality,
 }
 
 impl GlassEffect {
-    pub fn new(device: &Rc<Device>, quality: Quality) -> Self {
+    pub fn new(device: &Rc<Device>, context: &LoadContext) -> Self {
+        let bodies = context.objects_of(|material| matches!(material, Material::Glass(_)));
         Self {
             list: Variants::new(device, &shaders::GLASS_LIST_TILES_COMP),
             trace: Variants::new(device, &shaders::GLASS_TRACE_COMP),
-            quality,
+            convex_bodies: context.convex_among(&bodies),
+            quality: context.quality,
         }
     }
 
@@ -99,7 +102,7 @@ impl TransmissiveEffect for GlassEffect {
         let Grouping { bands_per_ray, groups } = self.grouping(world, object);
         Constants::default()
             .with("GROUPS", groups)
-            .with("CONVEX", surface.convex)
+            .with("CONVEX_BODIES", self.convex_bodies)
             .with("IS_CLOSED", surface.open_edges == 0)
             .with("BANDS_PER_RAY", bands_per_ray)
             .with("METHOD", method)

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use simulation::{BodyInputs, JellySimulation};
 
-use super::transmissive::{DrawContext, TransmissiveEffect, bvh_steps_per_ray};
+use super::transmissive::{DrawContext, Prevalence, TransmissiveEffect, bvh_steps_per_ray};
 use super::{DiagnosticView, Palette};
 use crate::assets::LoadedScene;
 use crate::gpu::blocks::JellyPush;
@@ -50,7 +50,8 @@ impl TransmissiveEffect for JellyEffect {
             view: DiagnosticView::code(view.diagnostic, VIEWS),
             object_row: context.first_row(),
         };
-        let pipeline = self.pipelines.get(context.constants)?;
+        // A body that wobbles cannot be relied on to stay convex.
+        let pipeline = self.pipelines.get(&context.constants.clone().with("CONVEX_BODIES", Prevalence::None))?;
         let workload = context.workload(2 * bvh_steps_per_ray(context.placement));
         context.begin_shading_among_others(commands);
         commands.dispatch("jelly.trace", pipeline, &context.shared_sets(), &push, workload);

@@ -5,12 +5,13 @@ use anyhow::Result;
 use super::batches::Batch;
 use super::depth_layers::DepthLayers;
 use super::object_table::{MAX_BOXES, ObjectTable};
+use super::prevalence::Prevalence;
 use super::target::TransmissionTarget;
 use super::tile_list::{PIXELS_PER_TILE, TILE_SIDE, TileList, area, max_entries};
 use crate::gpu::blocks::{ListTilesPush, TracePush};
 use crate::gpu::{Access, Commands, Constants, DescriptorSet, Pipeline, STORAGE_READ_WRITE, Workload};
 use crate::passes::{DiagnosticView, RenderView};
-use crate::scene::Quality;
+use crate::scene::{Material, Quality};
 use crate::world::{Placement, World};
 
 /// An estimate of the steps that one screen-space trace takes.
@@ -32,6 +33,17 @@ pub(crate) struct LoadContext<'a> {
 }
 
 impl LoadContext<'_> {
+    /// The indices of the objects that have a kind of material.
+    pub fn objects_of(&self, is_of_kind: impl Fn(&Material) -> bool) -> Vec<usize> {
+        let objects = &self.world.loaded.scene.objects;
+        (0..objects.len()).filter(|index| is_of_kind(&objects[*index].material)).collect()
+    }
+
+    /// `CONVEX_BODIES` of `glsl/transmissive/traced_body.glsl`, for an effect that draws these objects.
+    pub fn convex_among(&self, objects: &[usize]) -> Prevalence {
+        Prevalence::among(objects, |object| self.world.loaded.meshes[object].surface.convex)
+    }
+
     /// The depth layers, which only the effect of a rasterised material may ask for.
     pub fn depth_layers(&self) -> &DepthLayers {
         self.depth_layers.expect("a scene with a rasterised transmissive object has depth layers")

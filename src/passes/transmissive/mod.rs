@@ -12,6 +12,7 @@ mod depth_layers;
 mod effect;
 mod object_table;
 mod parked_traces;
+mod prevalence;
 mod target;
 mod tile_list;
 
@@ -26,6 +27,7 @@ pub(crate) use depth_layers::DepthLayers;
 pub(crate) use effect::{TransmissiveEffect, padding_to_reach};
 use object_table::ObjectTable;
 pub(crate) use object_table::half_size;
+pub(crate) use prevalence::Prevalence;
 use target::TransmissionTarget;
 use tile_list::TileList;
 

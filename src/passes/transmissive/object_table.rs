@@ -120,6 +120,7 @@ fn object_row(world: &World, placement: &Placement, body: Option<&ClearBody>) ->
         pixel_start: placement.pixels.start.as_ivec2(),
         pixel_end: placement.pixels.end.as_ivec2(),
         instance: world.layout.objects[placement.object].ray_instances.start as i32 + placement.instance as i32,
+        is_convex: placement.mesh.surface.convex.into(),
         may_enclose_eye: may_enclose_eye(placement).into(),
         ..Zeroable::zeroed()
     };
