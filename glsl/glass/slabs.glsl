@@ -115,7 +115,7 @@ struct LayerTexel {
 };
 
 vec2 tilt_at(ivec2 texel, int layer) {
-    return unpack_tilt(imageLoad(layer_normals, clamp(texel, object.pixel_start, object.pixel_end - 1))[layer]);
+    return unpack_tilt(packed_normals_at(clamp(texel, object.pixel_start, object.pixel_end - 1))[layer]);
 }
 
 // Even layers are entries, whose normals point out as they are stored.
@@ -161,7 +161,7 @@ float find_surface(vec3 origin, vec3 direction, bool is_inside, inout LayerTexel
     LayerTexel back = LayerTexel(surface.texel, has_two_slabs && !is_second_slab ? NEAREST_EXIT : FARTHEST);
 
     // Tangent planes tell which side of the slab is crossed, and where, more finely than the texels can.
-    vec4 packed_normals = imageLoad(layer_normals, surface.texel);
+    vec4 packed_normals = packed_normals_at(surface.texel);
     float to_front = intersect_tangent_plane(front, slabs, packed_normals, origin, direction, is_inside);
     float to_back = intersect_tangent_plane(back, slabs, packed_normals, origin, direction, is_inside);
     float middle = 0.5 * (bracket.x + bracket.y);

@@ -31,6 +31,7 @@ struct TransmissiveObject {
     float size;                // the ball's mean radius, in metres
     ivec2 pixel_start;         // the first pixel of the rectangle that the object can cover
     ivec2 pixel_end;           // the pixel just past that rectangle
+    ivec2 layer_offset;        // takes a pixel of the rectangle to its texel in the depth layers
     uint box_count;            // how many of `boxes` belong to objects that were drawn before it
     int instance;              // its index among the instances that rays find
     uint is_convex;            // whether its mesh is

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use ash::vk;
 use bytemuck::NoUninit;
-use glam::UVec2;
+use glam::{IVec2, UVec2};
 
 use super::binding::BoundPipeline;
 use super::budget::cut_range;
@@ -106,7 +106,7 @@ enum DrawCommand {
 enum State {
     Pipeline(BoundPipeline),
     Mesh { vertices: vk::Buffer, indices: vk::Buffer },
-    Viewport(Range<UVec2>),
+    Viewport(Range<IVec2>),
     Scissor(Range<UVec2>),
     Culling { faces: Cull, front: FrontFace },
 }
@@ -152,8 +152,16 @@ impl RenderPass {
 
     /// Draws into these pixels as if they were the whole target.
     pub fn viewport(&mut self, pixels: Range<UVec2>) {
-        self.set(State::Viewport(pixels.clone()));
+        self.set(State::Viewport(pixels.start.as_ivec2()..pixels.end.as_ivec2()));
         self.clip(pixels);
+    }
+
+    /// Draws only one `part` of a picture, and moves it so that it starts at `corner` of the target. The viewport is
+    /// moved with it, and may reach out of the target.
+    pub(crate) fn move_part(&mut self, picture_size: UVec2, part: Range<UVec2>, corner: UVec2) {
+        let origin = corner.as_ivec2() - part.start.as_ivec2();
+        self.set(State::Viewport(origin..origin + picture_size.as_ivec2()));
+        self.clip(corner..corner + part.end - part.start);
     }
 
     /// Sets the faces to leave out, and the winding on the screen that makes a face a front.
@@ -228,7 +236,7 @@ impl Commands<'_> {
             has_pipeline: false,
             bound_indices: None,
         };
-        pass.set(State::Viewport(UVec2::ZERO..first.extent));
+        pass.set(State::Viewport(IVec2::ZERO..first.extent.as_ivec2()));
         pass.clip(into.area.clone());
         record(&mut pass);
         for part in pass.parts() {

@@ -84,7 +84,7 @@ impl Placement<'_> {
     }
 
     /// Whether their rectangles share a pixel.
-    pub fn overlaps(&self, other: &Placement) -> bool {
+    fn overlaps(&self, other: &Placement) -> bool {
         self.pixels.start.max(other.pixels.start).cmplt(self.pixels.end.min(other.pixels.end)).all()
     }
 

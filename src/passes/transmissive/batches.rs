@@ -3,8 +3,9 @@
 use std::mem::discriminant;
 use std::ops::Range;
 
-use glam::UVec2;
+use glam::{IVec2, UVec2};
 
+use super::layer_atlas::LayerAtlas;
 use crate::gpu::Constants;
 use crate::gpu::blocks::Interior;
 use crate::physics::optics::Medium;
@@ -44,6 +45,8 @@ pub(crate) struct Batch<'a> {
     pub bodies: Vec<ClearBody>,
     /// The rectangle round all of them.
     pub pixels: Range<UVec2>,
+    /// It has a rectangle for each placement, or none if they need no depth layers.
+    pub atlas: LayerAtlas,
     pub first_row: u32,
 }
 
@@ -59,7 +62,8 @@ impl<'a> Run<'a> {
     pub fn new(
         run: &'a [Placement<'a>],
         first_row: u32,
-        mut describe: impl FnMut(&Placement) -> Option<ClearBody>,
+        picture_size: UVec2,
+        describe: impl Fn(&Placement) -> Option<ClearBody>,
     ) -> Self {
         let mut batches: Vec<Batch> = Vec::new();
         for placement in run.iter().rev() {
@@ -67,13 +71,17 @@ impl<'a> Run<'a> {
             let fitting = body.as_ref().and_then(|body| batches.iter().position(|batch| batch.takes(placement, body)));
             let index = fitting.unwrap_or_else(|| {
                 let pixels = placement.pixels.clone();
-                batches.push(Batch { placements: Vec::new(), bodies: Vec::new(), pixels, first_row: 0 });
+                let atlas = LayerAtlas::new(picture_size);
+                batches.push(Batch { placements: Vec::new(), bodies: Vec::new(), pixels, atlas, first_row: 0 });
                 batches.len() - 1
             });
             let batch = &mut batches[index];
             batch.placements.push(placement);
             batch.bodies.extend(body);
             batch.pixels = union(&batch.pixels, &placement.pixels);
+            if has_layers(placement.material) {
+                batch.atlas.add(placement.extent());
+            }
         }
 
         let mut pixels = run[0].pixels.clone();
@@ -95,9 +103,14 @@ impl Batch<'_> {
     fn takes(&self, placement: &Placement, body: &ClearBody) -> bool {
         let has_same_effect = discriminant(self.placements[0].material) == discriminant(placement.material);
         let has_same_variant = self.bodies.first().is_some_and(|first| first.variant == body.variant);
-        // The depth layers have room for one object at each pixel.
-        let has_room = || !has_layers(placement.material) || !self.placements.iter().any(|it| it.overlaps(placement));
-        has_same_effect && has_same_variant && has_room()
+        let has_room = !has_layers(placement.material) || self.atlas.has_room_for(placement.extent());
+        has_same_effect && has_same_variant && has_room
+    }
+
+    /// What takes a pixel of the picture to its texel in the depth layers, for the placement with this index.
+    pub fn layer_offset(&self, index: usize) -> IVec2 {
+        let start = self.placements[index].pixels.start.as_ivec2();
+        self.atlas.corners.get(index).map_or(IVec2::ZERO, |corner| corner.as_ivec2() - start)
     }
 }
 

@@ -99,14 +99,16 @@ impl DepthLayers {
         descriptors(&self.sized.depths, &self.sized.normals)
     }
 
-    /// Draws the layers of a batch, whose objects share no pixel, and leaves them ready to be loaded in compute.
+    /// Draws the layers of a batch into its atlas, and leaves them ready to be loaded in compute.
     pub(super) fn draw(&self, commands: &mut Commands, view: &RenderView, world: &World, batch: &Batch) {
         let SizedResources { depths, normals, depths_set, .. } = &self.sized;
         let draw = |commands: &mut Commands, name, pipeline, sets: &[&DescriptorSet], colors: &[&ImageView]| {
-            let attachments = Attachments { colors, load: Load::Clear, depth: None, area: batch.pixels.clone() };
+            let area = UVec2::ZERO..batch.atlas.used;
+            let attachments = Attachments { colors, load: Load::Clear, depth: None, area };
             commands.render_pass(name, attachments, |pass| {
                 world.bind_meshes(pass);
-                for placement in &batch.placements {
+                for (placement, &corner) in batch.placements.iter().zip(&batch.atlas.corners) {
+                    pass.move_part(view.camera.size, placement.pixels.clone(), corner);
                     let triangles = &world.mesh(placement.object).triangles;
                     pass.bind(pipeline, sets, &push_constants(view, placement));
                     pass.draw_indexed(3 * triangles.start..3 * triangles.end);

@@ -10,6 +10,7 @@ mod batches;
 mod context;
 mod depth_layers;
 mod effect;
+mod layer_atlas;
 mod object_table;
 mod parked_traces;
 mod prevalence;
@@ -102,7 +103,7 @@ impl TransmissivePass {
         let mut runs = Vec::new();
         let mut row_count = 0;
         for run in order.sorted_runs().filter(|run| !run[0].material.uses_visibility_buffer()) {
-            runs.push(Run::new(run, row_count, &describe));
+            runs.push(Run::new(run, row_count, view.camera.size, &describe));
             row_count += run.len() as u32;
         }
         for batch in runs.iter().flat_map(|run| &run.batches).filter(|batch| !batch.bodies.is_empty()) {

@@ -97,6 +97,7 @@ impl ObjectTable {
                 let body = batch.bodies.get(index);
                 rows.push(TransmissiveObject {
                     box_count: boxed.partition_point(|other| other.rank < placement.rank) as u32,
+                    layer_offset: batch.layer_offset(index),
                     may_have_inclusions: entered.contains(&placement.object).into(),
                     ..object_row(world, placement, body)
                 });
