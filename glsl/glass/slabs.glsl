@@ -1,7 +1,7 @@
 // Intersects rays with an object as its depth layers describe it: at each pixel, one slab of glass, or two with air
 // between them. Positions and directions are in view space.
-#include "transmissive/layer_images.glsl"
 #include "transmissive/traced_body.glsl"
+#include "transmissive/layer_images.glsl"
 
 // A search sets this when it has had to guess: off the screen, or at a surface that the camera does not see.
 bool has_guessed = false;

@@ -10,7 +10,7 @@ use glam::Vec3;
 use super::batches::{DrawBatch, DrawContext};
 use super::curves::CurveLut;
 use super::fixed_point::SplatGroup;
-use super::splat_bins::{BinPipelines, Bins, SplatJob, binning_pays};
+use super::splat_bins::{BinPipelines, Bins, SplatJob, between_additions, binning_pays};
 use super::style::push_constants;
 use super::textures::{SmokeVolume, TextureSets, Textures};
 use crate::gpu::blocks::{SplatResolvePush, SpritePush};
@@ -93,13 +93,16 @@ impl Splatter {
     /// The counts' share of the barrier before [`Self::splat`]. An atomic addition both reads and writes what
     /// the last pass left there. A new image holds nothing, and so is cleared here.
     pub fn before_splat(&self, commands: &mut Commands) -> ScopeBuilder {
-        let counts = self.counts.image.barrier().dst(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE);
-        if self.counts.is_new.replace(false) {
-            self.counts.clear(commands);
-            counts.src(Stage::CLEAR, Access::TRANSFER_WRITE).layout(Layout::TRANSFER_DST_OPTIMAL, Layout::GENERAL)
-        } else {
-            counts.src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE).layout(Layout::GENERAL, Layout::GENERAL)
+        if !self.counts.is_new.replace(false) {
+            return between_additions(&self.counts.image);
         }
+        self.counts.clear(commands);
+        self.counts
+            .image
+            .barrier()
+            .src(Stage::CLEAR, Access::TRANSFER_WRITE)
+            .dst(Stage::COMPUTE_SHADER, STORAGE_READ_WRITE)
+            .layout(Layout::TRANSFER_DST_OPTIMAL, Layout::GENERAL)
     }
 
     /// Adds a batch of `group` to the counts, which must be ready.

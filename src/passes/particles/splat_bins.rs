@@ -257,8 +257,9 @@ fn read_to_overwritten(buffer: &Buffer) -> ScopeBuilder {
     buffer.barrier().src(Stage::COMPUTE_SHADER, Access::NONE).dst(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
 }
 
-/// Atomics need no barrier between them, but the audit cannot tell them from other stores.
-fn between_additions(counts: &Image) -> ScopeBuilder {
+/// The counts' scope between a pass that has stored or added to them and one that adds. Atomics need no barrier
+/// between them, but the audit cannot tell them from other stores.
+pub(super) fn between_additions(counts: &Image) -> ScopeBuilder {
     counts
         .barrier()
         .src(Stage::COMPUTE_SHADER, Access::SHADER_STORAGE_WRITE)
