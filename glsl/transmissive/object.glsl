@@ -34,7 +34,7 @@ struct TransmissiveObject {
     ivec2 layer_offset;        // takes a pixel of the rectangle to its texel in the depth layers
     uint box_count;            // how many of `boxes` belong to objects that were drawn before it
     int instance;              // its index among the instances that rays find
-    uint is_convex;            // whether its mesh is
+    uint is_convex;            // whether its mesh is convex
     uint may_enclose_eye;      // whether its mesh is closed, and its box holds the eye
     uint may_have_inclusions;  // 0 only if the host is sure that nothing reaches into it
     vec3 extinction;           // the Beer-Lambert coefficient, per metre

@@ -1,7 +1,7 @@
 //! Where the objects of a batch lie in the depth layers. This is plain data, and needs no device.
 //!
-//! The layers have room for one object at each texel, but objects may overlap on the screen. So the layers are an atlas,
-//! in which the objects' rectangles stand side by side on shelves.
+//! The layers have room for one object at each texel, but objects may overlap on the screen. So the layers are an
+//! atlas, in which the objects' rectangles stand side by side on shelves.
 
 use glam::UVec2;
 
@@ -48,14 +48,18 @@ mod tests {
 
     const SIZE: UVec2 = UVec2::new(40, 30);
 
+    fn any_extent() -> impl Strategy<Value = UVec2> {
+        (1..=SIZE.x, 1..=SIZE.y).prop_map(UVec2::from)
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), ..ProptestConfig::default() })]
 
         #[test]
-        fn the_first_rectangle_fits_and_no_two_share_a_texel(sides in prop::collection::vec((1..=40u32, 1..=30u32), 1..30)) {
+        fn the_first_rectangle_fits_and_no_two_share_a_texel(extents in prop::collection::vec(any_extent(), 1..30)) {
             let mut atlas = LayerAtlas::new(SIZE);
             let mut taken = std::collections::HashSet::new();
-            for extent in sides.into_iter().map(UVec2::from) {
+            for extent in extents {
                 prop_assert!(atlas.has_room_for(extent) || !taken.is_empty());
                 if !atlas.has_room_for(extent) {
                     continue;

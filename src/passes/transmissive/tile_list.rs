@@ -28,8 +28,7 @@ pub(super) struct TileList {
 
 impl TileList {
     pub fn new(device: &Rc<Device>, picture_size: UVec2, stone_count: usize, has_paths: bool) -> Result<Self> {
-        // The rectangles of a batch of glass fit into one picture, but stones may be heaped. A batch that needs more
-        // room is cut.
+        // A batch of glass fits into one atlas, but stones may be heaped. A batch that needs more room is cut.
         let entries_per_tile = stone_count.clamp(2, 8) as u64;
         let tile_count = area(&tiles_of(&(UVec2::ZERO..picture_size)));
         let capacity = (entries_per_tile * tile_count).max(PIXELS_PER_TILE);
