@@ -175,7 +175,6 @@ fn an_edit_compiles_what_its_frames_will_need() {
         ["aperture: 0", "aperture: 0.1"],
         ["Agx", "Aces"],
         ["wavelengths: 3", "wavelengths: 8"],
-        ["(5, 0, 0)", "(0, 0, 0)"],
         ["Lit()", "Glass()"],
     ];
     let mut offscreen = open_at(Quality::Low, before, (64, 36));

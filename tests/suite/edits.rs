@@ -234,6 +234,13 @@ fn transmissive_gems_and_glass_are_edited_live() {
 }
 
 #[test]
+fn an_object_is_moved_into_a_stone_live() {
+    let apart = "Scene(camera: (position: (0, 2, 6), target: (0, 0, 0)),
+        objects: [(material: Gem(bounces: 4)), (mesh: Cube, material: Lit(), scale: 0.2, position: (2, 0, 0))])";
+    assert_live_edit(apart, &apart.replace("(2, 0, 0)", "(0, 0, 0)"));
+}
+
+#[test]
 fn transmissive_lava_water_and_foil_are_edited_live() {
     let lava = "mesh: Plane(), material: Lava(size: 0.1, depth: 0.05, molten: 0.5, emission: 6)";
     assert_transmissive_edits(lava, &[["molten: 0.5", "molten: 0.9"], ["emission: 6", "emission: 2"]]);

@@ -128,3 +128,25 @@ fn keys_and_spin_move_a_stone() {
     assert!(moving == draw("rotation: 20, position: (0.5, 0, 0), scale: 0.5", 0.0));
     assert!(moving != draw("position: (0.5, 0, 0), scale: 0.5", 0.0));
 }
+
+#[test]
+fn stones_of_every_kind_share_one_dispatch_and_bounce_as_they_do_alone() {
+    // One is traced by its planes, one is convex with too many facets for that, and one is not convex.
+    let stones = [
+        "(mesh: Brilliant(), position: (-2.4, 0, 0), rotation: (50, 0, 0), material: Gem(bounces: 6))",
+        "(mesh: Sphere, material: Gem(bounces: 6))",
+        "(mesh: Star, position: (2.4, 0, 0), rotation: (50, 0, 0), material: Gem(bounces: 6))",
+    ];
+    let scene_of = |objects: &str| {
+        open(&format!("Scene(camera: (position: (0, 0, 8), target: (0, 0, 0)), objects: [{objects}])"), (72, 32))
+    };
+    let mut all = scene_of(&stones.join(", "));
+    let together = all.view("bounces", 0.0);
+    assert_eq!(all.frames.log().passes().filter(|pass| pass.name == "gem.trace").count(), 1);
+
+    let alone = stones.map(|stone| scene_of(stone).view("bounces", 0.0));
+    assert!(alone.iter().all(|bounces| bounces.mean().x > 0.02));
+    for (x, y) in (0..72).flat_map(|x| (0..32).map(move |y| (x, y))) {
+        assert_eq!(together.at(x, y), alone.iter().map(|bounces| bounces.at(x, y)).sum(), "at {x}, {y}");
+    }
+}

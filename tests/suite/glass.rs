@@ -262,3 +262,31 @@ fn from_its_centre_a_ball_absorbs_over_its_radius() {
     let found = open(&source, (9, 9)).radiance(0.0, 1).mean();
     assert!(found.abs_diff_eq(Vec3::new(0.6308, 0.8469, 0.7011), 3e-3), "{found}");
 }
+
+#[test]
+fn overlapping_bodies_share_one_dispatch_while_the_atlas_has_room_and_each_keeps_its_layers() {
+    let thickness_of = |objects: &str| {
+        let source = format!("Scene(camera: (position: (0, 1, 8), target: (0, 0, 0)), objects: [{objects}])");
+        let mut scene = open(&source, (64, 48));
+        let thickness = scene.view("thickness", 0.0);
+        (thickness, scene.frames.log().passes().filter(|pass| pass.name == "glass.trace").count())
+    };
+    let near = "(mesh: Sphere, material: Glass(), position: (0.6, 0.4, 4), scale: 0.35)";
+    let (in_front, _) = thickness_of(near);
+    // The larger bowl fills the picture, and so the atlas.
+    for (scale, expected_dispatches) in [(1.0, 1), (3.0, 2)] {
+        let far = format!("(mesh: {BOWL}, material: Glass(), scale: {scale})");
+        let (behind, _) = thickness_of(&far);
+        let (together, dispatches) = thickness_of(&format!("{near}, {far}"));
+        assert_eq!(dispatches, expected_dispatches);
+
+        let mut shared_pixels = 0;
+        for (x, y) in (0..64).flat_map(|x| (0..48).map(move |y| (x, y))) {
+            let is_covered = in_front.at(x, y) != Vec3::ZERO;
+            let expected = if is_covered { in_front.at(x, y) } else { behind.at(x, y) };
+            assert!(together.at(x, y).abs_diff_eq(expected, 0.01), "at {x}, {y}");
+            shared_pixels += u32::from(is_covered && behind.at(x, y) != Vec3::ZERO);
+        }
+        assert!(shared_pixels > 10, "{shared_pixels}");
+    }
+}
