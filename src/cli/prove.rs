@@ -15,14 +15,15 @@ use crate::analysis::masks::Stage;
 use crate::analysis::proof::{Necessity, barrier_names, necessity, scopes_of};
 use crate::assets::LoadedScene;
 use crate::gpu::QueueMode;
-use crate::harness::exercise;
+use crate::harness::Exerciser;
 use crate::renderer::Setup;
 use crate::scene::Time;
 
 /// The scene and queue mode that show most plainly that a barrier is needed.
 struct Case {
     barrier: &'static str,
-    scene: Rc<LoadedScene>,
+    /// The scene's index.
+    scene: usize,
     queues: QueueMode,
     /// What a replay of the log without the barrier predicts.
     necessity: Necessity,
@@ -65,11 +66,17 @@ impl Proofs {
         let cases = find_cases(setup, scenes, start, verdict)?;
         let bar = report::progress(cases.len() as u64, "barriers");
         let mut proofs = Vec::new();
-        for case in &cases {
-            proofs.push(prove(setup, case, start)?);
-            bar.inc(1);
+        for of_one_scene in cases.chunk_by(|a, b| a.scene == b.scene) {
+            let scene = &scenes[of_one_scene[0].scene];
+            let mut exerciser = Exerciser::new(setup, scene, start)?;
+            for case in of_one_scene {
+                proofs.push(prove(&mut exerciser, setup, case, &scene.name)?);
+                bar.inc(1);
+            }
+            verdict.add_messages(exerciser.close());
         }
         bar.finish_and_clear();
+        proofs.sort_by_key(|proof| proof.barrier);
         Ok(Self { proofs })
     }
 
@@ -111,18 +118,20 @@ impl Proofs {
     }
 }
 
-/// Runs every scene whole, in each queue mode, and replays its log without each barrier.
+/// Runs every scene whole, in each queue mode, and replays its log without each barrier. The cases come in the order of
+/// their scenes.
 fn find_cases(setup: &Setup, scenes: &[Rc<LoadedScene>], start: Time, verdict: &mut Verdict) -> Result<Vec<Case>> {
     let mut cases: Vec<Case> = Vec::new();
-    for scene in scenes {
+    for (scene, loaded) in scenes.iter().enumerate() {
+        let mut exerciser = Exerciser::new(setup, loaded, start)?;
         for queues in [setup.queues, QueueMode::Single] {
-            let run = exercise(&Setup { queues, ..setup.clone() }, scene, start)?;
+            let run = exerciser.run(&Setup { queues, ..setup.clone() })?;
             verdict.add_run(setup, &run.logs, run.messages);
             for barrier in barrier_names(&run.logs) {
                 let mut scopes = scopes_of(&run.logs, barrier);
                 let layer_can_see = scopes.all(|scope| scope.transfer.is_none() && scope.dst.stage != Stage::HOST);
                 let necessity = necessity(&run.logs, barrier);
-                let case = Case { barrier, scene: scene.clone(), queues, necessity, layer_can_see };
+                let case = Case { barrier, scene, queues, necessity, layer_can_see };
                 match cases.iter_mut().find(|known| known.barrier == barrier) {
                     Some(known) if case.is_plainer_than(known) => *known = case,
                     Some(_) => {}
@@ -134,23 +143,24 @@ fn find_cases(setup: &Setup, scenes: &[Rc<LoadedScene>], start: Time, verdict: &
                 break;
             }
         }
+        verdict.add_messages(exerciser.close());
     }
-    cases.sort_by_key(|case| case.barrier);
+    cases.sort_by_key(|case| case.scene);
     Ok(cases)
 }
 
 /// Records the case again with the barrier really gone.
-fn prove(setup: &Setup, case: &Case, start: Time) -> Result<Proof> {
+fn prove(exerciser: &mut Exerciser, setup: &Setup, case: &Case, scene_name: &str) -> Result<Proof> {
     let covered_by = case.necessity.covered_by().to_vec();
     let mut dropped: Vec<String> = covered_by.iter().map(ToString::to_string).collect();
     dropped.push(case.barrier.into());
-    let run = exercise(&Setup { queues: case.queues, dropped, ..setup.clone() }, &case.scene, start)?;
+    let run = exerciser.run(&Setup { queues: case.queues, dropped, ..setup.clone() })?;
 
     let predicted = case.necessity.finding();
     let is_predicted = |finding: &Finding| predicted.is_some_and(|predicted| predicted.repeats(finding));
     Ok(Proof {
         barrier: case.barrier,
-        scene: case.scene.name.clone(),
+        scene: scene_name.into(),
         queues: choice_name(case.queues),
         covered_by,
         audit: Audit::run(&run.logs, &[]).into_iter().find(is_predicted),

@@ -14,7 +14,7 @@ use super::verdict::Verdict;
 use crate::analysis::log::FrameLog;
 use crate::assets::LoadedScene;
 use crate::gpu::Validation;
-use crate::harness::exercise;
+use crate::harness::Exerciser;
 use crate::renderer::Setup;
 use crate::scene::{BUILT_IN, Quality};
 use crate::usage::remark;
@@ -106,15 +106,18 @@ impl Validate {
         let bar = report::progress(run_count as u64, "runs");
         let mut logs = Vec::new();
         for validation in layer_settings {
+            let setup = Setup { validation: Some(validation), ..setup.clone() };
             for scene in scenes {
+                let mut exerciser = Exerciser::new(&setup, scene, self.drawing.start())?;
                 for &quality in &qualities {
-                    let setup = Setup { quality, validation: Some(validation.clone()), ..setup.clone() };
-                    let run = exercise(&setup, scene, self.drawing.start())?;
+                    let setup = Setup { quality, ..setup.clone() };
+                    let run = exerciser.run(&setup)?;
                     verdict.add_run(&setup, &run.logs, run.messages);
                     verdict.withheld |= run.withheld;
                     logs.extend(run.logs);
                     bar.inc(1);
                 }
+                verdict.add_messages(exerciser.close());
             }
         }
         bar.finish_and_clear();

@@ -68,7 +68,7 @@ impl Verdict {
         self.add_messages(validation.messages.take());
     }
 
-    fn add_messages(&mut self, messages: Vec<LayerMessage>) {
+    pub fn add_messages(&mut self, messages: Vec<LayerMessage>) {
         for message in messages {
             let list = if message.is_settings_notice() { &mut self.layer_notices } else { &mut self.layer };
             push_if_new(list, message.to_string());

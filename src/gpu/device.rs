@@ -20,7 +20,7 @@ use super::host_heap::keep_freed_memory;
 use super::image::Sampler;
 use super::lab::NewResource;
 use super::run_time::Replacements;
-use super::{Instance, Queue, Recipe, RehearsedPipelines, Surface, pipeline_cache};
+use super::{Instance, KeptPipelines, Queue, Recipe, Surface, pipeline_cache};
 use crate::analysis::log::PipelineId;
 
 /// The sizes of the blocks of device memory and of host-visible memory that the allocator divides up.
@@ -64,7 +64,7 @@ pub struct Device {
     /// Why a pipeline that is about to be bound did not compile. The recorder takes this, and fails its batch.
     pub(super) compile_failure: Cell<Option<anyhow::Error>>,
     /// It is `None` unless frames are being rehearsed.
-    pub(super) rehearsal: RefCell<Option<RehearsedPipelines>>,
+    pub(super) rehearsal: RefCell<Option<KeptPipelines>>,
     /// The flags that every pipeline is created with.
     pub(super) pipeline_flags: vk::PipelineCreateFlags,
     pub(super) descriptor_pools: Pools,
@@ -200,7 +200,7 @@ impl Device {
 
     /// Waits until no queue has work left, and destroys all that was retired. Debian 12's validation layer
     /// crashes in `vkDeviceWaitIdle` after a present from one of two queues, so each queue is waited for by itself.
-    pub(super) fn drain(&self) {
+    pub(crate) fn drain(&self) {
         for queue in &self.queues {
             // SAFETY: only this thread uses the queue. If the wait fails the device is lost, and has no work either.
             let _ = unsafe { self.raw.queue_wait_idle(queue.raw) };

@@ -106,6 +106,19 @@ impl Pipeline {
     }
 }
 
+/// Keeps pipelines alive. Whoever makes an equal one later gets it without another compilation.
+#[derive(Default)]
+pub(crate) struct KeptPipelines {
+    compilations: Vec<Rc<Compilation>>,
+}
+
+impl KeptPipelines {
+    /// All that are alive on a device.
+    pub fn all_of(device: &Device) -> Self {
+        Self { compilations: device.compilations.borrow().values().filter_map(Weak::upgrade).collect() }
+    }
+}
+
 /// The specializations of one compute shader, each made when it is first wanted. The renderer rehearses its frames
 /// beforehand, so that no real frame is the first to want one.
 pub struct Variants {

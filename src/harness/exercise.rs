@@ -9,7 +9,7 @@ use super::Offscreen;
 use crate::analysis::log::FrameLog;
 use crate::assets::LoadedScene;
 use crate::assets::output::PictureKind;
-use crate::gpu::LayerMessage;
+use crate::gpu::{Device, KeptPipelines, LayerMessage, Validation};
 use crate::renderer::{Accumulation, Cutout, Renderer, Request, Sampling, Setup};
 use crate::scene::{Environment, Instance, Instances, Material, Scene, Time};
 
@@ -17,7 +17,7 @@ use crate::scene::{Environment, Instance, Instances, Material, Scene, Time};
 pub(crate) struct Exercise {
     /// The log of every frame, in order.
     pub logs: Vec<FrameLog>,
-    /// What the validation layer said, up to the destruction of the device.
+    /// What the validation layer said during it.
     pub messages: Vec<LayerMessage>,
     /// Whether the frames were recorded, but not submitted.
     pub withheld: bool,
@@ -25,21 +25,50 @@ pub(crate) struct Exercise {
     pub used_compute_queue: bool,
 }
 
-/// Takes a scene through every kind of frame, under the validation layer, whether or not `setup` asks for that.
-pub(crate) fn exercise(setup: &Setup, loaded: &Rc<LoadedScene>, start: Time) -> Result<Exercise> {
-    let validation = setup.validation.clone().unwrap_or_default();
-    let mut frames = Setup { validation: Some(validation.clone()), ..setup.clone() }.open()?;
-    frames.keep_logs = true;
-    let withheld = frames.barriers.withhold;
-    let used_compute_queue = frames.has_compute_queue();
-    let mut offscreen = Offscreen::with_frames(frames, setup, loaded.clone())?;
-    offscreen.renderer.prepare_views(&mut offscreen.frames)?;
-    Script { offscreen: &mut offscreen, start }.run()?;
-    offscreen.frames.finish()?;
-    let logs = offscreen.frames.take_logs();
-    // The layer reports leaked objects when the device is destroyed.
-    drop(offscreen);
-    Ok(Exercise { logs, messages: validation.messages.take(), withheld, used_compute_queue })
+/// Takes one scene through every kind of frame, as often as is asked, on one device under the validation layer.
+///
+/// Compiling takes far longer than the frames, so the pipelines are kept from run to run.
+pub(crate) struct Exerciser {
+    loaded: Rc<LoadedScene>,
+    start: Time,
+    validation: Validation,
+    device: Rc<Device>,
+    pipelines: KeptPipelines,
+}
+
+impl Exerciser {
+    /// Opens the device that `setup` names, under the layer whether or not it asks for that.
+    pub fn new(setup: &Setup, loaded: &Rc<LoadedScene>, start: Time) -> Result<Self> {
+        let validation = setup.validation.clone().unwrap_or_default();
+        let device = Setup { validation: Some(validation.clone()), ..setup.clone() }.headless_device()?;
+        Ok(Self { loaded: loaded.clone(), start, validation, device, pipelines: KeptPipelines::default() })
+    }
+
+    /// Makes one run, from loading the scene to freeing it, with the quality, the queues and the barriers of `setup`.
+    pub fn run(&mut self, setup: &Setup) -> Result<Exercise> {
+        let mut frames = setup.frames_on(self.device.clone())?;
+        frames.keep_logs = true;
+        let withheld = frames.barriers.withhold;
+        let used_compute_queue = frames.has_compute_queue();
+        let mut offscreen = Offscreen::with_frames(frames, setup, self.loaded.clone())?;
+        offscreen.renderer.prepare_views(&mut offscreen.frames)?;
+        Script { offscreen: &mut offscreen, start: self.start }.run()?;
+        offscreen.frames.finish()?;
+        let logs = offscreen.frames.take_logs();
+        self.pipelines = KeptPipelines::all_of(&self.device);
+
+        // Once the queues are idle and the resources are gone, no hazard of this run can show in the next.
+        drop(offscreen);
+        self.device.drain();
+        Ok(Exercise { logs, messages: self.validation.messages.take(), withheld, used_compute_queue })
+    }
+
+    /// Destroys the device, and returns what the layer says about that, such as which objects have leaked.
+    pub fn close(self) -> Vec<LayerMessage> {
+        drop(self.pipelines);
+        drop(self.device);
+        self.validation.messages.take()
+    }
 }
 
 /// The frames of a run. Their times are given in ticks from `start`.

@@ -8,7 +8,7 @@ mod profiler;
 mod survey;
 mod versus;
 
-pub(crate) use exercise::exercise;
+pub(crate) use exercise::Exerciser;
 pub use offscreen::Offscreen;
 pub(crate) use pipelines::make_pipelines;
 pub(crate) use profiler::{Job, Profiler};

@@ -8,7 +8,7 @@ use glam::UVec2;
 
 use super::effects::Effects;
 use super::{Accumulation, Cutout, DiagnosticView, Quality, Renderer, Request, Sampling, Transmissive};
-use crate::gpu::{Constants, Frames, Queue, RehearsedPipelines};
+use crate::gpu::{Constants, Frames, KeptPipelines, Queue};
 use crate::passes::environment::EnvironmentMap;
 use crate::passes::light::has_clear_casters;
 use crate::scene::ToneMap;
@@ -28,7 +28,7 @@ struct Look {
 #[derive(Default)]
 pub(super) struct Rehearsed {
     looks: Vec<Look>,
-    pipelines: Vec<RehearsedPipelines>,
+    pipelines: Vec<KeptPipelines>,
 }
 
 /// What picks the specializations of shaders, and can be edited without any effect being built anew.

@@ -63,8 +63,12 @@ impl Setup {
 
     /// Opens the device, for drawing without a window.
     pub fn open(&self) -> Result<Frames> {
+        self.frames_on(self.headless_device()?)
+    }
+
+    pub(crate) fn headless_device(&self) -> Result<Rc<Device>> {
         let instance = Instance::shared(self.validation.as_ref(), None)?;
-        self.frames_on(Device::headless(instance, self.device.as_deref())?)
+        Device::headless(instance, self.device.as_deref())
     }
 
     /// Opens a device that can present to `surface`.
@@ -72,7 +76,7 @@ impl Setup {
         self.frames_on(Device::presenting_to(surface, self.device.as_deref())?)
     }
 
-    fn frames_on(&self, device: Rc<Device>) -> Result<Frames> {
+    pub(crate) fn frames_on(&self, device: Rc<Device>) -> Result<Frames> {
         if let Some(folder) = &self.shaders {
             device.set_shader_sources(read_shaders(folder, &Inputs::default())?.into())?;
         }
