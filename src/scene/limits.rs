@@ -4,7 +4,7 @@
 
 use serde::de::{Deserialize, Deserializer, Error};
 
-use super::values::Numbers;
+use super::numbers::Numbers;
 use super::{Curve, FORMAT_VERSION, Scale};
 
 /// The most objects that a scene file may list.

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::numbers::Numbers;
+use super::presets::find_preset;
 use super::surfaces::*;
-use super::values::{Numbers, find_preset};
 use super::{Color, limits};
 use crate::physics::optics::{CLEAR_MEDIA, Cauchy, Medium, STONES, Substance, extinction};
 

@@ -25,6 +25,8 @@ mod background;
 mod camera;
 mod change;
 mod clouds;
+mod color;
+mod curve;
 mod decoded;
 mod environment;
 mod instances;
@@ -33,10 +35,12 @@ mod light;
 pub mod limits;
 mod material;
 mod material_curves;
+mod numbers;
 mod object;
 mod outline;
 mod overrides;
 mod parse;
+mod presets;
 mod quality;
 mod references;
 mod shape;
@@ -57,6 +61,8 @@ pub(crate) use camera::Lens;
 pub use camera::{Camera, Orthographic, Pose, Projection, Subject};
 pub use change::{Change, ChangeKind};
 pub use clouds::{CloudLayer, CloudShadows, Clouds};
+pub use color::{Color, decode_srgb};
+pub use curve::Curve;
 pub(crate) use decoded::Decoded;
 pub use environment::{
     Environment, Flagstones, Floor, Lamp, LampShape, Matte, Mirror, Panorama, ShadowCatcher, Sky, Studio,
@@ -74,7 +80,7 @@ pub use spell::*;
 pub use sun::{Shadows, Sun};
 pub use surfaces::*;
 pub use time::Time;
-pub use values::{Color, Curve, Rotation, Scale, Span, Vector, decode_srgb};
+pub use values::{Rotation, Scale, Span, Vector};
 
 use crate::usage::UsageError;
 

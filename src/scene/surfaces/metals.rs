@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Lit;
-use crate::scene::values::find_preset;
+use crate::scene::presets::find_preset;
 use crate::scene::{Color, limits};
 
 controls! {
