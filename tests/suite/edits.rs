@@ -1,10 +1,10 @@
 //! Live edits: what a slider changes is a write to a table, and gives the picture that a fresh renderer would.
 
 use glam::{UVec2, Vec3};
-use spellglass::renderer::{Offscreen, Request};
+use spellglass::renderer::{Offscreen, Renderer, Request};
 use spellglass::scene::Quality;
 
-use crate::support::{open, open_at, parse, seconds, with_traced_light, write_panorama};
+use crate::support::{Checked, load, open, open_at, parse, seconds, with_traced_light, write_panorama};
 
 const SIZE: [u32; 2] = [64, 36];
 const TIME: f64 = 1.0;
@@ -28,33 +28,60 @@ fn edit(offscreen: &mut Offscreen, source: &str) {
     offscreen.renderer.edit(&mut offscreen.frames, edited.into()).unwrap();
 }
 
-/// Edits one scene into the other, and checks the picture. Returns whether the edit made no pipeline and no allocation.
-fn check_edit(before: &str, after: &str) -> bool {
-    let mut live = open(before, SIZE);
+/// Loads a scene afresh on the same device. Returns the earlier renderer, whose pipelines are shared while it lives.
+fn reload(offscreen: &mut Offscreen, source: &str) -> Renderer {
+    let fresh = Renderer::new(&mut offscreen.frames, load(source), SIZE.into(), Quality::default()).unwrap();
+    std::mem::replace(&mut offscreen.renderer, fresh)
+}
+
+/// Edits the scene that `live` has just loaded into `after`, and checks the picture. Returns whether the edit made no
+/// pipeline and no allocation.
+fn check_edit(live: &mut Checked<Offscreen>, after: &str) -> bool {
     // Each frame in flight makes its own staging memory when it is first used.
     let unedited = live.radiance(TIME, 1);
     live.radiance(TIME, 1);
-    let made_before = Made::so_far(&live);
-    edit(&mut live, after);
+    let made_before = Made::so_far(live);
+    edit(live, after);
     let edited = live.radiance(TIME, 1);
-    let is_live = Made::so_far(&live) == made_before;
+    let is_live = Made::so_far(live) == made_before;
+    let second_edited = live.radiance(TIME, 1);
 
-    let mut reloaded = open(after, SIZE);
-    let fresh = reloaded.radiance(TIME, 1);
+    reload(live, after);
+    let fresh = live.radiance(TIME, 1);
     assert!(fresh != unedited, "the edit does not show: {after}");
-    assert!(
-        edited.distance(&fresh) < 1e-6,
-        "the edit differs by {} from a fresh load: {after}",
-        edited.distance(&fresh)
-    );
+    let distance = edited.distance(&fresh);
+    assert!(distance < 1e-6, "the edit differs by {distance} from a fresh load: {after}");
     // A second picture adds to the clouds' history, so it is compared with the fresh renderer's second.
-    let second_distance = live.radiance(TIME, 1).distance(&reloaded.radiance(TIME, 1));
+    let second_distance = second_edited.distance(&live.radiance(TIME, 1));
     assert!(second_distance < 1e-6, "the other frame in flight is stale: {after}");
     is_live
 }
 
-fn assert_live_edit(before: &str, after: &str) {
-    assert!(check_edit(before, after), "the edit made a pipeline or an allocation: {after}");
+/// Checks each edit on a fresh load of `scene`. Each pair replaces some text. Returns whether each was live.
+fn check_edits(scene: &str, edits: &[[&str; 2]]) -> Vec<bool> {
+    let mut live = open(scene, SIZE);
+    // Only the unedited scene's pipelines are kept, so an edit finds none that an earlier one has made.
+    let _keeps_pipelines = reload(&mut live, scene);
+    let mut outcomes = Vec::new();
+    for [old, new] in edits {
+        if !outcomes.is_empty() {
+            reload(&mut live, scene);
+        }
+        outcomes.push(check_edit(&mut live, &scene.replace(old, new)));
+    }
+    outcomes
+}
+
+fn assert_live_edits(scene: &str, edits: &[[&str; 2]]) {
+    for (is_live, [_, new]) in check_edits(scene, edits).into_iter().zip(edits) {
+        assert!(is_live, "the edit made a pipeline or an allocation: {new}");
+    }
+}
+
+fn assert_rebuilding_edits(scene: &str, edits: &[[&str; 2]]) {
+    for (is_live, [_, new]) in check_edits(scene, edits).into_iter().zip(edits) {
+        assert!(!is_live, "the edit should need a pipeline or an allocation: {new}");
+    }
 }
 
 const OPAQUE: &str = r##"Scene(
@@ -75,9 +102,7 @@ fn opaque_objects_are_edited_by_writing_their_tables() {
         ["thickness: 0.05", "thickness: 0.1"],
         ["position: (0, 3, 7)", "position: (2, 3, 7)"],
     ];
-    for [old, new] in edits {
-        assert_live_edit(OPAQUE, &OPAQUE.replace(old, new));
-    }
+    assert_live_edits(OPAQUE, &edits);
 }
 
 const STUDIO: &str = r##"Scene(
@@ -92,9 +117,7 @@ fn a_studio_is_edited_by_painting_its_map_again() {
         ["#303030", "#805030"],
         ["elevation: 5, intensity: 4)", "elevation: 10, width: 50, intensity: 90000), (azimuth: 150, elevation: 0)"],
     ];
-    for [old, new] in edits {
-        assert_live_edit(STUDIO, &STUDIO.replace(old, new));
-    }
+    assert_live_edits(STUDIO, &edits);
 }
 
 #[test]
@@ -103,7 +126,7 @@ fn a_panorama_is_turned_and_dimmed_in_place() {
     let path = folder.path().join("sky.exr");
     write_panorama(&path, UVec2::new(16, 8), |x, y| Vec3::new(x as f32, y as f32, 1.0));
     let scene = format!("Scene(environment: Image(path: {path:?}, intensity: 1))");
-    assert_live_edit(&scene, &scene.replace("intensity: 1", "intensity: 0.5, rotation: (0, 40, 0)"));
+    assert_live_edits(&scene, &[["intensity: 1", "intensity: 0.5, rotation: (0, 40, 0)"]]);
 }
 
 const CLEAR_SKY: &str = "Scene(floor: Mirror(height: -1), environment: Sky(sun_elevation: 40, haze: 7))";
@@ -115,9 +138,7 @@ fn a_sky_is_edited_by_drawing_its_luts_again() {
         ["haze: 7", "haze: 20"],
         ["haze: 7", "haze: 7, ground: \"#e0d0b0\""],
     ];
-    for [old, new] in edits {
-        assert_live_edit(CLEAR_SKY, &CLEAR_SKY.replace(old, new));
-    }
+    assert_live_edits(CLEAR_SKY, &edits);
 }
 
 const CLOUDY_SKY: &str = "Scene(
@@ -133,22 +154,20 @@ fn clouds_are_edited_by_writing_their_uniforms() {
         .replace("steps: 40, coverage: 0.4", "steps: 50, coverage: 0.5, wind: (3, 0, 9), history_weight: 0.7")
         .replace("altitude: 750", "altitude: 1100, density: 0.1")
         .replace("extent: 160000", "extent: 90000, update_rate: 0.7");
-    assert_live_edit(CLOUDY_SKY, &edited);
+    assert!(check_edit(&mut open(CLOUDY_SKY, SIZE), &edited), "the edit made a pipeline or an allocation");
 }
 
 #[test]
 fn rain_compiles_other_shaders_and_gives_the_right_picture() {
     let raining = CLOUDY_SKY.replace("coverage: 0.4", "coverage: 0.4, precipitation: 0.5");
-    assert!(!check_edit(CLOUDY_SKY, &raining), "rain is a specialization constant");
+    assert!(!check_edit(&mut open(CLOUDY_SKY, SIZE), &raining), "rain is a specialization constant");
 }
 
 #[test]
 fn a_change_of_structure_rebuilds_and_gives_the_right_picture() {
     let edits =
         [["Lit(color: \"#c04020\")", "Glass()"], ["Flagstones", "Mirror"], ["objects: [", "objects: [(mesh: Cube),"]];
-    for [old, new] in edits {
-        assert!(!check_edit(OPAQUE, &OPAQUE.replace(old, new)), "{new} needs a pipeline");
-    }
+    assert_rebuilding_edits(OPAQUE, &edits);
 }
 
 /// The sparks are splatted, the smoke is rasterised, and the embers are the smoke's children.
@@ -178,9 +197,7 @@ fn particles_are_edited_by_replaying_from_new_constants() {
         ["height: 0", "height: 0.5"],
         ["count: 20", "count: 12"],
     ];
-    for [old, new] in edits {
-        assert_live_edit(SPELL, &SPELL.replace(old, new));
-    }
+    assert_live_edits(SPELL, &edits);
 }
 
 #[test]
@@ -202,9 +219,7 @@ fn particles_that_outgrow_their_slots_get_room_for_more() {
 
 #[test]
 fn a_new_kind_of_sprite_or_force_builds_its_pipeline() {
-    for [old, new] in [["sprite: Puff", "sprite: Ring"], ["speed: 0.7", "speed: 0.7, turbulence: 2"]] {
-        assert!(!check_edit(SPELL, &SPELL.replace(old, new)), "{new} needs a pipeline");
-    }
+    assert_rebuilding_edits(SPELL, &[["sprite: Puff", "sprite: Ring"], ["speed: 0.7", "speed: 0.7, turbulence: 2"]]);
 }
 
 /// Checks edits of one object, which stands on a floor with an opaque cube behind it. Each pair replaces some text.
@@ -220,9 +235,7 @@ fn assert_transmissive_edits(object: &str, edits: &[[&str; 2]]) {
         )"##
     );
     let moved = ["position: (0, 0, 0)", "position: (0.05, 0.02, 0)"];
-    for [old, new] in edits.iter().chain([&moved]) {
-        assert_live_edit(&scene, &scene.replace(old, new));
-    }
+    assert_live_edits(&scene, &[edits, &[moved]].concat());
 }
 
 #[test]
@@ -237,7 +250,7 @@ fn transmissive_gems_and_glass_are_edited_live() {
 fn an_object_is_moved_into_a_stone_live() {
     let apart = "Scene(camera: (position: (0, 2, 6), target: (0, 0, 0)),
         objects: [(material: Gem(bounces: 4)), (mesh: Cube, material: Lit(), scale: 0.2, position: (2, 0, 0))])";
-    assert_live_edit(apart, &apart.replace("(2, 0, 0)", "(0, 0, 0)"));
+    assert_live_edits(apart, &[["(2, 0, 0)", "(0, 0, 0)"]]);
 }
 
 #[test]
@@ -259,9 +272,7 @@ fn transmissive_bubbles_and_jelly_restart_their_simulations_without_a_rebuild() 
 #[test]
 fn transmissive_objects_may_change_their_kind_or_their_mesh() {
     let scene = "Scene(objects: [(mesh: Cube, scale: 0.05, material: Jelly())])";
-    for [old, new] in [["Jelly()", "Bubbles()"], ["Cube", "Flower()"]] {
-        assert!(!check_edit(scene, &scene.replace(old, new)), "{new} needs buffers of its own");
-    }
+    assert_rebuilding_edits(scene, &[["Jelly()", "Bubbles()"], ["Cube", "Flower()"]]);
 }
 
 #[test]
@@ -305,7 +316,7 @@ fn rays_see_an_edited_colour_and_place() {
                 objects: [(mesh: Cube, material: Lit(color: \"{color}\"), position: ({x}, 0, 0))])"
         )
     };
-    assert!(check_edit(&scene("#ff2020", 0.0), &scene("#2020ff", 1.0)));
+    assert!(check_edit(&mut open(&scene("#ff2020", 0.0), SIZE), &scene("#2020ff", 1.0)));
 }
 
 #[test]
