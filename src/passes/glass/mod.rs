@@ -65,22 +65,37 @@ impl GlassEffect {
         }
     }
 
-    fn spectrum(&self, glass: &Glass) -> Spectrum {
-        Spectrum::new(glass.medium(), glass.wavelengths.unwrap_or(self.quality.pick([3, 6, 8, 16])))
-    }
-
     fn grouping(&self, world: &World, object: usize) -> Grouping {
         let material = &world.loaded.scene.objects[object].material;
+        let glass = as_glass(material);
+        let spectrum = Spectrum::new(glass.medium(), glass.wavelengths.unwrap_or(self.quality.pick([3, 6, 8, 16])));
         // The wavelengths of one ray meet the same surfaces. Along the edges of facets they part, and make fringes.
         let has_traced_facets = material.traces_the_scene() && !world.bvh(object).facets.is_empty();
         let bands_per_ray = if has_traced_facets { 4 } else { 8 };
-        let groups = self.spectrum(as_glass(material)).wavelengths.div_ceil(bands_per_ray).next_power_of_two();
-        Grouping { bands_per_ray, groups }
+        let groups = spectrum.wavelengths.div_ceil(bands_per_ray).next_power_of_two();
+        Grouping { spectrum, bands_per_ray, groups }
+    }
+
+    fn constants(&self, world: &World, object: usize, grouping: Grouping) -> Constants {
+        let method: u32 = match as_glass(&world.loaded.scene.objects[object].material).method {
+            GlassMethod::Auto => 0,
+            GlassMethod::ImageSpace => 1,
+            GlassMethod::Traced => 2,
+        };
+        let surface = &world.loaded.meshes[object].surface;
+        Constants::default()
+            .with("GROUPS", grouping.groups)
+            .with("CONVEX_BODIES", self.convex_bodies)
+            .with("IS_CLOSED", surface.open_edges == 0)
+            .with("BANDS_PER_RAY", grouping.bands_per_ray)
+            .with("METHOD", method)
     }
 }
 
 /// How a pixel's wavelengths are shared among invocations.
+#[derive(Clone, Copy)]
 struct Grouping {
+    spectrum: Spectrum,
     bands_per_ray: u32,
     /// This must divide a workgroup.
     groups: u32,
@@ -93,25 +108,14 @@ fn as_glass(material: &Material) -> &Glass {
 
 impl TransmissiveEffect for GlassEffect {
     fn variant(&self, world: &World, object: usize) -> Constants {
-        let method: u32 = match as_glass(&world.loaded.scene.objects[object].material).method {
-            GlassMethod::Auto => 0,
-            GlassMethod::ImageSpace => 1,
-            GlassMethod::Traced => 2,
-        };
-        let surface = &world.loaded.meshes[object].surface;
-        let Grouping { bands_per_ray, groups } = self.grouping(world, object);
-        Constants::default()
-            .with("GROUPS", groups)
-            .with("CONVEX_BODIES", self.convex_bodies)
-            .with("IS_CLOSED", surface.open_edges == 0)
-            .with("BANDS_PER_RAY", bands_per_ray)
-            .with("METHOD", method)
+        self.constants(world, object, self.grouping(world, object))
     }
 
     fn clear_body(&self, world: &World, placement: &Placement) -> Option<ClearBody> {
         let glass = as_glass(placement.material);
         let surface = &placement.mesh.surface;
-        let spectrum = self.spectrum(glass);
+        let grouping = self.grouping(world, placement.object);
+        let Grouping { spectrum, bands_per_ray, groups } = grouping;
         let interior = Interior {
             max_segments: glass.segments.unwrap_or(self.quality.pick([3, 5, 8, 16])),
             first_plane: 0,
@@ -120,8 +124,7 @@ impl TransmissiveEffect for GlassEffect {
             roughness_cone: glass.roughness.powi(2) as f32,
             ior: spectrum.medium.law.index(D_LINE_NM) as f32,
         };
-        let variant = self.variant(world, placement.object);
-        let Grouping { bands_per_ray, groups } = self.grouping(world, placement.object);
+        let variant = self.constants(world, placement.object, grouping);
         let steps = u64::from(interior.max_segments * (STEPS_PER_SEGMENT + spectrum.wavelengths.min(bands_per_ray)));
         Some(ClearBody { spectrum, interior, variant, invocations_per_pixel: groups, steps })
     }
