@@ -70,7 +70,7 @@ impl Proofs {
             let scene = &scenes[of_one_scene[0].scene];
             let mut exerciser = Exerciser::new(setup, scene, start)?;
             for case in of_one_scene {
-                proofs.push(prove(&mut exerciser, setup, case, &scene.name)?);
+                proofs.push(prove(&mut exerciser, setup, case)?);
                 bar.inc(1);
             }
             verdict.add_messages(exerciser.close());
@@ -150,7 +150,7 @@ fn find_cases(setup: &Setup, scenes: &[Rc<LoadedScene>], start: Time, verdict: &
 }
 
 /// Records the case again with the barrier really gone.
-fn prove(exerciser: &mut Exerciser, setup: &Setup, case: &Case, scene_name: &str) -> Result<Proof> {
+fn prove(exerciser: &mut Exerciser, setup: &Setup, case: &Case) -> Result<Proof> {
     let covered_by = case.necessity.covered_by().to_vec();
     let mut dropped: Vec<String> = covered_by.iter().map(ToString::to_string).collect();
     dropped.push(case.barrier.into());
@@ -160,7 +160,7 @@ fn prove(exerciser: &mut Exerciser, setup: &Setup, case: &Case, scene_name: &str
     let is_predicted = |finding: &Finding| predicted.is_some_and(|predicted| predicted.repeats(finding));
     Ok(Proof {
         barrier: case.barrier,
-        scene: scene_name.into(),
+        scene: exerciser.scene_name().into(),
         queues: choice_name(case.queues),
         covered_by,
         audit: Audit::run(&run.logs, &[]).into_iter().find(is_predicted),

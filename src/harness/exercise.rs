@@ -44,6 +44,10 @@ impl Exerciser {
         Ok(Self { loaded: loaded.clone(), start, validation, device, pipelines: KeptPipelines::default() })
     }
 
+    pub fn scene_name(&self) -> &str {
+        &self.loaded.name
+    }
+
     /// Makes one run, from loading the scene to freeing it, with the quality, the queues and the barriers of `setup`.
     pub fn run(&mut self, setup: &Setup) -> Result<Exercise> {
         let mut frames = setup.frames_on(self.device.clone())?;
