@@ -1,5 +1,7 @@
 // Intersects rays with an object as its depth layers describe it: at each pixel, one slab of glass, or two with air
 // between them. Positions and directions are in view space.
+//
+// `traced_body.glsl` comes first, since it defines the access to the target before `object.glsl` declares that image.
 #include "transmissive/traced_body.glsl"
 #include "transmissive/layer_images.glsl"
 
