@@ -12,8 +12,9 @@ layout(set = 1, binding = 0, rgba16f) uniform writeonly image2D color;
 layout(set = 1, binding = 1, r32f) uniform writeonly image2D depth;
 
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy) + ivec2(0, backdrop.rows.x);
-    if (pixel.x >= int(frame.size.x) || pixel.y >= backdrop.rows.y) return;
+    // An invocation past the edge repeats a pixel and stores nothing. An early return would slow lavapipe's uniforms.
+    ivec2 place = ivec2(gl_GlobalInvocationID.xy) + ivec2(0, backdrop.rows.x);
+    ivec2 pixel = min(place, ivec2(frame.size.x, backdrop.rows.y) - 1);
     vec3 ray = camera_ray(pixel);
     Background seen = background(ray);
 
@@ -29,6 +30,9 @@ void main() {
 
     // The backdrop is black in every diagnostic view.
     vec3 radiance = backdrop.view == VIEW_PICTURE ? seen.radiance : vec3(0.0);
-    imageStore(color, pixel, vec4(pre_expose(radiance), 0.0));
-    imageStore(depth, pixel, vec4(seen.depth));
+    vec3 pre_exposed = pre_expose(radiance);
+    if (pixel == place) {
+        imageStore(color, pixel, vec4(pre_exposed, 0.0));
+        imageStore(depth, pixel, vec4(seen.depth));
+    }
 }

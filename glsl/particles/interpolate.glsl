@@ -49,8 +49,9 @@ Particle hermite(Particle old, Particle new, float back) {
 }
 
 void main() {
-    uint slot = push.slots.x + gl_GlobalInvocationID.x;
-    if (slot >= push.slots.y) return;
+    // An invocation past the last slot repeats it and stores nothing. An early return would slow lavapipe's uniforms.
+    uint place = push.slots.x + gl_GlobalInvocationID.x;
+    uint slot = min(place, push.slots.y - 1);
     Particle old = old_particle(slot);
     Particle new = unpack_particle(texelFetch(new_position_age, int(slot)), texelFetch(new_velocity_life, int(slot)));
 
@@ -81,5 +82,5 @@ void main() {
     }
     if (push.first_sample >= 0) seed = seed_with_color(seed, birthplace_color(contact.birthplace));
 #endif
-    sprites[slot] = Sprite(now.position, is_dead ? 1.0 : now.age / now.life, now.velocity, seed);
+    if (slot == place) sprites[slot] = Sprite(now.position, is_dead ? 1.0 : now.age / now.life, now.velocity, seed);
 }
