@@ -45,16 +45,33 @@ vec4 slabs_at(ivec2 texel) {
     return has_gap(layers) ? depths : depths.xwww;
 }
 
-// Counts how many of those four lie in front of a view depth, or gives -1 where there is no glass. A search waits for
-// this at every step, so it compares the inverse depths as they are, without a division.
-float count_surfaces(ivec2 texel, float view_depth) {
-    vec4 layers = layers_at(texel);
-    vec4 is_in_front = vec4(step(1.0, layers.xy * view_depth), step(layers.zw, vec2(view_depth)));
+// What a search finds at one point of its ray.
+struct Probe {
+    int surfaces_in_front;  // how many of those four lie between it and the camera, or -1 beside the object
+    bool is_in_glass;       // whether that number is odd
+};
+
+// A search waits for this at every step, so it compares the inverse depths as they are, without a division.
+Probe probe_at(ProjectedRay ray, float distance) {
+    vec3 point = ray.start + distance * ray.slope;
+    float view_depth = point.z;
+    vec4 layers = layers_at(layer_texel(point.xy * (1.0 / max(view_depth, frame.near))));
+    bool is_past_first = layers[NEAREST] * view_depth >= 1.0;
     // An open sheet is given its least thickness, as in `slabs_at`.
-    is_in_front[FARTHEST] *= step(1.0, layers[NEAREST] * (view_depth - object.interior.min_thickness));
+    bool is_past_sheet = layers[NEAREST] * (view_depth - object.interior.min_thickness) >= 1.0;
+    bool is_past_last = is_past_sheet && view_depth >= layers[FARTHEST];
     // Without a gap, the last three surfaces all lie at the farthest.
-    float far_count = has_gap(layers) ? dot(is_in_front.yzw, vec3(1.0)) : 3.0 * is_in_front[FARTHEST];
-    return layers[FARTHEST] > 0.0 ? is_in_front[NEAREST] + far_count : -1.0;
+    bool is_past_second = layers[NEAREST_EXIT] * view_depth >= 1.0;
+    bool is_past_third = view_depth >= layers[FARTHEST_ENTRY];
+    if (!has_gap(layers)) {
+        is_past_second = is_past_last;
+        is_past_third = is_past_last;
+    }
+
+    bool has_glass = layers[FARTHEST] > 0.0;
+    int count = int(is_past_first) + int(is_past_second) + int(is_past_third) + int(is_past_last);
+    bool is_odd = (is_past_first != is_past_second) != (is_past_third != is_past_last);
+    return Probe(has_glass ? count : -1, has_glass && is_odd);
 }
 
 // The first surface that a pixel sees. From inside the glass, that is the nearest exit.
@@ -68,46 +85,63 @@ float distance_out_of_box(vec3 origin, vec3 direction) {
     return max(object.size * exit, 0.0) + object.interior.min_thickness;
 }
 
+// What a search knows so far about where its ray changes medium.
+struct Bracket {
+    float before;         // the distance of the last probe on the near side
+    float after;          // that of the first on the far side, or T_MAX
+    int surfaces_before;  // how many surfaces were in front of the first of those two
+    bool has_crossed;     // whether the second is in the other medium
+};
+
+// Moves one end of the bracket to a probe. One that the probes before it have left outside changes nothing.
+void narrow(inout Bracket bracket, float distance, Probe probe, bool is_inside) {
+    bool changes_medium = probe.is_in_glass != is_inside;
+    // In air, a change of two means a thin wall, or only that the ray has passed behind a silhouette. The bisection
+    // tells which.
+    bool both_have_glass = min(bracket.surfaces_before, probe.surfaces_in_front) >= 0;
+    bool changes_count = both_have_glass && probe.surfaces_in_front != bracket.surfaces_before;
+    bool is_on_far_side = changes_medium || (changes_count && !is_convex() && !is_inside);
+    bool is_within = distance < bracket.after;
+    bool is_past = is_within && is_on_far_side;
+    bool is_short = is_within && !is_on_far_side;
+    bracket.before = is_short ? distance : bracket.before;
+    bracket.surfaces_before = is_short ? probe.surfaces_in_front : bracket.surfaces_before;
+    bracket.after = is_past ? distance : bracket.after;
+    bracket.has_crossed = is_past ? changes_medium : bracket.has_crossed;
+}
+
 // Returns two distances along a ray, on either side of the first place where it changes medium. The second is T_MAX if
-// there is no such place. The search strides until it has passed one, and then bisects.
+// there is no such place. The search strides until it has passed one, and then bisects. With several probes in a
+// round, it takes as many strides at once, or cuts the bracket into more than two parts.
 vec2 bracket_crossing(vec3 origin, vec3 direction, bool is_inside, float tolerance) {
     // Strides start short, for thin walls and grazing chords, and grow.
     const float FIRST_STRIDE_SHARE = 1.0 / 8.0;
     const float STRIDE_GROWTH = 1.3;
-    const int MAX_READS = 24;
+    const int MAX_ROUNDS = 24;
     float max_distance = distance_out_of_box(origin, direction) + tolerance;
     float stride = max(FIRST_STRIDE_SHARE * max_distance, 2.0 * tolerance);
-    float before = 0.0;
-    float after = is_convex() ? max_distance : T_MAX;
-    // This counts the surfaces between `before` and the camera. It is odd in glass, and -1 beside the object.
-    float count_before = -1.0;
-    bool has_crossed = is_convex();
+    Bracket bracket = Bracket(0.0, is_convex() ? max_distance : T_MAX, -1, is_convex());
     ProjectedRay projected = project_ray(origin, direction);
-    int reads_left = MAX_READS;
+    int rounds_left = MAX_ROUNDS;
     do {
-        float distance = after < T_MAX ? 0.5 * (before + after) : before + stride;
-        vec3 point = projected.start + distance * projected.slope;
-        float count = count_surfaces(layer_texel(point.xy * (1.0 / max(point.z, frame.near))), point.z);
-        bool changes_medium = (count == 1.0 || count == 3.0) != is_inside;
-        // In air, a change of two means a thin wall, or only that the ray has passed behind a silhouette. The
-        // bisection tells which.
-        bool skips_two = !is_convex() && !is_inside && min(count_before, count) >= 0.0 && count != count_before;
-        bool is_past = changes_medium || skips_two;
-        after = is_past ? distance : after;
-        before = is_past ? before : distance;
-        count_before = is_past ? count_before : count;
-        has_crossed = is_past ? changes_medium : has_crossed;
-        stride *= after < T_MAX ? 1.0 : STRIDE_GROWTH;
+        // No probe's place depends on what another of its round has found, so their loads can overlap.
+        bool is_striding = bracket.after == T_MAX;
+        float spacing = is_striding ? stride : (bracket.after - bracket.before) * (1.0 / (PROBES_PER_ROUND + 1));
+        float distance = bracket.before;
+        [[unroll]] for (int index = 0; index < PROBES_PER_ROUND; index++) {
+            distance += spacing;
+            narrow(bracket, distance, probe_at(projected, distance), is_inside);
+            spacing *= is_striding ? STRIDE_GROWTH : 1.0;
+            stride = bracket.after == T_MAX ? spacing : stride;
+        }
 
         // If the bisection has closed in on a silhouette, the strides go on from there.
-        bool was_silhouette = !has_crossed && after - before <= tolerance;
-        before = was_silhouette ? after : before;
-        after = was_silhouette ? T_MAX : after;
-        count_before = was_silhouette ? -1.0 : count_before;
-        reads_left--;
-    } while (reads_left > 0 && after - before > tolerance && before < max_distance);
-    float entry = has_crossed ? after : T_MAX;
-    return vec2(before, is_inside ? min(after, max_distance) : entry);
+        bool was_silhouette = !bracket.has_crossed && bracket.after - bracket.before <= tolerance;
+        if (was_silhouette) bracket = Bracket(bracket.after, T_MAX, -1, false);
+        rounds_left--;
+    } while (rounds_left > 0 && bracket.after - bracket.before > tolerance && bracket.before < max_distance);
+    float entry = bracket.has_crossed ? bracket.after : T_MAX;
+    return vec2(bracket.before, is_inside ? min(bracket.after, max_distance) : entry);
 }
 
 // One texel of one of the layers.

@@ -32,6 +32,10 @@
 // The most taps that a shader takes to filter a texture anisotropically, in place of lavapipe's own sampler.
 #define MAX_FILTER_TAPS 8
 
+// How many points a search tests before it chooses the next. A core has no other invocations to run while it waits for
+// a load, so a second load at the same time is nearly free.
+#define PROBES_PER_ROUND 2
+
 // The workgroup's place in a grid of `groups`, for a pass whose cost differs from row to row. Each of lavapipe's
 // threads takes one run of workgroups, so here those run down the columns, and every thread gets some of each row.
 #define BALANCED_WORKGROUP(groups) uvec2( \
@@ -51,6 +55,7 @@
 #define UNROLLED_FOR_COPIES [[dont_unroll]]
 #define MAKES_IDLE_STORES false
 #define MAX_FILTER_TAPS 1
+#define PROBES_PER_ROUND 1
 #define BALANCED_WORKGROUP(groups) gl_WorkGroupID.xy
 #define BALANCED_COLUMN gl_WorkGroupID.x
 
