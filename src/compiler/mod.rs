@@ -12,6 +12,7 @@ mod spirv;
 use anyhow::{Context, Result};
 pub use glsl::{Driver, SourceFile};
 pub use limits::{Limit, Need};
+pub(crate) use shader::Build;
 pub use shader::{Binding, BindingUse, ConstantType, DeclaredConstant, DescriptorKind, Shader, ShaderStage, Varying};
 
 /// Compiles the file `main` for one kind of driver. `find_include` is given the name in each `#include`.
@@ -31,5 +32,5 @@ pub fn is_glsl_file(name: &str) -> bool {
 /// Whether two builds of a shader differ in more than their debug information.
 #[allow(dead_code, reason = "only `build.rs` makes both builds")]
 pub fn has_other_code(first: &Shader, second: &Shader) -> bool {
-    spirv::Module::from_bytes(first.spirv).differs_from(&spirv::Module::from_bytes(second.spirv))
+    spirv::Module::from_bytes(first.build.spirv).differs_from(&spirv::Module::from_bytes(second.build.spirv))
 }

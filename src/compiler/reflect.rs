@@ -10,7 +10,7 @@ use spirq::ty::{ArrayType, MatrixAxisOrder, SampledImageType, ScalarType, Struct
 use super::glsl::Compiled;
 use super::spirv::Module;
 use super::{Binding, BindingUse, ConstantType, DeclaredConstant, DescriptorKind, Limit, Need};
-use super::{Shader, ShaderStage, Varying};
+use super::{Build, Shader, ShaderStage, Varying};
 use crate::analysis::data_type::{DataType, ElementType, Member, Scalar};
 
 /// What a shader may use on a device that has only the features of `src/gpu/features.rs` enabled.
@@ -64,7 +64,6 @@ pub(super) fn reflect(stage: ShaderStage, compiled: &Compiled) -> Result<Shader>
         name: files[0],
         stage,
         files: files.leak(),
-        workgroup: [workgroup[0], workgroup[1]],
         push_constants,
         push_bytes: if module.uses_push_constants() { declared_push_bytes } else { 0 },
         bindings: bindings.leak(),
@@ -72,8 +71,8 @@ pub(super) fn reflect(stage: ShaderStage, compiled: &Compiled) -> Result<Shader>
         inputs: inputs.leak(),
         outputs: outputs.leak(),
         needs: needs.leak(),
-        spirv: module.to_bytes().leak(),
-        cpu_driver_spirv: None,
+        build: Build { spirv: module.to_bytes().leak(), workgroup: [workgroup[0], workgroup[1]] },
+        cpu_driver_build: None,
     })
 }
 

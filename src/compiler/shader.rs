@@ -14,8 +14,6 @@ pub struct Shader {
     pub(crate) stage: ShaderStage,
     /// The names of the files that it was compiled from: its own, and then all that it includes.
     pub(crate) files: &'static [&'static str],
-    /// The workgroup's size along x and y. A vertex or fragment shader counts as one invocation.
-    pub(crate) workgroup: [u32; 2],
     /// The block of push constants that it declares.
     pub(crate) push_constants: Option<&'static ElementType>,
     /// The size of that block, or zero if `main` never reaches it.
@@ -27,9 +25,17 @@ pub struct Shader {
     pub(crate) outputs: &'static [Varying],
     /// How much it takes of each of a device's limits.
     pub(crate) needs: &'static [Need],
-    pub(crate) spirv: &'static [u8],
+    pub(crate) build: Build,
     /// The build with the workarounds of `glsl/lib/lavapipe.glsl`, for a built-in shader that uses any.
-    pub(crate) cpu_driver_spirv: Option<&'static [u8]>,
+    pub(crate) cpu_driver_build: Option<Build>,
+}
+
+/// What may differ between a shader's build for a GPU and its build for a CPU driver.
+#[derive(Clone, Copy)]
+pub(crate) struct Build {
+    pub spirv: &'static [u8],
+    /// The workgroup's size along x and y. A vertex or fragment shader counts as one invocation.
+    pub workgroup: [u32; 2],
 }
 
 /// The pipeline stage that a shader is written for.

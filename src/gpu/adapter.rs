@@ -11,6 +11,7 @@ use super::advice::no_driver;
 use super::features::Features;
 use super::requirements::{missing_formats, missing_limits};
 use super::{Instance, Surface, shaders};
+use crate::compiler::Driver;
 
 /// One of a physical device's queue families.
 #[derive(Clone, Debug, Serialize)]
@@ -146,6 +147,11 @@ impl Adapter {
     /// Whether the device is a software rasteriser.
     pub fn is_cpu(&self) -> bool {
         self.kind == AdapterKind::Cpu
+    }
+
+    /// Which build of each shader it gets.
+    pub(super) fn driver(&self) -> Driver {
+        if self.is_cpu() { Driver::Cpu } else { Driver::Gpu }
     }
 
     /// Whether its samplers are to filter anisotropically. For a CPU driver the shaders take the taps themselves.

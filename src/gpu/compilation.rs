@@ -18,7 +18,7 @@ use super::device::name_object;
 use super::handle::Owned;
 use super::{Device, Shader};
 use crate::analysis::log::PipelineId;
-use crate::compiler::ShaderStage;
+use crate::compiler::{Driver, ShaderStage};
 
 /// A driver's compiler recurses deeply, and expects the stack of a main thread.
 const WORKER_STACK_BYTES: usize = 8 << 20;
@@ -128,7 +128,7 @@ struct Compiler {
     cache: vk::PipelineCache,
     flags: vk::PipelineCreateFlags,
     layout: vk::PipelineLayout,
-    is_cpu: bool,
+    driver: Driver,
 }
 
 impl Compiler {
@@ -139,7 +139,7 @@ impl Compiler {
             cache: device.pipeline_cache,
             flags: device.pipeline_flags,
             layout,
-            is_cpu: device.adapter.is_cpu(),
+            driver: device.adapter.driver(),
         }
     }
 
@@ -166,7 +166,7 @@ struct StageModule<'a> {
 
 impl<'a> StageModule<'a> {
     fn new(compiler: &'a Compiler, StageSource { shader, constants }: &StageSource) -> VkResult<Self> {
-        let spirv = shader.cpu_driver_spirv.filter(|_| compiler.is_cpu).unwrap_or(shader.spirv);
+        let spirv = shader.build_for(compiler.driver).spirv;
         let words = ash::util::read_spv(&mut Cursor::new(spirv)).expect("the shader compiler writes whole words");
         let device = &compiler.device;
         // SAFETY: the words are valid SPIR-V, and the compilation keeps the device alive.

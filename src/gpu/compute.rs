@@ -39,7 +39,7 @@ impl ComputePass {
     /// Adds a dispatch to the pass.
     pub fn dispatch(&mut self, pipeline: &Pipeline, sets: &[&DescriptorSet], push: &impl NoUninit, work: Workload) {
         assert!(pipeline.attachment_formats.is_empty(), "{} is not a compute shader", pipeline.shader().name);
-        let workgroup = UVec2::from(pipeline.shaders[0].workgroup);
+        let workgroup = pipeline.workgroup;
         let groups = UVec2::new(work.invocations.x.div_ceil(workgroup.x), work.invocations.y.div_ceil(workgroup.y));
         assert!(groups.max_element() <= 65_535, "{} is given {groups} workgroups", pipeline.shaders[0].name);
         let steps_per_group = u64::from(workgroup.element_product()) * work.steps_each.max(1);

@@ -5,6 +5,7 @@ use std::rc::{Rc, Weak};
 
 use anyhow::{Result, ensure};
 use ash::vk;
+use glam::UVec2;
 
 use super::compilation::{Compilation, CompilationKey, CreateInputs, Created, StageSource};
 use super::constants::Resolved;
@@ -21,6 +22,8 @@ pub struct Pipeline {
     pub(super) bind_point: vk::PipelineBindPoint,
     pub(super) layout: Rc<Owned<vk::PipelineLayout>>,
     pub(super) shaders: Vec<&'static Shader>,
+    /// The size of a workgroup, in the build of its shader that this device has.
+    pub(crate) workgroup: UVec2,
     pub(super) push_bytes: usize,
     pub(super) set_layouts: Vec<Rc<SetLayout>>,
     /// For a graphics pipeline, the formats of its colour attachments and then of its depth attachment.
@@ -98,6 +101,7 @@ impl Pipeline {
             id,
             bind_point,
             layout,
+            workgroup: shaders[0].build_for(device.adapter.driver()).workgroup.into(),
             shaders,
             push_bytes,
             set_layouts,

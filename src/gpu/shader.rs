@@ -3,7 +3,7 @@
 use ash::vk::DescriptorType;
 
 use super::{Access, STORAGE_READ_WRITE, Shader, Stage};
-use crate::compiler::{Binding, BindingUse, DescriptorKind, ShaderStage};
+use crate::compiler::{Binding, BindingUse, Build, DescriptorKind, Driver, ShaderStage};
 
 /// One static for each shader in `glsl/`, which `build.rs` compiles.
 pub mod shaders {
@@ -19,6 +19,14 @@ pub mod blocks {
 }
 
 impl Shader {
+    /// The build that a kind of driver gets.
+    pub(super) fn build_for(&self, driver: Driver) -> Build {
+        match driver {
+            Driver::Gpu => self.build,
+            Driver::Cpu => self.cpu_driver_build.unwrap_or(self.build),
+        }
+    }
+
     /// The name that it was compiled under. That of a built-in shader is its path below `glsl/`.
     pub fn name(&self) -> &'static str {
         self.name

@@ -27,8 +27,8 @@ fn compile(name: &str) -> Result<Shader> {
         let allowed = allowed(limit);
         ensure!(amount <= allowed, "glsl/{name} needs {} to be {amount}, and may ask for only {allowed}", limit.name());
     }
-    let cpu_driver_spirv = compiler::has_other_code(&for_gpu, &for_cpu).then_some(for_cpu.spirv);
-    Ok(Shader { cpu_driver_spirv, ..for_gpu })
+    let cpu_driver_build = compiler::has_other_code(&for_gpu, &for_cpu).then_some(for_cpu.build);
+    Ok(Shader { cpu_driver_build, ..for_gpu })
 }
 
 /// Every include is named from the top of `glsl/`, whichever file it is in.

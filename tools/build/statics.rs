@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::analysis::data_type::{DataType, ElementType, Member};
-use crate::compiler::{Binding, DeclaredConstant, Need, Shader, Varying};
+use crate::compiler::{Binding, Build, DeclaredConstant, Need, Shader, Varying};
 
 /// The statics of all the shaders so far.
 #[derive(Default)]
@@ -19,11 +19,11 @@ pub struct Statics {
 impl Statics {
     /// Writes a shader's SPIR-V to files in `out`, and adds the static that embeds them.
     pub fn add(&mut self, shader: &Shader, out: &Path) {
-        let Shader { name, stage, files, workgroup, push_bytes, .. } = shader;
+        let Shader { name, stage, files, push_bytes, .. } = shader;
         let identifier = name.replace(['/', '.'], "_").to_uppercase();
-        let spirv = embed(shader.spirv, &out.join(format!("{identifier}.spv")));
-        let cpu_driver_spirv = match shader.cpu_driver_spirv {
-            Some(spirv) => format!("Some({})", embed(spirv, &out.join(format!("{identifier}_CPU.spv")))),
+        let build = embed(shader.build, &out.join(format!("{identifier}.spv")));
+        let cpu_driver_build = match shader.cpu_driver_build {
+            Some(build) => format!("Some({})", embed(build, &out.join(format!("{identifier}_CPU.spv")))),
             None => "None".into(),
         };
         let push_constants = self.element_type(shader.push_constants);
@@ -35,9 +35,9 @@ impl Statics {
         self.source += &format!(
             "/// `glsl/{name}`\n\
              pub static {identifier}: Shader = Shader {{ name: {name:?}, stage: ShaderStage::{stage:?}, \
-             files: &{files:?}, workgroup: {workgroup:?}, push_constants: {push_constants}, push_bytes: {push_bytes}, \
+             files: &{files:?}, push_constants: {push_constants}, push_bytes: {push_bytes}, \
              bindings: {bindings}, constants: {constants}, inputs: {inputs}, outputs: {outputs}, needs: {needs}, \
-             spirv: {spirv}, cpu_driver_spirv: {cpu_driver_spirv} }};\n"
+             build: {build}, cpu_driver_build: {cpu_driver_build} }};\n"
         );
         self.identifiers.push(identifier);
     }
@@ -105,9 +105,10 @@ fn slice<T>(items: &[T], to_rust: impl FnMut(&T) -> String) -> String {
     format!("&[{}]", items.iter().map(to_rust).collect::<Vec<_>>().join(", "))
 }
 
-/// Writes SPIR-V to `file`, which is in `OUT_DIR`, and returns the Rust expression that embeds it.
-fn embed(spirv: &[u8], file: &Path) -> String {
+/// Writes a build's SPIR-V to `file`, which is in `OUT_DIR`, and returns the Rust expression that embeds it.
+fn embed(Build { spirv, workgroup }: Build, file: &Path) -> String {
     fs::write(file, spirv).unwrap();
     let name = file.file_name().unwrap();
-    format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/", {name:?}))"#)
+    let spirv = format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/", {name:?}))"#);
+    format!("Build {{ spirv: {spirv}, workgroup: {workgroup:?} }}")
 }

@@ -184,9 +184,9 @@ fn check_constants(built_in: &Shader, replacement: &Shader) -> Result<()> {
 /// The host divides a dispatch by whatever size the workgroup has. But it sends buffers as one row of workgroups, and
 /// a long one fits Vulkan's limit of 65,535 only at the built-in size.
 fn check_workgroup(built_in: &Shader, replacement: &Shader) -> Result<()> {
-    let [width, height] = built_in.workgroup;
+    let [width, height] = built_in.build.workgroup;
     ensure!(
-        height > 1 || replacement.workgroup[0] >= width,
+        height > 1 || replacement.build.workgroup[0] >= width,
         "the local_size_x of {} must be at least {width}, or a long buffer would need too many workgroups",
         built_in.name
     );

@@ -16,7 +16,7 @@ use anyhow::{Result, ensure};
 
 use super::requirements::missing_limits;
 use super::{Adapter, Shader};
-use crate::compiler::{self, Driver, SourceFile};
+use crate::compiler::{self, SourceFile};
 
 /// Compiles a shader for one device, which must meet its needs.
 fn compile_for(
@@ -25,8 +25,7 @@ fn compile_for(
     find_include: &dyn Fn(&str) -> Result<SourceFile>,
 ) -> Result<Shader> {
     let path = main.path.clone();
-    let driver = if adapter.is_cpu() { Driver::Cpu } else { Driver::Gpu };
-    let shader = compiler::compile(main, driver, find_include)?;
+    let shader = compiler::compile(main, adapter.driver(), find_include)?;
     let missing = missing_limits(&adapter.properties.limits, &[&shader]);
     ensure!(missing.is_empty(), "{path}: {} lacks {}", adapter.name, missing.join(", and "));
     Ok(shader)

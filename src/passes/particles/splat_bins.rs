@@ -236,7 +236,7 @@ impl Bins {
         );
         // The host knows only the most chunks that there can be. A workgroup that finds none ends at once.
         let workgroups = max_chunks(self.bin_count, job.sprite_count()).min(MAX_WORKGROUPS);
-        let invocations = workgroups * pipelines.splat.shader().workgroup[0];
+        let invocations = workgroups * pipelines.splat.workgroup.x;
         let steps_each = (u64::from(job.sprite_count()) * job.steps_per_sprite).div_ceil(invocations.into());
         let work = Workload::row(invocations, steps_each);
         commands.dispatch("particles.splat-bins", &pipelines.splat, &job.sets_with(&self.splat_set), &job.push, work);
