@@ -3,7 +3,7 @@
 #include "backdrop/background.glsl"
 #include "backdrop/floor.glsl"
 
-layout(local_size_x = 8, local_size_y = 8) in;
+layout(STREAMING_WORKGROUP) in;
 
 // A floor that takes traced light gets only its depth here. `backdrop/traced_floor.comp` shades it later.
 layout(constant_id = 3) const bool SHADES_FLOOR = true;

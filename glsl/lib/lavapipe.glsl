@@ -36,6 +36,10 @@
 // a load, so a second load at the same time is nearly free.
 #define PROBES_PER_ROUND 2
 
+// The shape of a workgroup, for a pass that does little but read and write each pixel. Lavapipe stores an image row by
+// row, so long rows suit its caches. A GPU stores it in tiles, which a square suits.
+#define STREAMING_WORKGROUP local_size_x = 32, local_size_y = 2
+
 // The workgroup's place in a grid of `groups`, for a pass whose cost differs from row to row. Each of lavapipe's
 // threads takes one run of workgroups, so here those run down the columns, and every thread gets some of each row.
 #define BALANCED_WORKGROUP(groups) uvec2( \
@@ -56,6 +60,7 @@
 #define MAKES_IDLE_STORES false
 #define MAX_FILTER_TAPS 1
 #define PROBES_PER_ROUND 1
+#define STREAMING_WORKGROUP local_size_x = 8, local_size_y = 8
 #define BALANCED_WORKGROUP(groups) gl_WorkGroupID.xy
 #define BALANCED_COLUMN gl_WorkGroupID.x
 

@@ -3,7 +3,7 @@
 #version 460
 #include "lib/common.glsl"
 
-layout(local_size_x = 8, local_size_y = 8) in;
+layout(STREAMING_WORKGROUP) in;
 
 layout(constant_id = 0) const int CHANNELS = 3;
 layout(constant_id = 1) const int COPIES = 1;

@@ -3,7 +3,7 @@
 #version 460
 #include "lib/common.glsl"
 
-layout(local_size_x = 8, local_size_y = 8) in;
+layout(STREAMING_WORKGROUP) in;
 
 layout(set = 0, binding = 0) uniform sampler2D source;
 layout(set = 1, binding = 0, rgba16f) uniform writeonly image2D halved;

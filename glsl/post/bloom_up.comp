@@ -3,7 +3,7 @@
 #version 460
 #include "lib/common.glsl"
 
-layout(local_size_x = 8, local_size_y = 8) in;
+layout(STREAMING_WORKGROUP) in;
 
 layout(set = 1, binding = 0) uniform sampler2D coarser;
 layout(set = 1, binding = 1, rgba16f) uniform image2D level;

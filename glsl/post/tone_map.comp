@@ -5,7 +5,7 @@
 #include "lib/hash.glsl"
 #include "post/tone_curves.glsl"
 
-layout(local_size_x = 8, local_size_y = 8) in;
+layout(STREAMING_WORKGROUP) in;
 
 // The first three mappings are tone curves, and the rest are the palettes of diagnostic views.
 const uint ACES = 0;
