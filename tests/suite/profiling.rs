@@ -42,7 +42,9 @@ fn a_profile_has_times_counts_and_memory_and_a_steady_frame_allocates_nothing() 
         let gap_at = |kind: &str| profile["gaps"].as_array().unwrap().iter().find(|gap| gap["kind"] == kind).unwrap();
         assert!(gap_at("semaphore")["ms_per_frame"].is_number());
         assert_eq!(gap_at("barrier")["ms_per_frame"].is_null(), method == "differences");
-        assert_eq!(pass(&profile, "post.tone-map")["invocations"]["compute"], 96 * 56);
+        // The 54 rows are rounded up to whole workgroups, which are 2 high on a CPU driver and 8 high on a GPU.
+        let dispatched_rows = if quirk.is_empty() { 54 } else { 56 };
+        assert_eq!(pass(&profile, "post.tone-map")["invocations"]["compute"], 96 * dispatched_rows);
         assert!(pass(&profile, "particles.simulate")["invocations"]["compute"].as_u64() > Some(500));
         assert!(pass(&profile, "particles.draw")["invocations"]["fragment"].as_u64() > Some(500));
         assert!(profile["counters"]["particles_alive"].as_f64() > Some(300.0));
